@@ -1,0 +1,1 @@
+//! A SelectionDAG compiler that records its work.

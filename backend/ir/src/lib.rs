@@ -1,0 +1,1 @@
+//! A reader for LLVM's textual IR.

@@ -1,0 +1,1 @@
+//! The recorded run of a SelectionDAG backend.

@@ -1,0 +1,3 @@
+//! A terminal debugger for LLVM's SelectionDAG backend.
+
+fn main() {}
