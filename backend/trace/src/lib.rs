@@ -1,1 +1,37 @@
 //! The recorded run of a SelectionDAG backend.
+//!
+//! A producer fills in one [`FunctionTrace`] per function, and everything that shows a run reads
+//! only that. A trace is a list of [`Stage`]s. Each holds the [`State`] after its work, the
+//! [`Step`]s that led there from the stage before, and the [`Link`]s that say what became of what.
+//!
+//! Nodes and instructions are immutable and shared: a snapshot points at the same allocation as
+//! the one before it wherever nothing changed.
+
+mod dag;
+mod lineage;
+mod listing;
+mod machine;
+mod run;
+mod stage_name;
+mod step;
+mod value_type;
+
+pub use dag::{
+    Conversion, DagId, DagState, Dependence, Detail, EdgeKind, Graph, Node, NodeId, OpcodeKind,
+    ResultType, Schedule, Unit, UnitId, Use, Value,
+};
+pub use lineage::{Certainty, Item, Link, Origin, Relation};
+pub use listing::{AssemblyLine, IrLine, Listing};
+pub use machine::{
+    BlockHeader, BlockNumber, Instruction, InstructionId, MachineBlock, MachineFunction,
+    MachineOperand, Register, RegisterOperand,
+};
+pub use run::{
+    DagBlock, Failure, FailureKind, FunctionTrace, InstructionInfo, Stage, State, TargetInfo,
+};
+pub use stage_name::StageName;
+pub use step::{Change, Direction, Location, Step};
+pub use value_type::{FloatType, Overloaded, Scalar, TypeAction, ValueType};
+
+/// A short immutable string that is cheap to clone.
+pub type Name = smol_str::SmolStr;

@@ -1,0 +1,149 @@
+//! A machine instruction, and how LLVM's dumps spell it.
+
+use std::fmt;
+
+use super::BlockNumber;
+use crate::{Name, Origin};
+
+/// An instruction's lasting name. It is never reused within a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct InstructionId(pub u32);
+
+/// A `MachineInstr`. It displays as a line of LLVM's dump.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Instruction {
+    /// Its name in the function.
+    pub id: InstructionId,
+    /// `ADDI`, `COPY`.
+    pub opcode: Name,
+    /// What a dump has before the opcode, such as `frame-setup`.
+    pub flags: Name,
+    /// The results, then the inputs, then the implicit registers.
+    pub operands: Vec<MachineOperand>,
+    /// How many operands stand before the `=`.
+    pub results: usize,
+    /// Whatever a dump has after the operands, separator included.
+    pub suffix: Name,
+    /// Whether it is known to stand for other instructions.
+    pub is_pseudo: bool,
+    /// The IR instruction that it came from.
+    pub origin: Option<Origin>,
+}
+
+/// One operand of an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MachineOperand {
+    /// A register that is read or written.
+    Register(RegisterOperand),
+    /// A number.
+    Immediate(i64),
+    /// A branch target, or where a PHI's input comes from.
+    Block(BlockNumber),
+    /// Anything else, exactly as printed.
+    Verbatim(Name),
+}
+
+/// A register, with the words that a dump puts around it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RegisterOperand {
+    /// The register.
+    pub register: Register,
+    /// Whether the instruction writes it.
+    pub is_definition: bool,
+    /// `implicit-def dead ` and the like, with the last space.
+    pub prefix: Name,
+    /// `:gpr` and the like.
+    pub suffix: Name,
+}
+
+/// A register.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Register {
+    /// `%3`.
+    Virtual(u32),
+    /// `$x10`, without the dollar sign.
+    Physical(Name),
+}
+
+impl Instruction {
+    /// An instruction without operands.
+    pub fn new(id: InstructionId, opcode: Name) -> Self {
+        Self {
+            id,
+            opcode,
+            flags: Name::default(),
+            operands: Vec::new(),
+            results: 0,
+            suffix: Name::default(),
+            is_pseudo: false,
+            origin: None,
+        }
+    }
+}
+
+impl RegisterOperand {
+    /// A register that is printed bare.
+    pub fn new(register: Register, is_definition: bool) -> Self {
+        Self {
+            register,
+            is_definition,
+            prefix: Name::default(),
+            suffix: Name::default(),
+        }
+    }
+}
+
+impl fmt::Display for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (results, inputs) = self
+            .operands
+            .split_at(self.results.min(self.operands.len()));
+        for (index, result) in results.iter().enumerate() {
+            let separator = if index + 1 == results.len() {
+                " = "
+            } else {
+                ", "
+            };
+            write!(f, "{result}{separator}")?;
+        }
+        if !self.flags.is_empty() {
+            write!(f, "{} ", self.flags)?;
+        }
+        f.write_str(&self.opcode)?;
+        for (index, input) in inputs.iter().enumerate() {
+            let separator = if index == 0 { " " } else { ", " };
+            write!(f, "{separator}{input}")?;
+        }
+        f.write_str(&self.suffix)
+    }
+}
+
+impl fmt::Display for MachineOperand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Register(RegisterOperand {
+                register,
+                prefix,
+                suffix,
+                ..
+            }) => {
+                write!(f, "{prefix}{register}{suffix}")
+            }
+            Self::Immediate(value) => write!(f, "{value}"),
+            Self::Block(number) => write!(f, "{number}"),
+            Self::Verbatim(text) => f.write_str(text),
+        }
+    }
+}
+
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Virtual(number) => write!(f, "%{number}"),
+            Self::Physical(name) => write!(f, "${name}"),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! One function's way through a backend.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{
+    AssemblyLine, BlockNumber, DagId, DagState, IrLine, Item, Link, Listing, Location,
+    MachineFunction, Name, StageName, Step, TypeAction, ValueType,
+};
+
+/// Everything that was recorded about one function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FunctionTrace {
+    /// The function's name, without `@` or quotes.
+    pub name: Name,
+    /// What is known about the target.
+    pub target: TargetInfo,
+    /// The blocks that got a DAG, in the order in which they were built.
+    pub dags: Vec<DagBlock>,
+    /// The stages that ran, in order. After a failure, the last one is the one that failed, as
+    /// far as it got.
+    pub stages: Vec<Stage>,
+    /// Why the run stopped early, if it did.
+    pub failure: Option<Failure>,
+}
+
+/// A block that got a DAG. One IR block can make several, as a `switch` does.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DagBlock {
+    /// The machine block that it is emitted into.
+    pub number: BlockNumber,
+    /// The name of its IR block, which is empty if that is only numbered.
+    pub name: Name,
+    /// The lines of its IR block, label included.
+    pub lines: Option<Range<IrLine>>,
+}
+
+/// One pass over the function.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stage {
+    /// What it is called.
+    pub name: StageName,
+    /// The function after its work.
+    pub state: State,
+    /// Its decisions, in order. Undoing them all gives the state of the stage before, or an empty
+    /// state if that is of another kind.
+    pub steps: Vec<Step>,
+    /// What it turned into what, in order.
+    pub links: Vec<Link>,
+}
+
+/// The form that a function has after a stage.
+#[derive(Clone, Debug)]
+pub enum State {
+    /// IR.
+    Ir(Listing),
+    /// One DAG per block, in the order of their ids. A block that skipped the stage is absent.
+    Dags(Vec<DagState>),
+    /// Machine code.
+    Machine(MachineFunction),
+    /// Assembly.
+    Assembly(Vec<AssemblyLine>),
+}
+
+/// What a producer knows about its target. Any part may be empty.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TargetInfo {
+    /// `riscv32`.
+    pub name: Name,
+    /// The features in force for this function, without their `+`.
+    pub features: Vec<Name>,
+    /// What is done with each type that occurs in the function.
+    pub type_actions: Vec<(ValueType, TypeAction)>,
+    /// The instruction set.
+    pub instructions: Arc<[InstructionInfo]>,
+}
+
+/// An instruction's definition.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct InstructionInfo {
+    /// Its opcode.
+    pub name: Name,
+    /// Its assembly string, with `$operand` placeholders; empty for a pseudo.
+    pub assembly: Name,
+    /// What it does, as a TableGen dag of generic nodes.
+    pub meaning: Option<Name>,
+    /// Whether it stands for other instructions.
+    pub is_pseudo: bool,
+    /// Where it is defined.
+    pub location: Option<Location>,
+}
+
+/// Why a function did not compile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Failure {
+    /// Whose fault it is.
+    pub kind: FailureKind,
+    /// The stage that failed.
+    pub stage: StageName,
+    /// What went wrong, in a sentence.
+    pub message: String,
+    /// The item at fault, in the state of the stage that failed.
+    pub item: Option<Item>,
+    /// The IR instruction at fault.
+    pub line: Option<IrLine>,
+}
+
+/// Whose fault a [`Failure`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FailureKind {
+    /// The IR is valid, but uses something that the backend does not implement.
+    Unsupported,
+    /// The target lacks something or contradicts itself, as in "Cannot select".
+    Target,
+    /// Rewrites keep undoing each other.
+    Loop,
+    /// The backend broke one of its own rules.
+    Bug,
+}
+
+impl FunctionTrace {
+    /// A trace without stages.
+    pub fn new(name: Name, target: TargetInfo) -> Self {
+        Self {
+            name,
+            target,
+            dags: Vec::new(),
+            stages: Vec::new(),
+            failure: None,
+        }
+    }
+
+    /// The first stage of this name.
+    pub fn stage(&self, name: &StageName) -> Option<&Stage> {
+        self.stages.iter().find(|stage| stage.name == *name)
+    }
+
+    /// The IR that every [`IrLine`] of this trace counts in.
+    pub fn ir(&self) -> Option<&Listing> {
+        self.stages
+            .iter()
+            .rev()
+            .find_map(|stage| match &stage.state {
+                State::Ir(listing) => Some(listing),
+                _ => None,
+            })
+    }
+}
+
+impl DagBlock {
+    /// A block whose IR lines are not known.
+    pub fn new(number: BlockNumber, name: Name) -> Self {
+        Self {
+            number,
+            name,
+            lines: None,
+        }
+    }
+}
+
+impl Stage {
+    /// A stage without steps or links.
+    pub fn new(name: StageName, state: State) -> Self {
+        Self {
+            name,
+            state,
+            steps: Vec::new(),
+            links: Vec::new(),
+        }
+    }
+
+    /// One block's DAG after this stage.
+    pub fn dag(&self, dag: DagId) -> Option<&DagState> {
+        let State::Dags(dags) = &self.state else {
+            return None;
+        };
+        let position = dags.binary_search_by_key(&dag, |state| state.dag).ok()?;
+        Some(&dags[position])
+    }
+}
+
+impl InstructionInfo {
+    /// An instruction of which only the name is known.
+    pub fn new(name: Name) -> Self {
+        Self {
+            name,
+            assembly: Name::default(),
+            meaning: None,
+            is_pseudo: false,
+            location: None,
+        }
+    }
+}
+
+impl Failure {
+    /// A failure that points at nothing.
+    pub fn new(kind: FailureKind, stage: StageName, message: String) -> Self {
+        Self {
+            kind,
+            stage,
+            message,
+            item: None,
+            line: None,
+        }
+    }
+}
