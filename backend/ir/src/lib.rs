@@ -1,1 +1,35 @@
-//! A reader for LLVM's textual IR.
+//! A reader for LLVM's textual IR, as LLVM 10 to 22 write it.
+//!
+//! `Module::parse` reads the top level and skips function bodies. `Module::body` reads and
+//! verifies one body on demand, so whoever holds a [`Body`] may assume that it is well typed and
+//! in SSA form. Metadata and debug records are dropped.
+
+mod attributes;
+mod body;
+mod call;
+mod constant;
+mod error;
+mod global;
+mod instruction;
+mod keyword;
+mod layout;
+mod module;
+mod name;
+mod operator;
+mod types;
+
+pub use attributes::{Attributes, CallingConvention};
+pub use body::{Block, BlockId, Body, Operand, Value, ValueId};
+pub use call::{Argument, Call, Callee, InlineAsm, TailKind};
+pub use constant::{Constant, ConstantExpr, ConstantKind};
+pub use error::Error;
+pub use global::{
+    Function, FunctionId, Global, GlobalId, GlobalKind, Linkage, Parameter, TlsModel, Variable,
+    Visibility,
+};
+pub use instruction::{Access, Instruction, InstructionKind};
+pub use layout::{DataLayout, StructLayout};
+pub use module::Module;
+pub use name::{Name, quote_name};
+pub use operator::{AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Ordering};
+pub use types::{FloatKind, FunctionType, NamedType, StructId, StructType, Type};

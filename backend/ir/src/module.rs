@@ -1,0 +1,141 @@
+//! A file of IR.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::layout::LayoutCache;
+use crate::{Function, FunctionId, Global, GlobalId, GlobalKind, Name, StructType, Type, Variable};
+
+/// The top level of a file of IR. Bodies are read on demand, from any thread.
+#[derive(Debug, Default)]
+pub struct Module {
+    pub(crate) text: Arc<str>,
+    pub(crate) triple: Option<String>,
+    pub(crate) data_layout: Option<String>,
+    pub(crate) source_filename: Option<String>,
+    pub(crate) assembly: Vec<String>,
+    pub(crate) typed_pointers: bool,
+    pub(crate) structs: Vec<NamedStruct>,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) global_ids: FxHashMap<Name, GlobalId>,
+    pub(crate) functions: Vec<Function>,
+}
+
+/// The definition of a named struct.
+#[derive(Debug, Default)]
+pub(crate) struct NamedStruct {
+    /// `None` if it is opaque.
+    pub(crate) body: Option<Arc<StructType>>,
+    pub(crate) layouts: LayoutCache,
+}
+
+impl Module {
+    /// The whole text.
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    /// The `target triple`.
+    pub fn triple(&self) -> Option<&str> {
+        self.triple.as_deref()
+    }
+
+    /// The `target datalayout`.
+    pub fn data_layout(&self) -> Option<&str> {
+        self.data_layout.as_deref()
+    }
+
+    /// The `source_filename`.
+    pub fn source_filename(&self) -> Option<&str> {
+        self.source_filename.as_deref()
+    }
+
+    /// The lines of `module asm`.
+    pub fn assembly(&self) -> &[String] {
+        &self.assembly
+    }
+
+    /// Whether pointers are written `i8*` rather than `ptr`. A text with neither counts as typed.
+    pub fn has_typed_pointers(&self) -> bool {
+        self.typed_pointers
+    }
+
+    /// The fields of a literal or named struct; `None` for an opaque struct or any other type.
+    pub fn struct_type<'a>(&'a self, ty: &'a Type) -> Option<&'a StructType> {
+        match ty {
+            Type::Struct(fields) => Some(fields),
+            Type::Named(named) => self.structs[named.id.0 as usize].body.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The type of a struct's field or of an array's element, if the index is in range.
+    pub fn member_type<'a>(&'a self, ty: &'a Type, index: u64) -> Option<&'a Type> {
+        match ty {
+            Type::Array { length, element } => (index < *length).then_some(element),
+            _ => self
+                .struct_type(ty)?
+                .fields
+                .get(usize::try_from(index).ok()?),
+        }
+    }
+
+    /// One variable, function or alias.
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.globals[id.index()]
+    }
+
+    /// The number of variables, functions and aliases.
+    pub fn global_count(&self) -> usize {
+        self.globals.len()
+    }
+
+    /// The global with this name, given without `@` or quotes.
+    pub fn find_global(&self, name: &str) -> Option<GlobalId> {
+        self.global_ids.get(&Name::Text(name.into())).copied()
+    }
+
+    /// The variables, functions and aliases, in the order of the text.
+    pub fn globals(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
+        (0..).map(GlobalId).zip(&self.globals)
+    }
+
+    /// The variables, in the order of the text.
+    pub fn variables(&self) -> impl Iterator<Item = (GlobalId, &Variable)> {
+        self.globals()
+            .filter_map(|(id, global)| match &global.kind {
+                GlobalKind::Variable(variable) => Some((id, variable)),
+                _ => None,
+            })
+    }
+
+    /// One function.
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    /// The function with this name, given without `@` or quotes.
+    pub fn find_function(&self, name: &str) -> Option<FunctionId> {
+        match self.global(self.find_global(name)?).kind {
+            GlobalKind::Function(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The declared and the defined functions, in the order of the text.
+    pub fn functions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+        (0..).map(FunctionId).zip(&self.functions)
+    }
+
+    /// The functions that have a body, in the order of the text.
+    pub fn definitions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+        self.functions()
+            .filter(|(_, function)| function.is_definition())
+    }
+
+    /// A function's text, from `define` to the closing brace.
+    pub fn source(&self, id: FunctionId) -> &str {
+        &self.text[self.function(id).source.clone()]
+    }
+}
