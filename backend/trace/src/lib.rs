@@ -8,9 +8,11 @@
 //! the one before it wherever nothing changed.
 
 mod dag;
+mod format;
 mod lineage;
 mod listing;
 mod machine;
+mod query;
 mod run;
 mod stage_name;
 mod step;
@@ -20,12 +22,14 @@ pub use dag::{
     Conversion, DagId, DagState, Dependence, Detail, EdgeKind, Graph, Node, NodeId, OpcodeKind,
     ResultType, Schedule, Unit, UnitId, Use, Value,
 };
+pub use format::{Document, Format, Selection};
 pub use lineage::{Certainty, Item, Link, Origin, Relation};
 pub use listing::{AssemblyLine, IrLine, Listing};
 pub use machine::{
     BlockHeader, BlockNumber, Instruction, InstructionId, MachineBlock, MachineFunction,
     MachineOperand, Register, RegisterOperand,
 };
+pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
 pub use run::{
     DagBlock, Failure, FailureKind, FunctionTrace, InstructionInfo, Stage, State, TargetInfo,
 };
