@@ -25,7 +25,7 @@ impl BlockId {
 }
 
 /// An argument or an instruction's result. The arguments come first, in order; the results
-/// follow in the order that the text first mentions them.
+/// follow in the order that the reader first meets them, which may be at a use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ValueId(pub(crate) u32);
 
@@ -48,6 +48,11 @@ pub struct Block {
     pub instructions: Vec<Instruction>,
     /// The blocks that branch here, in order, with one entry per edge.
     pub predecessors: Vec<BlockId>,
+    /// Whether a path leads here from the entry. As in LLVM, a block that none leads to is well
+    /// typed but exempt from dominance: an instruction in it may even use its own result.
+    pub reachable: bool,
+    /// Whether a `blockaddress` anywhere in the module names it.
+    pub address_taken: bool,
 }
 
 impl Block {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Attributes, CallingConvention, FunctionType, Operand};
+use crate::{
+    Attributes, CallingConvention, Constant, ConstantKind, FunctionType, GlobalId, Operand,
+};
 
 /// A call site.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +22,19 @@ pub struct Call {
     pub arguments: Vec<Argument>,
     /// The result's attributes, as written at the call.
     pub return_attributes: Attributes,
+}
+
+impl Call {
+    /// The global that is called, unless the callee is computed or is inline assembly.
+    pub fn direct_callee(&self) -> Option<GlobalId> {
+        match &self.callee {
+            Callee::Operand(Operand::Constant(Constant {
+                kind: ConstantKind::Global(id),
+                ..
+            })) => Some(*id),
+            _ => None,
+        }
+    }
 }
 
 /// Whether a call may, must or must not be a tail call.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::keyword::keyword_enum;
+use crate::text::{Span, Token};
 use crate::{Attributes, CallingConvention, Constant, FunctionType, Name, Type};
 
 /// Identifies a variable, a function or an alias in its module.
@@ -148,9 +149,11 @@ pub struct Function {
     /// The fixed parameters.
     pub parameters: Vec<Parameter>,
     pub(crate) attributes: Vec<Arc<AttributeGroup>>,
-    pub(crate) source: std::ops::Range<usize>,
-    /// The offset of the body's opening brace.
-    pub(crate) body_start: Option<usize>,
+    pub(crate) source: Span,
+    /// The body's opening brace.
+    pub(crate) body_start: Option<Token>,
+    /// The labels that `blockaddress` constants name, and where they do.
+    pub(crate) taken_labels: Vec<(Name, Span)>,
 }
 
 /// Function attributes, as keys and values. One that has no value has an empty one here.
@@ -160,6 +163,11 @@ impl Function {
     /// Whether it has a body.
     pub fn is_definition(&self) -> bool {
         self.body_start.is_some()
+    }
+
+    /// Whether it is an intrinsic that the text calls but does not declare.
+    pub(crate) fn is_implicit(&self) -> bool {
+        self.source.range().is_empty()
     }
 
     /// The value of a function attribute such as `"interrupt"="2"`. That of one without a

@@ -1,8 +1,8 @@
 //! Instructions.
 
 use crate::{
-    AtomicOp, BinaryOp, BlockId, Call, CastOp, Constant, Flags, FloatPredicate, IntPredicate,
-    Operand, Ordering, Type, ValueId,
+    AtomicOp, BinaryOp, BlockId, Call, Callee, CastOp, Constant, Flags, FloatPredicate,
+    IntPredicate, Operand, Ordering, Type, ValueId,
 };
 
 /// One instruction of a block.
@@ -344,7 +344,7 @@ impl InstructionKind {
                 indices.iter().for_each(visit);
             }
             Self::Call(call) | Self::Invoke { call, .. } | Self::CallBr { call, .. } => {
-                if let crate::Callee::Operand(callee) = &call.callee {
+                if let Callee::Operand(callee) = &call.callee {
                     visit(callee);
                 }
                 call.arguments

@@ -1,6 +1,6 @@
 //! A reader for LLVM's textual IR, as LLVM 10 to 22 write it.
 //!
-//! `Module::parse` reads the top level and skips function bodies. `Module::body` reads and
+//! [`Module::parse`] reads the top level and skips function bodies. [`Module::body`] reads and
 //! verifies one body on demand, so whoever holds a [`Body`] may assume that it is well typed and
 //! in SSA form. Metadata and debug records are dropped.
 
@@ -13,10 +13,14 @@ mod global;
 mod instruction;
 mod keyword;
 mod layout;
+mod limits;
 mod module;
 mod name;
 mod operator;
+mod parse;
+mod text;
 mod types;
+mod verify;
 
 pub use attributes::{Attributes, CallingConvention};
 pub use body::{Block, BlockId, Body, Operand, Value, ValueId};

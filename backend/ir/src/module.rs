@@ -5,7 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::layout::LayoutCache;
-use crate::{Function, FunctionId, Global, GlobalId, GlobalKind, Name, StructType, Type, Variable};
+use crate::verify::Extent;
+use crate::{
+    Body, Error, Function, FunctionId, Global, GlobalId, GlobalKind, Name, StructType, Type,
+    Variable, parse,
+};
 
 /// The top level of a file of IR. Bodies are read on demand, from any thread.
 #[derive(Debug, Default)]
@@ -17,6 +21,7 @@ pub struct Module {
     pub(crate) assembly: Vec<String>,
     pub(crate) typed_pointers: bool,
     pub(crate) structs: Vec<NamedStruct>,
+    pub(crate) named_types: FxHashMap<Name, Type>,
     pub(crate) globals: Vec<Global>,
     pub(crate) global_ids: FxHashMap<Name, GlobalId>,
     pub(crate) functions: Vec<Function>,
@@ -27,10 +32,21 @@ pub struct Module {
 pub(crate) struct NamedStruct {
     /// `None` if it is opaque.
     pub(crate) body: Option<Arc<StructType>>,
+    pub(crate) extent: Extent,
     pub(crate) layouts: LayoutCache,
 }
 
 impl Module {
+    /// Reads the top level. Function bodies and metadata are only skipped.
+    pub fn parse(text: Arc<str>) -> Result<Module, Error> {
+        parse::module(text)
+    }
+
+    /// Reads and verifies a function's body, anew at each call. A declaration is an error.
+    pub fn body(&self, id: FunctionId) -> Result<Body, Error> {
+        parse::body(self, self.function(id))
+    }
+
     /// The whole text.
     pub fn text(&self) -> &Arc<str> {
         &self.text
@@ -56,7 +72,8 @@ impl Module {
         &self.assembly
     }
 
-    /// Whether pointers are written `i8*` rather than `ptr`. A text with neither counts as typed.
+    /// Whether pointers are written `i8*` rather than `ptr`. A text with neither counts as typed,
+    /// unless it shows that LLVM 15 or later wrote it.
     pub fn has_typed_pointers(&self) -> bool {
         self.typed_pointers
     }
@@ -78,6 +95,14 @@ impl Module {
                 .struct_type(ty)?
                 .fields
                 .get(usize::try_from(index).ok()?),
+        }
+    }
+
+    /// The type of a pointer to `pointee`, in this module's style.
+    pub(crate) fn pointer_to(&self, pointee: &Type, address_space: u32) -> Type {
+        Type::Pointer {
+            pointee: self.typed_pointers.then(|| Arc::new(pointee.clone())),
+            address_space,
         }
     }
 
@@ -136,6 +161,6 @@ impl Module {
 
     /// A function's text, from `define` to the closing brace.
     pub fn source(&self, id: FunctionId) -> &str {
-        &self.text[self.function(id).source.clone()]
+        &self.text[self.function(id).source.range()]
     }
 }

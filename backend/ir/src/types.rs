@@ -150,6 +150,36 @@ impl Type {
         matches!(self, Type::Array { .. } | Type::Struct(_) | Type::Named(_))
     }
 
+    /// The length of a vector, and whether it is scalable.
+    pub(crate) fn shape(&self) -> Option<(u32, bool)> {
+        match self {
+            Type::Vector {
+                length, scalable, ..
+            } => Some((*length, *scalable)),
+            _ => None,
+        }
+    }
+
+    /// A vector of this type with the given shape, or else this type.
+    pub(crate) fn with_shape(self, shape: Option<(u32, bool)>) -> Type {
+        match shape {
+            Some((length, scalable)) => Type::Vector {
+                length,
+                scalable,
+                element: Arc::new(self),
+            },
+            None => self,
+        }
+    }
+
+    /// The address space of a pointer.
+    pub(crate) fn address_space(&self) -> Option<u32> {
+        match self {
+            Type::Pointer { address_space, .. } => Some(*address_space),
+            _ => None,
+        }
+    }
+
     /// What a typed pointer points at.
     pub fn pointee(&self) -> Option<&Type> {
         match self {

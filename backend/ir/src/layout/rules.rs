@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Error;
+use crate::error::excerpt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Rules {
@@ -86,7 +87,7 @@ impl Rules {
                 line: 1,
                 column,
                 length: length.max(1),
-                message: format!("bad data layout entry `{}`: {cause}", entry.escape_debug()),
+                message: format!("bad data layout entry `{}`: {cause}", excerpt(entry)),
             })?;
             column += length + 1;
         }

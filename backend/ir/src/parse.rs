@@ -1,0 +1,22 @@
+//! The grammar.
+//!
+//! The text spells out the type of nearly every operand, so types are checked while it is read,
+//! and an error points at the token at fault. The rules themselves are in `verify`.
+
+mod attributes;
+mod body;
+mod constant;
+mod expression;
+mod function;
+mod global;
+mod intrinsics;
+mod metadata;
+mod named_types;
+mod outline;
+mod parser;
+mod top_level;
+mod types;
+
+pub(crate) use body::body;
+use parser::Parser;
+pub(crate) use top_level::module;

@@ -1,0 +1,191 @@
+//! Function headers and attribute groups.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Parser;
+use super::outline::Item;
+use super::types::check_return_type;
+use crate::error::Result;
+use crate::global::AttributeGroup;
+use crate::text::{Kind, Span};
+use crate::{
+    Function, FunctionId, FunctionType, Global, GlobalId, GlobalKind, Name, Parameter, Type,
+};
+
+/// The attribute groups, by their spelling: `#0`.
+pub(super) type AttributeGroups<'a> = FxHashMap<&'a str, Arc<AttributeGroup>>;
+
+impl Parser<'_> {
+    /// Reads up to the end of the parameters and the address space.
+    pub(super) fn function_head(&mut self, item: &Item) -> Result<(Global, Function)> {
+        let keyword = self.advance();
+        while self.at(Kind::Metadata) {
+            self.skip_attachment()?;
+        }
+        let qualifiers = self.qualifiers()?;
+        let convention = self.calling_convention()?;
+        let return_attributes = self.return_attributes()?;
+        let start = self.token.span;
+        let return_type = self.ty()?;
+        self.check(start, check_return_type(&return_type))?;
+        let name = self.expect(Kind::Global)?;
+        let name = self.name_of(name)?;
+        let (parameters, varargs) = self.parameters()?;
+        let unnamed_addr = self.unnamed_addr();
+        let address_space = self.address_space()?;
+
+        let parameter_types = parameters
+            .iter()
+            .map(|parameter| parameter.ty.clone())
+            .collect();
+        let ty = Arc::new(FunctionType {
+            return_type,
+            parameters: parameter_types,
+            varargs,
+        });
+        let value_type = Type::Function(ty.clone());
+        let pointer_type = self.module.pointer_to(&value_type, address_space);
+        let kind = GlobalKind::Function(FunctionId(self.module.functions.len() as u32));
+        let global = qualifiers.global(name.clone(), keyword.line, value_type, pointer_type, kind);
+        let function = Function {
+            global: GlobalId(self.module.globals.len() as u32),
+            name,
+            line: keyword.line,
+            convention,
+            ty,
+            return_attributes,
+            parameters,
+            attributes: Vec::new(),
+            source: item.span,
+            body_start: None,
+            taken_labels: Vec::new(),
+        };
+        Ok((
+            Global {
+                unnamed_addr,
+                ..global
+            },
+            function,
+        ))
+    }
+
+    fn parameters(&mut self) -> Result<(Vec<Parameter>, bool)> {
+        let mut numbering = Numbering::default();
+        let mut names = FxHashSet::default();
+        self.parameter_list(|parser| {
+            let start = parser.token.span;
+            let ty = parser.parameter_type()?;
+            if ty.is_aggregate() {
+                parser.check(start, parser.module.check_sized(&ty))?;
+            }
+            let attributes = parser.parameter_attributes(&ty)?;
+            let written = parser
+                .eat(Kind::Local)
+                .then(|| parser.name_of(parser.previous));
+            let name = numbering.assign(written.transpose()?);
+            if !names.insert(name.clone()) {
+                return Err(
+                    parser.error(parser.previous.span, format!("`%{name}` is defined twice"))
+                );
+            }
+            Ok(Parameter {
+                name,
+                ty,
+                attributes,
+            })
+        })
+    }
+
+    pub(super) fn function_tail(
+        &mut self,
+        item: &Item,
+        groups: &AttributeGroups,
+        global: &mut Global,
+        function: &mut Function,
+    ) -> Result<()> {
+        let is_definition = self.spelling(item.first) == "define";
+        let mut own = AttributeGroup::new();
+        loop {
+            // No brace ends a declaration, so a word on a later line is a mistyped item.
+            let may_continue = is_definition || !self.at_line_start();
+            if self.property(global)? {
+                continue;
+            }
+            match (self.token.kind, self.word()) {
+                (Kind::AttributeGroup, _) => {
+                    // As in LLVM, a group that is not defined is empty.
+                    let group = self.advance();
+                    function
+                        .attributes
+                        .extend(groups.get(self.spelling(group)).cloned());
+                }
+                (_, "personality" | "prefix" | "prologue") => {
+                    self.advance();
+                    self.typed_constant()?;
+                }
+                (Kind::String, _) => own.push(self.function_attribute()?),
+                (Kind::Word, _) if may_continue && !self.at_type_keyword() => {
+                    own.push(self.function_attribute()?)
+                }
+                _ => break,
+            }
+        }
+        function.attributes.push(Arc::new(own));
+        if is_definition {
+            function.body_start = Some(self.token);
+            self.skip_body(item)?;
+        } else if self.at(Kind::LeftBrace) {
+            return Err(self.error(
+                self.token.span,
+                "a function with a body starts with `define`, not `declare`",
+            ));
+        }
+        self.finish_item()
+    }
+
+    fn skip_body(&mut self, item: &Item) -> Result<()> {
+        match item.braces {
+            Some((open, close)) if open == self.token => {
+                self.resume_at(close.span.range().end, close.line);
+                Ok(())
+            }
+            _ if self.at(Kind::LeftBrace) => self.skip_group(),
+            _ => Err(self.missing("`{`")),
+        }
+    }
+
+    /// `attributes #0 = { ... }`
+    pub(super) fn attribute_group(&mut self) -> Result<(Span, AttributeGroup)> {
+        self.advance();
+        let name = self.expect(Kind::AttributeGroup)?;
+        self.expect(Kind::Equals)?;
+        self.expect(Kind::LeftBrace)?;
+        let mut group = AttributeGroup::new();
+        while !self.eat(Kind::RightBrace) {
+            group.push(self.function_attribute()?);
+        }
+        self.finish_item()?;
+        Ok((name.span, group))
+    }
+}
+
+/// Numbers a function's unnamed parameters, blocks and results.
+///
+/// Written numbers may have gaps and need not rise, so that deleting or moving a line of a
+/// compiler's output leaves it readable.
+#[derive(Default)]
+pub(super) struct Numbering {
+    next: u32,
+}
+
+impl Numbering {
+    pub(super) fn assign(&mut self, written: Option<Name>) -> Name {
+        let name = written.unwrap_or(Name::Number(self.next));
+        if let Name::Number(number) = name {
+            self.next = self.next.max(number.saturating_add(1));
+        }
+        name
+    }
+}

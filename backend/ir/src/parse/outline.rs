@@ -1,0 +1,129 @@
+//! The first pass: where each top-level item starts and ends.
+//!
+//! Items refer to later ones, so they are found first and then read kind by kind.
+
+use super::Parser;
+use crate::Module;
+use crate::error::Result;
+use crate::text::{Kind, Span, Token};
+
+const EXPECTED_ITEM: &str = "a function, a global or another top-level item";
+
+pub(super) struct Item {
+    pub(super) kind: ItemKind,
+    pub(super) first: Token,
+    /// Up to the start of the next item.
+    pub(super) span: Span,
+    /// The first `@name` in it.
+    pub(super) global_name: Option<Token>,
+    /// The last pair of braces in it. In a well-formed definition, those of the body.
+    pub(super) braces: Option<(Token, Token)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ItemKind {
+    /// The triple, the data layout, the source file's name or module-level assembly.
+    Setting,
+    Type,
+    Attributes,
+    /// A variable, an alias or an ifunc.
+    Data,
+    Function,
+    Comdat,
+}
+
+impl Item {
+    pub(super) fn parser<'m>(&self, module: &'m Module) -> Parser<'m> {
+        Parser::new(module, self.span, self.first.line)
+    }
+}
+
+pub(super) fn outline(module: &Module) -> Result<Vec<Item>> {
+    let mut parser = Parser::new(module, Span::new(0..module.text.len()), 1);
+    let mut items = Vec::new();
+    while !parser.at(Kind::End) {
+        if let Some(kind) = parser.item_kind() {
+            items.push(parser.skip_item(kind)?);
+        } else if parser.at_dropped_item() {
+            parser.skip_dropped_item()?;
+        } else {
+            return Err(parser.unexpected(EXPECTED_ITEM));
+        }
+    }
+    Ok(items)
+}
+
+impl Parser<'_> {
+    /// The kind of the item that starts at the next token, if one does.
+    fn item_kind(&self) -> Option<ItemKind> {
+        let kind = match (self.token.kind, self.word()) {
+            (_, "define" | "declare") => return Some(ItemKind::Function),
+            (_, "attributes") => return Some(ItemKind::Attributes),
+            (_, "source_filename" | "module") => return Some(ItemKind::Setting),
+            (_, "target") if self.peek().kind == Kind::Word => return Some(ItemKind::Setting),
+            (Kind::Local, _) => ItemKind::Type,
+            (Kind::Global, _) => ItemKind::Data,
+            (Kind::Comdat, _) => ItemKind::Comdat,
+            _ => return None,
+        };
+        (self.peek().kind == Kind::Equals).then_some(kind)
+    }
+
+    fn skip_item(&mut self, kind: ItemKind) -> Result<Item> {
+        let first = self.advance();
+        let mut global_name = (first.kind == Kind::Global).then_some(first);
+        let mut braces = None;
+        while !self.at(Kind::End) && self.item_kind().is_none() && !self.at_dropped_item() {
+            let token = self.token;
+            match token.kind {
+                Kind::LeftBrace => {
+                    self.skip_group()?;
+                    braces = Some((token, self.previous));
+                }
+                Kind::UnclosedString => return Err(self.unexpected("a string")),
+                Kind::Global if global_name.is_none() => global_name = Some(self.advance()),
+                _ => drop(self.advance()),
+            }
+        }
+        Ok(Item {
+            kind,
+            first,
+            span: self.since(first.span),
+            global_name,
+            braces,
+        })
+    }
+
+    fn at_dropped_item(&self) -> bool {
+        match self.token.kind {
+            Kind::Metadata | Kind::Summary => self.peek().kind == Kind::Equals,
+            _ => self.word().starts_with("uselistorder"),
+        }
+    }
+
+    fn skip_dropped_item(&mut self) -> Result<()> {
+        if self.at(Kind::Word) {
+            return self.skip_use_list_order();
+        }
+        let name = self.advance();
+        self.expect(Kind::Equals)?;
+        if name.kind == Kind::Metadata {
+            return self.skip_metadata();
+        }
+        self.expect(Kind::Label)?;
+        if self.eat(Kind::Integer) {
+            Ok(())
+        } else {
+            self.skip_parentheses()
+        }
+    }
+
+    /// Checks that nothing is left of the item being read.
+    pub(super) fn finish_item(&self) -> Result<()> {
+        if self.at(Kind::End) {
+            Ok(())
+        } else {
+            Err(self.unexpected(EXPECTED_ITEM))
+        }
+    }
+}
