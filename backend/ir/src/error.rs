@@ -1,6 +1,11 @@
 //! Errors, and the places in the text that they point at.
 
-use crate::text::{Span, count_newlines};
+use crate::Module;
+use crate::text::{Span, line_starts};
+
+/// A message quotes types and names, which can be of any length.
+const MESSAGE_CHARS: usize = 1000;
+const EXCERPT_CHARS: usize = 60;
 
 /// What is wrong with the input, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,32 +24,40 @@ pub struct Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-impl Error {
-    pub(crate) fn at(text: &str, span: Span, message: impl Into<String>) -> Error {
-        let before = &text[..span.range().start];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let culprit = text[span.range()].lines().next().unwrap_or_default();
+impl Module {
+    pub(crate) fn error(&self, span: Span, message: impl Into<String>) -> Error {
+        // Every function of a large file may have an error, so the lines are counted only once.
+        let line_starts = self.line_starts.get_or_init(|| line_starts(&self.text));
+        let line = line_starts.partition_point(|&start| start <= span.start);
+        let before = Span {
+            start: line_starts[line - 1],
+            end: span.start,
+        };
+        let culprit = self.text[span.range()].lines().next().unwrap_or_default();
         Error {
-            line: count_newlines(before) + 1,
-            column: before[line_start..].chars().count() as u32 + 1,
+            line: line as u32,
+            column: self.text[before.range()].chars().count() as u32 + 1,
             length: culprit.chars().count().max(1) as u32,
-            message: message.into(),
+            message: shorten(message.into(), MESSAGE_CHARS),
         }
     }
 }
 
 /// Makes a piece of the input short and safe enough to quote in a message.
 pub(crate) fn excerpt(text: &str) -> String {
-    const MAX_CHARS: usize = 60;
-    let mut excerpt = String::new();
-    for character in text.chars().take(MAX_CHARS) {
+    let mut escaped = String::new();
+    for character in text.chars().take(EXCERPT_CHARS + 1) {
         match character {
-            '"' | '\'' | '\\' => excerpt.push(character),
-            _ => excerpt.extend(character.escape_debug()),
+            '"' | '\'' | '\\' => escaped.push(character),
+            _ => escaped.extend(character.escape_debug()),
         }
     }
-    if text.chars().nth(MAX_CHARS).is_some() {
-        excerpt.push('…');
+    shorten(escaped, EXCERPT_CHARS)
+}
+
+fn shorten(mut text: String, max_chars: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(max_chars) {
+        text.replace_range(end.., "…");
     }
-    excerpt
+    text
 }

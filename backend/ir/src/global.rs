@@ -171,7 +171,8 @@ impl Function {
     }
 
     /// The value of a function attribute such as `"interrupt"="2"`. That of one without a
-    /// value, such as `noreturn` or `optsize`, is empty.
+    /// value, such as `noreturn` or `optsize`, is empty. `personality`, `prefix` and `prologue`
+    /// count as attributes, with their constant's text as the value.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         let mut attributes = self.attributes.iter().flat_map(|group| group.iter());
         let (_, value) = attributes.rfind(|(name, _)| name == key)?;

@@ -10,8 +10,8 @@ use rules::{Alignment, Rules};
 /// A `target datalayout`. It is cheap to clone. Sizes and alignments are in bytes.
 ///
 /// The queries cannot fail, because the reader refuses types that contain themselves or are too
-/// large. A type without a size, such as `void` or an opaque struct, has size 0 and alignment 1,
-/// and a scalable vector has its least size.
+/// large. `void`, an opaque struct, a [`Type::Target`] and other types without a known size have
+/// size 0 and alignment 1, and a scalable vector has its least size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DataLayout(Arc<Rules>);
 

@@ -1,6 +1,6 @@
 //! A file of IR.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,8 @@ use crate::{
 #[derive(Debug, Default)]
 pub struct Module {
     pub(crate) text: Arc<str>,
+    /// Filled in at the first error.
+    pub(crate) line_starts: OnceLock<Vec<u32>>,
     pub(crate) triple: Option<String>,
     pub(crate) data_layout: Option<String>,
     pub(crate) source_filename: Option<String>,

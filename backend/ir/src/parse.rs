@@ -7,6 +7,7 @@ mod attributes;
 mod body;
 mod constant;
 mod expression;
+mod flags;
 mod function;
 mod global;
 mod intrinsics;

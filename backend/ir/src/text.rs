@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub(crate) use lexer::{Kind, Lexer, Token, unescape};
 pub(crate) use number::{float_bits, integer_value};
-pub(crate) use scan::{count_newlines, find_tokens, group_end};
+pub(crate) use scan::{count_newlines, find_tokens, group_end, line_starts};
 
 /// A range of bytes of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

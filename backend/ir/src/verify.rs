@@ -12,5 +12,5 @@ pub(crate) use aliases::find_alias_cycle;
 pub(crate) use extent::{Extent, measure_structs};
 pub(crate) use flow::{PhiSite, Use, check_flow};
 pub(crate) use typing::{
-    AddressWalk, binary, cast, expect_pointer_to, expect_type, fcmp, icmp, select,
+    AddressWalk, binary, cast, expect_pointer_to, expect_type, fcmp, icmp, passing, select,
 };

@@ -28,7 +28,8 @@ impl Parser<'_> {
             "fastcc" => CallingConvention::Fast,
             "coldcc" => CallingConvention::Cold,
             _ if self.at(Kind::LeftParen) => {
-                format_convention(word, self.parenthesized(Self::number)?)
+                let parameter: u32 = self.parenthesized(Self::number)?;
+                CallingConvention::Other(format_smolstr!("{word}({parameter})"))
             }
             _ => CallingConvention::Other(word.into()),
         })
@@ -163,8 +164,4 @@ fn numbered_convention(number: u32) -> CallingConvention {
         69 => CallingConvention::Other("msp430_intrcc".into()),
         _ => CallingConvention::Other(format_smolstr!("cc{number}")),
     }
-}
-
-fn format_convention(name: &str, parameter: u32) -> CallingConvention {
-    CallingConvention::Other(format_smolstr!("{name}({parameter})"))
 }

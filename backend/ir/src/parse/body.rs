@@ -13,20 +13,20 @@ use crate::error::Result;
 use crate::text::{Kind, Span};
 use crate::verify::{self, PhiSite, Use};
 use crate::{
-    Block, BlockId, Body, Error, Flags, Function, Instruction, InstructionKind, Module, Name,
-    Operand, Type,
+    Block, BlockId, Body, Flags, Function, Instruction, InstructionKind, Module, Name, Operand,
+    Type,
 };
 use locals::Locals;
 
 pub(crate) fn body(module: &Module, function: &Function) -> Result<Body> {
     let Some(open) = function.body_start else {
         let message = format!("`@{}` is only declared; it has no body", function.name);
-        return Err(Error::at(&module.text, function.source, message));
+        return Err(module.error(function.source, message));
     };
     let mut parser = BodyParser {
         input: Parser::new(module, open.span.to(function.source), open.line),
         function,
-        locals: Locals::new(&module.text, function),
+        locals: Locals::new(module, function),
         blocks: Vec::new(),
         instructions: Vec::new(),
         flags: Flags::default(),

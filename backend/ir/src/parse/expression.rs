@@ -1,4 +1,4 @@
-//! Constant expressions, and the flags that they share with instructions.
+//! Constant expressions.
 
 use std::sync::Arc;
 
@@ -7,8 +7,7 @@ use crate::error::Result;
 use crate::text::Kind;
 use crate::verify::{self, AddressWalk};
 use crate::{
-    BinaryOp, CastOp, Constant, ConstantExpr, ConstantKind, Flags, FloatPredicate, IntPredicate,
-    Type,
+    BinaryOp, CastOp, Constant, ConstantExpr, ConstantKind, FloatPredicate, IntPredicate, Type,
 };
 
 type Typed = (ConstantExpr, Type);
@@ -78,7 +77,7 @@ impl Parser<'_> {
     }
 
     fn binary_expression(&mut self, op: BinaryOp) -> Result<Typed> {
-        self.flags();
+        self.flags(op.keyword())?;
         let (left, right, ty) = self.constant_pair(|ty| verify::binary(op, ty))?;
         Ok((ConstantExpr::Binary { op, left, right }, ty))
     }
@@ -144,7 +143,7 @@ impl Parser<'_> {
 
     fn address_expression(&mut self) -> Result<Typed> {
         let inbounds = self.eat_word("inbounds");
-        self.flags();
+        self.flags("getelementptr")?;
         if self.eat_word("inrange") {
             self.skip_parentheses()?;
         }
@@ -186,41 +185,5 @@ impl Parser<'_> {
             FloatPredicate::from_keyword,
             "a condition such as `oeq` or `ult`",
         )
-    }
-
-    pub(super) fn flags(&mut self) -> Flags {
-        let mut flags = Flags::default();
-        loop {
-            match self.word() {
-                "nsw" => flags.nsw = true,
-                "nuw" => flags.nuw = true,
-                "nusw" => flags.nusw = true,
-                "exact" => flags.exact = true,
-                "disjoint" => flags.disjoint = true,
-                "nneg" => flags.nneg = true,
-                "samesign" => flags.samesign = true,
-                "nnan" => flags.nnan = true,
-                "ninf" => flags.ninf = true,
-                "nsz" => flags.nsz = true,
-                "arcp" => flags.arcp = true,
-                "contract" => flags.contract = true,
-                "afn" => flags.afn = true,
-                "reassoc" => flags.reassoc = true,
-                "fast" => {
-                    flags = Flags {
-                        nnan: true,
-                        ninf: true,
-                        nsz: true,
-                        arcp: true,
-                        contract: true,
-                        afn: true,
-                        reassoc: true,
-                        ..flags
-                    }
-                }
-                _ => return flags,
-            }
-            self.advance();
-        }
     }
 }

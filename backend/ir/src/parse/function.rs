@@ -10,6 +10,7 @@ use super::types::check_return_type;
 use crate::error::Result;
 use crate::global::AttributeGroup;
 use crate::text::{Kind, Span};
+use crate::verify::passing;
 use crate::{
     Function, FunctionId, FunctionType, Global, GlobalId, GlobalKind, Name, Parameter, Type,
 };
@@ -30,6 +31,7 @@ impl Parser<'_> {
         let start = self.token.span;
         let return_type = self.ty()?;
         self.check(start, check_return_type(&return_type))?;
+        self.check(start, passing(&return_attributes, &return_type))?;
         let name = self.expect(Kind::Global)?;
         let name = self.name_of(name)?;
         let (parameters, varargs) = self.parameters()?;
@@ -81,6 +83,7 @@ impl Parser<'_> {
                 parser.check(start, parser.module.check_sized(&ty))?;
             }
             let attributes = parser.parameter_attributes(&ty)?;
+            parser.check(start, passing(&attributes, &ty))?;
             let written = parser
                 .eat(Kind::Local)
                 .then(|| parser.name_of(parser.previous));
@@ -121,9 +124,14 @@ impl Parser<'_> {
                         .attributes
                         .extend(groups.get(self.spelling(group)).cloned());
                 }
-                (_, "personality" | "prefix" | "prologue") => {
+                (_, key @ ("personality" | "prefix" | "prologue")) => {
                     self.advance();
+                    let start = self.token.span;
                     self.typed_constant()?;
+                    own.push((
+                        key.into(),
+                        self.module.text[self.since(start).range()].into(),
+                    ));
                 }
                 (Kind::String, _) => own.push(self.function_attribute()?),
                 (Kind::Word, _) if may_continue && !self.at_type_keyword() => {

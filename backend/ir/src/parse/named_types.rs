@@ -75,7 +75,7 @@ fn add_name(module: &mut Module, item: &Item, name: Name, ty: Type) -> Result<()
 }
 
 fn blame(module: &Module, item: &Item, message: String) -> Error {
-    Error::at(&module.text, item.first.span, message)
+    module.error(item.first.span, message)
 }
 
 impl Parser<'_> {

@@ -85,6 +85,11 @@ impl Parser<'_> {
                 _ => drop(self.advance()),
             }
         }
+        // Otherwise the instructions would be taken for items, and be blamed for it.
+        if braces.is_none() && self.spelling(first) == "define" {
+            let message = "a `define` needs a body that starts with `{`";
+            return Err(self.error(first.span, message));
+        }
         Ok(Item {
             kind,
             first,

@@ -15,7 +15,10 @@ pub(super) struct Parser<'m> {
     pub(super) token: Token,
     pub(super) previous: Token,
     lexer: Lexer<'m>,
+    /// How many calls of `nested` are open.
     depth: u32,
+    /// The level of the deepest part of what the innermost of them has read.
+    deepest: u32,
 }
 
 impl<'m> Parser<'m> {
@@ -30,6 +33,7 @@ impl<'m> Parser<'m> {
             previous: token,
             lexer,
             depth: 0,
+            deepest: 0,
         }
     }
 
@@ -147,17 +151,19 @@ impl<'m> Parser<'m> {
 
     /// Every cycle in the grammar goes through here, which bounds the stack.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.depth;
+        let deepest_sibling = std::mem::replace(&mut self.deepest, self.depth);
         self.deepen()?;
+        self.depth += 1;
         let result = read(self);
-        self.depth = outer;
+        self.depth -= 1;
+        self.deepest = self.deepest.max(deepest_sibling);
         result
     }
 
-    /// Counts one more level until the enclosing [`Parser::nested`] returns.
+    /// Pushes what the enclosing [`Parser::nested`] has read one level down, as a `*` does.
     pub(super) fn deepen(&mut self) -> Result<()> {
-        self.depth += 1;
-        if self.depth > limits::NESTING {
+        self.deepest += 1;
+        if self.deepest > limits::NESTING {
             let message = format!(
                 "types and constants may nest at most {} deep",
                 limits::NESTING
@@ -229,7 +235,7 @@ impl<'m> Parser<'m> {
     }
 
     pub(super) fn error(&self, span: Span, message: impl Into<String>) -> Error {
-        Error::at(&self.module.text, span, message)
+        self.module.error(span, message)
     }
 
     /// Places a rule's complaint on what was read since `start`.

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
+use memchr::memmem;
+
 use super::function::AttributeGroups;
 use super::outline::{Item, ItemKind, outline};
 use super::{Parser, intrinsics, named_types};
 use crate::error::Result;
 use crate::text::{Kind, Span, Token, find_tokens};
-use crate::{Error, GlobalId, GlobalKind, Module, limits, verify};
+use crate::{GlobalId, GlobalKind, Module, limits, verify};
 
 pub(crate) fn module(text: Arc<str>) -> Result<Module> {
     if text.len() > limits::TEXT_BYTES {
-        return Err(Error::at(
-            &text,
-            Span::new(0..0),
-            "the file is larger than 4 GB",
-        ));
+        let message = "the file is larger than 4 GB";
+        return Err(Module::default().error(Span::new(0..0), message));
     }
     let mut module = Module {
         text: text.clone(),
@@ -47,8 +46,9 @@ pub(crate) fn module(text: Arc<str>) -> Result<Module> {
 /// A global's type depends on the style of pointers, and the only `ptr` may be in a body.
 fn shows_opaque_pointers(text: &str) -> bool {
     let is_late_clang = || {
-        let (_, version) = text.rsplit_once("clang version ")?;
-        let major: u32 = version.get(..2)?.parse().ok()?;
+        const IDENT: &str = "clang version ";
+        let version = memmem::find(text.as_bytes(), IDENT.as_bytes())? + IDENT.len();
+        let major: u32 = text[version..].get(..2)?.parse().ok()?;
         Some(major >= 15)
     };
     find_tokens(text, "ptr", |word| word == "ptr")
@@ -125,11 +125,7 @@ fn read_globals(module: &mut Module, items: &[Item], groups: &AttributeGroups) -
             "the alias `@{}` leads back to itself",
             module.global(id).name
         );
-        return Err(Error::at(
-            &module.text,
-            heads[id.index()].item.first.span,
-            message,
-        ));
+        return Err(module.error(heads[id.index()].item.first.span, message));
     }
     Ok(())
 }
@@ -179,17 +175,11 @@ fn note_taken_labels(module: &mut Module) -> Result<()> {
     let text = module.text.clone();
     for keyword in find_tokens(&text, "blockaddress", |word| word == "blockaddress") {
         let mut parser = Parser::new(module, Span::new(keyword.range().end..text.len()), 1);
-        // A malformed one is in a body, which reports it when it is asked for.
-        let Ok((id, label, span)) = parser.block_address() else {
-            continue;
-        };
+        let (id, label, span) = parser.block_address()?;
         let function = &mut module.functions[id.index()];
         if !function.is_definition() {
-            return Err(Error::at(
-                &text,
-                span,
-                format!("`@{}` has no body, and so no blocks", function.name),
-            ));
+            let message = format!("`@{}` has no body, and so no blocks", function.name);
+            return Err(module.error(span, message));
         }
         function.taken_labels.push((label, span));
     }

@@ -8,6 +8,11 @@ pub(crate) fn count_newlines(text: &str) -> u32 {
     memchr_iter(b'\n', text.as_bytes()).count() as u32
 }
 
+pub(crate) fn line_starts(text: &str) -> Vec<u32> {
+    let later = memchr_iter(b'\n', text.as_bytes()).map(|newline| newline as u32 + 1);
+    std::iter::once(0).chain(later).collect()
+}
+
 /// The offset just past the bracket that closes the `(`, `[` or `{` at `start`.
 ///
 /// Only that kind of bracket is counted, so a stray `(` spoils one body and not the whole file.

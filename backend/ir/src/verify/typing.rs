@@ -1,6 +1,6 @@
 //! The type rules that instructions and constant expressions share.
 
-use crate::{BinaryOp, CastOp, Constant, ConstantKind, Module, Type};
+use crate::{Attributes, BinaryOp, CastOp, Constant, ConstantKind, Module, Type};
 
 pub(crate) fn expect_type(expected: &Type, found: &Type) -> Result<(), String> {
     if expected == found {
@@ -20,6 +20,21 @@ pub(crate) fn expect_pointer_to(expected: &Type, pointer: &Type) -> Result<(), S
         _ => Err(format!(
             "expected a pointer to `{expected}`, found `{pointer}`"
         )),
+    }
+}
+
+/// Whether a value of type `ty` can be passed as its attributes say.
+pub(crate) fn passing(attributes: &Attributes, ty: &Type) -> Result<(), String> {
+    if (attributes.zeroext || attributes.signext) && !ty.scalar().is_int() {
+        Err(format!(
+            "only an integer can be `zeroext` or `signext`, not `{ty}`"
+        ))
+    } else if (attributes.byval.is_some() || attributes.sret) && !ty.is_pointer() {
+        Err(format!(
+            "only a pointer can be `byval` or `sret`, not `{ty}`"
+        ))
+    } else {
+        Ok(())
     }
 }
 

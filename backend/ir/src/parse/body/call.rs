@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::parse::Parser;
 use crate::parse::types::check_return_type;
 use crate::text::{Kind, Span};
-use crate::verify::expect_type;
+use crate::verify::{expect_type, passing};
 use crate::{
     Argument, Attributes, Call, Callee, Constant, ConstantKind, Function, FunctionType, GlobalKind,
     InlineAsm, InstructionKind, Operand, TailKind, Type,
@@ -78,11 +78,11 @@ impl<'m> BodyParser<'m> {
     }
 
     fn call_site(&mut self, tail: TailKind) -> Result<(Box<Call>, Type)> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("call")?;
         let convention = self.input.calling_convention()?;
         let return_attributes = self.input.return_attributes()?;
         let address_space = self.input.address_space()?;
-        let written = self.call_type()?;
+        let written = self.call_type(&return_attributes)?;
 
         // The callee's type may depend on the arguments, so it is read after them.
         let callee_start = self.here();
@@ -110,7 +110,7 @@ impl<'m> BodyParser<'m> {
     }
 
     /// The whole function type, or only the return type.
-    fn call_type(&mut self) -> Result<Type> {
+    fn call_type(&mut self, attributes: &Attributes) -> Result<Type> {
         let start = self.here();
         let written = self.input.ty()?;
         let result = match &written {
@@ -118,6 +118,7 @@ impl<'m> BodyParser<'m> {
             result => result,
         };
         self.input.check(start, check_return_type(result))?;
+        self.input.check(start, passing(attributes, result))?;
         if *result != Type::Void {
             self.input
                 .check(start, self.input.module.check_value_type(result))?;
@@ -211,6 +212,7 @@ impl<'m> BodyParser<'m> {
         self.input
             .check(start, self.input.module.check_value_type(&ty))?;
         let attributes = self.input.argument_attributes(&ty)?;
+        self.input.check(start, passing(&attributes, &ty))?;
         let value = self.operand(&ty)?;
         Ok((Argument { value, attributes }, ty))
     }

@@ -108,7 +108,7 @@ impl BodyParser<'_> {
             position: self.current_position(),
             span,
         });
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("phi")?;
         let ty = self.input.value_type()?;
         let mut incoming = Vec::new();
         let mut has_more = self.input.at(Kind::LeftBracket);

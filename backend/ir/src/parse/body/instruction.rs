@@ -78,13 +78,13 @@ impl<'m> BodyParser<'m> {
     }
 
     fn binary(&mut self, op: BinaryOp) -> Result<Parsed> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags(op.keyword())?;
         let (left, right, ty) = self.operand_pair(|ty| verify::binary(op, ty))?;
         Ok((InstructionKind::Binary { op, left, right }, ty))
     }
 
     fn icmp(&mut self) -> Result<Parsed> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("icmp")?;
         let predicate = self.input.int_predicate()?;
         let (left, right, ty) = self.operand_pair(verify::icmp)?;
         Ok((
@@ -98,7 +98,7 @@ impl<'m> BodyParser<'m> {
     }
 
     fn fcmp(&mut self) -> Result<Parsed> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("fcmp")?;
         let predicate = self.input.float_predicate()?;
         let (left, right, ty) = self.operand_pair(verify::fcmp)?;
         Ok((
@@ -125,21 +125,21 @@ impl<'m> BodyParser<'m> {
     }
 
     fn fneg(&mut self) -> Result<Parsed> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("fneg")?;
         let (value, ty) =
             self.operand_that_is("a floating-point type", |ty| ty.scalar().is_float())?;
         Ok((InstructionKind::FNeg { value }, ty))
     }
 
     fn cast(&mut self, op: CastOp) -> Result<Parsed> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags(op.keyword())?;
         let (value, from) = self.typed_operand()?;
         let to = self.input.cast_destination(op, &from)?;
         Ok((InstructionKind::Cast { op, value }, to))
     }
 
     fn select(&mut self) -> Result<Parsed> {
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("select")?;
         let start = self.here();
         let (condition, condition_type) = self.typed_operand()?;
         self.comma()?;

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::parse::function::Numbering;
 use crate::text::Span;
-use crate::{BlockId, Error, Function, InstructionKind, Name, Type, Value, ValueId};
+use crate::{BlockId, Error, Function, InstructionKind, Module, Name, Type, Value, ValueId};
 
 pub(super) struct Locals<'m> {
-    text: &'m str,
+    module: &'m Module,
     names: FxHashMap<Name, Local>,
     numbering: Numbering,
     values: Vec<Value>,
@@ -34,9 +34,9 @@ struct Label {
 }
 
 impl<'m> Locals<'m> {
-    pub(super) fn new(text: &'m str, function: &Function) -> Locals<'m> {
+    pub(super) fn new(module: &'m Module, function: &Function) -> Locals<'m> {
         let mut locals = Locals {
-            text,
+            module,
             names: FxHashMap::default(),
             numbering: Numbering::default(),
             values: Vec::new(),
@@ -103,11 +103,9 @@ impl<'m> Locals<'m> {
         match self.names.entry(name) {
             Entry::Occupied(entry) => match *entry.get() {
                 Local::Value(id) => Ok(id),
-                Local::Label(_) => Err(Error::at(
-                    self.text,
-                    span,
-                    format!("`%{}` is a label, not a value", entry.key()),
-                )),
+                Local::Label(_) => Err(self
+                    .module
+                    .error(span, format!("`%{}` is a label, not a value", entry.key()))),
             },
             Entry::Vacant(entry) => {
                 let id = ValueId(self.values.len() as u32);
@@ -128,11 +126,9 @@ impl<'m> Locals<'m> {
         match self.names.entry(name) {
             Entry::Occupied(entry) => match *entry.get() {
                 Local::Label(id) => Ok(id),
-                Local::Value(_) => Err(Error::at(
-                    self.text,
-                    span,
-                    format!("`%{}` is a value, not a label", entry.key()),
-                )),
+                Local::Value(_) => Err(self
+                    .module
+                    .error(span, format!("`%{}` is a value, not a label", entry.key()))),
             },
             Entry::Vacant(entry) => {
                 let id = BlockId(self.labels.len() as u32);
@@ -200,7 +196,7 @@ impl<'m> Locals<'m> {
     }
 
     fn error(&self, span: Span, message: String) -> Error {
-        Error::at(self.text, span, message)
+        self.module.error(span, message)
     }
 }
 

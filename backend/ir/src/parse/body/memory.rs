@@ -60,7 +60,7 @@ impl BodyParser<'_> {
 
     pub(super) fn get_element_ptr(&mut self) -> Result<Parsed> {
         let inbounds = self.input.eat_word("inbounds");
-        self.flags = self.input.flags();
+        self.flags = self.input.flags("getelementptr")?;
         let inbounds = self.input.eat_word("inbounds") || inbounds;
         let source_type = self.input.sized_type()?;
         self.comma()?;
