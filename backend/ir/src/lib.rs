@@ -3,6 +3,19 @@
 //! [`Module::parse`] reads the top level and skips function bodies. [`Module::body`] reads and
 //! verifies one body on demand, so whoever holds a [`Body`] may assume that it is well typed and
 //! in SSA form. Metadata and debug records are dropped.
+//!
+//! ```
+//! use dagdbg_ir::{BlockId, Module};
+//!
+//! let module = Module::parse("define i8 @same(i8 %x) { ret i8 %x }".into())?;
+//! let body = module.body(module.find_function("same").unwrap())?;
+//! assert_eq!(body.block(BlockId::ENTRY).terminator().kind.opcode(), "ret");
+//! # Ok::<(), dagdbg_ir::Error>(())
+//! ```
+//!
+//! Three rules are left to the caller: that an intrinsic is declared with the signature that
+//! LLVM gives it, that a `ret` follows a `musttail` call, and that only unwinding reaches an
+//! exception pad.
 
 mod attributes;
 mod body;

@@ -84,7 +84,7 @@ impl Parser<'_> {
             "returned" => attributes.returned = true,
             "sret" => attributes.sret = true,
             "byval" => attributes.byval = Some(self.byval_type(pointee)?),
-            "elementtype" => attributes.elementtype = Some(self.parenthesized(Self::ty)?),
+            "elementtype" => attributes.elementtype = Some(self.parenthesized(Self::pointee_type)?),
             "align" if self.at(Kind::LeftParen) => {
                 attributes.align = Some(self.parenthesized(Self::alignment)?)
             }

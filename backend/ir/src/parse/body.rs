@@ -183,6 +183,19 @@ impl BodyParser<'_> {
         self.input.expect(Kind::Comma).map(drop)
     }
 
+    /// Reads items separated by commas, and then `close`.
+    fn list<T>(
+        &mut self,
+        close: Kind,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while self.input.list_continues(close, items.is_empty())? {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
     /// A value whose type is known and not written.
     fn operand(&mut self, ty: &Type) -> Result<Operand> {
         if !self.input.at(Kind::Local) {

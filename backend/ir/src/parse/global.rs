@@ -130,18 +130,6 @@ impl Parser<'_> {
         })
     }
 
-    /// The type of something that is defined elsewhere, whose size need not be known.
-    fn pointee_type(&mut self) -> Result<Type> {
-        let start = self.token.span;
-        match self.ty()? {
-            ty @ (Type::Void | Type::Label | Type::Metadata | Type::Token) => Err(self.error(
-                self.since(start),
-                format!("a global cannot have type `{ty}`"),
-            )),
-            ty => Ok(ty),
-        }
-    }
-
     pub(super) fn data_tail(&mut self, global: &mut Global) -> Result<()> {
         match &mut global.kind {
             GlobalKind::Variable(Variable {

@@ -43,6 +43,18 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    /// A type that can have an address, though its size need not be known.
+    pub(super) fn pointee_type(&mut self) -> Result<Type> {
+        let start = self.token.span;
+        match self.ty()? {
+            ty @ (Type::Void | Type::Label | Type::Metadata | Type::Token) => Err(self.error(
+                self.since(start),
+                format!("nothing in memory can have type `{ty}`"),
+            )),
+            ty => Ok(ty),
+        }
+    }
+
     /// The type of a field or an element. It may be opaque, as long as nothing needs its size.
     fn member_type(&mut self) -> Result<Type> {
         let start = self.token.span;
@@ -60,7 +72,7 @@ impl Parser<'_> {
     pub(super) fn parameter_type(&mut self) -> Result<Type> {
         let start = self.token.span;
         match self.ty()? {
-            ty @ (Type::Void | Type::Function(_)) => Err(self.error(
+            ty @ (Type::Void | Type::Label | Type::Function(_)) => Err(self.error(
                 self.since(start),
                 format!("a parameter cannot have type `{ty}`"),
             )),

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::parse::Parser;
 use crate::parse::types::check_return_type;
 use crate::text::{Kind, Span};
-use crate::verify::{expect_type, passing};
+use crate::verify::{self, expect_type, passing};
 use crate::{
     Argument, Attributes, Call, Callee, Constant, ConstantKind, Function, FunctionType, GlobalKind,
     InlineAsm, InstructionKind, Operand, TailKind, Type,
@@ -145,7 +145,10 @@ impl<'m> BodyParser<'m> {
 
     fn callee(&mut self, ty: &Arc<FunctionType>, address_space: u32) -> Result<Callee> {
         if self.input.word() == "asm" {
-            return self.input.inline_asm().map(Callee::InlineAsm);
+            let assembly = self.input.inline_asm()?;
+            let outcome = verify::constraints(self.input.module, &assembly.constraints, ty);
+            self.input.check(self.input.previous.span, outcome)?;
+            return Ok(Callee::InlineAsm(assembly));
         }
         let pointer = self
             .input
@@ -238,12 +241,17 @@ impl<'m> BodyParser<'m> {
         }
     }
 
+    /// Operand bundles are checked like any other use, and then dropped.
     fn skip_bundles(&mut self) -> Result<()> {
-        if self.input.at(Kind::LeftBracket) {
-            self.input.skip_group()
-        } else {
-            Ok(())
+        if !self.input.eat(Kind::LeftBracket) {
+            return Ok(());
         }
+        self.list(Kind::RightBracket, |parser| {
+            parser.input.expect(Kind::String)?;
+            parser.input.expect(Kind::LeftParen)?;
+            parser.list(Kind::RightParen, |parser| parser.argument(None))
+        })?;
+        Ok(())
     }
 
     /// Other functions may be called as any type through a `ptr`, but not intrinsics.

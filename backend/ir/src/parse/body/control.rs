@@ -157,13 +157,6 @@ impl BodyParser<'_> {
     /// `[label %a, label %b]`
     pub(super) fn target_list(&mut self) -> Result<Vec<BlockId>> {
         self.input.expect(Kind::LeftBracket)?;
-        let mut targets = Vec::new();
-        while self
-            .input
-            .list_continues(Kind::RightBracket, targets.is_empty())?
-        {
-            targets.push(self.target()?);
-        }
-        Ok(targets)
+        self.list(Kind::RightBracket, Self::target)
     }
 }

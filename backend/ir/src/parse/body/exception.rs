@@ -35,12 +35,8 @@ impl BodyParser<'_> {
     pub(super) fn funclet_pad(&mut self, opcode: &'static str) -> Result<Parsed> {
         let mut operands = vec![self.pad_after("within")?];
         self.input.expect(Kind::LeftBracket)?;
-        while self
-            .input
-            .list_continues(Kind::RightBracket, operands.len() == 1)?
-        {
-            operands.push(self.typed_operand()?.0);
-        }
+        let arguments = self.list(Kind::RightBracket, Self::typed_operand)?;
+        operands.extend(arguments.into_iter().map(|(operand, _)| operand));
         Ok((
             InstructionKind::Other {
                 opcode,
