@@ -68,6 +68,8 @@ pub(crate) enum DagOperator {
     Make,
     GetOperator,
     SetOperator,
+    GetArgument,
+    GetName,
 }
 
 /// An upper bound on operands that is no bound.
@@ -115,6 +117,8 @@ pub(crate) const OPERATORS: &[(&str, RangeInclusive<usize>, Operator)] = &[
     ("!dag", 3..=3, Operator::Dag(DagOperator::Make)),
     ("!getdagop", 1..=1, Operator::Dag(DagOperator::GetOperator)),
     ("!setdagop", 2..=2, Operator::Dag(DagOperator::SetOperator)),
+    ("!getdagarg", 2..=2, Operator::Dag(DagOperator::GetArgument)),
+    ("!getdagname", 2..=2, Operator::Dag(DagOperator::GetName)),
     ("!not", 1..=1, Operator::Not),
     ("!logtwo", 1..=1, Operator::LogTwo),
     ("!size", 1..=1, Operator::Size),

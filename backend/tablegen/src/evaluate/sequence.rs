@@ -178,10 +178,27 @@ impl<'a> Evaluator<'a> {
                 self.make_dag(first, self.zip_arguments(&operands[1], &operands[2])?)
             }
             DagOperator::GetOperator => Ok(self.dag(first)?.operator.clone()),
+            DagOperator::GetArgument => Ok(self.dag_argument(first, &operands[1])?.value.clone()),
+            DagOperator::GetName => {
+                let name = self.dag_argument(first, &operands[1])?.name.clone();
+                Ok(name.map_or(Value::Unset, Value::String))
+            }
             DagOperator::SetOperator => {
                 self.make_dag(&operands[1], self.dag(first)?.arguments.clone())
             }
         }
+    }
+
+    /// `key` is an argument's name or its index.
+    fn dag_argument<'v>(&self, dag: &'v Located, key: &Located) -> Result<&'v DagArgument> {
+        let arguments = &self.dag(dag)?.arguments;
+        let found = match &key.value {
+            Value::String(name) => arguments
+                .iter()
+                .find(|argument| argument.name.as_ref() == Some(name)),
+            _ => arguments.get(self.natural(key)?),
+        };
+        found.ok_or_else(|| self.error(key.position, "the dag has no such argument"))
     }
 
     fn concatenate_dags(&self, operands: &[Located]) -> Result<Value> {

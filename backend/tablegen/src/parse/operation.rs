@@ -34,7 +34,7 @@ impl<'a> Parser<'a> {
             let known = OPERATORS.iter().map(|entry| entry.0).chain(special);
             return Err(self.error(position, suggest::unknown("operator", name, known)));
         };
-        let has_type = name == "!getdagop" && self.text == "<";
+        let has_type = matches!(name, "!getdagop" | "!getdagarg") && self.text == "<";
         let result_type = has_type.then(|| self.in_angles(Self::ty)).transpose()?;
         self.expect("(")?;
         let operands = self.separated(")", Self::expression)?;

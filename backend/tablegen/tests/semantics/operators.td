@@ -49,3 +49,5 @@ assert !and(!initialized(1), !not(!initialized(?))), "initialized";
 assert !eq(!size(!con((plus 1), (plus 2, $x), !dag(plus, [3, 4], ["a", ?]))), 5), "con, dag";
 assert !eq(!getdagop<Named>(!setdagop((plus 1), minus)), minus), "getdagop, setdagop";
 assert !eq(!getdagop<Named>(!foreach(x, (plus 1), !subst(plus, minus, x))), minus), "foreach on a dag";
+assert !eq(!getdagarg<int>((plus 1:$a, 2:$b), "b"), 2), "getdagarg";
+assert !eq(!getdagname((plus 1:$a, 2:$b), 0), "a"), "getdagname";
