@@ -164,7 +164,7 @@ pub(crate) enum ExprKind<'a> {
     List(Vec<Expr<'a>>),
     /// `{a, b}`, most significant first.
     Bits(Vec<Expr<'a>>),
-    Dag(Box<Expr<'a>>, Vec<(Expr<'a>, Option<Arc<str>>)>),
+    Dag(Box<Named<'a>>, Vec<Named<'a>>),
     /// The list of the integers in some ranges.
     Ranges(Vec<Range<'a>>),
     Instance(Call<'a, ClassId>),
@@ -186,6 +186,9 @@ pub(crate) enum ExprKind<'a> {
         over: Box<Loop<'a>>,
     },
 }
+
+/// A dag's operator or argument, and its `$name`.
+pub(crate) type Named<'a> = (Expr<'a>, Option<Arc<str>>);
 
 #[derive(Clone, Copy)]
 pub(crate) enum TypeOperator {

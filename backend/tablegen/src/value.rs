@@ -28,6 +28,8 @@ pub enum Value {
 pub struct Dag {
     /// A record, or [`Value::Unset`].
     pub operator: Value,
+    /// The `name` of `(operator:$name ...)`.
+    pub operator_name: Option<Arc<str>>,
     /// What follows the operator.
     pub arguments: Vec<DagArgument>,
 }
@@ -41,14 +43,13 @@ pub struct DagArgument {
     pub name: Option<Arc<str>>,
 }
 
-impl Value {
-    pub(crate) fn dag(operator: Value, arguments: Vec<DagArgument>) -> Self {
-        Self::Dag(Arc::new(Dag {
-            operator,
-            arguments,
-        }))
+impl From<Dag> for Value {
+    fn from(dag: Dag) -> Self {
+        Self::Dag(Arc::new(dag))
     }
+}
 
+impl Value {
     pub(crate) fn boolean(truth: bool) -> Self {
         Self::Int(truth.into())
     }
@@ -78,7 +79,12 @@ impl Value {
                     value: argument.value.simplified(),
                     name: argument.name.clone(),
                 });
-                Self::dag(dag.operator.clone(), arguments.collect())
+                Dag {
+                    operator: dag.operator.clone(),
+                    operator_name: dag.operator_name.clone(),
+                    arguments: arguments.collect(),
+                }
+                .into()
             }
             _ => self.to_int().map_or_else(|| self.clone(), Self::Int),
         }

@@ -43,7 +43,7 @@ fn bits_become_integers_when_they_are_known() {
 
 #[test]
 fn dags_keep_their_names_and_nesting() {
-    let records = read_text("def op; def A { dag D = (op 0b11:$x, $y, (op), op); }");
+    let records = read_text("def op; def A { dag D = (op:$whole 0b11:$x, $y, (op), op); }");
     let op = Value::Record(records.get("op").unwrap());
     let Some(Value::Dag(dag)) = record(&records, "A").field("D") else {
         panic!("D is a dag");
@@ -53,6 +53,7 @@ fn dags_keep_their_names_and_nesting() {
         name: name.map(Into::into),
     };
     assert_eq!(dag.operator, op);
+    assert_eq!(dag.operator_name.as_deref(), Some("whole"));
     assert_eq!(dag.arguments[0], argument(Value::Int(3), Some("x")));
     assert_eq!(dag.arguments[1], argument(Value::Unset, Some("y")));
     assert!(matches!(&dag.arguments[2].value, Value::Dag(inner) if inner.operator == op));

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Evaluator, Located, Scope, Variable};
 use crate::source::{Error, Position, Result};
-use crate::syntax::{Expr, ExprKind};
-use crate::{DagArgument, Value, suggest};
+use crate::syntax::{Expr, ExprKind, Named};
+use crate::{Dag, DagArgument, Value, suggest};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate(&mut self, expression: &'a Expr<'a>, scope: Scope) -> Result<Value> {
@@ -119,8 +119,8 @@ impl<'a> Evaluator<'a> {
 
     fn dag_literal(
         &mut self,
-        operator: &'a Expr<'a>,
-        written: &'a [(Expr<'a>, Option<Arc<str>>)],
+        (operator, operator_name): &'a Named<'a>,
+        written: &'a [Named<'a>],
         scope: Scope,
     ) -> Result<Value> {
         let operator = self.locate(operator, scope)?;
@@ -132,16 +132,22 @@ impl<'a> Evaluator<'a> {
                 name: name.clone(),
             });
         }
-        self.make_dag(&operator, arguments)
+        self.make_dag(&operator, operator_name.clone(), arguments)
     }
 
     pub(super) fn make_dag(
         &self,
         operator: &Located,
+        operator_name: Option<Arc<str>>,
         arguments: Vec<DagArgument>,
     ) -> Result<Value> {
         match operator.value {
-            Value::Record(_) | Value::Unset => Ok(Value::dag(operator.value.clone(), arguments)),
+            Value::Record(_) | Value::Unset => Ok(Dag {
+                operator: operator.value.clone(),
+                operator_name,
+                arguments,
+            }
+            .into()),
             _ => Err(self.expected("a record as the dag's operator", operator)),
         }
     }

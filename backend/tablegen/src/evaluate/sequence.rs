@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a> {
                 leaf => self.loop_body(over, leaf, scope)?.value,
             };
         }
-        self.make_dag(&operator, arguments)
+        self.make_dag(&operator, dag.operator_name.clone(), arguments)
     }
 
     pub(super) fn filter(&mut self, over: &'a Loop<'a>, scope: Scope) -> Result<Value> {
@@ -175,7 +175,7 @@ impl<'a> Evaluator<'a> {
         match operator {
             DagOperator::Concat => self.concatenate_dags(operands),
             DagOperator::Make => {
-                self.make_dag(first, self.zip_arguments(&operands[1], &operands[2])?)
+                self.make_dag(first, None, self.zip_arguments(&operands[1], &operands[2])?)
             }
             DagOperator::GetOperator => Ok(self.dag(first)?.operator.clone()),
             DagOperator::GetArgument => Ok(self.dag_argument(first, &operands[1])?.value.clone()),
@@ -184,7 +184,7 @@ impl<'a> Evaluator<'a> {
                 Ok(name.map_or(Value::Unset, Value::String))
             }
             DagOperator::SetOperator => {
-                self.make_dag(&operands[1], self.dag(first)?.arguments.clone())
+                self.make_dag(&operands[1], None, self.dag(first)?.arguments.clone())
             }
         }
     }
@@ -203,6 +203,7 @@ impl<'a> Evaluator<'a> {
 
     fn concatenate_dags(&self, operands: &[Located]) -> Result<Value> {
         let mut operator = &Value::Unset;
+        let mut operator_name = None;
         let mut arguments = Vec::new();
         for operand in operands {
             let dag = self.dag(operand)?;
@@ -213,9 +214,15 @@ impl<'a> Evaluator<'a> {
                     self.error(operand.position, "`!con` needs dags with the same operator")
                 );
             }
+            operator_name = operator_name.or(dag.operator_name.clone());
             arguments.extend_from_slice(&dag.arguments);
         }
-        Ok(Value::dag(operator.clone(), arguments))
+        Ok(Dag {
+            operator: operator.clone(),
+            operator_name,
+            arguments,
+        }
+        .into())
     }
 
     /// Either list may be `?`, which stands for a list of `?`.

@@ -1,10 +1,8 @@
 //! Values, apart from the `!` operators.
 
-use std::sync::Arc;
-
 use super::Parser;
 use crate::source::Result;
-use crate::syntax::{Expr, ExprKind, Range, Type, TypeOperator};
+use crate::syntax::{Expr, ExprKind, Named, Range, Type, TypeOperator};
 use crate::token::{Kind, unescape};
 use crate::{Value, limits};
 
@@ -156,19 +154,15 @@ impl<'a> Parser<'a> {
 
     fn dag(&mut self) -> Result<ExprKind<'a>> {
         self.advance();
-        let operator = self.expression()?;
-        let complaint = match self.text {
-            ":" => "a name on a dag's operator is not supported; write `(operator ...):$name`",
-            "," => "a dag has no comma after its operator",
-            _ => {
-                let arguments = self.separated(")", Self::dag_argument)?;
-                return Ok(ExprKind::Dag(operator.into(), arguments));
-            }
-        };
-        Err(self.error(self.position(), complaint))
+        let operator = self.dag_argument()?;
+        if self.text == "," {
+            return Err(self.error(self.position(), "a dag has no comma after its operator"));
+        }
+        let arguments = self.separated(")", Self::dag_argument)?;
+        Ok(ExprKind::Dag(operator.into(), arguments))
     }
 
-    fn dag_argument(&mut self) -> Result<(Expr<'a>, Option<Arc<str>>)> {
+    fn dag_argument(&mut self) -> Result<Named<'a>> {
         let mut value = Expr::literal(Value::Unset, self.position());
         if self.kind() != Kind::DagName {
             value = self.expression()?;
