@@ -1,1 +1,35 @@
 //! A SelectionDAG compiler that records its work.
+//!
+//! It is a small, true model of LLVM's pipeline, from IR to assembly, for targets that are
+//! described in TableGen and read at run time. It does no I/O and is deterministic. `pipeline.rs`
+//! lists the stages; each has a module of its own.
+
+mod asm;
+mod block_copy;
+mod build;
+mod calls;
+mod combine;
+mod compiler;
+mod context;
+mod dag;
+mod emit;
+mod fault;
+mod int;
+mod isel;
+mod journal;
+mod layout;
+mod legalize;
+mod legalize_types;
+mod machine;
+mod passes;
+mod pipeline;
+mod recording;
+mod regalloc;
+mod schedule;
+mod target;
+mod targets;
+
+pub use compiler::{Compiler, Options};
+pub use dagdbg_tablegen::{Error as TargetError, SourceFile};
+pub use target::Target;
+pub use targets::{BuiltinTarget, builtin_file};

@@ -61,3 +61,15 @@ fn shorten(mut text: String, max_chars: usize) -> String {
     }
     text
 }
+
+impl Error {
+    /// An error about a whole line.
+    pub fn on_line(line: u32, message: String) -> Self {
+        Self {
+            line,
+            column: 1,
+            length: 1,
+            message,
+        }
+    }
+}

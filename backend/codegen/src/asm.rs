@@ -1,0 +1,228 @@
+//! Prints a function as assembly for a GNU-style ELF assembler.
+
+pub(crate) mod data;
+mod symbols;
+
+use dagdbg_ir::{FunctionId, quote_name};
+use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
+
+use crate::fault::{Fault, Result};
+use crate::journal::{Journal, Why, origin};
+use crate::machine::{Instruction, MachineFunction, Operand, Reg};
+use crate::target::{Alias, AliasTest, Piece, Syntax};
+
+pub(crate) struct Printer<'f, 'a> {
+    function: &'f MachineFunction<'a>,
+    id: FunctionId,
+    pub(crate) text: String,
+    /// The same text with what is known about each line, when recording.
+    pub(crate) lines: Vec<AssemblyLine>,
+    pub(crate) journal: Journal,
+    block: Option<BlockNumber>,
+}
+
+impl<'f, 'a> Printer<'f, 'a> {
+    pub(crate) fn new(function: &'f MachineFunction<'a>, id: FunctionId) -> Self {
+        Self {
+            function,
+            id,
+            text: String::new(),
+            lines: Vec::new(),
+            journal: Journal::default(),
+            block: None,
+        }
+    }
+
+    pub(crate) fn print(&mut self) -> Result<()> {
+        let context = self.function.context;
+        let global = context
+            .module
+            .global(context.module.function(self.id).global);
+        let name = symbols::name(global);
+        self.line(&symbols::section(global, ".text", "ax", "progbits"));
+        symbols::linkage(global)
+            .iter()
+            .for_each(|directive| self.line(directive));
+        let align = global
+            .align
+            .unwrap_or(1)
+            .max(context.target.function_alignment);
+        self.line(&format!("\t.p2align\t{}", align.ilog2()));
+        self.line(&format!("\t.type\t{name},@function"));
+        self.line(&format!("{name}:"));
+        self.print_blocks()?;
+        self.line(&format!("\t.size\t{name}, .-{name}"));
+        Ok(())
+    }
+
+    fn print_blocks(&mut self) -> Result<()> {
+        let function = self.function;
+        let mut is_target = vec![false; function.block_count()];
+        for target in function
+            .all_instructions()
+            .flat_map(|id| function[id].targets())
+        {
+            is_target[target.0 as usize] = true;
+        }
+        for block in function.layout() {
+            self.block = Some(block);
+            self.print_label(block, is_target[block.0 as usize]);
+            function
+                .instructions(block)
+                .try_for_each(|id| self.print_instruction(id))?;
+        }
+        self.block = None;
+        Ok(())
+    }
+
+    fn print_label(&mut self, block: BlockNumber, is_target: bool) {
+        let comment = &self.function.context.target.comment;
+        let label = if is_target {
+            format!("{}:", self.label(block))
+        } else {
+            format!("{comment} {block}:")
+        };
+        match self.function[block].name.as_str() {
+            "" => self.line(&label),
+            name => self.line(&format!("{label:<31} {comment} %{}", quote_name(name))),
+        }
+    }
+
+    fn label(&self, block: BlockNumber) -> String {
+        format!(".LBB{}_{}", self.id.index(), block.0)
+    }
+
+    fn line(&mut self, text: &str) {
+        self.text.extend([text, "\n"]);
+        if self.function.context.recording {
+            let mut line = AssemblyLine::new(text.into());
+            line.block = self.block;
+            self.lines.push(line);
+        }
+    }
+
+    fn print_instruction(&mut self, id: InstructionId) -> Result<()> {
+        let (function, target) = (self.function, self.function.context.target);
+        let instruction = &function[id];
+        let definition = &target.instructions[instruction.opcode];
+        let alias = target
+            .templates
+            .aliases(instruction.opcode)
+            .iter()
+            .find(|alias| fits(alias, instruction));
+        let syntax = alias
+            .map(|alias| &alias.syntax)
+            .or(definition.syntax.as_ref());
+        let Some(text) = syntax.and_then(|syntax| self.fill(syntax, instruction)) else {
+            let message = format!(
+                "the target's hooks cannot print an operand of {}",
+                function.show(id)
+            );
+            return Err(Fault::target(message).at_instruction(id));
+        };
+        self.line(&text);
+        if let Some(line) = self.lines.last_mut() {
+            line.origin = origin(instruction.line);
+            let (from, to) = (
+                Item::Instruction(id),
+                Item::AssemblyLine(self.lines.len() as u32 - 1),
+            );
+            let name = &definition.name;
+            let why = match alias {
+                Some(alias) => Why::new(
+                    "alias",
+                    format!("{name} has another spelling for these operands"),
+                )
+                .at(&alias.location),
+                None => Why::new("print", format!("{name} is printed by its assembly string"))
+                    .at(&definition.location),
+            };
+            self.journal.link(from, to, Relation::Became);
+            self.journal.end_step(why, None, Some(from));
+        }
+        Ok(())
+    }
+
+    fn fill(&self, syntax: &Syntax, instruction: &Instruction) -> Option<String> {
+        let hooks = &self.function.context.target.hooks;
+        let mut text = String::from("\t");
+        for piece in &syntax.0 {
+            match piece {
+                Piece::Text(piece) => text.push_str(piece),
+                Piece::Operand {
+                    position,
+                    printer: None,
+                } => {
+                    self.write_operand(&mut text, instruction.operands.get(*position)?);
+                }
+                Piece::Operand {
+                    position,
+                    printer: Some(method),
+                } => {
+                    let plain = |operand: &Operand| {
+                        let mut text = String::new();
+                        self.write_operand(&mut text, operand);
+                        text
+                    };
+                    text += &hooks.print_operand(
+                        method,
+                        instruction.operands.get(*position..)?,
+                        &plain,
+                    )?;
+                }
+            }
+        }
+        Some(text)
+    }
+
+    fn write_operand(&self, text: &mut String, operand: &Operand) {
+        let context = self.function.context;
+        let (symbol, target_flags) = match operand {
+            Operand::Register(operand) => {
+                let physical = operand.register.as_physical();
+                return text.extend(
+                    physical.map(|register| &*context.target.registers[register].assembly_name),
+                );
+            }
+            Operand::Immediate(value) => return text.push_str(&value.to_string()),
+            Operand::Block(block) => return text.push_str(&self.label(*block)),
+            Operand::Frame(_) | Operand::RegisterMask => return,
+            Operand::Global {
+                id,
+                offset,
+                target_flags,
+            } => (
+                symbols::address(context.module.global(*id), *offset),
+                target_flags,
+            ),
+            Operand::External {
+                symbol,
+                target_flags,
+            } => (symbols::quote(symbol), target_flags),
+        };
+        match context.target.hooks.relocation(*target_flags) {
+            Some(operator) => text.extend([operator, "(", &symbol, ")"]),
+            None => text.push_str(&symbol),
+        }
+    }
+}
+
+fn fits(alias: &Alias, instruction: &Instruction) -> bool {
+    alias
+        .tests
+        .iter()
+        .enumerate()
+        .all(|(position, test)| match *test {
+            AliasTest::Register(register) => {
+                instruction.register(position) == Some(Reg::Physical(register))
+            }
+            AliasTest::Immediate(value) => instruction.immediate(position) == Some(value),
+            AliasTest::SameAs(other) => {
+                let same_register = instruction
+                    .register(position)
+                    .is_some_and(|own| instruction.register(other) == Some(own));
+                same_register
+                    || instruction.operands.get(position) == instruction.operands.get(other)
+            }
+        })
+}

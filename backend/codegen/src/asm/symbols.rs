@@ -1,0 +1,74 @@
+//! The names and directives of globals.
+
+use std::fmt::Write;
+
+use dagdbg_ir::{Global, Linkage, Name, Visibility};
+
+pub(super) fn name(global: &Global) -> String {
+    let prefix = if global.linkage == Linkage::Private {
+        ".L"
+    } else {
+        ""
+    };
+    match &global.name {
+        Name::Number(number) => format!("{prefix}__unnamed_{number}"),
+        // A leading \01 asks for the name exactly as it is.
+        Name::Text(text) => match text.strip_prefix('\x01') {
+            Some(exact) => quote(exact),
+            None => quote(&format!("{prefix}{text}")),
+        },
+    }
+}
+
+pub(super) fn address(global: &Global, offset: i64) -> String {
+    match offset {
+        0 => name(global),
+        _ => format!("{}{offset:+}", name(global)),
+    }
+}
+
+/// A name as the assembler must see it to read one symbol and nothing else.
+pub(super) fn quote(name: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
+    let starts_well = name.starts_with(|c: char| !c.is_ascii_digit()) && name != ".";
+    if starts_well && name.chars().all(is_plain) {
+        return name.to_owned();
+    }
+    let mut quoted = String::from('"');
+    for c in name.chars() {
+        // Assemblers disagree about escapes in names, so these are spelled without any.
+        if c.is_control() || matches!(c, '"' | '\\') {
+            let _ = write!(quoted, "${:02X}$", u32::from(c));
+        } else {
+            quoted.push(c);
+        }
+    }
+    quoted + "\""
+}
+
+/// The directive for the global's own section, or else for `default`.
+pub(super) fn section(global: &Global, default: &str, flags: &str, kind: &str) -> String {
+    match (&global.section, default) {
+        (Some(own), _) => format!("\t.section\t{},\"{flags}\",@progbits", quote(own)),
+        (None, ".text" | ".data") => format!("\t{default}"),
+        (None, _) => format!("\t.section\t{default},\"{flags}\",@{kind}"),
+    }
+}
+
+/// The directives that say who else sees the global.
+pub(super) fn linkage(global: &Global) -> Vec<String> {
+    let binding = match global.linkage {
+        Linkage::Private | Linkage::Internal => None,
+        Linkage::External => Some("globl"),
+        _ => Some("weak"),
+    };
+    let visibility = match global.visibility {
+        Visibility::Hidden => Some("hidden"),
+        Visibility::Protected => Some("protected"),
+        _ => None,
+    };
+    let directives = binding.into_iter().chain(visibility);
+    directives
+        .map(|directive| format!("\t.{directive}\t{}", name(global)))
+        .collect()
+}

@@ -1,0 +1,203 @@
+//! The DAG combiner: applies named rules until none matches.
+//!
+//! A rule need not know how far legalization has come. If it makes a node that would have to be
+//! legalized again, its work is thrown away.
+
+mod arithmetic;
+mod bits;
+mod compare;
+mod memory;
+
+use std::collections::VecDeque;
+use std::sync::LazyLock;
+
+use dagdbg_trace::{Location, Name, NodeId};
+use rustc_hash::FxHashMap;
+
+use crate::dag::{Dag, Opcode, Phase, Replacements, Value, replacing, result};
+use crate::fault::Result;
+use crate::journal::Why;
+use crate::legalize;
+
+struct Rule {
+    name: &'static str,
+    reason: &'static str,
+    /// The opcodes of the nodes that it is tried on.
+    opcodes: &'static [Opcode],
+    /// Gets the node's first result.
+    apply: fn(&mut Dag<'_>, Value) -> Option<Rewrite>,
+    file: &'static str,
+    line: u32,
+}
+
+/// What a rule makes of its node.
+enum Rewrite {
+    /// The new value of its first result.
+    Value(Value),
+    /// Any values, its own or those of its operands, each with its replacement.
+    Several(Replacements),
+}
+
+impl From<Value> for Rewrite {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Replacements> for Rewrite {
+    fn from(replacements: Replacements) -> Self {
+        Self::Several(replacements)
+    }
+}
+
+macro_rules! rule {
+    ($name:literal, $reason:literal, [$($opcode:ident),+], |$dag:ident, $node:ident| $body:expr) => {
+        Rule {
+            name: $name,
+            reason: $reason,
+            opcodes: &[$(Opcode::$opcode),+],
+            apply: |$dag, $node| Option::map($body, super::Rewrite::from),
+            file: file!(),
+            line: line!(),
+        }
+    };
+}
+use rule;
+
+/// The rules of each opcode, in the order in which they are tried.
+static RULES: LazyLock<FxHashMap<Opcode, Vec<&Rule>>> = LazyLock::new(|| {
+    let mut by_opcode = FxHashMap::<_, Vec<_>>::default();
+    for rule in [
+        arithmetic::RULES,
+        bits::RULES,
+        compare::RULES,
+        memory::RULES,
+    ]
+    .into_iter()
+    .flatten()
+    {
+        rule.opcodes
+            .iter()
+            .for_each(|opcode| by_opcode.entry(*opcode).or_default().push(rule));
+    }
+    by_opcode
+});
+
+pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
+    if dag.phase == Phase::Initial {
+        dag.delete_dead_nodes();
+        remove_merge_values(dag);
+    }
+    if !dag.context.optimize {
+        return Ok(());
+    }
+    let limit = dag.growth_limit();
+    let mut worklist = Worklist::default();
+    dag.topological_order()
+        .into_iter()
+        .for_each(|node| worklist.push(node));
+    while let Some(node) = worklist.pop() {
+        if dag.id_count() > limit {
+            return Err(dag.endless(node));
+        }
+        if dag[node].is_alive && combine(dag, node) {
+            worklist.push_affected(dag);
+        }
+    }
+    Ok(())
+}
+
+/// No later stage knows this node, so it goes even when nothing is optimized.
+fn remove_merge_values(dag: &mut Dag<'_>) {
+    for node in dag
+        .live_nodes()
+        .filter(|node| dag[*node].opcode == Opcode::MergeValues)
+        .collect::<Vec<_>>()
+    {
+        if dag[node].is_alive {
+            dag.begin(node);
+            dag.commit(node, &replacing(node, &dag[node].operands), |_| {
+                Why::new(
+                    "merge-values",
+                    "each result of a merge_values is one of its operands",
+                )
+            });
+        }
+    }
+}
+
+/// Applies the first rule that matches, and tells whether there was one.
+fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
+    let value = result(node, 0);
+    for rule in RULES.get(&dag[node].opcode).into_iter().flatten() {
+        dag.begin(node);
+        let replacements = match (rule.apply)(dag, value) {
+            Some(Rewrite::Value(new)) if new != value => replacing(node, &[new]),
+            Some(Rewrite::Several(replacements)) => replacements,
+            _ => Replacements::new(),
+        };
+        if replacements.is_empty() || !dag.new_nodes().all(|new| is_allowed(dag, new)) {
+            dag.abandon();
+            continue;
+        }
+        let location = Location {
+            file: Name::new_static(rule.file),
+            line: rule.line,
+        };
+        dag.commit(node, &replacements, |_| {
+            Why::new(rule.name, Name::new_static(rule.reason)).at(&location)
+        });
+        return true;
+    }
+    false
+}
+
+fn is_allowed(dag: &Dag<'_>, node: NodeId) -> bool {
+    let has_legal_types = || {
+        dag[node]
+            .types
+            .iter()
+            .all(|ty| dag.context.target.is_legal(*ty))
+    };
+    match dag.phase {
+        Phase::Initial => true,
+        Phase::LegalTypes => has_legal_types(),
+        Phase::LegalOperations => has_legal_types() && legalize::is_legal(dag, node),
+    }
+}
+
+#[derive(Default)]
+struct Worklist {
+    queue: VecDeque<NodeId>,
+    is_queued: Vec<bool>,
+}
+
+impl Worklist {
+    fn push(&mut self, node: NodeId) {
+        let index = node.0 as usize;
+        if self.is_queued.len() <= index {
+            self.is_queued.resize(index + 1, false);
+        }
+        if !std::mem::replace(&mut self.is_queued[index], true) {
+            self.queue.push_back(node);
+        }
+    }
+
+    fn pop(&mut self) -> Option<NodeId> {
+        self.queue
+            .pop_front()
+            .inspect(|node| self.is_queued[node.0 as usize] = false)
+    }
+
+    /// Rules look at operands and count uses, so a change can also matter to a node's users. Those
+    /// of a popular node are left out, or one constant could make the work quadratic.
+    fn push_affected(&mut self, dag: &Dag<'_>) {
+        const MAX_USERS: usize = 8;
+        for node in dag.affected_nodes().filter(|node| dag[*node].is_alive) {
+            self.push(node);
+            dag.users(node)
+                .take(MAX_USERS)
+                .for_each(|user| self.push(user));
+        }
+    }
+}

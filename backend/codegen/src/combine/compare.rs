@@ -1,0 +1,201 @@
+//! Rules for comparisons, and for the selects and branches that act on them.
+
+use dagdbg_trace::ValueType;
+
+use super::{Rule, rule};
+use crate::dag::Opcode::{self, *};
+use crate::dag::{Condition, Dag, Extension, Phase, Value};
+use crate::int::Int;
+use crate::target::Action;
+
+pub(super) const RULES: &[Rule] = &[
+    rule!(
+        "compare-constant-right",
+        "a constant goes on the right of a comparison",
+        [SetCC],
+        |dag, node| {
+            let (condition, left, right) = comparison(dag, node)?;
+            let is_backwards = dag.as_constant(left).is_some() && dag.as_constant(right).is_none();
+            is_backwards.then(|| dag.compare_as(dag.ty(node), condition.swapped(), right, left))
+        }
+    ),
+    rule!(
+        "compare-settled",
+        "no value of the left operand changes the answer",
+        [SetCC],
+        |dag, node| {
+            let (condition, left, right) = comparison(dag, node)?;
+            let (bits, limit) = (
+                dag.bits(left),
+                dag.as_constant(right)
+                    .filter(|_| !condition.is_equality())?,
+            );
+            let extremes = match condition.extension() {
+                Extension::Sign => [Int::signed_min(bits), Int::signed_max(bits)],
+                _ => [limit.with(0), !dag.known_bits(left).zeros],
+            };
+            let [at_least, at_greatest] = extremes.map(|extreme| condition.holds(extreme, limit));
+            (at_least == at_greatest).then(|| dag.constant(dag.ty(node), at_least.into()))
+        }
+    ),
+    rule!(
+        "compare-with-zero",
+        "zero is the cheapest thing to compare with",
+        [SetCC],
+        |dag, node| {
+            let (condition, left, right) = comparison(dag, node)?;
+            let condition = match (condition, dag.as_constant(right)?.signed()) {
+                (Condition::Gt, -1) => Condition::Ge,
+                (Condition::Le, -1) => Condition::Lt,
+                (Condition::Ult, 1) | (Condition::Ule, 0) => Condition::Eq,
+                (Condition::Uge, 1) | (Condition::Ugt, 0) => Condition::Ne,
+                _ => return None,
+            };
+            let zero = dag.constant(dag.ty(left), 0);
+            Some(dag.compare_as(dag.ty(node), condition, left, zero))
+        }
+    ),
+    rule!(
+        "compare-difference",
+        "a difference is zero when its operands are equal",
+        [SetCC],
+        |dag, node| {
+            let (condition, difference) = test_of_zero(dag, node)?;
+            let [left, right] = dag
+                .matches(difference, Xor)
+                .or(dag.matches(difference, Sub))?;
+            dag.has_one_use(difference)
+                .then(|| dag.compare_as(dag.ty(node), condition, left, right))
+        }
+    ),
+    rule!(
+        "compare-comparison",
+        "testing the result of a comparison is that comparison, or its opposite",
+        [SetCC],
+        |dag, node| {
+            let (outer, flag) = test_of_zero(dag, node)?;
+            let flag = dag
+                .matches(flag, ZeroExtend)
+                .map_or(flag, |[narrow]| narrow);
+            let (inner, left, right) = comparison(dag, flag)?;
+            let condition = if outer == Condition::Ne {
+                inner
+            } else {
+                inner.inverse()
+            };
+            Some(dag.compare_as(dag.ty(node), condition, left, right))
+        }
+    ),
+    rule!(
+        "invert-comparison",
+        "flipping the result of a comparison is the opposite comparison",
+        [Xor],
+        |dag, node| {
+            let flag = flipped(dag, node)?;
+            let (condition, left, right) = comparison(dag, flag)?;
+            Some(dag.compare_as(dag.ty(node), condition.inverse(), left, right))
+        }
+    ),
+    rule!(
+        "select-of-bits",
+        "choosing between one and zero is the condition itself",
+        [Select],
+        |dag, node| {
+            let [flag, if_true, if_false] = dag.operands(node.node);
+            let is_flag =
+                dag.as_constant(if_true)?.is_one() && dag.as_constant(if_false)?.is_zero();
+            is_flag.then(|| dag.resize(Extension::Zero, flag, dag.ty(node)))
+        }
+    ),
+    rule!(
+        "select-of-flags",
+        "a select between conditions is logic",
+        [Select],
+        |dag, node| {
+            let [flag, if_true, if_false] = dag.operands(node.node);
+            let (opcode, other) = match (dag.as_constant(if_true), dag.as_constant(if_false)) {
+                _ if dag.ty(node) != ValueType::Integer(1) => return None,
+                (Some(one), _) if one.is_one() => (Or, if_false),
+                (_, Some(zero)) if zero.is_zero() => (And, if_true),
+                _ => return None,
+            };
+            // The select hid poison in the operand that it did not choose.
+            let other = dag.unary(Freeze, other);
+            Some(dag.binary(opcode, flag, other))
+        }
+    ),
+    rule!(
+        "branch-never-taken",
+        "the condition is false",
+        [BrCond],
+        |dag, node| {
+            let [chain, flag] = dag.operands(node.node);
+            dag.as_constant(flag)?.is_zero().then_some(chain)
+        }
+    ),
+    rule!(
+        "branch-on-flipped",
+        "a branch can test for zero as well as for one",
+        [BrCond],
+        |dag, node| {
+            let [chain, flag, target] = dag.operands(node.node);
+            let flag = flipped(dag, flag).filter(|_| dag.phase > Phase::Initial)?;
+            let is_zero = dag.compare_with(Condition::Eq, flag, 0);
+            Some(dag.unfolded(BrCond, ValueType::Chain, &[chain, is_zero, target]))
+        }
+    ),
+    rule!(
+        "branch-on-comparison",
+        "the target branches on a comparison, not on its result",
+        [BrCond],
+        |dag, node| {
+            let [chain, flag, target] = dag.operands(node.node);
+            let [left, right, code] = fusable(dag, flag, BrCC)?;
+            Some(dag.unfolded(BrCC, ValueType::Chain, &[chain, code, left, right, target]))
+        }
+    ),
+    rule!(
+        "select-on-comparison",
+        "the target selects on a comparison, not on its result",
+        [Select],
+        |dag, node| {
+            let [flag, if_true, if_false] = dag.operands(node.node);
+            let [left, right, code] = fusable(dag, flag, SelectCC)?;
+            Some(dag.unfolded(
+                SelectCC,
+                dag.ty(node),
+                &[left, right, if_true, if_false, code],
+            ))
+        }
+    ),
+];
+
+fn comparison(dag: &Dag<'_>, value: Value) -> Option<(Condition, Value, Value)> {
+    let [left, right, code] = dag.matches(value, SetCC)?;
+    Some((dag.condition(code), left, right))
+}
+
+/// The condition and the operand of `x == 0` or `x != 0`.
+fn test_of_zero(dag: &Dag<'_>, value: Value) -> Option<(Condition, Value)> {
+    let (condition, left, right) = comparison(dag, value)?;
+    (condition.is_equality() && dag.as_constant(right)?.is_zero()).then_some((condition, left))
+}
+
+/// `x`, if `value` is `x ^ 1` and `x` is zero or one.
+fn flipped(dag: &Dag<'_>, value: Value) -> Option<Value> {
+    let (flag, one) = dag.matches_constant(value, Xor)?;
+    (one.is_one() && dag.known_bits(flag).used_bits() <= 1).then_some(flag)
+}
+
+/// The operands of a comparison that the target wants inside a `br_cc` or a `select_cc`. The type
+/// legalizer does not know those nodes, so they are only made after it.
+fn fusable(dag: &Dag<'_>, flag: Value, fused: Opcode) -> Option<[Value; 3]> {
+    let operands: [_; 3] = dag
+        .matches(flag, SetCC)
+        .filter(|_| dag.phase > Phase::Initial)?;
+    matches!(
+        dag.context.action(fused, dag.ty(operands[0])),
+        Action::Legal | Action::Custom
+    )
+    .then_some(operands)
+}

@@ -1,0 +1,113 @@
+//! The way in: a module and a target, compiled one function at a time.
+
+use dagdbg_ir::{Body, FunctionId, Linkage, Module};
+use dagdbg_trace::{Failure, FunctionTrace, Listing, Stage, StageName, State, TargetInfo};
+
+use crate::context::Context;
+use crate::pipeline::Pipeline;
+use crate::recording::Recording;
+use crate::target::Target;
+
+/// What llc takes on its command line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// As for `-mattr`: `+m,-c`. They override a function's `target-features`.
+    pub features: String,
+    /// Without this, as at `-O0`, only the rewrites that correctness needs are made.
+    pub optimize: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            features: String::new(),
+            optimize: true,
+        }
+    }
+}
+
+/// Compiles the functions of one module. They do not depend on each other, so any may be compiled,
+/// in any order and on any thread.
+pub struct Compiler<'a> {
+    module: &'a Module,
+    target: &'a Target,
+    options: &'a Options,
+}
+
+impl<'a> Compiler<'a> {
+    /// A compiler for `module`, whatever triple that names.
+    pub fn new(module: &'a Module, target: &'a Target, options: &'a Options) -> Self {
+        Self {
+            module,
+            target,
+            options,
+        }
+    }
+
+    fn context(&self, function: FunctionId, recording: bool) -> Context<'a> {
+        let own = self
+            .module
+            .function(function)
+            .target_features()
+            .unwrap_or_default();
+        Context {
+            module: self.module,
+            target: self.target,
+            features: self.target.features.switched([own, &self.options.features]),
+            optimize: self.options.optimize,
+            recording,
+        }
+    }
+
+    /// Compiles a function, and records every stage and step. A failure is part of the trace.
+    pub fn trace(&self, function: FunctionId, body: &Body) -> FunctionTrace {
+        let (header, context) = (self.module.function(function), self.context(function, true));
+        let mut target = TargetInfo::default();
+        target.name = self.target.name().into();
+        target.features = self.target.features.names(context.features);
+        target.instructions = self.target.instruction_infos.clone();
+        let name = header
+            .name
+            .text()
+            .map_or_else(|| header.name.to_string().into(), Into::into);
+        let mut trace = FunctionTrace::new(name, target);
+        let listing = Listing::new(header.line, self.module.source(function));
+        trace
+            .stages
+            .push(Stage::new(StageName::IR, State::Ir(listing)));
+
+        let mut recording = Recording::of(trace);
+        let failure = Pipeline::new(context, function, body, &mut recording)
+            .run()
+            .err();
+        recording
+            .finish(self.target, failure)
+            .expect("the recording was given a trace")
+    }
+
+    /// Compiles a function without recording anything.
+    pub fn assembly(&self, function: FunctionId, body: &Body) -> Result<String, Failure> {
+        // Such a body is only there to be inlined; its code is in another file.
+        if self
+            .module
+            .global(self.module.function(function).global)
+            .linkage
+            == Linkage::AvailableExternally
+        {
+            return Ok(String::new());
+        }
+        Pipeline::new(
+            self.context(function, false),
+            function,
+            body,
+            &mut Recording::default(),
+        )
+        .run()
+    }
+
+    /// The assembly of the module's variables and aliases, which goes after that of its functions.
+    pub fn data(&self) -> Result<String, dagdbg_ir::Error> {
+        crate::asm::data::print(self.module, self.target)
+    }
+}

@@ -1,0 +1,34 @@
+//! What stays the same while one function is compiled.
+
+use dagdbg_ir::Module;
+use dagdbg_trace::ValueType;
+
+use crate::dag::{Extension, Opcode};
+use crate::target::{Action, Features, Target};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) module: &'a Module,
+    pub(crate) target: &'a Target,
+    pub(crate) features: Features,
+    pub(crate) optimize: bool,
+    pub(crate) recording: bool,
+}
+
+impl Context<'_> {
+    pub(crate) fn action(&self, opcode: Opcode, ty: ValueType) -> Action {
+        let setting = self.target.actions.operation((opcode, ty), self.features);
+        setting.map_or(Action::Legal, |setting| setting.action)
+    }
+
+    /// Whether the target has this type, and selects this operation on it as it is.
+    pub(crate) fn is_legal(&self, opcode: Opcode, ty: ValueType) -> bool {
+        self.target.is_legal(ty) && self.action(opcode, ty) == Action::Legal
+    }
+
+    pub(crate) fn has_extending_load(&self, extension: Extension, from: ValueType) -> bool {
+        let key = (extension.conversion(), from);
+        let setting = self.target.actions.extending_load(key, self.features);
+        setting.is_none_or(|setting| setting.action == Action::Legal)
+    }
+}

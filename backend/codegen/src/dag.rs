@@ -1,0 +1,329 @@
+//! One block's SelectionDAG.
+//!
+//! Nodes are made through [`make`], which folds constants and returns an equal node if there is
+//! one. They change only through [`rewrite`], which keeps the use lists right and records.
+
+mod condition;
+mod fold;
+mod known_bits;
+mod make;
+mod memory;
+mod node;
+mod opcode;
+mod record;
+mod rewrite;
+mod verify;
+mod walk;
+
+use std::hash::BuildHasher;
+use std::ops::Index;
+
+use dagdbg_trace::{DagId, IrLine, NodeId, ValueType};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+pub(crate) use condition::Condition;
+pub(crate) use dagdbg_trace::Value;
+pub(crate) use known_bits::KnownBits;
+pub(crate) use memory::{Access, LoadParts, Place, StoreParts};
+pub(crate) use node::{Flags, Node, Payload};
+pub(crate) use opcode::{Extension, Opcode};
+pub(crate) use rewrite::{Replacements, replacing};
+
+use crate::context::Context;
+use crate::int::Int;
+use crate::machine::Frame;
+use node::Use;
+
+pub(crate) struct Dag<'a> {
+    pub(crate) context: Context<'a>,
+    /// The function's stack objects, on loan while this block is worked on.
+    pub(crate) frame: Frame,
+    pub(crate) phase: Phase,
+    /// The IR instruction that new nodes come from.
+    pub(crate) line: Option<IrLine>,
+    /// Indexed by id. Deleted nodes stay, so that no id is used twice.
+    nodes: Vec<Node>,
+    root: Value,
+    /// The nodes that an equal one may be merged with.
+    shared: HashTable<NodeId>,
+    /// The nodes that the current step has made, changed or deleted.
+    touched: Vec<NodeId>,
+    /// The nodes that lost a user in the current step.
+    loosened: Vec<NodeId>,
+    /// The id of the first node that the current step made.
+    first_new: usize,
+    recorder: Option<record::Recorder>,
+}
+
+/// How far legalization has come, which limits the nodes that may still be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Phase {
+    Initial,
+    LegalTypes,
+    LegalOperations,
+}
+
+/// The chain that every other starts from.
+pub(crate) const ENTRY: Value = result(NodeId(0), 0);
+
+/// One result of a node.
+pub(crate) const fn result(node: NodeId, result: u32) -> Value {
+    Value { node, result }
+}
+
+impl<'a> Dag<'a> {
+    pub(crate) fn new(context: Context<'a>, id: DagId, frame: Frame) -> Self {
+        let mut dag = Self {
+            context,
+            frame,
+            phase: Phase::Initial,
+            line: None,
+            nodes: Vec::new(),
+            root: ENTRY,
+            shared: HashTable::new(),
+            touched: Vec::new(),
+            loosened: Vec::new(),
+            first_new: 0,
+            recorder: context.recording.then(|| record::Recorder::new(id)),
+        };
+        dag.insert(Node::new(Opcode::EntryToken, &[ValueType::Chain], &[]));
+        dag
+    }
+
+    /// Adds a node as it is, unless an equal one exists.
+    pub(crate) fn insert(&mut self, mut node: Node) -> NodeId {
+        let hash = FxBuildHasher.hash_one(node.key());
+        if let Some(equal) = self.find_equal(hash, &node) {
+            self.keep_common_flags(equal, node.flags);
+            return equal;
+        }
+        let id = NodeId(self.nodes.len() as u32);
+        node.line = self.line;
+        self.nodes.push(node);
+        self.enter_uses(id);
+        self.share(hash, id);
+        self.touched.push(id);
+        id
+    }
+
+    /// A node that stands for two may promise only what both did.
+    fn keep_common_flags(&mut self, id: NodeId, flags: Flags) {
+        if !flags.contains(self[id].flags) {
+            self.node_mut(id).flags &= flags;
+            self.touched.push(id);
+        }
+    }
+
+    fn find_equal(&self, hash: u64, node: &Node) -> Option<NodeId> {
+        self.shared
+            .find(hash, |other| self[*other].key() == node.key())
+            .copied()
+    }
+
+    fn share(&mut self, hash: u64, id: NodeId) {
+        // Glue has one user, so two nodes that make it are never the same.
+        if !self[id].makes_glue() {
+            let nodes = &self.nodes;
+            let rehash = |id: &NodeId| FxBuildHasher.hash_one(nodes[id.0 as usize].key());
+            self.shared.insert_unique(hash, id, rehash);
+        }
+    }
+
+    fn unshare(&mut self, id: NodeId) {
+        let hash = FxBuildHasher.hash_one(self[id].key());
+        if let Ok(entry) = self.shared.find_entry(hash, |other| *other == id) {
+            entry.remove();
+        }
+    }
+
+    fn enter_uses(&mut self, user: NodeId) {
+        for operand in 0..self[user].operands.len() {
+            let position = self.enter_use(user, operand);
+            self.node_mut(user).use_positions.push(position);
+        }
+    }
+
+    fn enter_use(&mut self, user: NodeId, operand: usize) -> u32 {
+        let uses = &mut self.node_mut(self[user].operands[operand].node).uses;
+        uses.push(Use {
+            user,
+            operand: operand as u32,
+        });
+        uses.len() as u32 - 1
+    }
+
+    /// Takes an operand out of its node's use list, in constant time however long that is.
+    fn leave_use(&mut self, user: NodeId, operand: usize) {
+        let (used, position) = (
+            self[user].operands[operand].node,
+            self[user].use_positions[operand],
+        );
+        let uses = &mut self.node_mut(used).uses;
+        uses.swap_remove(position as usize);
+        if let Some(&moved) = uses.get(position as usize) {
+            self.node_mut(moved.user).use_positions[moved.operand as usize] = position;
+        }
+        self.loosened.push(used);
+    }
+
+    fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+
+    /// How many ids have been given out.
+    pub(crate) fn id_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn live_nodes(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.nodes.len() as u32)
+            .map(NodeId)
+            .filter(|id| self[*id].is_alive)
+    }
+
+    pub(crate) fn root(&self) -> Value {
+        self.root
+    }
+
+    pub(crate) fn set_root(&mut self, root: Value) {
+        self.root = root;
+    }
+
+    pub(crate) fn opcode(&self, value: Value) -> Opcode {
+        self[value.node].opcode
+    }
+
+    pub(crate) fn ty(&self, value: Value) -> ValueType {
+        self[value.node].types[value.result as usize]
+    }
+
+    /// The width of an integer value.
+    pub(crate) fn bits(&self, value: Value) -> u32 {
+        bits_of(self.ty(value))
+    }
+
+    /// The first `N` operands of a node that is known to have them.
+    pub(crate) fn operands<const N: usize>(&self, node: NodeId) -> [Value; N] {
+        std::array::from_fn(|index| self[node].operands[index])
+    }
+
+    /// The first `N` operands of the node behind `value`, if it has this opcode.
+    pub(crate) fn matches<const N: usize>(
+        &self,
+        value: Value,
+        opcode: Opcode,
+    ) -> Option<[Value; N]> {
+        (self.opcode(value) == opcode).then(|| self.operands(value.node))
+    }
+
+    /// The operands of `value`, if it has this opcode and the second is a constant.
+    pub(crate) fn matches_constant(&self, value: Value, opcode: Opcode) -> Option<(Value, Int)> {
+        let [left, right] = self.matches(value, opcode)?;
+        Some((left, self.as_constant(right)?))
+    }
+
+    /// The operand and the count of `value`, if it is this shift by a constant.
+    pub(crate) fn matches_shift(&self, value: Value, shift: Opcode) -> Option<(Value, u32)> {
+        let (shifted, count) = self.matches_constant(value, shift)?;
+        Some((shifted, count.as_shift_of(self.bits(value))?))
+    }
+
+    pub(crate) fn as_constant(&self, value: Value) -> Option<Int> {
+        match self[value.node] {
+            Node {
+                opcode: Opcode::Constant,
+                payload: Payload::Constant(int),
+                ..
+            } => Some(int),
+            _ => None,
+        }
+    }
+
+    /// The condition that a `setcc`, `select_cc` or `br_cc` has as this operand.
+    pub(crate) fn condition(&self, operand: Value) -> Condition {
+        match self[operand.node].payload {
+            Payload::Condition(condition) => condition,
+            _ => unreachable!("the operand is a condition code"),
+        }
+    }
+
+    /// The narrow type of a `sign_extend_inreg`, `AssertSext` or `AssertZext`.
+    pub(crate) fn narrow_type(&self, node: NodeId) -> ValueType {
+        match self[self[node].operands[1].node].payload {
+            Payload::Type(ty) => ty,
+            _ => unreachable!("the second operand is a type"),
+        }
+    }
+
+    /// Whether `value` orders side effects. Blocks and condition codes have the type `ch` too.
+    pub(crate) fn is_chain(&self, value: Value) -> bool {
+        self.ty(value) == ValueType::Chain && !self.opcode(value).is_operand_only()
+    }
+
+    /// The chain that a node waits for, before selection.
+    pub(crate) fn chain_operand(&self, node: NodeId) -> Option<Value> {
+        self[node]
+            .operands
+            .first()
+            .copied()
+            .filter(|first| self.is_chain(*first))
+    }
+
+    pub(crate) fn glue_operand(&self, node: NodeId) -> Option<Value> {
+        self[node]
+            .operands
+            .last()
+            .copied()
+            .filter(|last| self.ty(*last) == ValueType::Glue)
+    }
+
+    /// The node that must come right after this one.
+    pub(crate) fn glue_user(&self, node: NodeId) -> Option<NodeId> {
+        let glue = self[node]
+            .makes_glue()
+            .then(|| result(node, self[node].types.len() as u32 - 1))?;
+        self.users_of(glue).next()
+    }
+
+    /// The nodes that use any result of `node`, once for each use.
+    pub(crate) fn users(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self[node].uses.iter().map(|slot| slot.user)
+    }
+
+    fn uses_of(&self, value: Value) -> impl Iterator<Item = Use> {
+        let points_at_value =
+            move |slot: &Use| self[slot.user].operands[slot.operand as usize] == value;
+        self[value.node]
+            .uses
+            .iter()
+            .copied()
+            .filter(points_at_value)
+    }
+
+    /// The nodes that use this one result, once for each use.
+    pub(crate) fn users_of(&self, value: Value) -> impl Iterator<Item = NodeId> {
+        self.uses_of(value).map(|slot| slot.user)
+    }
+
+    pub(crate) fn is_used(&self, value: Value) -> bool {
+        self.uses_of(value).next().is_some()
+    }
+
+    pub(crate) fn has_one_use(&self, value: Value) -> bool {
+        self.uses_of(value).take(2).count() == 1
+    }
+}
+
+impl Index<NodeId> for Dag<'_> {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+/// The width of an integer type, and zero for a chain or glue.
+pub(crate) fn bits_of(ty: ValueType) -> u32 {
+    ty.scalar_size_in_bits().unwrap_or(0)
+}

@@ -1,0 +1,300 @@
+//! Making nodes. What can be folded is folded here, as in LLVM's `getNode`.
+
+use dagdbg_trace::{NodeId, ValueType};
+
+use super::{Condition, Dag, ENTRY, Extension, Flags, Node, Opcode, Payload, Phase, Value};
+use super::{bits_of, result};
+use crate::int::{Int, low_bits};
+use crate::machine::{FrameIndex, Reg};
+
+/// Changing one operand hashes them all again, so a wider `TokenFactor` is built as a tree.
+const MAX_TOKEN_FACTOR_OPERANDS: usize = 64;
+
+impl Dag<'_> {
+    /// A node with any results, which is not folded.
+    pub(crate) fn node(
+        &mut self,
+        opcode: Opcode,
+        types: &[ValueType],
+        operands: &[Value],
+    ) -> NodeId {
+        self.insert(Node::new(opcode, types, operands))
+    }
+
+    /// A node with one result, which is not folded.
+    pub(crate) fn unfolded(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
+        result(self.node(opcode, &[ty], operands), 0)
+    }
+
+    pub(crate) fn op(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
+        self.op_with_flags(opcode, ty, operands, Flags::empty())
+    }
+
+    pub(crate) fn op_with_flags(
+        &mut self,
+        opcode: Opcode,
+        ty: ValueType,
+        operands: &[Value],
+        flags: Flags,
+    ) -> Value {
+        let mut node = Node::new(opcode, &[ty], operands);
+        if opcode.is_commutative() && self.as_constant(operands[0]).is_some() {
+            node.operands.swap(0, 1);
+        }
+        node.flags = flags;
+        self.fold(opcode, ty, &node.operands)
+            .unwrap_or_else(|| result(self.insert(node), 0))
+    }
+
+    pub(crate) fn leaf(&mut self, opcode: Opcode, ty: ValueType, payload: Payload) -> Value {
+        result(
+            self.insert(Node::new(opcode, &[ty], &[]).with_payload(payload)),
+            0,
+        )
+    }
+
+    pub(crate) fn int(&mut self, int: Int) -> Value {
+        self.leaf(
+            Opcode::Constant,
+            ValueType::Integer(int.bits()),
+            Payload::Constant(int),
+        )
+    }
+
+    pub(crate) fn constant(&mut self, ty: ValueType, value: i128) -> Value {
+        self.int(Int::from_signed(bits_of(ty), value))
+    }
+
+    pub(crate) fn target_constant(&mut self, ty: ValueType, value: i128) -> Value {
+        let int = Int::from_signed(bits_of(ty), value);
+        self.leaf(Opcode::TargetConstant, ty, Payload::Constant(int))
+    }
+
+    pub(crate) fn undef(&mut self, ty: ValueType) -> Value {
+        self.leaf(Opcode::Undef, ty, Payload::None)
+    }
+
+    pub(crate) fn register(&mut self, register: Reg, ty: ValueType) -> Value {
+        self.leaf(Opcode::Register, ty, Payload::Register(register))
+    }
+
+    pub(crate) fn frame_address(&mut self, object: FrameIndex) -> Value {
+        self.leaf(
+            Opcode::FrameIndex,
+            self.context.target.pointer_type,
+            Payload::Frame(object),
+        )
+    }
+
+    /// The `Target...` twin of a leaf, which selection leaves alone.
+    pub(crate) fn target_twin(&mut self, leaf: Value, flags: u8) -> Value {
+        let mut payload = self[leaf.node].payload.clone();
+        if let Payload::Global { target_flags, .. } | Payload::External { target_flags, .. } =
+            &mut payload
+        {
+            *target_flags = flags;
+        }
+        let opcode = match self.opcode(leaf) {
+            Opcode::Constant => Opcode::TargetConstant,
+            Opcode::FrameIndex => Opcode::TargetFrameIndex,
+            Opcode::GlobalAddress => Opcode::TargetGlobalAddress,
+            Opcode::ExternalSymbol => Opcode::TargetExternalSymbol,
+            _ => return leaf,
+        };
+        self.leaf(opcode, self.ty(leaf), payload)
+    }
+
+    pub(crate) fn unary(&mut self, opcode: Opcode, value: Value) -> Value {
+        self.op(opcode, self.ty(value), &[value])
+    }
+
+    pub(crate) fn binary(&mut self, opcode: Opcode, left: Value, right: Value) -> Value {
+        self.op(opcode, self.ty(left), &[left, right])
+    }
+
+    /// A binary operation whose right operand is a constant of the left one's type.
+    pub(crate) fn with_constant(&mut self, opcode: Opcode, left: Value, right: i128) -> Value {
+        let right = self.constant(self.ty(left), right);
+        self.binary(opcode, left, right)
+    }
+
+    pub(crate) fn shift(&mut self, opcode: Opcode, value: Value, count: u32) -> Value {
+        let count = self.constant(self.context.target.shift_amount_type, count.into());
+        self.binary(opcode, value, count)
+    }
+
+    pub(crate) fn not(&mut self, value: Value) -> Value {
+        self.with_constant(Opcode::Xor, value, -1)
+    }
+
+    pub(crate) fn negate(&mut self, value: Value) -> Value {
+        let zero = self.constant(self.ty(value), 0);
+        self.binary(Opcode::Sub, zero, value)
+    }
+
+    /// All ones if `value` is negative, else zero.
+    pub(crate) fn sign_mask(&mut self, value: Value) -> Value {
+        self.shift(Opcode::Sra, value, self.bits(value) - 1)
+    }
+
+    /// Extends or truncates, whichever reaches `ty`.
+    pub(crate) fn resize(&mut self, extension: Extension, value: Value, ty: ValueType) -> Value {
+        let is_wider = bits_of(ty) > self.bits(value);
+        self.op(
+            if is_wider {
+                extension.opcode()
+            } else {
+                Opcode::Truncate
+            },
+            ty,
+            &[value],
+        )
+    }
+
+    pub(crate) fn truncate(&mut self, value: Value, ty: ValueType) -> Value {
+        self.op(Opcode::Truncate, ty, &[value])
+    }
+
+    /// Refills all but the low `bits` bits, in the same type.
+    pub(crate) fn extend_in_register(
+        &mut self,
+        extension: Extension,
+        value: Value,
+        bits: u32,
+    ) -> Value {
+        match extension {
+            Extension::Any => value,
+            Extension::Zero => self.with_constant(Opcode::And, value, low_bits(bits).cast_signed()),
+            Extension::Sign => self.with_narrow_type(Opcode::SignExtendInReg, value, bits),
+        }
+    }
+
+    /// States that all but the low `bits` bits are filled already.
+    pub(crate) fn assert_extended(
+        &mut self,
+        extension: Extension,
+        value: Value,
+        bits: u32,
+    ) -> Value {
+        match extension {
+            Extension::Any => value,
+            Extension::Zero => self.with_narrow_type(Opcode::AssertZext, value, bits),
+            Extension::Sign => self.with_narrow_type(Opcode::AssertSext, value, bits),
+        }
+    }
+
+    fn with_narrow_type(&mut self, opcode: Opcode, value: Value, bits: u32) -> Value {
+        if bits == self.bits(value) {
+            return value;
+        }
+        let narrow = Payload::Type(ValueType::Integer(bits));
+        let narrow = self.leaf(Opcode::ValueType, ValueType::Chain, narrow);
+        self.binary(opcode, value, narrow)
+    }
+
+    pub(crate) fn condition_code(&mut self, condition: Condition) -> Value {
+        self.leaf(
+            Opcode::CondCode,
+            ValueType::Chain,
+            Payload::Condition(condition),
+        )
+    }
+
+    /// A comparison, of type `i1` at first and of the target's boolean type later.
+    pub(crate) fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
+        let ty = match self.phase {
+            Phase::Initial => ValueType::Integer(1),
+            _ => self.context.target.boolean_type,
+        };
+        self.compare_as(ty, condition, left, right)
+    }
+
+    pub(crate) fn compare_as(
+        &mut self,
+        ty: ValueType,
+        condition: Condition,
+        left: Value,
+        right: Value,
+    ) -> Value {
+        let code = self.condition_code(condition);
+        self.op(Opcode::SetCC, ty, &[left, right, code])
+    }
+
+    pub(crate) fn compare_with(&mut self, condition: Condition, left: Value, right: i128) -> Value {
+        let right = self.constant(self.ty(left), right);
+        self.compare(condition, left, right)
+    }
+
+    pub(crate) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.op(
+            Opcode::Select,
+            self.ty(if_true),
+            &[condition, if_true, if_false],
+        )
+    }
+
+    pub(crate) fn build_pair(&mut self, [low, high]: [Value; 2]) -> Value {
+        self.unfolded(
+            Opcode::BuildPair,
+            ValueType::Integer(2 * self.bits(low)),
+            &[low, high],
+        )
+    }
+
+    /// The low and the high half.
+    pub(crate) fn halves(&mut self, value: Value) -> [Value; 2] {
+        if let Some(halves) = self.matches(value, Opcode::BuildPair) {
+            return halves;
+        }
+        let half = ValueType::Integer(self.bits(value) / 2);
+        let [high, low] = [1, 0].map(|index| {
+            let index = self.constant(self.context.target.pointer_type, index);
+            self.op(Opcode::ExtractElement, half, &[value, index])
+        });
+        [low, high]
+    }
+
+    /// A chain that follows all of `chains`.
+    pub(crate) fn token_factor(&mut self, chains: &[Value]) -> Value {
+        match *chains {
+            [] => ENTRY,
+            [only] | [ENTRY, only] | [only, ENTRY] => only,
+            [first, second] if first == second => first,
+            _ if chains.len() <= MAX_TOKEN_FACTOR_OPERANDS => {
+                self.unfolded(Opcode::TokenFactor, ValueType::Chain, chains)
+            }
+            _ => {
+                let groups = chains.chunks(MAX_TOKEN_FACTOR_OPERANDS);
+                let groups: Vec<_> = groups.map(|group| self.token_factor(group)).collect();
+                self.token_factor(&groups)
+            }
+        }
+    }
+
+    /// The results are the value and a chain.
+    pub(crate) fn copy_from_register(
+        &mut self,
+        chain: Value,
+        register: Reg,
+        ty: ValueType,
+    ) -> Value {
+        let register = self.register(register, ty);
+        result(
+            self.node(
+                Opcode::CopyFromReg,
+                &[ty, ValueType::Chain],
+                &[chain, register],
+            ),
+            0,
+        )
+    }
+
+    pub(crate) fn copy_to_register(&mut self, chain: Value, register: Reg, value: Value) -> Value {
+        let register = self.register(register, self.ty(value));
+        self.unfolded(
+            Opcode::CopyToReg,
+            ValueType::Chain,
+            &[chain, register, value],
+        )
+    }
+}

@@ -1,0 +1,107 @@
+//! An `SDNode`.
+
+use std::hash::Hash;
+
+use dagdbg_ir::GlobalId;
+use dagdbg_trace::{BlockNumber, IrLine, Name, NodeId, ValueType};
+use smallvec::SmallVec;
+
+use super::{Access, Condition, Opcode, Value};
+use crate::int::Int;
+use crate::machine::{FrameIndex, Reg};
+
+pub(crate) struct Node {
+    pub(crate) opcode: Opcode,
+    /// Values first, then a chain, then glue.
+    pub(crate) types: SmallVec<[ValueType; 3]>,
+    pub(crate) operands: SmallVec<[Value; 4]>,
+    pub(crate) payload: Payload,
+    pub(crate) flags: Flags,
+    pub(crate) line: Option<IrLine>,
+    pub(crate) is_alive: bool,
+    pub(super) uses: SmallVec<[Use; 2]>,
+    /// For each operand, where it stands in the use list of the node that it points at.
+    pub(super) use_positions: SmallVec<[u32; 4]>,
+}
+
+/// An `SDUse`: one operand slot.
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    pub(super) user: NodeId,
+    pub(super) operand: u32,
+}
+
+/// What a node holds besides operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Payload {
+    None,
+    Constant(Int),
+    Register(Reg),
+    Frame(FrameIndex),
+    Type(ValueType),
+    Condition(Condition),
+    Block {
+        number: BlockNumber,
+        name: Name,
+    },
+    Global {
+        id: GlobalId,
+        offset: i64,
+        target_flags: u8,
+    },
+    External {
+        symbol: Name,
+        target_flags: u8,
+    },
+    Memory(Access),
+    /// How many bytes of a stack object come to life or die.
+    Lifetime(u64),
+}
+
+bitflags::bitflags! {
+    /// Promises that make the result poison when they are broken.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Flags: u8 {
+        const NUW = 1;
+        const NSW = 1 << 1;
+        const EXACT = 1 << 2;
+    }
+}
+
+impl Node {
+    pub(crate) fn new(opcode: Opcode, types: &[ValueType], operands: &[Value]) -> Self {
+        Self {
+            opcode,
+            types: SmallVec::from_slice(types),
+            operands: SmallVec::from_slice(operands),
+            payload: Payload::None,
+            flags: Flags::empty(),
+            line: None,
+            is_alive: true,
+            uses: SmallVec::new(),
+            use_positions: SmallVec::new(),
+        }
+    }
+
+    pub(crate) fn with_payload(mut self, payload: Payload) -> Self {
+        self.payload = payload;
+        self
+    }
+
+    /// All that two nodes must agree in to be the same node.
+    pub(super) fn key(&self) -> (Opcode, &[ValueType], &[Value], &Payload) {
+        (self.opcode, &self.types, &self.operands, &self.payload)
+    }
+
+    pub(crate) fn makes_glue(&self) -> bool {
+        self.types.last() == Some(&ValueType::Glue)
+    }
+
+    /// The access of a load or a store.
+    pub(crate) fn access(&self) -> Option<&Access> {
+        match &self.payload {
+            Payload::Memory(access) => Some(access),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Turns what happened to a DAG into the steps and snapshots of a trace.
+
+use std::sync::Arc;
+
+use dagdbg_trace as trace;
+use dagdbg_trace::{
+    Change, DagId, Detail, Graph, IrLine, Item, Name, NodeId, OpcodeKind, Relation, ResultType,
+    Stage,
+};
+
+use super::{Dag, Flags, Node, Opcode, Payload, Value};
+use crate::journal::{Journal, Why, origin};
+
+pub(super) struct Recorder {
+    dag: DagId,
+    journal: Journal,
+    /// Each node as the trace last saw it, by id.
+    nodes: Vec<Option<Arc<trace::Node>>>,
+    root: Option<Value>,
+    /// The last snapshot, until something changes.
+    snapshot: Option<Arc<Graph>>,
+}
+
+impl Recorder {
+    pub(super) fn new(dag: DagId) -> Self {
+        Self {
+            dag,
+            journal: Journal::default(),
+            nodes: Vec::new(),
+            root: None,
+            snapshot: None,
+        }
+    }
+
+    fn item(&self, node: NodeId) -> Item {
+        Item::Node(self.dag, node)
+    }
+
+    fn change(&mut self, change: Change) {
+        self.snapshot = None;
+        self.journal.change(change);
+    }
+}
+
+impl Dag<'_> {
+    /// Says which node a cursor on `from` should follow in this step, before any replacement does.
+    pub(crate) fn link(&mut self, from: NodeId, to: NodeId) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder
+                .journal
+                .link(recorder.item(from), recorder.item(to), Relation::Became);
+        }
+    }
+
+    /// Says that `from`, which is about to lose its users one by one, lives on as `to`.
+    pub(crate) fn link_outside_steps(&mut self, from: NodeId, to: NodeId) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder
+                .journal
+                .link_outside_steps(recorder.item(from), recorder.item(to));
+        }
+    }
+
+    pub(super) fn record_became(&mut self, old: Value, new: Value) {
+        // A load does not become the chain before it.
+        let is_side_result = old.result > 0 && !self.ty(old).is_integer();
+        if !is_side_result {
+            self.link(old.node, new.node);
+        }
+    }
+
+    pub(super) fn record_rewrite(&mut self, subject: Option<NodeId>, why: Why) {
+        if let Some(recorder) = &self.recorder {
+            self.record_step(subject.map(|node| recorder.item(node)), why);
+        }
+    }
+
+    /// An abandoned step can still have weakened the flags of a node that it asked for.
+    pub(super) fn record_leftovers(&mut self) {
+        if self.touched.iter().any(|id| self[*id].is_alive) {
+            self.record_rewrite(
+                None,
+                Why::new("common-flags", "an equal node has fewer flags"),
+            );
+        }
+    }
+
+    /// Ends a step of the builder, which made `outcome` of the IR on `line`.
+    pub(crate) fn record_building(
+        &mut self,
+        line: IrLine,
+        outcome: Option<NodeId>,
+        why: impl FnOnce() -> Why,
+    ) {
+        if let Some(recorder) = &mut self.recorder {
+            let subject = Item::IrLine(line);
+            if let Some(outcome) = outcome {
+                recorder
+                    .journal
+                    .link(subject, recorder.item(outcome), Relation::Became);
+            }
+            self.record_step(Some(subject), why());
+        }
+        self.touched.clear();
+    }
+
+    /// Records a decision about `subject` that changes no node.
+    pub(crate) fn record_decision(&mut self, subject: NodeId, why: impl FnOnce() -> Why) {
+        if let Some(recorder) = &mut self.recorder {
+            let subject = recorder.item(subject);
+            recorder
+                .journal
+                .end_step(why(), Some(recorder.dag), Some(subject));
+        }
+    }
+
+    fn record_step(&mut self, subject: Option<Item>, why: Why) {
+        let Some(mut recorder) = self.recorder.take() else {
+            return;
+        };
+        self.touched.sort_unstable();
+        self.touched.dedup();
+        recorder.nodes.resize(self.nodes.len(), None);
+        for &id in &self.touched {
+            let after = self[id].is_alive.then(|| Arc::new(self.describe(id)));
+            let slot = &mut recorder.nodes[id.0 as usize];
+            if *slot == after {
+                continue;
+            }
+            let before = std::mem::replace(slot, after.clone());
+            if let Some(subject) = subject.filter(|_| before.is_none()) {
+                recorder
+                    .journal
+                    .link(subject, recorder.item(id), Relation::Needed);
+            }
+            recorder.change(Change::Node { before, after });
+        }
+        if recorder.root != Some(self.root) {
+            let before = recorder.root.replace(self.root);
+            recorder.change(Change::Root {
+                before,
+                after: Some(self.root),
+            });
+        }
+        recorder.journal.end_step(why, Some(recorder.dag), subject);
+        self.recorder = Some(recorder);
+    }
+
+    /// Moves the steps so far to `stage`, and returns the DAG as they left it.
+    pub(crate) fn end_stage(&mut self, stage: &mut Stage) -> Option<Arc<Graph>> {
+        let recorder = self.recorder.as_mut()?;
+        recorder.journal.append_to(stage);
+        let nodes = || recorder.nodes.iter().flatten().cloned().collect();
+        let graph = || Arc::new(Graph::new(nodes(), recorder.root));
+        Some(recorder.snapshot.get_or_insert_with(graph).clone())
+    }
+
+    pub(crate) fn opcode_name(&self, id: NodeId) -> Name {
+        let target = self.context.target;
+        match &self[id] {
+            Node {
+                payload: Payload::Condition(condition),
+                ..
+            } => Name::new_static(condition.name()),
+            Node {
+                opcode: Opcode::Target(node),
+                ..
+            } => target.nodes.name(*node).clone(),
+            Node {
+                opcode: Opcode::Machine(opcode),
+                ..
+            } => target.instructions[*opcode].name.clone(),
+            node => Name::new_static(node.opcode.generic_name()),
+        }
+    }
+
+    /// A node's line in a dump, for messages.
+    pub(crate) fn show(&self, id: NodeId) -> String {
+        let operands = self[id]
+            .operands
+            .iter()
+            .map(|operand| Arc::new(self.describe(operand.node)));
+        Graph::new(operands.collect(), None)
+            .line(&self.describe(id))
+            .to_string()
+    }
+
+    fn describe(&self, id: NodeId) -> trace::Node {
+        let node = &self[id];
+        let mut described = trace::Node::new(id, self.opcode_name(id));
+        described.kind = match node.opcode {
+            Opcode::Target(_) => OpcodeKind::Target,
+            Opcode::Machine(_) => OpcodeKind::Machine,
+            _ => OpcodeKind::Generic,
+        };
+        described.types = node.types.iter().copied().map(ResultType::Known).collect();
+        described.operands = node.operands.clone();
+        described.flags = Name::new_static(flag_names(node.flags));
+        described.detail = self.detail(node);
+        described.origin = origin(node.line);
+        described
+    }
+
+    fn detail(&self, node: &Node) -> Detail {
+        match node.payload {
+            Payload::None | Payload::Condition(_) => Detail::None,
+            Payload::Constant(int) => Detail::Constant(int.signed()),
+            Payload::Register(register) => Detail::Register(register.describe(self.context.target)),
+            Payload::Frame(object) => Detail::FrameIndex(object.number()),
+            Payload::Type(ty) => Detail::Type(ty),
+            Payload::Block { number, ref name } => Detail::Block {
+                number,
+                name: name.clone(),
+            },
+            Payload::Global {
+                id,
+                offset,
+                target_flags,
+            } => {
+                let global = self.context.module.global(id).to_string().into();
+                Detail::Global {
+                    global,
+                    offset,
+                    target_flags,
+                }
+            }
+            Payload::External {
+                ref symbol,
+                target_flags,
+            } => Detail::External {
+                symbol: symbol.clone(),
+                target_flags,
+            },
+            Payload::Memory(ref access) if matches!(node.opcode, Opcode::Machine(_)) => {
+                let access = format!("Mem:{}", access.describe()).into();
+                Detail::Memory {
+                    access,
+                    conversion: None,
+                }
+            }
+            Payload::Memory(ref access) => Detail::Memory {
+                access: access.describe(),
+                conversion: access.conversion.map(|conversion| (conversion, access.ty)),
+            },
+            Payload::Lifetime(bytes) => Detail::Verbatim(format!("<0 to {bytes}>").into()),
+        }
+    }
+}
+
+fn flag_names(flags: Flags) -> &'static str {
+    match (flags.contains(Flags::NUW), flags.contains(Flags::NSW)) {
+        (true, true) => "nuw nsw",
+        (true, false) => "nuw",
+        (false, true) => "nsw",
+        (false, false) if flags.contains(Flags::EXACT) => "exact",
+        (false, false) => "",
+    }
+}

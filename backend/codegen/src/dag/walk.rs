@@ -1,0 +1,83 @@
+//! Visiting nodes in an order that respects their edges, without recursion.
+
+use dagdbg_trace::{FailureKind, NodeId};
+
+use super::Dag;
+use crate::fault::{Fault, Result};
+
+/// No stage needs nearly this many new nodes for each that it started with.
+const GROWTH_LIMIT: usize = 2_000;
+const GROWTH_CAP: usize = 200_000;
+
+impl Dag<'_> {
+    /// The nodes that the root depends on, each after its operands. A node on a cycle is left out.
+    pub(crate) fn topological_order(&self) -> Vec<NodeId> {
+        let mut waiting: Vec<_> = self.nodes.iter().map(|node| node.operands.len()).collect();
+        let mut order: Vec<_> = self
+            .live_nodes()
+            .filter(|id| self[*id].operands.is_empty())
+            .collect();
+        let mut next = 0;
+        while let Some(&node) = order.get(next) {
+            for user in self.users(node) {
+                waiting[user.0 as usize] -= 1;
+                if waiting[user.0 as usize] == 0 {
+                    order.push(user);
+                }
+            }
+            next += 1;
+        }
+        order
+    }
+
+    /// The id past which a stage that starts now must be going round in circles.
+    pub(crate) fn growth_limit(&self) -> usize {
+        let size = self.nodes.len();
+        size + (size * GROWTH_LIMIT).min(GROWTH_CAP).max(size * 64)
+    }
+
+    pub(crate) fn endless(&self, node: NodeId) -> Fault {
+        let message = format!(
+            "the rewrites do not end; the last was of {}",
+            self.show(node)
+        );
+        Fault::new(FailureKind::Loop, message).at_node(node)
+    }
+
+    /// Calls `rewrite` once on each node, after all its operands, including the nodes that earlier
+    /// calls have made. Each call is a step, which `rewrite` may commit.
+    pub(crate) fn rewrite_operands_first(
+        &mut self,
+        mut rewrite: impl FnMut(&mut Self, NodeId) -> Result<()>,
+    ) -> Result<()> {
+        let limit = self.growth_limit();
+        let mut done = Vec::new();
+        let mut stack = Vec::new();
+        loop {
+            done.resize(self.nodes.len(), false);
+            let node = match stack.last() {
+                Some(&node) => node,
+                None if done[self.root.node.0 as usize] => return Ok(()),
+                None => {
+                    stack.push(self.root.node);
+                    continue;
+                }
+            };
+            if !self[node].is_alive || done[node.0 as usize] {
+                stack.pop();
+                continue;
+            }
+            let depth = stack.len();
+            let operands = self[node].operands.iter().rev().map(|operand| operand.node);
+            stack.extend(operands.filter(|operand| !done[operand.0 as usize]));
+            if self.nodes.len() > limit {
+                return Err(self.endless(node));
+            }
+            if stack.len() == depth {
+                done[node.0 as usize] = true;
+                self.begin(node);
+                rewrite(self, node).map_err(|fault| fault.at_node(node))?;
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Instruction selection.
+//!
+//! Nodes are visited from the root up, so a pattern can swallow the operands of its node before
+//! they are selected themselves. The node keeps its id and becomes the machine node.
+
+mod matching;
+
+use dagdbg_trace::{NodeId, ValueType};
+use smallvec::SmallVec;
+
+use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Value, replacing, result};
+use crate::fault::{Fault, Result};
+use crate::journal::Why;
+use crate::target::{MachineOpcode, Number, Output, OutputInstruction, Pattern};
+use matching::Match;
+
+pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
+    for node in dag.topological_order().into_iter().rev() {
+        if dag[node].is_alive && needs_selection(dag[node].opcode) {
+            dag.begin(node);
+            if !select_without_pattern(dag, node) {
+                select_by_pattern(dag, node)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn needs_selection(opcode: Opcode) -> bool {
+    use Opcode::*;
+    !opcode.is_operand_only()
+        && !matches!(
+            opcode,
+            EntryToken | TokenFactor | CopyToReg | CopyFromReg | Machine(_)
+        )
+}
+
+/// Handles the nodes that mean the same on every target.
+fn select_without_pattern(dag: &mut Dag<'_>, node: NodeId) -> bool {
+    let (opcode, reason) = match dag[node].opcode {
+        Opcode::AssertSext | Opcode::AssertZext => (None, "an assertion only informs the combiner"),
+        Opcode::LifetimeStart | Opcode::LifetimeEnd => (
+            None,
+            "stack objects share no slots, so lifetimes do not matter",
+        ),
+        Opcode::Undef => (
+            Some(MachineOpcode::IMPLICIT_DEF),
+            "any register will do for an undefined value",
+        ),
+        Opcode::Freeze => (
+            Some(MachineOpcode::COPY),
+            "a value in a register is frozen already",
+        ),
+        _ => return false,
+    };
+    let why = |_: &Dag<'_>| Why::new("select-generic", reason);
+    match opcode {
+        Some(opcode) => {
+            dag.morph(
+                node,
+                Node::new(
+                    Opcode::Machine(opcode),
+                    &dag[node].types,
+                    &dag[node].operands,
+                ),
+            );
+            dag.commit(node, &[], why);
+        }
+        None => dag.commit(node, &replacing(node, &dag.operands::<1>(node)), why),
+    }
+    true
+}
+
+fn select_by_pattern(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
+    let context = dag.context;
+    let patterns = context.target.patterns.for_root(dag[node].opcode);
+    for pattern in patterns
+        .iter()
+        .filter(|pattern| pattern.requirement.holds(context.features))
+    {
+        if let Some(matched) = Match::find(dag, pattern, node) {
+            apply(dag, pattern, &matched, node);
+            return Ok(());
+        }
+    }
+    dag.abandon();
+    Err(Fault::target(format!("Cannot select: {}", dag.show(node))).at_node(node))
+}
+
+fn apply(dag: &mut Dag<'_>, pattern: &Pattern, matched: &Match, node: NodeId) {
+    let ty = dag[node].types[0];
+    let replacements = match &pattern.result {
+        Output::Instruction(made) => {
+            let selected = root_node(dag, made, matched, node);
+            let new_chain = result(node, selected.types.len() as u32 - 1);
+            dag.morph(node, selected);
+            matched
+                .swallowed
+                .iter()
+                .for_each(|swallowed| dag.link(*swallowed, node));
+            matched
+                .load
+                .map(|load| (result(load, 1), new_chain))
+                .into_iter()
+                .collect()
+        }
+        register => {
+            let register = operand(dag, register, matched, ty);
+            replacing(
+                node,
+                &[result(
+                    dag.node(
+                        Opcode::CopyFromReg,
+                        &[ty, ValueType::Chain],
+                        &[ENTRY, register],
+                    ),
+                    0,
+                )],
+            )
+        }
+    };
+    dag.commit(node, &replacements, |_| {
+        let reason = format!(
+            "{} is the best pattern that matches, with complexity {}",
+            pattern.text, pattern.complexity
+        );
+        Why::new(pattern.name.clone(), reason).at(&pattern.location)
+    });
+}
+
+/// A machine node has its values first, then any further operands, the chain and the glue.
+fn root_node(dag: &mut Dag<'_>, made: &OutputInstruction, matched: &Match, node: NodeId) -> Node {
+    let mut operands = operands(dag, made, matched, dag[node].types[0]);
+    operands.extend_from_slice(&matched.further_operands);
+    let accessing = matched.load.unwrap_or(node);
+    operands.extend(dag.chain_operand(accessing));
+    operands.extend(dag.glue_operand(node));
+    let mut selected = Node::new(Opcode::Machine(made.opcode), &dag[node].types, &operands);
+    selected
+        .types
+        .extend(matched.load.map(|_| ValueType::Chain));
+    selected.payload = dag[accessing]
+        .access()
+        .cloned()
+        .map_or(Payload::None, Payload::Memory);
+    selected
+}
+
+fn operands(
+    dag: &mut Dag<'_>,
+    made: &OutputInstruction,
+    matched: &Match,
+    ty: ValueType,
+) -> SmallVec<[Value; 4]> {
+    made.operands
+        .iter()
+        .map(|output| operand(dag, output, matched, made.ty.unwrap_or(ty)))
+        .collect()
+}
+
+/// `ty` is the type of an instruction that does not state its own.
+fn operand(dag: &mut Dag<'_>, output: &Output, matched: &Match, ty: ValueType) -> Value {
+    match output {
+        Output::Variable(variable) => matched.value(*variable),
+        Output::StackObject(variable) => dag.target_twin(matched.value(*variable), 0),
+        Output::Immediate(number, ty) => {
+            dag.target_constant(*ty, evaluate(dag, number, matched).into())
+        }
+        Output::Register(register, ty) => dag.register((*register).into(), *ty),
+        Output::Instruction(made) => {
+            let operands = operands(dag, made, matched, ty);
+            dag.unfolded(
+                Opcode::Machine(made.opcode),
+                made.ty.unwrap_or(ty),
+                &operands,
+            )
+        }
+    }
+}
+
+fn evaluate(dag: &Dag<'_>, number: &Number, matched: &Match) -> i64 {
+    match number {
+        Number::Literal(value) => *value,
+        Number::Variable(variable) => {
+            matching::immediate(dag, matched.value(*variable)).map_or(0, |int| int.signed() as i64)
+        }
+        Number::Transformed(expression, number) => {
+            expression.evaluate(evaluate(dag, number, matched))
+        }
+    }
+}

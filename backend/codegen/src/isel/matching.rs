@@ -1,0 +1,214 @@
+//! Tries one pattern on one node.
+
+use dagdbg_trace::{NodeId, ValueType};
+use smallvec::{SmallVec, smallvec};
+
+use crate::dag::{Dag, ENTRY, Opcode, Payload, Value, result};
+use crate::int::Int;
+use crate::target::{Matcher, NodeTest, Pattern, Predicate, Test};
+
+/// What a pattern found.
+#[derive(Clone)]
+pub(super) struct Match {
+    root: NodeId,
+    variables: SmallVec<[Option<Value>; 6]>,
+    /// A load below the root that the instruction does itself.
+    pub(super) load: Option<NodeId>,
+    /// The nodes below the root that nothing else needs.
+    pub(super) swallowed: SmallVec<[NodeId; 2]>,
+    /// Those of a variadic root that the pattern does not name.
+    pub(super) further_operands: SmallVec<[Value; 2]>,
+}
+
+/// The integer of a `Constant` or a `TargetConstant`.
+pub(super) fn immediate(dag: &Dag<'_>, value: Value) -> Option<Int> {
+    match dag[value.node].payload {
+        Payload::Constant(int) => Some(int),
+        _ => None,
+    }
+}
+
+impl Match {
+    pub(super) fn find(dag: &mut Dag<'_>, pattern: &Pattern, root: NodeId) -> Option<Self> {
+        let mut found = Self {
+            root,
+            variables: smallvec![None; pattern.variables.len()],
+            load: None,
+            swallowed: SmallVec::new(),
+            further_operands: SmallVec::new(),
+        };
+        let matches = found.test(dag, &pattern.source, result(root, 0), true)
+            && found.fits_result(dag, pattern)
+            && found.load.is_none_or(|load| found.can_fold(dag, load));
+        matches.then_some(found)
+    }
+
+    pub(super) fn value(&self, variable: usize) -> Value {
+        self.variables[variable].expect("a match binds every variable of its pattern")
+    }
+
+    fn fits_result(&self, dag: &Dag<'_>, pattern: &Pattern) -> bool {
+        let registers = &dag.context.target.registers;
+        self.variables
+            .iter()
+            .zip(&pattern.variables)
+            .all(|(value, class)| match (value, class) {
+                (Some(value), Some(class)) => registers[*class].types.contains(&dag.ty(*value)),
+                (value, _) => value.is_some(),
+            })
+    }
+
+    /// `is_private` says that only the root leads to `value`'s user.
+    fn test(
+        &mut self,
+        dag: &mut Dag<'_>,
+        matcher: &Matcher,
+        value: Value,
+        is_private: bool,
+    ) -> bool {
+        let ty = dag.ty(value);
+        let payload = &dag[value.node].payload;
+        let passes = matcher.ty.is_none_or(|wanted| wanted == ty)
+            && match &matcher.test {
+                Test::Any => true,
+                Test::Class(class) => dag.context.target.registers[*class].types.contains(&ty),
+                Test::Literal(literal) => immediate(dag, value)
+                    .is_some_and(|int| int == Int::from_signed(int.bits(), (*literal).into())),
+                Test::Condition(condition) => *payload == Payload::Condition(*condition),
+                Test::Type(ty) => *payload == Payload::Type(*ty),
+                Test::Node(test) => self.test_node(dag, test, value, is_private),
+                Test::Address([base, offset]) => {
+                    let parts = dag.context.target.hooks.select_address(dag, value);
+                    if !parts.contains(&value) {
+                        self.swallow(dag, value, is_private);
+                    }
+                    self.bind(*base, parts[0]) && self.bind(*offset, parts[1])
+                }
+            };
+        passes
+            && matcher
+                .variable
+                .is_none_or(|variable| self.bind(variable, value))
+    }
+
+    fn bind(&mut self, variable: usize, value: Value) -> bool {
+        *self.variables[variable].get_or_insert(value) == value
+    }
+
+    /// Notes that the instruction does this value's work. Returns whether the value dies with that.
+    fn swallow(&mut self, dag: &Dag<'_>, value: Value, is_private: bool) -> bool {
+        let dies = is_private && dag.has_one_use(value);
+        if dies && !dag[value.node].operands.is_empty() {
+            self.swallowed.push(value.node);
+        }
+        dies
+    }
+
+    fn test_node(
+        &mut self,
+        dag: &mut Dag<'_>,
+        test: &NodeTest,
+        value: Value,
+        is_private: bool,
+    ) -> bool {
+        let node = value.node;
+        let holds = |predicate| holds(dag, predicate, value);
+        if dag[node].opcode != test.opcode
+            || value.result != 0
+            || !test.predicates.iter().all(holds)
+        {
+            return false;
+        }
+        let is_root = node == self.root;
+        let is_private = is_root || self.swallow(dag, value, is_private);
+        if !is_root && is_ordered(dag, node) {
+            if !is_private || dag[node].opcode != Opcode::Load || self.load.is_some() {
+                return false;
+            }
+            self.load = Some(node);
+        }
+        let mut operands = data_operands(dag, node);
+        let Some(further) = operands.get(test.operands.len()..) else {
+            return false;
+        };
+        if is_root && test.is_variadic {
+            self.further_operands = further.into();
+        }
+        let before = test.is_commutative.then(|| self.clone());
+        if self.test_all(dag, test, &operands, is_private) {
+            return true;
+        }
+        before.is_some_and(|before| {
+            *self = before;
+            operands.swap(0, 1);
+            self.test_all(dag, test, &operands, is_private)
+        })
+    }
+
+    fn test_all(
+        &mut self,
+        dag: &mut Dag<'_>,
+        test: &NodeTest,
+        operands: &[Value],
+        is_private: bool,
+    ) -> bool {
+        test.operands
+            .iter()
+            .zip(operands)
+            .all(|(matcher, operand)| self.test(dag, matcher, *operand, is_private))
+    }
+
+    /// The instruction takes the load's place in the chain, so none of its operands may wait for
+    /// the load. If a short search cannot show that, the load stays apart.
+    fn can_fold(&self, dag: &Dag<'_>, load: NodeId) -> bool {
+        const BUDGET: usize = 64;
+        if is_ordered(dag, self.root) {
+            return false;
+        }
+        let mut seen: Vec<_> = dag[load]
+            .operands
+            .iter()
+            .chain([&ENTRY])
+            .map(|operand| operand.node)
+            .collect();
+        let mut waiting: Vec<_> = self
+            .variables
+            .iter()
+            .flatten()
+            .map(|value| value.node)
+            .collect();
+        while let Some(node) = waiting.pop() {
+            if node == load || seen.len() > BUDGET {
+                return false;
+            }
+            if !seen.contains(&node) {
+                seen.push(node);
+                waiting.extend(dag[node].operands.iter().map(|operand| operand.node));
+            }
+        }
+        true
+    }
+}
+
+/// Whether a chain or glue ties the node to a place.
+fn is_ordered(dag: &Dag<'_>, node: NodeId) -> bool {
+    dag.chain_operand(node).is_some() || dag.glue_operand(node).is_some() || dag[node].makes_glue()
+}
+
+fn data_operands(dag: &Dag<'_>, node: NodeId) -> SmallVec<[Value; 4]> {
+    let is_data = |operand: &Value| !dag.is_chain(*operand) && dag.ty(*operand) != ValueType::Glue;
+    dag[node].operands.iter().copied().filter(is_data).collect()
+}
+
+fn holds(dag: &Dag<'_>, predicate: &Predicate, value: Value) -> bool {
+    let access = dag[value.node].access();
+    match predicate {
+        Predicate::Immediate(expression) => {
+            immediate(dag, value).is_some_and(|int| expression.evaluate(int.signed() as i64) != 0)
+        }
+        Predicate::Conversion(conversion) => {
+            access.is_some_and(|access| access.conversion == *conversion)
+        }
+        Predicate::MemoryType(ty) => access.is_some_and(|access| access.ty == *ty),
+    }
+}

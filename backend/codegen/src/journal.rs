@@ -1,0 +1,105 @@
+//! Collects a stage's steps and links while it runs.
+
+use dagdbg_trace::{
+    Certainty, Change, DagId, IrLine, Item, Link, Location, Name, Origin, Relation, Stage, Step,
+};
+
+/// The rule behind a step. Stages make one only when they are being recorded.
+pub(crate) struct Why {
+    rule: Name,
+    reason: Name,
+    location: Location,
+}
+
+impl Why {
+    /// A rule that is written where this is called.
+    #[track_caller]
+    pub(crate) fn new(rule: impl Into<Name>, reason: impl Into<Name>) -> Self {
+        let caller = std::panic::Location::caller();
+        let location = Location {
+            file: Name::new_static(caller.file()),
+            line: caller.line(),
+        };
+        Self {
+            rule: rule.into(),
+            reason: reason.into(),
+            location,
+        }
+    }
+
+    /// The same rule, but written somewhere else, usually in the target's description.
+    pub(crate) fn at(self, location: &Location) -> Self {
+        Self {
+            location: location.clone(),
+            ..self
+        }
+    }
+
+    /// The same, if the description has a line about it.
+    pub(crate) fn at_any(self, location: Option<&Location>) -> Self {
+        location.into_iter().fold(self, Self::at)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    steps: Vec<Step>,
+    links: Vec<Link>,
+    /// Those of the step that is under way.
+    changes: Vec<Change>,
+}
+
+impl Journal {
+    pub(crate) fn change(&mut self, change: Change) {
+        self.changes.push(change);
+    }
+
+    pub(crate) fn has_open_step(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    /// Adds a link to the step that is under way, unless it has one between the same items.
+    pub(crate) fn link(&mut self, from: Item, to: Item, relation: Relation) {
+        // Duplicates come from the few results of one node, so they are never far back.
+        const LOOK_BACK: usize = 8;
+        let step = Some(self.steps.len() as u32);
+        let mut recent = self.links.iter().rev().take(LOOK_BACK);
+        if from != to && !recent.any(|link| (link.from, link.to, link.step) == (from, to, step)) {
+            let mut link = Link::new(from, to, relation, Certainty::Recorded);
+            link.step = step;
+            self.links.push(link);
+        }
+    }
+
+    /// Adds a link that no step is responsible for.
+    pub(crate) fn link_outside_steps(&mut self, from: Item, to: Item) {
+        self.links
+            .push(Link::new(from, to, Relation::Became, Certainty::Recorded));
+    }
+
+    pub(crate) fn end_step(&mut self, why: Why, dag: Option<DagId>, subject: Option<Item>) {
+        let mut step = Step::new(Some(why.rule), why.reason);
+        step.location = Some(why.location);
+        step.dag = dag;
+        step.subject = subject;
+        step.changes = std::mem::take(&mut self.changes);
+        self.steps.push(step);
+    }
+
+    /// Moves all that was collected to the end of `stage`.
+    pub(crate) fn append_to(&mut self, stage: &mut Stage) {
+        let earlier = stage.steps.len() as u32;
+        for link in &mut self.links {
+            link.step = link.step.map(|step| step + earlier);
+        }
+        stage.steps.append(&mut self.steps);
+        stage.links.append(&mut self.links);
+    }
+}
+
+pub(crate) fn origin(line: Option<IrLine>) -> Option<Origin> {
+    line.map(|line| Origin {
+        line,
+        certainty: Certainty::Recorded,
+    })
+}

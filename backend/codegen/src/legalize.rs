@@ -1,0 +1,138 @@
+//! Operation legalization: rewrites each node that the target has no instruction for.
+
+pub(crate) mod expand;
+mod expand_bits;
+mod memory;
+
+use dagdbg_trace::{Location, NodeId, ValueType};
+
+use crate::calls::{Call, external, lower_call, lower_libcall};
+use crate::dag::{Dag, Opcode, Phase, bits_of, replacing};
+use crate::fault::{Fault, Result};
+use crate::journal::Why;
+use crate::legalize_types::promote;
+use crate::target::Action;
+
+pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
+    dag.rewrite_operands_first(legalize)?;
+    dag.phase = Phase::LegalOperations;
+    Ok(())
+}
+
+/// Whether this stage would leave the node as it is.
+pub(crate) fn is_legal(dag: &Dag<'_>, node: NodeId) -> bool {
+    action(dag, node).0 == Action::Legal && memory::problem(dag, node).is_none()
+}
+
+/// The type under which a node's action is looked up.
+fn action_type(dag: &Dag<'_>, node: NodeId) -> ValueType {
+    match dag[node].opcode {
+        Opcode::SetCC | Opcode::SelectCC => dag.ty(dag[node].operands[0]),
+        Opcode::BrCC => dag.ty(dag[node].operands[2]),
+        Opcode::SignExtendInReg => dag.narrow_type(node),
+        _ => dag[node].types[0],
+    }
+}
+
+/// The action, and the line of the description that sets it.
+fn action<'a>(dag: &Dag<'a>, node: NodeId) -> (Action, Option<&'a Location>) {
+    let (opcode, ty) = (dag[node].opcode, action_type(dag, node));
+    match dag
+        .context
+        .target
+        .actions
+        .operation((opcode, ty), dag.context.features)
+    {
+        Some(setting) => (setting.action, Some(&setting.location)),
+        None if opcode == Opcode::SignExtendInReg && !ty.is_simple() => (Action::Expand, None),
+        None => (Action::Legal, None),
+    }
+}
+
+fn legalize(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
+    if let Some(problem) = memory::problem(dag, node) {
+        memory::rewrite(dag, node, problem);
+        return Ok(());
+    }
+    match action(dag, node) {
+        (Action::Legal, _) => Ok(()),
+        (Action::Custom, _) => {
+            match dag.context.target.hooks.lower(dag, node) {
+                Some(lowered) => {
+                    dag.commit(node, &replacing(node, &[lowered.value]), |_| lowered.why)
+                }
+                None => dag.abandon(),
+            }
+            Ok(())
+        }
+        (Action::Promote, location) => promote_operation(dag, node, location),
+        (Action::Expand, location) if expand::rewrite(dag, node, location) => Ok(()),
+        (Action::Expand | Action::LibCall, _) => call_helper(dag, node),
+    }
+}
+
+fn promote_operation(dag: &mut Dag<'_>, node: NodeId, location: Option<&Location>) -> Result<()> {
+    let (name, ty) = (dag.opcode_name(node), action_type(dag, node));
+    let wide = dag
+        .context
+        .target
+        .wider_legal_type(bits_of(ty))
+        .filter(|_| dag[node].types[..] == [ty]);
+    let Some(value) = wide.and_then(|wide| promote::result(dag, node, wide)) else {
+        return Err(Fault::target(format!(
+            "{name} is marked Promote for {ty}, but cannot be done in a wider type"
+        )));
+    };
+    dag.link(node, value.node);
+    let (wide, narrow) = (dag.ty(value), dag.truncate(value, ty));
+    dag.commit(node, &replacing(node, &[narrow]), |_| {
+        Why::new(
+            "promote-operation",
+            format!("{name} on {ty} is done in {wide}"),
+        )
+        .at_any(location)
+    });
+    Ok(())
+}
+
+/// Replaces a node by a call into the runtime.
+pub(crate) fn call_helper(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
+    let (name, ty) = (dag.opcode_name(node), dag[node].types[0]);
+    if dag[node].opcode == Opcode::Trap {
+        let callee = external(dag, "abort");
+        let chain = lower_call(
+            dag,
+            &Call::plain(dag, dag[node].operands[0], callee, &[], None),
+        )?
+        .chain;
+        dag.commit(node, &replacing(node, &[chain]), |_| {
+            Why::new("libcall", "without an instruction, a trap calls abort")
+        });
+        return Ok(());
+    }
+    let is_arithmetic = dag[node].types.len() == 1
+        && dag[node]
+            .operands
+            .iter()
+            .all(|operand| dag.ty(*operand).is_integer());
+    let Some(libcall) = dag
+        .context
+        .target
+        .abi
+        .libcall(dag[node].opcode, ty)
+        .filter(|_| is_arithmetic)
+    else {
+        return Err(Fault::target(format!(
+            "{name} on {ty} has no expansion, and the target has no RuntimeLibcall for it"
+        )));
+    };
+    let value = lower_libcall(dag, node, libcall)?;
+    dag.commit(node, &replacing(node, &[value]), |_| {
+        Why::new(
+            "libcall",
+            format!("{name} on {ty} is left to {}", libcall.name),
+        )
+        .at(&libcall.location)
+    });
+    Ok(())
+}

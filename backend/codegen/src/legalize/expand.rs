@@ -1,0 +1,244 @@
+//! Operations spelled out in simpler ones of the same type.
+//!
+//! These hold at any width, so the type legalizer uses them too, and needs rules of its own only
+//! for the simple operations.
+
+use dagdbg_trace::{Location, NodeId, ValueType};
+use smallvec::{SmallVec, smallvec};
+
+use super::expand_bits;
+use crate::dag::Opcode::*;
+use crate::dag::{Condition, Dag, Extension, Opcode, Value, bits_of, replacing};
+use crate::int::{Int, low_bits};
+use crate::journal::Why;
+
+/// The new value of each result, and how it is made.
+pub(super) type Expansion = (SmallVec<[Value; 2]>, &'static str);
+
+/// Replaces the node by its expansion, if it has one.
+pub(crate) fn rewrite(dag: &mut Dag<'_>, node: NodeId, location: Option<&Location>) -> bool {
+    let Some((values, how)) = arithmetic(dag, node)
+        .or_else(|| control(dag, node))
+        .or_else(|| expand_bits::expand(dag, node))
+    else {
+        return false;
+    };
+    dag.commit(node, &replacing(node, &values), |dag| {
+        let name = dag.opcode_name(node);
+        Why::new(format!("expand-{name}"), format!("{name} is {how}")).at_any(location)
+    });
+    true
+}
+
+pub(super) fn one(value: Value, how: &'static str) -> Option<Expansion> {
+    Some((smallvec![value], how))
+}
+
+fn arithmetic(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
+    let opcode = dag[node].opcode;
+    if opcode == Abs {
+        let [value] = dag.operands(node);
+        let sign = dag.sign_mask(value);
+        let flipped = dag.binary(Xor, value, sign);
+        return one(
+            dag.binary(Sub, flipped, sign),
+            "a negation that the sign bit switches on",
+        );
+    }
+    let &[a, b] = &dag[node].operands[..] else {
+        return None;
+    };
+    match opcode {
+        SMin => choose(dag, Condition::Lt, a, b),
+        SMax => choose(dag, Condition::Gt, a, b),
+        UMin => choose(dag, Condition::Ult, a, b),
+        UMax => choose(dag, Condition::Ugt, a, b),
+        MulHu => one(
+            unsigned_high_product(dag, a, b),
+            "four products of half-width pieces",
+        ),
+        MulHs => one(
+            signed_high_product(dag, a, b),
+            "mulhu, corrected for each negative factor",
+        ),
+        SRem => remainder(dag, SDiv, a, b),
+        URem => remainder(dag, UDiv, a, b),
+        SAddO | UAddO | SSubO | USubO | SMulO | UMulO => {
+            let [value, overflows] = with_overflow(dag, opcode, a, b);
+            let overflows = dag.resize(Extension::Zero, overflows, dag[node].types[1]);
+            Some((
+                smallvec![value, overflows],
+                "the plain operation, and a comparison that tells if it wrapped",
+            ))
+        }
+        SAddSat | UAddSat | SSubSat | USubSat => one(
+            saturating(dag, opcode, a, b),
+            "the plain operation, or the limit if that wrapped",
+        ),
+        SignExtendInReg => {
+            let spare = dag.bits(a) - bits_of(dag.narrow_type(node));
+            let at_the_top = dag.shift(Shl, a, spare);
+            one(
+                dag.shift(Sra, at_the_top, spare),
+                "a shift to the top and an arithmetic shift back",
+            )
+        }
+        _ => None,
+    }
+}
+
+fn choose(dag: &mut Dag<'_>, condition: Condition, a: Value, b: Value) -> Option<Expansion> {
+    let prefers_a = dag.compare(condition, a, b);
+    one(dag.select(prefers_a, a, b), "a comparison and a select")
+}
+
+fn remainder(dag: &mut Dag<'_>, divide: Opcode, a: Value, b: Value) -> Option<Expansion> {
+    if !dag.context.is_legal(divide, dag.ty(a)) {
+        return None;
+    }
+    let quotient = dag.binary(divide, a, b);
+    let whole = dag.binary(Mul, quotient, b);
+    one(
+        dag.binary(Sub, a, whole),
+        "what the quotient times the divisor leaves",
+    )
+}
+
+/// Long multiplication with two digits, none of whose partial sums can overflow.
+fn unsigned_high_product(dag: &mut Dag<'_>, a: Value, b: Value) -> Value {
+    let half = dag.bits(a) / 2;
+    let digits = |dag: &mut Dag<'_>, value| {
+        [
+            dag.with_constant(And, value, low_bits(half).cast_signed()),
+            dag.shift(Srl, value, half),
+        ]
+    };
+    let multiply_add = |dag: &mut Dag<'_>, a, b, carry| {
+        let product = dag.binary(Mul, a, b);
+        dag.binary(Add, product, carry)
+    };
+    let ([a0, a1], [b0, b1]) = (digits(dag, a), digits(dag, b));
+    let lowest = dag.binary(Mul, a0, b0);
+    let carry = dag.shift(Srl, lowest, half);
+    let first = multiply_add(dag, a1, b0, carry);
+    let [first_low, first_high] = digits(dag, first);
+    let second = multiply_add(dag, a0, b1, first_low);
+    let second_high = dag.shift(Srl, second, half);
+    let highest = multiply_add(dag, a1, b1, first_high);
+    dag.binary(Add, highest, second_high)
+}
+
+/// Read as unsigned, a negative factor is too large by 2^bits, which adds the other factor once.
+fn signed_high_product(dag: &mut Dag<'_>, a: Value, b: Value) -> Value {
+    let unsigned = dag.binary(MulHu, a, b);
+    [(a, b), (b, a)]
+        .into_iter()
+        .fold(unsigned, |high, (factor, other)| {
+            let sign = dag.sign_mask(factor);
+            let excess = dag.binary(And, sign, other);
+            dag.binary(Sub, high, excess)
+        })
+}
+
+/// Returns the wrapped result, and whether it wrapped.
+fn with_overflow(dag: &mut Dag<'_>, opcode: Opcode, a: Value, b: Value) -> [Value; 2] {
+    let plain = match opcode {
+        SAddO | UAddO => Add,
+        SSubO | USubO => Sub,
+        _ => Mul,
+    };
+    let value = dag.binary(plain, a, b);
+    let wrapped = match opcode {
+        UAddO => dag.compare(Condition::Ult, value, a),
+        USubO => dag.compare(Condition::Ult, a, b),
+        // The result must be below `a` exactly when `b` pulls downwards.
+        SAddO | SSubO => {
+            let pulls_down = dag.compare_with(
+                if opcode == SAddO {
+                    Condition::Lt
+                } else {
+                    Condition::Gt
+                },
+                b,
+                0,
+            );
+            let went_down = dag.compare(Condition::Lt, value, a);
+            dag.binary(Xor, pulls_down, went_down)
+        }
+        UMulO => {
+            let high = dag.binary(MulHu, a, b);
+            dag.compare_with(Condition::Ne, high, 0)
+        }
+        _ => {
+            let (high, sign) = (dag.binary(MulHs, a, b), dag.sign_mask(value));
+            dag.compare(Condition::Ne, high, sign)
+        }
+    };
+    [value, wrapped]
+}
+
+fn saturating(dag: &mut Dag<'_>, opcode: Opcode, a: Value, b: Value) -> Value {
+    let checked = match opcode {
+        SAddSat => SAddO,
+        UAddSat => UAddO,
+        SSubSat => SSubO,
+        _ => USubO,
+    };
+    let [value, wrapped] = with_overflow(dag, checked, a, b);
+    let limit = match opcode {
+        UAddSat => dag.constant(dag.ty(a), -1),
+        USubSat => dag.constant(dag.ty(a), 0),
+        // A result that wrapped has the wrong sign.
+        _ => {
+            let (sign, least) = (dag.sign_mask(value), dag.int(Int::signed_min(dag.bits(a))));
+            dag.binary(Xor, sign, least)
+        }
+    };
+    dag.select(wrapped, limit, value)
+}
+
+/// Moves a comparison into or out of the node that acts on it.
+fn control(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
+    let (ty, operands) = (dag[node].types[0], dag[node].operands.clone());
+    let is_set = |dag: &mut Dag<'_>, flag| {
+        [
+            dag.constant(dag.ty(flag), 0),
+            dag.condition_code(Condition::Ne),
+        ]
+    };
+    match (dag[node].opcode, &operands[..]) {
+        (SetCC, &[left, right, code]) => {
+            let [yes, no] = [1, 0].map(|value| dag.constant(ty, value));
+            one(
+                dag.unfolded(SelectCC, ty, &[left, right, yes, no, code]),
+                "a select_cc of 1 and 0",
+            )
+        }
+        (Select, &[flag, yes, no]) => {
+            let [zero, code] = is_set(dag, flag);
+            one(
+                dag.unfolded(SelectCC, ty, &[flag, zero, yes, no, code]),
+                "a select_cc that compares with 0",
+            )
+        }
+        (BrCond, &[chain, flag, target]) => {
+            let [zero, code] = is_set(dag, flag);
+            one(
+                dag.unfolded(BrCC, ty, &[chain, code, flag, zero, target]),
+                "a br_cc that compares with 0",
+            )
+        }
+        (SelectCC, &[left, right, yes, no, code]) => {
+            let flag = dag.compare(dag.condition(code), left, right);
+            one(dag.select(flag, yes, no), "a setcc and a select")
+        }
+        (BrCC, &[chain, code, left, right, target]) => {
+            let flag = dag.compare(dag.condition(code), left, right);
+            one(
+                dag.unfolded(BrCond, ValueType::Chain, &[chain, flag, target]),
+                "a setcc and a brcond",
+            )
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,155 @@
+//! Type legalization: rewrites each node that makes or uses a type which no register holds.
+//!
+//! LLVM keeps the new values in tables until the end. Here a promoted node is replaced by a
+//! `truncate` of the wide value, and an expanded one by a `build_pair` of its halves. Users look
+//! through these bridges when their turn comes, and each bridge dies with its last user. So the DAG
+//! is whole after every step.
+
+mod expand;
+mod expand_arithmetic;
+pub(crate) mod promote;
+
+use dagdbg_trace::{NodeId, TypeAction, ValueType};
+use smallvec::SmallVec;
+
+use crate::dag::Opcode::*;
+use crate::dag::{Dag, Phase, Value, bits_of, replacing};
+use crate::fault::{Fault, Result};
+use crate::journal::Why;
+use crate::legalize;
+
+/// The new value of each result.
+type Results = SmallVec<[Value; 2]>;
+
+pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
+    dag.phase = Phase::LegalTypes;
+    dag.rewrite_operands_first(legalize_node)
+}
+
+fn action(dag: &Dag<'_>, ty: ValueType) -> TypeAction {
+    dag.context.target.type_action(ty)
+}
+
+fn legalize_node(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
+    // A constant is resized by each of its users.
+    if dag[node].operands.is_empty() {
+        return Ok(());
+    }
+    if is_bridge(dag, node) {
+        for part in dag[node].operands.clone() {
+            dag.link_outside_steps(node, part.node);
+        }
+        return Ok(());
+    }
+    let is_illegal = |ty: &ValueType| action(dag, *ty) != TypeAction::Legal;
+    let result = dag[node].types.iter().copied().find(is_illegal);
+    let operand = dag[node]
+        .operands
+        .iter()
+        .map(|operand| dag.ty(*operand))
+        .find(is_illegal);
+    if result.is_some()
+        && is_spelled_out_first(dag, node)
+        && legalize::expand::rewrite(dag, node, None)
+    {
+        return Ok(());
+    }
+    let is_resize = dag[node].opcode == Truncate || dag[node].opcode.extension().is_some();
+    match (result, operand) {
+        (None, None) => Ok(()),
+        (Some(ty), None) => legalize_result(dag, node, ty),
+        (Some(ty), Some(from)) if !is_resize || is_widening_of_halves(dag, node, from) => {
+            legalize_result(dag, node, ty)
+        }
+        (_, Some(ty)) => legalize_operand(dag, node, ty),
+    }
+}
+
+fn is_bridge(dag: &Dag<'_>, node: NodeId) -> bool {
+    match (dag[node].opcode, action(dag, dag[node].types[0])) {
+        (Truncate, TypeAction::Promote(wide)) => dag.ty(dag[node].operands[0]) == wide,
+        (opcode, _) => opcode == BuildPair,
+    }
+}
+
+/// An extension of a value that is itself in halves needs nothing done to its operand.
+fn is_widening_of_halves(dag: &Dag<'_>, node: NodeId, from: ValueType) -> bool {
+    dag[node].opcode != Truncate && matches!(action(dag, from), TypeAction::Expand(_))
+}
+
+/// Whether the node is best rewritten in simple operations, which are then legalized.
+fn is_spelled_out_first(dag: &Dag<'_>, node: NodeId) -> bool {
+    match dag[node].opcode {
+        SAddO | UAddO | SSubO | USubO | SMulO | UMulO | SAddSat | UAddSat | SSubSat | USubSat => {
+            true
+        }
+        Fshl | Fshr | Rotl | Rotr | CtlzZeroUndef | CttzZeroUndef => true,
+        SMin | SMax | UMin | UMax | Abs | MulHs | MulHu => {
+            matches!(action(dag, dag[node].types[0]), TypeAction::Expand(_))
+        }
+        _ => false,
+    }
+}
+
+fn legalize_result(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {
+    let (rule, values) = match action(dag, ty) {
+        TypeAction::Promote(wide) => ("promote-result", promote::results(dag, node, wide)),
+        _ if needs_libcall(dag, node) => return legalize::call_helper(dag, node),
+        _ => ("expand-result", expand::results(dag, node)),
+    };
+    commit(dag, node, values, rule, ty)
+}
+
+fn needs_libcall(dag: &Dag<'_>, node: NodeId) -> bool {
+    let (opcode, ty) = (dag[node].opcode, dag[node].types[0]);
+    let has_libcall = dag.context.target.abi.libcall(opcode, ty).is_some();
+    let half = ValueType::Integer(bits_of(ty) / 2);
+    match opcode {
+        SDiv | UDiv | SRem | URem => true,
+        Mul => has_libcall && !dag.context.is_legal(MulHu, half),
+        Shl | Srl | Sra => has_libcall && dag.as_constant(dag[node].operands[1]).is_none(),
+        _ => false,
+    }
+}
+
+fn legalize_operand(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {
+    let (rule, value) = match action(dag, ty) {
+        TypeAction::Promote(wide) => ("promote-operand", promote::operand(dag, node, wide)),
+        _ => ("expand-operand", expand::operand(dag, node)),
+    };
+    commit(
+        dag,
+        node,
+        value.map(|value| Results::from_elem(value, 1)),
+        rule,
+        ty,
+    )
+}
+
+fn commit(
+    dag: &mut Dag<'_>,
+    node: NodeId,
+    values: Option<Results>,
+    rule: &'static str,
+    ty: ValueType,
+) -> Result<()> {
+    let Some(values) = values else {
+        return Err(Fault::bug(format!(
+            "no rule legalizes the type {ty} in {}",
+            dag.show(node)
+        )));
+    };
+    dag.commit(node, &replacing(node, &values), |dag| {
+        Why::new(
+            rule,
+            format!("no register holds {ty}, so it is {}", action(dag, ty)),
+        )
+    });
+    Ok(())
+}
+
+/// The same node with other operands.
+fn with_operands(dag: &mut Dag<'_>, node: NodeId, operands: &[Value]) -> Value {
+    let (opcode, ty) = (dag[node].opcode, dag[node].types[0]);
+    dag.op(opcode, ty, operands)
+}

@@ -1,0 +1,178 @@
+//! Arithmetic on values that are in two halves.
+
+use dagdbg_trace::{NodeId, ValueType};
+
+use super::expand::Halves;
+use crate::dag::Opcode::*;
+use crate::dag::{Condition, Dag, Extension, Opcode, Value, result};
+
+/// Also returns the carry out, if it travels as glue.
+pub(super) fn add_or_subtract(dag: &mut Dag<'_>, node: NodeId) -> (Halves, Option<Value>) {
+    let opcode = dag[node].opcode;
+    let [a, b] = dag.operands(node);
+    let ([a_low, a_high], [b_low, b_high]) = (dag.halves(a), dag.halves(b));
+    let [plain, first, next] = if matches!(opcode, Add | AddC | AddE) {
+        [Add, AddC, AddE]
+    } else {
+        [Sub, SubC, SubE]
+    };
+    let half = dag.ty(a_low);
+    let (register, _) = dag.context.target.register_parts(half);
+    if opcode != plain || dag.context.is_legal(first, register) {
+        let carry_in = dag.glue_operand(node);
+        let operands: Vec<_> = [a_low, b_low].into_iter().chain(carry_in).collect();
+        let low = dag.node(
+            if carry_in.is_some() { next } else { first },
+            &[half, ValueType::Glue],
+            &operands,
+        );
+        let high = dag.node(
+            next,
+            &[half, ValueType::Glue],
+            &[a_high, b_high, result(low, 1)],
+        );
+        return ([result(low, 0), result(high, 0)], Some(result(high, 1)));
+    }
+    let low = dag.binary(plain, a_low, b_low);
+    let carry = match plain {
+        Add => dag.compare(Condition::Ult, low, a_low),
+        _ => dag.compare(Condition::Ult, a_low, b_low),
+    };
+    let (carry, high) = (
+        dag.resize(Extension::Zero, carry, half),
+        dag.binary(plain, a_high, b_high),
+    );
+    ([low, dag.binary(plain, high, carry)], None)
+}
+
+pub(super) fn multiply(dag: &mut Dag<'_>, a: Value, b: Value) -> Halves {
+    let ([a_low, a_high], [b_low, b_high]) = (dag.halves(a), dag.halves(b));
+    let (low, carried) = (
+        dag.binary(Mul, a_low, b_low),
+        dag.binary(MulHu, a_low, b_low),
+    );
+    let high = [(a_low, b_high), (a_high, b_low)]
+        .into_iter()
+        .fold(carried, |sum, (a, b)| {
+            let product = dag.binary(Mul, a, b);
+            dag.binary(Add, sum, product)
+        });
+    [low, high]
+}
+
+/// Bits move from the `source` half to the `sink` half, whichever way the shift goes.
+struct Shift {
+    /// What is done to the source.
+    opcode: Opcode,
+    /// What is done to the sink, which never copies a sign.
+    forth: Opcode,
+    back: Opcode,
+    source: Value,
+    sink: Value,
+}
+
+pub(super) fn shift(dag: &mut Dag<'_>, opcode: Opcode, value: Value, count: Value) -> Halves {
+    let [low, high] = dag.halves(value);
+    let shift = match opcode {
+        Shl => Shift {
+            opcode,
+            forth: Shl,
+            back: Srl,
+            source: low,
+            sink: high,
+        },
+        _ => Shift {
+            opcode,
+            forth: Srl,
+            back: Shl,
+            source: high,
+            sink: low,
+        },
+    };
+    let [source, sink] = match dag
+        .as_constant(count)
+        .and_then(|count| count.as_shift_of(dag.bits(value)))
+    {
+        Some(count) => shift.by_constant(dag, count),
+        None => shift.by_variable(dag, count),
+    };
+    if opcode == Shl {
+        [source, sink]
+    } else {
+        [sink, source]
+    }
+}
+
+impl Shift {
+    /// What is left in the source when all its bits have moved out.
+    fn emptied(&self, dag: &mut Dag<'_>) -> Value {
+        if self.opcode == Sra {
+            dag.sign_mask(self.source)
+        } else {
+            dag.constant(dag.ty(self.source), 0)
+        }
+    }
+
+    /// Each of these returns the new source and the new sink.
+    fn by_constant(&self, dag: &mut Dag<'_>, count: u32) -> [Value; 2] {
+        let bits = dag.bits(self.source);
+        if count == 0 {
+            return [self.source, self.sink];
+        }
+        if count >= bits {
+            return [
+                self.emptied(dag),
+                dag.shift(self.opcode, self.source, count - bits),
+            ];
+        }
+        let (kept, moved) = (
+            dag.shift(self.forth, self.sink, count),
+            dag.shift(self.back, self.source, bits - count),
+        );
+        [
+            dag.shift(self.opcode, self.source, count),
+            dag.binary(Or, kept, moved),
+        ]
+    }
+
+    /// No shift here is by the width of a half or more, which would be poison.
+    fn by_variable(&self, dag: &mut Dag<'_>, count: Value) -> [Value; 2] {
+        let bits = i128::from(dag.bits(self.source));
+        let within = dag.with_constant(And, count, bits - 1);
+        let source = dag.binary(self.opcode, self.source, within);
+        let (once, rest) = (
+            dag.shift(self.back, self.source, 1),
+            dag.with_constant(Xor, within, bits - 1),
+        );
+        let (kept, moved) = (
+            dag.binary(self.forth, self.sink, within),
+            dag.binary(self.back, once, rest),
+        );
+        let sink = dag.binary(Or, kept, moved);
+        let (is_short, emptied) = (
+            dag.compare_with(Condition::Ult, count, bits),
+            self.emptied(dag),
+        );
+        [
+            dag.select(is_short, source, emptied),
+            dag.select(is_short, sink, source),
+        ]
+    }
+}
+
+/// The low half of a `ctpop`, `ctlz` or `cttz`. The high half is zero.
+pub(super) fn count_bits(dag: &mut Dag<'_>, opcode: Opcode, value: Value) -> Value {
+    let [low, high] = dag.halves(value);
+    let [first, second] = if opcode == Ctlz {
+        [high, low]
+    } else {
+        [low, high]
+    };
+    let (in_first, in_second) = (dag.unary(opcode, first), dag.unary(opcode, second));
+    if opcode == Ctpop {
+        return dag.binary(Add, in_first, in_second);
+    }
+    let stops_in_first = dag.compare_with(Condition::Ne, first, 0);
+    let past_first = dag.with_constant(Add, in_second, dag.bits(first).into());
+    dag.select(stops_in_first, in_first, past_first)
+}

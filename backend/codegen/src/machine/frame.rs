@@ -1,0 +1,143 @@
+//! The objects on a function's stack.
+
+use dagdbg_trace::Name;
+
+use crate::target::PhysReg;
+
+/// Names a stack object. Those in the caller's frame are negative, as in LLVM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FrameIndex(i32);
+
+#[derive(Default)]
+pub(crate) struct Frame {
+    locals: Vec<Object>,
+    arguments: Vec<Object>,
+}
+
+struct Object {
+    name: Name,
+    size: u64,
+    align: u64,
+    /// An argument's is counted from the first stack argument. A local's is counted from the
+    /// stack pointer, and known once the frame is laid out.
+    offset: Option<u64>,
+}
+
+/// What a prologue sets up. From the stack pointer upwards, the frame holds the outgoing
+/// arguments, the locals, the saved registers and, if calls push it, the return address.
+pub(crate) struct FrameLayout {
+    pub(crate) saved: Vec<PhysReg>,
+    /// The saved registers, rounded up to keep the stack aligned.
+    pub(crate) saved_bytes: u64,
+    /// The outgoing arguments and the locals, rounded likewise.
+    pub(crate) local_bytes: u64,
+}
+
+impl FrameIndex {
+    pub(crate) fn number(self) -> i32 {
+        self.0
+    }
+
+    fn argument(self) -> Option<usize> {
+        usize::try_from(-1 - self.0).ok()
+    }
+}
+
+impl Frame {
+    pub(crate) fn new_local(&mut self, name: Name, size: u64, align: u64) -> FrameIndex {
+        // Two objects never share an address, even if they are empty.
+        self.locals.push(Object {
+            name,
+            size: size.max(1),
+            align,
+            offset: None,
+        });
+        FrameIndex(self.locals.len() as i32 - 1)
+    }
+
+    pub(crate) fn new_argument(&mut self, size: u64, align: u64, offset: u64) -> FrameIndex {
+        self.arguments.push(Object {
+            name: Name::default(),
+            size,
+            align,
+            offset: Some(offset),
+        });
+        FrameIndex(-(self.arguments.len() as i32))
+    }
+
+    fn object(&self, index: FrameIndex) -> &Object {
+        match index.argument() {
+            Some(position) => &self.arguments[position],
+            None => &self.locals[index.0 as usize],
+        }
+    }
+
+    pub(crate) fn size(&self, index: FrameIndex) -> u64 {
+        self.object(index).size
+    }
+
+    pub(crate) fn align(&self, index: FrameIndex) -> u64 {
+        self.object(index).align
+    }
+
+    /// Places the locals from `start` on, and returns where they end. Small ones come first, where
+    /// an instruction's offset can reach them.
+    pub(crate) fn place_locals(&mut self, start: u64) -> u64 {
+        let mut locals: Vec<_> = self.locals.iter_mut().collect();
+        locals.sort_by_key(|object| object.size);
+        locals.into_iter().fold(start, |end, object| {
+            let offset = end.checked_next_multiple_of(object.align).unwrap_or(end);
+            object.offset = Some(offset);
+            offset.saturating_add(object.size)
+        })
+    }
+
+    /// How far above the stack pointer an object is, once the locals are placed.
+    pub(crate) fn offset(&self, index: FrameIndex, first_argument: u64) -> u64 {
+        let base = if index.argument().is_some() {
+            first_argument
+        } else {
+            0
+        };
+        base + self.object(index).offset.unwrap_or_default()
+    }
+
+    /// As an operand in a dump: `%stack.0.buffer`, `%fixed-stack.1`.
+    pub(crate) fn name(&self, index: FrameIndex) -> Name {
+        match (index.argument(), self.object(index).name.as_str()) {
+            (Some(position), _) => format!("%fixed-stack.{}", self.arguments.len() - 1 - position),
+            (None, "") => format!("%stack.{}", index.0),
+            (None, name) => format!("%stack.{}.{name}", index.0),
+        }
+        .into()
+    }
+
+    /// The lines that a dump has about the frame.
+    pub(super) fn describe(&self) -> Vec<Name> {
+        let indices = (-(self.arguments.len() as i32)..self.locals.len() as i32).map(FrameIndex);
+        let line = |index: FrameIndex| {
+            let Object {
+                size,
+                align,
+                offset,
+                ..
+            } = self.object(index);
+            let place = match (index.argument(), offset) {
+                (Some(_), Some(offset)) => format!(", fixed, at argument offset {offset}"),
+                (None, Some(offset)) => format!(", at location [SP+{offset}]"),
+                (_, None) => String::new(),
+            };
+            Name::from(format!(
+                "  fi#{}: size={size}, align={align}{place}",
+                index.0
+            ))
+        };
+        let title =
+            (!self.locals.is_empty() || !self.arguments.is_empty()).then_some("Frame Objects:");
+        title
+            .map(Name::new_static)
+            .into_iter()
+            .chain(indices.map(line))
+            .collect()
+    }
+}

@@ -1,0 +1,266 @@
+//! A `MachineInstr` and its operands.
+
+use std::fmt;
+
+use dagdbg_ir::GlobalId;
+use dagdbg_trace::{BlockNumber, IrLine, Name, Register};
+use smallvec::SmallVec;
+
+use super::FrameIndex;
+use crate::target::{MachineOpcode, PhysReg, SubRegIndex, Target};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub(crate) opcode: MachineOpcode,
+    /// Those of the definition, then the implicit ones.
+    pub(crate) operands: SmallVec<[Operand; 3]>,
+    pub(crate) line: Option<IrLine>,
+    /// What it does to memory, as a dump says it. Only a trace needs this.
+    pub(crate) memory: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    Register(RegOperand),
+    Immediate(i64),
+    Block(BlockNumber),
+    /// A stack object's address. The operand after it is an offset from there.
+    Frame(FrameIndex),
+    Global {
+        id: GlobalId,
+        offset: i64,
+        target_flags: u8,
+    },
+    External {
+        symbol: Name,
+        target_flags: u8,
+    },
+    /// Overwrites every register that is not callee-saved.
+    RegisterMask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RegOperand {
+    pub(crate) register: Reg,
+    pub(crate) is_def: bool,
+    pub(crate) is_implicit: bool,
+    /// Only this part is read, or written while the rest becomes undefined.
+    pub(crate) part: Option<SubRegIndex>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reg {
+    Virtual(VirtReg),
+    Physical(PhysReg),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct VirtReg(pub(crate) u32);
+
+impl Instruction {
+    pub(crate) fn new(opcode: MachineOpcode) -> Self {
+        Self {
+            opcode,
+            operands: SmallVec::new(),
+            line: None,
+            memory: Name::default(),
+        }
+    }
+
+    pub(crate) fn copy(to: impl Into<Reg>, from: impl Into<Reg>) -> Self {
+        Self::new(MachineOpcode::COPY).def(to).read(from)
+    }
+
+    pub(crate) fn phi(result: impl Into<Reg>, inputs: &[(Reg, BlockNumber)]) -> Self {
+        let phi = Self::new(MachineOpcode::PHI).def(result);
+        inputs
+            .iter()
+            .fold(phi, |phi, &(value, from)| phi.read(value).block(from))
+    }
+
+    pub(crate) fn with(mut self, operand: Operand) -> Self {
+        self.operands.push(operand);
+        self
+    }
+
+    pub(crate) fn def(self, register: impl Into<Reg>) -> Self {
+        self.with(Operand::Register(RegOperand::def(register)))
+    }
+
+    pub(crate) fn read(self, register: impl Into<Reg>) -> Self {
+        self.with(Operand::Register(RegOperand::read(register)))
+    }
+
+    pub(crate) fn imm(self, value: i64) -> Self {
+        self.with(Operand::Immediate(value))
+    }
+
+    pub(crate) fn block(self, block: BlockNumber) -> Self {
+        self.with(Operand::Block(block))
+    }
+
+    /// The two operands that address the start of a stack object.
+    pub(crate) fn stack_object(self, object: FrameIndex) -> Self {
+        self.with(Operand::Frame(object)).imm(0)
+    }
+
+    pub(super) fn add_implicit_operands(&mut self, target: &Target) {
+        let definition = &target.instructions[self.opcode];
+        let defs = definition
+            .implicit_defs
+            .iter()
+            .copied()
+            .map(RegOperand::def);
+        let uses = definition
+            .implicit_uses
+            .iter()
+            .copied()
+            .map(RegOperand::read);
+        defs.chain(uses)
+            .for_each(|operand| self.add_implicit(operand));
+    }
+
+    pub(crate) fn add_implicit(&mut self, operand: RegOperand) {
+        let operand = Operand::Register(RegOperand {
+            is_implicit: true,
+            ..operand
+        });
+        if !self.operands.contains(&operand) {
+            self.operands.push(operand);
+        }
+    }
+
+    pub(crate) fn registers(&self) -> impl Iterator<Item = RegOperand> {
+        self.operands.iter().filter_map(Operand::as_register)
+    }
+
+    pub(crate) fn registers_mut(&mut self) -> impl Iterator<Item = &mut RegOperand> {
+        self.operands
+            .iter_mut()
+            .filter_map(|operand| match operand {
+                Operand::Register(register) => Some(register),
+                _ => None,
+            })
+    }
+
+    pub(crate) fn register(&self, position: usize) -> Option<Reg> {
+        Some(self.operands.get(position)?.as_register()?.register)
+    }
+
+    pub(crate) fn immediate(&self, position: usize) -> Option<i64> {
+        match self.operands.get(position)? {
+            Operand::Immediate(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The destination and the source, if it is a `COPY`.
+    pub(crate) fn as_copy(&self) -> Option<[RegOperand; 2]> {
+        let mut registers = self
+            .registers()
+            .filter(|_| self.opcode == MachineOpcode::COPY);
+        Some([registers.next()?, registers.next()?])
+    }
+
+    /// The blocks among its operands.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = BlockNumber> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Block(block) => Some(*block),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn retarget(&mut self, from: BlockNumber, to: BlockNumber) {
+        for operand in self
+            .operands
+            .iter_mut()
+            .filter(|operand| **operand == Operand::Block(from))
+        {
+            *operand = Operand::Block(to);
+        }
+    }
+
+    pub(crate) fn rename(&mut self, from: impl Into<Reg>, to: impl Into<Reg>) {
+        let (from, to) = (from.into(), to.into());
+        for operand in self
+            .registers_mut()
+            .filter(|operand| operand.register == from)
+        {
+            operand.register = to;
+        }
+    }
+}
+
+impl Operand {
+    pub(crate) fn as_register(&self) -> Option<RegOperand> {
+        match self {
+            Self::Register(register) => Some(*register),
+            _ => None,
+        }
+    }
+}
+
+impl RegOperand {
+    pub(crate) fn read(register: impl Into<Reg>) -> Self {
+        Self {
+            register: register.into(),
+            is_def: false,
+            is_implicit: false,
+            part: None,
+        }
+    }
+
+    pub(crate) fn def(register: impl Into<Reg>) -> Self {
+        Self {
+            is_def: true,
+            ..Self::read(register)
+        }
+    }
+}
+
+impl Reg {
+    pub(crate) fn as_virtual(self) -> Option<VirtReg> {
+        match self {
+            Self::Virtual(register) => Some(register),
+            Self::Physical(_) => None,
+        }
+    }
+
+    pub(crate) fn as_physical(self) -> Option<PhysReg> {
+        match self {
+            Self::Physical(register) => Some(register),
+            Self::Virtual(_) => None,
+        }
+    }
+
+    pub(crate) fn describe(self, target: &Target) -> Register {
+        match self {
+            Self::Virtual(register) => Register::Virtual(register.0),
+            Self::Physical(register) => Register::Physical(target.registers[register].name.clone()),
+        }
+    }
+}
+
+impl VirtReg {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<VirtReg> for Reg {
+    fn from(register: VirtReg) -> Self {
+        Self::Virtual(register)
+    }
+}
+
+impl From<PhysReg> for Reg {
+    fn from(register: PhysReg) -> Self {
+        Self::Physical(register)
+    }
+}
+
+impl fmt::Display for VirtReg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "%{}", self.0)
+    }
+}

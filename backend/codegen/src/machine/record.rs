@@ -1,0 +1,230 @@
+//! Turns what happened to machine code into the steps and snapshots of a trace.
+
+use std::sync::Arc;
+
+use dagdbg_trace as trace;
+use dagdbg_trace::{
+    BlockHeader, BlockNumber, Change, InstructionId, Item, MachineBlock, MachineOperand, Name,
+    RegisterOperand, Relation, Stage,
+};
+
+use super::{MachineFunction, Operand, Position, Reg, RegOperand};
+use crate::journal::{Journal, Why, origin};
+use crate::target::Properties;
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    journal: Journal,
+    /// Each instruction and block as the trace last saw it.
+    instructions: Vec<Option<Arc<trace::Instruction>>>,
+    headers: Vec<Arc<BlockHeader>>,
+    /// The id of the first instruction that the current step made.
+    first_new: usize,
+}
+
+impl MachineFunction<'_> {
+    /// Starts a step about `subject`, whose IR line the new instructions inherit.
+    pub(crate) fn begin(&mut self, subject: InstructionId) {
+        self.line = self[subject].line;
+    }
+
+    /// Says which instruction a cursor on `from` should follow in this step.
+    pub(crate) fn link(&mut self, from: Item, to: InstructionId) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder
+                .journal
+                .link(from, Item::Instruction(to), Relation::Became);
+        }
+    }
+
+    /// Ends a step about an instruction.
+    pub(crate) fn commit(&mut self, subject: InstructionId, why: impl FnOnce(&Self) -> Why) {
+        self.commit_about(Some(Item::Instruction(subject)), why);
+    }
+
+    /// Ends a step. Its new instructions came of the subject.
+    pub(crate) fn commit_about(&mut self, subject: Option<Item>, why: impl FnOnce(&Self) -> Why) {
+        let Some(mut recorder) = self.recorder.take() else {
+            return;
+        };
+        let relation = match subject {
+            Some(Item::Instruction(id)) if self.is_present(id) => Relation::Needed,
+            _ => Relation::Became,
+        };
+        let first_new = std::mem::replace(&mut recorder.first_new, self.slots.len());
+        for new in (first_new as u32..self.slots.len() as u32).map(InstructionId) {
+            if let Some(subject) = subject {
+                recorder
+                    .journal
+                    .link(subject, Item::Instruction(new), relation);
+            }
+        }
+        recorder.journal.end_step(why(self), None, subject);
+        self.recorder = Some(recorder);
+    }
+
+    /// Whether something was recorded that no step has claimed yet.
+    pub(crate) fn has_open_step(&self) -> bool {
+        self.recorder
+            .as_ref()
+            .is_some_and(|recorder| recorder.journal.has_open_step())
+    }
+
+    pub(super) fn record_block(&mut self, number: BlockNumber) {
+        let Some(recorder) = &mut self.recorder else {
+            return;
+        };
+        let block = &self.blocks[number.0 as usize];
+        let mut header = BlockHeader::new(number, block.name.clone());
+        header.successors = block.successors.clone();
+        let live_ins = block.live_ins.iter().copied().map(Reg::Physical);
+        header.live_ins = live_ins
+            .map(|register| register.describe(self.context.target))
+            .collect();
+        let header = Arc::new(header);
+        let before = match recorder.headers.get_mut(number.0 as usize) {
+            Some(known) => Some(std::mem::replace(known, header.clone())),
+            None => {
+                recorder.headers.push(header.clone());
+                None
+            }
+        };
+        if before.as_ref() != Some(&header) {
+            recorder.journal.change(Change::Block {
+                next: block.next,
+                before,
+                after: Some(header),
+            });
+        }
+    }
+
+    /// Records that `id` is now at `position`, or was until it was removed.
+    pub(super) fn record_instruction(&mut self, id: InstructionId, position: Position) {
+        let Some(mut recorder) = self.recorder.take() else {
+            return;
+        };
+        recorder.instructions.resize(self.slots.len(), None);
+        let after = self.is_present(id).then(|| Arc::new(self.describe(id)));
+        let known = &mut recorder.instructions[id.0 as usize];
+        if *known != after {
+            let before = std::mem::replace(known, after.clone());
+            let Position {
+                block,
+                before: next,
+            } = position;
+            recorder.journal.change(Change::Instruction {
+                block,
+                next,
+                before,
+                after,
+            });
+        }
+        self.recorder = Some(recorder);
+    }
+
+    /// Moves the steps so far to `stage`, and returns the code as it is now.
+    pub(crate) fn end_stage(&mut self, stage: &mut Stage) -> Option<trace::MachineFunction> {
+        if self.has_open_step() {
+            self.commit_about(None, |_| {
+                Why::new("unfinished", "the stage failed during this step")
+            });
+        }
+        self.recorder.as_mut()?.journal.append_to(stage);
+        let recorder = self.recorder.as_ref()?;
+        let recorded = |id: InstructionId| recorder.instructions[id.0 as usize].clone();
+        let block = |number: BlockNumber| MachineBlock {
+            header: recorder.headers[number.0 as usize].clone(),
+            instructions: self.instructions(number).filter_map(recorded).collect(),
+        };
+        let mut snapshot = trace::MachineFunction::default();
+        snapshot.preamble = self.frame.describe();
+        snapshot.blocks = self.layout().map(block).collect();
+        Some(snapshot)
+    }
+
+    /// An instruction's line in a dump, for messages.
+    pub(crate) fn show(&self, id: InstructionId) -> String {
+        self.describe(id).to_string()
+    }
+
+    pub(crate) fn opcode_name(&self, id: InstructionId) -> &Name {
+        &self.context.target.instructions[self[id].opcode].name
+    }
+
+    fn describe(&self, id: InstructionId) -> trace::Instruction {
+        let instruction = &self[id];
+        let definition = &self.context.target.instructions[instruction.opcode];
+        let mut described = trace::Instruction::new(id, definition.name.clone());
+        described.operands = instruction
+            .operands
+            .iter()
+            .map(|operand| self.operand(operand))
+            .collect();
+        described.results = definition.results;
+        described.is_pseudo = definition.is(Properties::PSEUDO);
+        described.origin = origin(instruction.line);
+        if !instruction.memory.is_empty() {
+            described.suffix = format!(" :: {}", instruction.memory).into();
+        }
+        described
+    }
+
+    fn operand(&self, operand: &Operand) -> MachineOperand {
+        let flags = |target_flags: &u8| {
+            let relocation = self.context.target.hooks.relocation(*target_flags);
+            let name = relocation.map(|name| name.trim_start_matches('%'));
+            name.map(|name| format!("target-flags({name}) "))
+                .unwrap_or_default()
+        };
+        MachineOperand::Verbatim(match operand {
+            Operand::Register(register) => {
+                return MachineOperand::Register(self.register(*register));
+            }
+            Operand::Immediate(value) => return MachineOperand::Immediate(*value),
+            Operand::Block(block) => return MachineOperand::Block(*block),
+            Operand::Frame(object) => self.frame.name(*object),
+            Operand::Global {
+                id,
+                offset,
+                target_flags,
+            } => {
+                let symbol = format!(
+                    "{}@{}",
+                    flags(target_flags),
+                    self.context.module.global(*id).name
+                );
+                match offset {
+                    0 => symbol.into(),
+                    1.. => format!("{symbol} + {offset}").into(),
+                    _ => format!("{symbol} - {}", offset.unsigned_abs()).into(),
+                }
+            }
+            Operand::External {
+                symbol,
+                target_flags,
+            } => format!("{}&{symbol}", flags(target_flags)).into(),
+            Operand::RegisterMask => Name::new_static("<regmask>"),
+        })
+    }
+
+    fn register(&self, operand: RegOperand) -> RegisterOperand {
+        let target = self.context.target;
+        let mut described = RegisterOperand::new(operand.register.describe(target), operand.is_def);
+        described.prefix = Name::new_static(match (operand.is_implicit, operand.is_def) {
+            (true, true) => "implicit-def ",
+            (true, false) => "implicit ",
+            (false, true) if operand.part.is_some() => "undef ",
+            (false, _) => "",
+        });
+        if let Reg::Virtual(register) = operand.register {
+            let class = target.registers[self.class(register)].name.as_str();
+            described.suffix = match operand.part {
+                Some(part) => {
+                    Name::from_iter([".", target.registers.sub_register_name(part), ":", class])
+                }
+                None => Name::from_iter([":", class]),
+            };
+        }
+        described
+    }
+}

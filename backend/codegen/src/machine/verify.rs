@@ -1,0 +1,177 @@
+//! The rules that machine code keeps between stages.
+
+use dagdbg_trace::{BlockNumber, InstructionId, ValueType};
+
+use super::{Form, Instruction, MachineFunction, Operand, Reg};
+use crate::fault::{Fault, Result};
+use crate::target::{MachineOpcode, OperandKind, Properties};
+
+impl MachineFunction<'_> {
+    pub(crate) fn verify(&self) -> Result<()> {
+        let predecessors = self.predecessors();
+        let mut definitions = vec![0; self.register_count()];
+        for id in self.all_instructions() {
+            let defs = self[id].registers().filter(|operand| operand.is_def);
+            for register in defs.filter_map(|operand| operand.register.as_virtual()) {
+                definitions[register.index()] += 1;
+            }
+        }
+        for block in self.layout() {
+            let mut previous = None;
+            for id in self.instructions(block) {
+                let broken = (self.broken_order(previous, id))
+                    .or_else(|| self.broken_edges(id, &predecessors[block.0 as usize]))
+                    .or_else(|| self.broken_form(&self[id], &definitions));
+                if let Some(rule) = broken {
+                    return Err(Fault::bug(format!("{rule}: {}", self.show(id))).at_instruction(id));
+                }
+                previous = Some(id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks each instruction against its definition. A description can get this wrong, so it is
+    /// checked even when the other rules are not.
+    pub(crate) fn verify_operands(&self) -> Result<()> {
+        for id in self.all_instructions() {
+            if let Some(problem) = self.operand_problem(&self[id]) {
+                return Err(
+                    Fault::target(format!("{problem}: {}", self.show(id))).at_instruction(id)
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn operand_problem(&self, instruction: &Instruction) -> Option<String> {
+        let target = self.context.target;
+        let definition = &target.instructions[instruction.opcode];
+        if instruction.operands.len() < definition.operands.len() {
+            return Some(format!(
+                "{} needs {} operands",
+                definition.name,
+                definition.operands.len()
+            ));
+        }
+        if self.form >= Form::Expanded && definition.syntax.is_none() {
+            return Some(format!(
+                "{} has no assembly string, and nothing expands it",
+                definition.name
+            ));
+        }
+        definition
+            .operands
+            .iter()
+            .zip(&instruction.operands)
+            .find_map(|(info, operand)| {
+                let wanted = match (&info.kind, operand) {
+                    (OperandKind::Unknown, _) => return None,
+                    (OperandKind::Immediate { range, .. }, Operand::Immediate(value))
+                        if !range.contains(value) =>
+                    {
+                        format!("from {} to {}", range.start(), range.end())
+                    }
+                    (OperandKind::Immediate { ty, .. }, operand) => {
+                        let is_block = matches!(operand, Operand::Block(_));
+                        match (*ty == ValueType::Chain, operand) {
+                            (true, _) if !is_block => "a block".to_owned(),
+                            (false, Operand::Register(_) | Operand::Frame(_)) => {
+                                "an immediate".to_owned()
+                            }
+                            _ => return None,
+                        }
+                    }
+                    (OperandKind::Register(class), operand) => {
+                        let fits = match operand.as_register().map(|operand| operand.register) {
+                            Some(Reg::Virtual(own)) => {
+                                target.registers.is_subclass(self.class(own), *class)
+                            }
+                            Some(Reg::Physical(own)) => {
+                                target.registers[*class].members.contains(&own)
+                            }
+                            None => matches!(operand, Operand::Frame(_)),
+                        };
+                        (!fits).then(|| {
+                            format!("a register of class {}", target.registers[*class].name)
+                        })?
+                    }
+                };
+                Some(format!("operand `${}` must be {wanted}", info.name))
+            })
+    }
+
+    fn broken_order(
+        &self,
+        previous: Option<InstructionId>,
+        id: InstructionId,
+    ) -> Option<&'static str> {
+        let previous = previous?;
+        let is_phi = |id: InstructionId| self[id].opcode == MachineOpcode::PHI;
+        if is_phi(id) && !is_phi(previous) {
+            Some("a PHI follows another instruction")
+        } else if self.is(previous, Properties::TERMINATOR) && !self.is(id, Properties::TERMINATOR)
+        {
+            Some("an instruction follows a terminator")
+        } else {
+            None
+        }
+    }
+
+    fn broken_edges(
+        &self,
+        id: InstructionId,
+        predecessors: &[BlockNumber],
+    ) -> Option<&'static str> {
+        let mut blocks: Vec<_> = self[id].targets().collect();
+        if self[id].opcode != MachineOpcode::PHI {
+            let successors = &self[self.block_of(id)].successors;
+            let strays = blocks.iter().any(|block| !successors.contains(block));
+            return strays.then_some("a branch goes to a block that is no successor");
+        }
+        let mut predecessors = predecessors.to_vec();
+        blocks.sort_unstable();
+        predecessors.sort_unstable();
+        (blocks != predecessors).then_some("a PHI does not match the predecessors")
+    }
+
+    fn broken_form(&self, instruction: &Instruction, definitions: &[u32]) -> Option<&'static str> {
+        let virtuals = || {
+            instruction
+                .registers()
+                .filter_map(|operand| operand.register.as_virtual())
+        };
+        let infos = &self.context.target.instructions[instruction.opcode].operands;
+        let is_untied =
+            |(input, result)| instruction.register(input) != instruction.register(result);
+        let ties = || {
+            infos
+                .iter()
+                .zip(0..)
+                .filter_map(|(info, input)| Some((input, info.tied_to?)))
+        };
+        let has_frame_index = || {
+            instruction
+                .operands
+                .iter()
+                .any(|operand| matches!(operand, Operand::Frame(_)))
+        };
+        if virtuals().any(|register| definitions[register.index()] == 0) {
+            Some("a virtual register is never defined")
+        } else if self.form == Form::Ssa
+            && virtuals().any(|register| definitions[register.index()] > 1)
+        {
+            Some("a virtual register is defined twice")
+        } else if self.form >= Form::WithoutPhis && instruction.opcode == MachineOpcode::PHI {
+            Some("a PHI is left")
+        } else if self.form >= Form::Tied && ties().any(is_untied) {
+            Some("tied operands differ")
+        } else if self.form >= Form::Allocated && virtuals().next().is_some() {
+            Some("a virtual register is left")
+        } else if self.form >= Form::Framed && has_frame_index() {
+            Some("a frame index is left")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! A target: what its `.td` file describes, joined with the hooks that the file borrows.
+//!
+//! Loading checks all that the later stages rely on, so that a mistake in a description is an
+//! error on its line rather than wrong code.
+
+mod abi;
+mod actions;
+mod expression;
+mod features;
+mod fields;
+mod hooks;
+mod instructions;
+mod nodes;
+mod pattern;
+mod registers;
+mod syntax;
+mod templates;
+
+use std::sync::Arc;
+
+use dagdbg_ir::DataLayout;
+use dagdbg_tablegen::{Error, Location, Records, SourceFile};
+use dagdbg_trace::{InstructionInfo, Name, TypeAction, ValueType};
+
+pub(crate) use abi::{Abi, CcAction, CcCondition, Convention, Libcall};
+pub(crate) use actions::Action;
+pub(crate) use features::Features;
+pub(crate) use hooks::{Hooks, Lookup, Lowered};
+pub(crate) use instructions::{InstructionSet, MachineOpcode, OperandKind, Properties};
+pub(crate) use nodes::TargetNode;
+pub(crate) use pattern::{
+    Matcher, NodeTest, Number, Output, OutputInstruction, Pattern, Predicate, Test,
+};
+pub(crate) use registers::{ClassId, PhysReg, Registers, SubRegIndex};
+pub(crate) use syntax::{Piece, Syntax};
+pub(crate) use templates::{Alias, AliasTest, Template, TemplateOperand};
+
+use crate::targets;
+use fields::{Def, Loaded};
+
+/// A processor to compile for.
+pub struct Target {
+    name: Name,
+    pub(crate) layout: DataLayout,
+    pub(crate) pointer_type: ValueType,
+    pub(crate) boolean_type: ValueType,
+    pub(crate) shift_amount_type: ValueType,
+    pub(crate) comment: Name,
+    pub(crate) function_alignment: u64,
+    pub(crate) features: features::FeatureTable,
+    pub(crate) registers: Registers,
+    pub(crate) nodes: nodes::Nodes,
+    pub(crate) instructions: InstructionSet,
+    pub(crate) templates: templates::Templates,
+    pub(crate) patterns: pattern::Patterns,
+    pub(crate) actions: actions::Actions,
+    pub(crate) abi: Abi,
+    pub(crate) hooks: Box<dyn Hooks>,
+    pub(crate) instruction_infos: Arc<[InstructionInfo]>,
+}
+
+impl Target {
+    /// Reads a description.
+    ///
+    /// `include` gets the path as written and the name of the including file. If it finds nothing,
+    /// the built-in files are tried, so `include "Target.td"` works anywhere.
+    pub fn load(
+        file: SourceFile,
+        include: &mut dyn FnMut(&str, &str) -> Result<SourceFile, String>,
+    ) -> Result<Self, Error> {
+        let start = Location {
+            file: file.name.clone(),
+            line: 1,
+            column: 1,
+        };
+        let records = dagdbg_tablegen::read(file, &mut |path, from| {
+            include(path, from).or_else(|error| targets::builtin_file(path).ok_or(error))
+        })?;
+        let mut definitions = Def::all(&records, "Target");
+        let Some(def) = definitions.next() else {
+            return Err(Error::new(
+                start,
+                "nothing here is a `def` of class `Target`",
+            ));
+        };
+        match definitions.next() {
+            Some(second) => Err(second.error("a description has one `Target`; this is the second")),
+            None => Self::read(&records, def),
+        }
+    }
+
+    fn read(records: &Records, def: Def<'_>) -> Loaded<Self> {
+        let layout = read_layout(def)?;
+        let features = features::FeatureTable::read(records, def)?;
+        let registers = Registers::read(records, def)?;
+        let nodes = nodes::Nodes::read(records)?;
+        let instructions = InstructionSet::read(records, &registers, &features)?;
+        let lookup = Lookup::new(records, def, &registers, &nodes, &instructions);
+        let hooks = targets::hooks(def.string("Hooks")?, &lookup)?;
+        let pointer_type = ValueType::Integer(layout.pointer_bits());
+        if registers.class_for(pointer_type).is_none() {
+            return Err(def.error(format!("no register class holds pointers, {pointer_type}")));
+        }
+        Ok(Self {
+            name: def.string("Name")?.into(),
+            layout,
+            pointer_type,
+            boolean_type: legal_type(def, "BooleanType", &registers)?,
+            shift_amount_type: legal_type(def, "ShiftAmountType", &registers)?,
+            comment: def.string("CommentString")?.into(),
+            function_alignment: def.alignment("FunctionAlignment")?,
+            templates: templates::Templates::read(&lookup)?,
+            patterns: pattern::Patterns::read(&lookup, &features, &*hooks)?,
+            actions: actions::Actions::read(&lookup, &features)?,
+            abi: Abi::read(&lookup)?,
+            instruction_infos: instructions.infos(records),
+            hooks,
+            features,
+            registers,
+            nodes,
+            instructions,
+        })
+    }
+
+    /// The name that the description gives it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How much the description holds, in a line.
+    pub fn summary(&self) -> String {
+        format!(
+            "{} registers, {} instructions, {} patterns",
+            self.registers.count(),
+            self.instructions.count(),
+            self.patterns.count()
+        )
+    }
+
+    pub(crate) fn is_legal(&self, ty: ValueType) -> bool {
+        self.type_action(ty) == TypeAction::Legal
+    }
+
+    /// The narrowest legal integer type that is wider than `bits`.
+    pub(crate) fn wider_legal_type(&self, bits: u32) -> Option<ValueType> {
+        let width = self
+            .registers
+            .legal_widths()
+            .iter()
+            .find(|&&width| width > bits)?;
+        Some(ValueType::Integer(*width))
+    }
+
+    pub(crate) fn type_action(&self, ty: ValueType) -> TypeAction {
+        let ValueType::Integer(bits) = ty else {
+            return TypeAction::Legal;
+        };
+        if self.registers.legal_widths().contains(&bits) {
+            TypeAction::Legal
+        } else if let Some(wider) = self.wider_legal_type(bits) {
+            TypeAction::Promote(wider)
+        } else if bits.is_power_of_two() {
+            TypeAction::Expand(ValueType::Integer(bits / 2))
+        } else {
+            TypeAction::Promote(ValueType::Integer(bits.next_power_of_two()))
+        }
+    }
+
+    /// The legal type that holds `ty` in registers, and how many of them it takes.
+    pub(crate) fn register_parts(&self, mut ty: ValueType) -> (ValueType, u32) {
+        let mut count = 1;
+        loop {
+            match self.type_action(ty) {
+                TypeAction::Promote(wider) => ty = wider,
+                TypeAction::Expand(half) => (ty, count) = (half, count * 2),
+                _ => return (ty, count),
+            }
+        }
+    }
+
+    pub(crate) fn stack_align(&self) -> u64 {
+        self.layout.stack_align().unwrap_or(1).max(1)
+    }
+}
+
+fn read_layout(def: Def<'_>) -> Loaded<DataLayout> {
+    let layout = DataLayout::parse(def.string("DataLayout")?)
+        .map_err(|error| def.error(format!("in `DataLayout`: {}", error.message)))?;
+    if layout.is_big_endian() {
+        return Err(def.error("only little-endian targets are supported"));
+    }
+    Ok(layout)
+}
+
+fn legal_type(def: Def<'_>, field: &str, registers: &Registers) -> Loaded<ValueType> {
+    let ty = def.def(field)?.value_type()?;
+    match registers.class_for(ty) {
+        Some(_) => Ok(ty),
+        None => Err(def.error(format!("`{field}` is {ty}, which no register class holds"))),
+    }
+}

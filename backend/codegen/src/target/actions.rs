@@ -1,0 +1,100 @@
+//! What the operation legalizer does with each opcode and type.
+
+use dagdbg_trace::{Conversion, Location, ValueType};
+use rustc_hash::FxHashMap;
+
+use super::features::{FeatureTable, Requirement};
+use super::fields::{Def, Loaded};
+use super::pattern::conversion_of;
+use super::{Features, Lookup};
+use crate::dag::Opcode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Legal,
+    Promote,
+    Expand,
+    LibCall,
+    Custom,
+}
+
+/// An action, and the line that sets it.
+pub(crate) struct Setting {
+    pub(crate) action: Action,
+    pub(crate) location: Location,
+    requirement: Requirement,
+}
+
+/// The settings of each key are in the order of definition.
+#[derive(Default)]
+pub(crate) struct Actions {
+    operations: FxHashMap<(Opcode, ValueType), Vec<Setting>>,
+    extending_loads: FxHashMap<(Conversion, ValueType), Vec<Setting>>,
+}
+
+impl Actions {
+    pub(super) fn read(lookup: &Lookup<'_>, features: &FeatureTable) -> Loaded<Self> {
+        let mut actions = Self::default();
+        for def in lookup.all("OperationAction") {
+            for node in def.defs("Nodes")? {
+                let opcode = lookup.nodes.opcode(node)?;
+                for ty in def.value_types("Types")? {
+                    let settings = actions.operations.entry((opcode, ty)).or_default();
+                    settings.push(Setting::read(def, features)?);
+                }
+            }
+        }
+        for def in lookup.all("LoadExtAction") {
+            for load in def.defs("Loads")? {
+                let (Some(conversion), Some(ty)) =
+                    (conversion_of(load), load.optional_def("MemoryVT"))
+                else {
+                    return Err(def.error(format!("`{}` is not an extending load", load.name())));
+                };
+                let settings = actions
+                    .extending_loads
+                    .entry((conversion, ty.value_type()?));
+                settings.or_default().push(Setting::read(def, features)?);
+            }
+        }
+        Ok(actions)
+    }
+
+    /// What was last said of an operation. If nothing was, it is legal.
+    pub(crate) fn operation(&self, key: (Opcode, ValueType), on: Features) -> Option<&Setting> {
+        in_force(self.operations.get(&key)?, on)
+    }
+
+    /// The same for a load that extends from a type.
+    pub(crate) fn extending_load(
+        &self,
+        key: (Conversion, ValueType),
+        on: Features,
+    ) -> Option<&Setting> {
+        in_force(self.extending_loads.get(&key)?, on)
+    }
+}
+
+fn in_force(settings: &[Setting], features: Features) -> Option<&Setting> {
+    settings
+        .iter()
+        .rfind(|setting| setting.requirement.holds(features))
+}
+
+impl Setting {
+    fn read(def: Def<'_>, features: &FeatureTable) -> Loaded<Self> {
+        let action = match def.def("Action")?.name() {
+            "Legal" => Action::Legal,
+            "Promote" => Action::Promote,
+            "Expand" => Action::Expand,
+            "LibCall" => Action::LibCall,
+            "Custom" => Action::Custom,
+            other => return Err(def.error(format!("the legalizer has no action `{other}`"))),
+        };
+        Ok(Self {
+            action,
+            location: def.location(),
+            requirement: features.requirement(def)?,
+        })
+    }
+}

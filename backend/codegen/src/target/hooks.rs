@@ -1,0 +1,173 @@
+//! The part of a target that is code: what LLVM, too, keeps out of TableGen.
+
+use dagdbg_tablegen::{Error, RecordId, Records};
+use dagdbg_trace::{BlockNumber, InstructionId, NodeId};
+
+use super::fields::{Def, Loaded};
+use super::nodes::Nodes;
+use super::{ClassId, InstructionSet, MachineOpcode, PhysReg, Registers};
+use crate::dag::{Dag, Opcode, Value};
+use crate::fault::Result;
+use crate::journal::Why;
+use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
+
+pub(crate) trait Hooks: Send + Sync {
+    /// Lowers an operation whose action is `Custom`. `None` leaves it as it is.
+    fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered>;
+
+    /// The target flags of a callee, which is local if the linker cannot replace it.
+    fn callee_flags(&self, is_local: bool) -> u8;
+
+    /// The `SelectFunc` that a `ComplexPattern` must name to get [`Self::select_address`].
+    fn address_selector(&self) -> &'static str;
+
+    /// Splits any address into a base and an offset.
+    fn select_address(&self, dag: &mut Dag<'_>, address: Value) -> [Value; 2];
+
+    /// Replaces a pseudo that is marked `usesCustomInserter`, or returns `None` if it is not known.
+    fn insert_custom(
+        &self,
+        function: &mut MachineFunction<'_>,
+        pseudo: InstructionId,
+    ) -> Option<Why>;
+
+    fn copy(&self, class: ClassId, to: PhysReg, from: PhysReg) -> Instruction;
+
+    fn spill(&self, class: ClassId, register: Reg, slot: FrameIndex) -> Instruction;
+
+    fn reload(&self, class: ClassId, register: Reg, slot: FrameIndex) -> Instruction;
+
+    /// How many bytes a call pushes.
+    fn return_address_size(&self) -> u64;
+
+    fn prologue(&self, frame: &FrameLayout) -> Vec<Instruction>;
+
+    fn epilogue(&self, frame: &FrameLayout) -> Vec<Instruction>;
+
+    /// A base and an offset that reach `offset` bytes above the stack pointer, and the
+    /// instructions that prepare them.
+    fn reach_stack(&self, offset: i64) -> (Vec<Instruction>, PhysReg, i64);
+
+    /// The conditional branch that is taken when `branch` is not.
+    fn invert_branch(&self, branch: &Instruction) -> Result<Instruction>;
+
+    fn jump(&self, target: BlockNumber) -> Instruction;
+
+    /// A jump that reaches anywhere.
+    fn far_jump(&self, target: BlockNumber) -> Instruction;
+
+    /// The assembler's operator for a symbol's target flags, such as `%hi`.
+    fn relocation(&self, target_flags: u8) -> Option<&'static str>;
+
+    /// Prints the first of `operands` by a `PrintMethod`, if that is known and fits them. `plain`
+    /// prints an operand in the usual way.
+    fn print_operand(
+        &self,
+        method: &str,
+        operands: &[Operand],
+        plain: &dyn Fn(&Operand) -> String,
+    ) -> Option<String>;
+}
+
+/// What a hook made of a node's one result.
+pub(crate) struct Lowered {
+    pub(crate) value: Value,
+    pub(crate) why: Why,
+}
+
+/// The parts of a description that others refer to by name.
+pub(crate) struct Lookup<'r> {
+    records: &'r Records,
+    pub(super) target: Def<'r>,
+    pub(super) registers: &'r Registers,
+    pub(super) nodes: &'r Nodes,
+    pub(super) instructions: &'r InstructionSet,
+}
+
+impl<'r> Lookup<'r> {
+    pub(super) fn new(
+        records: &'r Records,
+        target: Def<'r>,
+        registers: &'r Registers,
+        nodes: &'r Nodes,
+        instructions: &'r InstructionSet,
+    ) -> Self {
+        Self {
+            records,
+            target,
+            registers,
+            nodes,
+            instructions,
+        }
+    }
+
+    pub(super) fn all(&self, class: &'r str) -> impl Iterator<Item = Def<'r>> + use<'r> {
+        Def::all(self.records, class)
+    }
+
+    pub(super) fn def(&self, id: RecordId) -> Def<'r> {
+        Def {
+            records: self.records,
+            id,
+        }
+    }
+
+    /// The opcode of `instruction`, which `user` refers to.
+    pub(super) fn instruction_in(
+        &self,
+        user: Def<'_>,
+        instruction: Def<'_>,
+    ) -> Loaded<MachineOpcode> {
+        let wrong = || user.error(format!("`{}` is not an instruction", instruction.name()));
+        self.instructions.opcode(instruction).ok_or_else(wrong)
+    }
+
+    /// An error on the line of the `Target`.
+    pub(crate) fn error(&self, message: String) -> Error {
+        self.target.error(message)
+    }
+
+    fn needed(&self, what: &str, name: &str) -> Error {
+        self.error(format!(
+            "the hooks that this target borrows need {what} `{name}`"
+        ))
+    }
+
+    fn named(&self, class: &str, name: &str) -> Loaded<Def<'r>> {
+        let def = self
+            .records
+            .get(name)
+            .map(|id| self.def(id))
+            .filter(|def| def.is_a(class));
+        def.ok_or_else(|| self.needed(&format!("the {class}"), name))
+    }
+
+    /// An instruction that hooks make or read, and that must have this many operands for that.
+    pub(crate) fn instruction(&self, name: &str, operands: usize) -> Loaded<MachineOpcode> {
+        let def = self.named("Instruction", name)?;
+        let opcode = self.instruction_in(def, def)?;
+        if self.instructions[opcode].operands.len() == operands {
+            Ok(opcode)
+        } else {
+            Err(def.error(format!(
+                "the target's hooks need {name} to have {operands} operands"
+            )))
+        }
+    }
+
+    pub(crate) fn node(&self, name: &str) -> Loaded<Opcode> {
+        self.nodes.opcode(self.named("SDNode", name)?)
+    }
+
+    pub(crate) fn class(&self, name: &str) -> Loaded<ClassId> {
+        let class = self.registers.class(self.named("RegisterClass", name)?);
+        class.ok_or_else(|| self.needed("the RegisterClass", name))
+    }
+
+    /// A register that hooks use without asking the allocator, by its assembly name.
+    pub(crate) fn reserved_register(&self, name: &str) -> Loaded<PhysReg> {
+        let register = self.registers.with_assembly_name(name);
+        let register = register.filter(|register| self.registers.is_reserved(*register));
+        register.ok_or_else(|| self.needed("a reserved register that is printed as", name))
+    }
+}
