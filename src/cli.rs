@@ -1,0 +1,156 @@
+//! The command line. Its doc comments are the `--help` text.
+
+mod llc_spelling;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap_complete::Shell;
+
+const AFTER_HELP: &str = "llc's spellings work too: -mtriple=, -march=, -mattr=, -O0, \
+    -filter-view-dags= and the -view-*-dags flags.";
+
+/// Step through LLVM's SelectionDAG backend, from IR to assembly.
+///
+/// Opens FILE in the debugger and follows it as it changes. Without FILE, offers the built-in
+/// examples. When the output is not a terminal, acts as `dump`.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) debug: DebugArgs,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Print every stage, or the one given
+    #[command(after_help = AFTER_HELP)]
+    Dump(DumpArgs),
+    /// Compile to assembly
+    Asm(AsmArgs),
+    /// List the built-in targets, or start and check one of your own
+    #[command(subcommand)]
+    Target(TargetCommand),
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct DebugArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    #[command(flatten)]
+    pub(crate) place: PlaceArgs,
+    /// dark, light, colorblind, ansi, mono, or a theme file [default: to suit the terminal]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub(crate) theme: Option<String>,
+    /// Don't reload when a file changes
+    #[arg(long)]
+    pub(crate) no_watch: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct DumpArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    #[command(flatten)]
+    pub(crate) place: PlaceArgs,
+    /// How to print
+    #[arg(long, value_enum, default_value_t = DumpFormat::Text)]
+    pub(crate) format: DumpFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum DumpFormat {
+    /// LLVM's dump format
+    Text,
+    /// One JSON object
+    Json,
+    /// Graphviz
+    Dot,
+}
+
+#[derive(Args)]
+pub(crate) struct AsmArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    /// Write to this file [default: standard output]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum TargetCommand {
+    /// List the built-in targets
+    List,
+    /// Write NAME.td, a copy of a built-in target that is yours to edit
+    New {
+        /// The new target's name
+        name: String,
+        /// The built-in target to copy
+        #[arg(long, value_name = "TARGET", default_value = "myriscvx")]
+        from: String,
+    },
+    /// Read a target's description and report what is wrong with it
+    Check {
+        /// The description
+        #[arg(value_name = "FILE.td", value_hint = ValueHint::FilePath)]
+        file: PathBuf,
+    },
+}
+
+/// What to compile, and how.
+#[derive(Args)]
+pub(crate) struct CompileArgs {
+    /// A file of LLVM IR, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(crate) file: Option<PathBuf>,
+    /// A built-in example, in place of FILE
+    #[arg(long, value_name = "NAME", conflicts_with = "file")]
+    pub(crate) example: Option<String>,
+    /// A built-in target or your own [default: from the triple, else riscv32]
+    #[arg(short, long, value_name = "NAME|FILE.td", value_hint = ValueHint::FilePath)]
+    #[arg(overrides_with = "target")]
+    pub(crate) target: Option<String>,
+    /// The function to show
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) function: Option<String>,
+    /// Features to switch on or off, as in +m,-c
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    pub(crate) mattr: Vec<String>,
+    /// 0 keeps only the rewrites that correctness needs; 1, 2 and 3 are alike
+    #[arg(
+        short = 'O',
+        value_name = "LEVEL",
+        default_value_t = 2,
+        overrides_with = "level"
+    )]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
+    pub(crate) level: u8,
+    /// How many functions to compile at once [default: one per core]
+    #[arg(short, long, value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+    #[arg(long, hide = true, overrides_with = "mtriple")]
+    pub(crate) mtriple: Option<String>,
+    #[arg(long, hide = true, overrides_with = "march")]
+    pub(crate) march: Option<String>,
+}
+
+/// Where in a function's run to look.
+#[derive(Args)]
+pub(crate) struct PlaceArgs {
+    /// Only the DAGs of this block: its label, or bb.N
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) block: Option<String>,
+    /// The stage to show: its name, or a unique prefix
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) stage: Option<String>,
+}
+
+/// Reads the process's arguments, or ends it with a usage message.
+pub(crate) fn parse() -> Cli {
+    Cli::parse_from(llc_spelling::translate(std::env::args_os()))
+}

@@ -1,0 +1,115 @@
+//! Acting on the command line: one module per command.
+
+mod asm;
+mod debug;
+mod dump;
+mod target;
+
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::CommandFactory;
+
+use crate::cli::{Cli, Command, CompileArgs};
+use crate::examples::Example;
+use crate::problem::Problem;
+use crate::producer::{self, FunctionIndex, Input, OnRead, Program, Request, TargetChoice};
+use crate::{console, files};
+
+/// How a command ended. The numbers are the exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Success = 0,
+    BadInput = 2,
+    BackendFailed = 3,
+}
+
+pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
+    match cli.command {
+        None => debug::run(cli.debug),
+        Some(Command::Dump(arguments)) => dump::run(&arguments),
+        Some(Command::Asm(arguments)) => asm::run(&arguments),
+        Some(Command::Target(command)) => target::run(command),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "dagdbg", &mut script);
+            console::print_exactly(&script)?;
+            Ok(Outcome::Success)
+        }
+    }
+}
+
+impl From<Outcome> for ExitCode {
+    fn from(outcome: Outcome) -> Self {
+        Self::from(outcome as u8)
+    }
+}
+
+impl CompileArgs {
+    /// Loads the program for a command that prints.
+    fn load(&self, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
+        self.start_workers()?;
+        let input = self.input()?.ok_or_else(|| {
+            let examples = Example::all().map(|example| example.name);
+            Problem::new("name a FILE, - for standard input, or an --example")
+                .with_choices(examples)
+        })?;
+        let program = producer::load(&self.request(input)?, on_read)?;
+        if let Some(note) = &program.overview().note {
+            console::note(note);
+        }
+        Ok(program)
+    }
+
+    fn functions(&self, program: &dyn Program) -> Result<Vec<FunctionIndex>, Problem> {
+        match &self.function {
+            Some(name) => Ok(vec![program.overview().find(name)?]),
+            None => Ok(program.overview().indices().collect()),
+        }
+    }
+
+    fn start_workers(&self) -> Result<(), Problem> {
+        let Some(jobs) = self.jobs else {
+            return Ok(());
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get());
+        pool.build_global()
+            .map_err(|error| Problem::new(format!("cannot start {jobs} jobs: {error}")))
+    }
+
+    fn input(&self) -> Result<Option<Input>, Problem> {
+        let Some(name) = &self.example else {
+            return self.file.as_deref().map(file_input).transpose();
+        };
+        let known = Example::all().map(|example| example.name);
+        let example = Example::named(name).ok_or_else(|| Problem::unknown("example", name, known));
+        Ok(Some(Input::Text(example?.file())))
+    }
+
+    fn request(&self, input: Input) -> Result<Request, Problem> {
+        let target = match (&self.target, self.march.as_ref().or(self.mtriple.as_ref())) {
+            (Some(target), _) => Some(TargetChoice::parse(target)?),
+            (None, Some(triple)) => Some(TargetChoice::for_triple(triple)?),
+            (None, None) => None,
+        };
+        Ok(Request {
+            input,
+            target,
+            features: self.mattr.join(","),
+            optimize: self.level > 0,
+        })
+    }
+}
+
+/// A pipe can be read only once, so its text is kept.
+fn file_input(path: &Path) -> Result<Input, Problem> {
+    if path == "-" {
+        files::read_from("<stdin>".to_owned(), io::stdin()).map(Input::Text)
+    } else if path.is_file() {
+        Ok(Input::File(path.to_owned()))
+    } else {
+        files::read(path).map(Input::Text)
+    }
+}

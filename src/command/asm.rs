@@ -1,0 +1,74 @@
+//! `dagdbg asm`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Outcome;
+use crate::cli::AsmArgs;
+use crate::problem::Problem;
+use crate::producer::{FunctionIndex, Interest, Program};
+use crate::{console, files};
+
+pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
+    // Whatever standard input was redirected from is an input too.
+    let mut inputs = vec![PathBuf::from("/dev/stdin")];
+    let program = arguments
+        .compile
+        .load(&mut |path| inputs.push(path.to_owned()))?;
+    let output = arguments.output.as_deref().filter(|path| *path != "-");
+    if let Some(output) = output {
+        refuse_to_overwrite(output, &inputs)?;
+    }
+
+    let functions = arguments.compile.functions(&*program)?;
+    let results: Vec<_> = functions
+        .par_iter()
+        .map(|&index| program.assembly(index))
+        .collect();
+    let results = results.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut text: String = results.iter().flatten().map(String::as_str).collect();
+    if arguments.compile.function.is_none() {
+        text += &program.data()?;
+    }
+
+    let failed = functions
+        .iter()
+        .zip(&results)
+        .filter(|(_, result)| result.is_none());
+    let failed: Vec<_> = failed.map(|(&index, _)| index).collect();
+    match output {
+        // Half a program must not replace a whole one.
+        Some(_) if !failed.is_empty() => {}
+        Some(path) => files::replace(path, &text)?,
+        None if io::stdout().is_terminal() => console::print(&text)?,
+        None => console::print_exactly(text.as_bytes())?,
+    }
+    report_failures(&*program, &failed)
+}
+
+fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
+    if output.is_file() && inputs.iter().any(|input| files::is_same(input, output)) {
+        let message = format!("{} is an input, so it is not overwritten", output.display());
+        return Err(Problem::new(message));
+    }
+    Ok(())
+}
+
+fn report_failures(program: &dyn Program, failed: &[FunctionIndex]) -> Result<Outcome, Problem> {
+    for &index in failed {
+        let trace = program.trace(index, &Interest::default())?;
+        console::report(&match &trace.failure {
+            Some(failure) => Problem::of_failure(&program.overview().file, &trace, failure),
+            None => Problem::new(format!(
+                "`{}` fails only while it is not recorded",
+                trace.name
+            )),
+        });
+    }
+    match failed {
+        [] => Ok(Outcome::Success),
+        _ => Ok(Outcome::BackendFailed),
+    }
+}

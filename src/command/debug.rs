@@ -1,0 +1,46 @@
+//! `dagdbg FILE`.
+
+use std::io::{self, IsTerminal};
+
+use dagdbg_trace::BlockFilter;
+
+use super::{Outcome, dump};
+use crate::cli::{DebugArgs, DumpArgs, DumpFormat};
+use crate::examples::Example;
+use crate::problem::Problem;
+use crate::producer::Input;
+use crate::tui::{self, Start, Theme};
+
+pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
+    let DebugArgs { compile, place, .. } = arguments;
+    if !io::stdout().is_terminal() {
+        let format = DumpFormat::Text;
+        return dump::run(&DumpArgs {
+            compile,
+            place,
+            format,
+        });
+    }
+
+    compile.start_workers()?;
+    let input = compile.input()?;
+    let offers_examples = input.is_none();
+    let first_example = || {
+        Example::all()
+            .next()
+            .map(|example| Input::Text(example.file()))
+    };
+    let input = input
+        .or_else(first_example)
+        .ok_or_else(|| Problem::new("name a FILE"))?;
+    let start = Start {
+        request: compile.request(input)?,
+        function: compile.function,
+        stage: place.stage,
+        block: place.block.as_deref().map(BlockFilter::new),
+        offers_examples,
+        watches: !arguments.no_watch,
+    };
+    tui::run(start, &Theme::choose(arguments.theme.as_deref())?)?;
+    Ok(Outcome::Success)
+}

@@ -1,0 +1,114 @@
+//! `dagdbg dump`.
+
+use std::io;
+
+use dagdbg_trace::{BlockFilter, Document, Format, FunctionTrace, Selection};
+use rayon::prelude::*;
+
+use super::Outcome;
+use crate::cli::{DumpArgs, DumpFormat, PlaceArgs};
+use crate::console;
+use crate::problem::{Problem, stage_named};
+use crate::producer::{self, FunctionIndex, Interest, Program};
+
+/// Functions are printed a batch at a time, so that memory does not grow with the file.
+const BATCH_PER_JOB: usize = 8;
+
+/// One function's share of the output.
+struct Part {
+    text: String,
+    failure: Option<Problem>,
+    /// The labels of its blocks, if it has some but not the one that was asked for.
+    other_blocks: Option<Vec<String>>,
+}
+
+pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
+    let program = arguments.compile.load(&mut |_| {})?;
+    program.overview().require_functions()?;
+    let functions = arguments.compile.functions(&*program)?;
+    if functions.len() > 1 {
+        // Bad input is reported before anything is printed.
+        producer::check_all(&*program)?;
+    }
+
+    let mut document = Document::new(arguments.format.into(), io::stdout().lock());
+    let mut outcome = Outcome::Success;
+    let mut other_blocks = Some(Vec::new());
+    for batch in functions.chunks(BATCH_PER_JOB * rayon::current_num_threads()) {
+        let parts = batch
+            .par_iter()
+            .map(|&index| part(&*program, index, arguments));
+        for part in parts.collect::<Result<Vec<_>, _>>()? {
+            if let Err(error) = document.push(&console::printable(&part.text)) {
+                return console::written(Err(error)).map(|()| outcome);
+            }
+            if let Some(failure) = &part.failure {
+                console::report(failure);
+                outcome = Outcome::BackendFailed;
+            }
+            other_blocks = other_blocks
+                .zip(part.other_blocks)
+                .map(|(all, more)| joined(all, more));
+        }
+    }
+    console::written(document.finish())?;
+    match (&arguments.place.block, other_blocks) {
+        (Some(block), Some(known)) => Err(Problem::unknown("block", block, known)),
+        _ => Ok(outcome),
+    }
+}
+
+fn part(
+    program: &dyn Program,
+    index: FunctionIndex,
+    arguments: &DumpArgs,
+) -> Result<Part, Problem> {
+    let trace = program.trace(index, &Interest::default())?;
+    let selection = selection(&trace, &arguments.place)?;
+    let file = &program.overview().file;
+    let failure = trace.failure.as_ref();
+    let lacks_block = |filter: &BlockFilter| failure.is_none() && !filter.matches_any(&trace);
+    Ok(Part {
+        text: Format::from(arguments.format).render(&trace, &selection),
+        failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
+        other_blocks: selection.block.filter(lacks_block).map(|_| labels(&trace)),
+    })
+}
+
+fn selection(trace: &FunctionTrace, place: &PlaceArgs) -> Result<Selection, Problem> {
+    let mut selection = Selection::default();
+    selection.block = place.block.as_deref().map(BlockFilter::new);
+    selection.stage = place
+        .stage
+        .as_deref()
+        .map(|name| stage_named(trace, name))
+        .transpose()?;
+    Ok(selection)
+}
+
+fn labels(trace: &FunctionTrace) -> Vec<String> {
+    let blocks = trace.dags.iter();
+    blocks
+        .map(|block| match trace.label(block) {
+            "" => format!("bb.{}", block.number.0),
+            label => label.to_owned(),
+        })
+        .collect()
+}
+
+fn joined(mut all: Vec<String>, more: Vec<String>) -> Vec<String> {
+    all.extend(more);
+    all.sort();
+    all.dedup();
+    all
+}
+
+impl From<DumpFormat> for Format {
+    fn from(format: DumpFormat) -> Self {
+        match format {
+            DumpFormat::Text => Self::Text,
+            DumpFormat::Json => Self::Json,
+            DumpFormat::Dot => Self::Dot,
+        }
+    }
+}

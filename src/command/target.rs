@@ -1,0 +1,50 @@
+//! `dagdbg target`.
+
+use std::path::Path;
+
+use super::Outcome;
+use crate::cli::TargetCommand;
+use crate::problem::Problem;
+use crate::{console, files, producer};
+
+pub(super) fn run(command: TargetCommand) -> Result<Outcome, Problem> {
+    let answer = match command {
+        TargetCommand::List => list(),
+        TargetCommand::New { name, from } => new(&name, &from)?,
+        TargetCommand::Check { file } => check(&file)?,
+    };
+    console::print(&answer)?;
+    Ok(Outcome::Success)
+}
+
+fn list() -> String {
+    let targets = producer::builtin_targets().iter();
+    targets
+        .map(|target| format!("{:10}{}\n", target.name, target.summary))
+        .collect()
+}
+
+fn new(name: &str, from: &str) -> Result<String, Problem> {
+    let name = name.strip_suffix(".td").unwrap_or(name);
+    // The name becomes that of a record in the description.
+    let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_identifier {
+        return Err(Problem::new(format!("`{name}` cannot name a target"))
+            .with_help("start with a letter, and use only letters, digits and underscores"));
+    }
+    let file = format!("{name}.td");
+    files::create(
+        Path::new(&file),
+        &producer::builtin_target(from)?.copy_as(name),
+    )?;
+    Ok(format!(
+        "Wrote {file}, a copy of {from}. Edit it while this runs:\n\n    \
+         dagdbg FILE.ll --target {file}\n"
+    ))
+}
+
+fn check(path: &Path) -> Result<String, Problem> {
+    let target = producer::load_target_file(path, &mut |_| {})?;
+    Ok(format!("{}: {}\n", target.name(), target.summary()))
+}

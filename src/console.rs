@@ -1,0 +1,75 @@
+//! Standard output and standard error.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+
+use crate::problem::Problem;
+
+/// Whether a terminal would obey a character, or reorder text for it, and not show it.
+pub(crate) fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out unprintable characters, but for tabs and line ends. The spelling is JSON's, so that
+/// JSON keeps its meaning.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let must_spell = |character| is_unprintable(character) && !matches!(character, '\n' | '\t');
+    if !text.contains(must_spell) {
+        return Cow::Borrowed(text);
+    }
+    let mut spelled = String::new();
+    for character in text.chars() {
+        if must_spell(character) {
+            spelled += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            spelled.push(character);
+        }
+    }
+    Cow::Owned(spelled)
+}
+
+/// Whether the user has asked for no colour, as <https://no-color.org> describes.
+pub(crate) fn wants_no_color() -> bool {
+    std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+}
+
+/// Prints text on standard output.
+pub(crate) fn print(text: &str) -> Result<(), Problem> {
+    print_exactly(printable(text).as_bytes())
+}
+
+/// Prints bytes that a program will read.
+pub(crate) fn print_exactly(bytes: &[u8]) -> Result<(), Problem> {
+    let mut output = io::stdout().lock();
+    written(output.write_all(bytes).and_then(|()| output.flush()))
+}
+
+/// Judges a write to standard output. A reader that has seen enough, like `head`, is no problem.
+pub(crate) fn written(result: io::Result<()>) -> Result<(), Problem> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Problem::io("cannot write to standard output", &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a problem on standard error.
+pub(crate) fn report(problem: &Problem) {
+    let renderer = if io::stderr().is_terminal() && !wants_no_color() {
+        annotate_snippets::Renderer::styled()
+    } else {
+        annotate_snippets::Renderer::plain()
+    };
+    tell(&problem.render(&renderer));
+}
+
+/// Prints a remark on standard error.
+pub(crate) fn note(text: &str) {
+    tell(&format!("note: {}", printable(text)));
+}
+
+fn tell(text: &str) {
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = writeln!(io::stderr(), "{text}");
+}

@@ -1,0 +1,125 @@
+//! The one place where the user's files are read and written.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use tempfile::NamedTempFile;
+
+use crate::problem::{Position, Problem};
+
+/// Keeps an endless stream from filling the memory.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// A file's text, with `\n` for line ends and no byte order mark.
+#[derive(Clone, Debug)]
+pub(crate) struct TextFile {
+    pub(crate) name: String,
+    pub(crate) text: Arc<str>,
+}
+
+pub(crate) fn read(path: &Path) -> Result<TextFile, Problem> {
+    let name = path.display().to_string();
+    let file = File::open(path).map_err(|error| cannot_read(&name, &error))?;
+    read_from(name, file)
+}
+
+pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {
+    let mut bytes = Vec::new();
+    let read = reader.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| cannot_read(&name, &error))? as u64 > MAX_BYTES {
+        return Err(Problem::new(format!("{name} is larger than 1 GiB")));
+    }
+    if bytes.starts_with(b"BC\xc0\xde") {
+        let problem = Problem::new(format!("{name} is bitcode, not text"));
+        return Err(problem.with_help("llvm-dis turns it into text; so does clang's -S"));
+    }
+    let text = decode(&name, bytes)?;
+    let text = if text.contains('\r') {
+        text.replace("\r\n", "\n").into()
+    } else {
+        text.into()
+    };
+    Ok(TextFile { name, text })
+}
+
+fn cannot_read(name: &str, error: &io::Error) -> Problem {
+    Problem::io(format_args!("cannot read {name}"), error)
+}
+
+fn decode(name: &str, mut bytes: Vec<u8>) -> Result<String, Problem> {
+    match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => return decode_utf16(name, rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => return decode_utf16(name, rest, u16::from_be_bytes),
+        // Without a mark, UTF-16 shows in the zero half of its first characters.
+        all @ [1..=0xff, 0, 1..=0xff, 0, ..] => return decode_utf16(name, all, u16::from_le_bytes),
+        all @ [0, 1..=0xff, 0, 1..=0xff, ..] => return decode_utf16(name, all, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
+        _ => {}
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let start = error.utf8_error().valid_up_to();
+        let file = TextFile {
+            name: name.to_owned(),
+            text: String::from_utf8_lossy(error.as_bytes()).into(),
+        };
+        Problem::new("this is not UTF-8 text")
+            .at(&file, Position::of(&file.text, start..start + 1))
+            .with_help("save the file as UTF-8 or UTF-16")
+    })
+}
+
+fn decode_utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Problem> {
+    let (pairs, rest) = bytes.as_chunks();
+    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
+    text.ok()
+        .filter(|_| rest.is_empty())
+        .ok_or_else(|| Problem::new(format!("{name} starts as UTF-16 text, but is damaged")))
+}
+
+/// Whether two paths lead to one existing file.
+pub(crate) fn is_same(first: &Path, second: &Path) -> bool {
+    matches!((first.canonicalize(), second.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+/// Writes a file whole or not at all.
+pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Problem> {
+    let write = || {
+        let old = fs::metadata(path).ok();
+        // Renaming over a device such as /dev/null would remove it.
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return fs::write(path, text);
+        }
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let draft = draft(&path, text)?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|error| cannot_write(path, &error))
+}
+
+/// Writes a file whole, unless it exists.
+pub(crate) fn create(path: &Path, text: &str) -> Result<(), Problem> {
+    let write = || Ok(draft(path, text)?.persist_noclobber(path).map(drop)?);
+    write().map_err(|error: io::Error| match error.kind() {
+        io::ErrorKind::AlreadyExists => Problem::new(format!("{} already exists", path.display())),
+        _ => cannot_write(path, &error),
+    })
+}
+
+/// A temporary file that one rename can turn into `path`.
+fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    // The library's own way of creating it would make it private to its owner.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    draft.write_all(text.as_bytes())?;
+    Ok(draft)
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Problem {
+    Problem::io(format_args!("cannot write {}", path.display()), error)
+}

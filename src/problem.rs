@@ -1,0 +1,199 @@
+//! Anything that the user is told went wrong, with its place in a file if it has one.
+
+use std::fmt::Display;
+use std::io;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use dagdbg_trace::{Failure, FailureKind, FunctionTrace, StageName};
+
+use crate::console::{is_unprintable, printable};
+use crate::files::TextFile;
+
+/// A list of choices in a message stops after this many.
+const MAX_CHOICES: usize = 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Problem {
+    message: String,
+    excerpt: Option<Box<Excerpt>>,
+    help: Option<String>,
+}
+
+/// The line at fault.
+#[derive(Clone, Debug, PartialEq)]
+struct Excerpt {
+    file: String,
+    line: usize,
+    text: String,
+    /// The characters at fault.
+    columns: Range<usize>,
+}
+
+/// A stretch of one line. Lines and columns count from 1, columns in characters.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+    pub(crate) length: usize,
+}
+
+impl Problem {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            excerpt: None,
+            help: None,
+        }
+    }
+
+    pub(crate) fn io(action: impl Display, error: &io::Error) -> Self {
+        let cause = error.to_string();
+        let cause = cause.split(" (os error").next().unwrap_or_default();
+        Self::new(format!("{action}: {cause}"))
+    }
+
+    /// Says that there is no `kind` called `name`, and which there are.
+    pub(crate) fn unknown(
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = impl Display>,
+    ) -> Self {
+        Self::new(format!("there is no {kind} `{name}`")).with_choices(known)
+    }
+
+    /// Why a function of `file` did not compile, at its line of IR.
+    pub(crate) fn of_failure(file: &str, trace: &FunctionTrace, failure: &Failure) -> Self {
+        let (function, stage, message) = (&trace.name, &failure.stage, &failure.message);
+        let (verdict, help) = verdict(failure.kind);
+        let excerpt = trace.ir().and_then(|listing| {
+            let line = failure.line.map_or(0, |line| line.0 as usize);
+            let text = listing.lines.get(line)?;
+            let indent = text.chars().take_while(|c| c.is_whitespace()).count();
+            Some(Box::new(Excerpt {
+                file: file.to_owned(),
+                line: listing.first_line as usize + line,
+                text: text.clone(),
+                columns: indent..text.chars().count(),
+            }))
+        });
+        Self {
+            message: format!("`{function}` {verdict} in {stage}: {message}"),
+            excerpt,
+            help: Some(help.to_owned()),
+        }
+    }
+
+    pub(crate) fn at(mut self, file: &TextFile, position: Position) -> Self {
+        let text = file.text.lines().nth(position.line.saturating_sub(1));
+        let start = position.column.saturating_sub(1);
+        self.excerpt = Some(Box::new(Excerpt {
+            file: file.name.clone(),
+            line: position.line,
+            text: text.unwrap_or_default().to_owned(),
+            columns: start..start + position.length,
+        }));
+        self
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn with_choices(self, choices: impl IntoIterator<Item = impl Display>) -> Self {
+        let mut choices: Vec<_> = choices.into_iter().map(|name| name.to_string()).collect();
+        if choices.len() > MAX_CHOICES {
+            let more = choices.split_off(MAX_CHOICES).len();
+            choices.push(format!("and {more} more"));
+        }
+        match choices.as_slice() {
+            [] => self,
+            _ => self.with_help(format!("choose from {}", choices.join(", "))),
+        }
+    }
+
+    /// The message and the help, for where there is room for only a line or two.
+    pub(crate) fn summary(&self) -> (&str, Option<&str>) {
+        (&self.message, self.help.as_deref())
+    }
+
+    /// Whether the fault is in a file's text, so that saving the file can mend it.
+    pub(crate) fn is_located(&self) -> bool {
+        self.excerpt.is_some()
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        let title = Level::ERROR.primary_title(printable(&self.message));
+        let help = self.help.as_deref().map(printable);
+        let group = Group::with_title(title)
+            .elements(self.excerpt.as_deref().map(Excerpt::snippet))
+            .elements(help.map(|help| Level::HELP.message(help)));
+        renderer.render(&[group])
+    }
+}
+
+/// The stage that the value of `--stage` means.
+pub(crate) fn stage_named(trace: &FunctionTrace, name: &str) -> Result<StageName, Problem> {
+    match trace.stages_named(name).as_slice() {
+        [] => Err(Problem::unknown("stage", name, trace.stages_named(""))),
+        [stage] => Ok(stage.clone()),
+        stages => Err(Problem::new(format!("`{name}` starts several stages")).with_choices(stages)),
+    }
+}
+
+/// What a failure is called, and what to do about it.
+fn verdict(kind: FailureKind) -> (&'static str, &'static str) {
+    match kind {
+        FailureKind::Unsupported => (
+            "stopped",
+            "the IR is valid, but this backend does not implement it",
+        ),
+        FailureKind::Target => (
+            "failed",
+            "the target needs a pattern, an operation action or a lowering for this",
+        ),
+        FailureKind::Loop => ("looped", "some rewrites keep undoing each other"),
+        _ => (
+            "hit a bug",
+            "the fault is the backend's, not your input's; please report it with this file",
+        ),
+    }
+}
+
+impl Position {
+    /// The position of some bytes of a text.
+    pub(crate) fn of(text: &str, bytes: Range<usize>) -> Self {
+        let before = &text[..text.floor_char_boundary(bytes.start)];
+        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+        Self {
+            line: before.matches('\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            length: text.get(bytes).map_or(1, |text| text.chars().count()),
+        }
+    }
+}
+
+impl Excerpt {
+    fn snippet(&self) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
+        // One character stands for one, so that the column stays right.
+        let shown = |c| {
+            if is_unprintable(c) && c != '\t' {
+                '\u{fffd}'
+            } else {
+                c
+            }
+        };
+        let text: String = self.text.chars().map(shown).chain(['\n']).collect();
+        let offset = |column| {
+            text.char_indices()
+                .nth(column)
+                .map_or(text.len() - 1, |(at, _)| at)
+        };
+        let span = offset(self.columns.start)..offset(self.columns.end);
+        Snippet::source(text)
+            .path(printable(&self.file))
+            .line_start(self.line)
+            .annotation(AnnotationKind::Primary.span(span))
+    }
+}

@@ -1,0 +1,135 @@
+//! Choosing a target for the built-in backend, and reading its description.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use dagdbg_codegen::{BuiltinTarget, SourceFile, Target, TargetError};
+
+use super::OnRead;
+use crate::files::{self, TextFile};
+use crate::problem::{Position, Problem};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum TargetChoice {
+    Builtin(&'static str),
+    File(PathBuf),
+}
+
+/// The files that a description was read from, by name, for quoting them in an error.
+type Sources = HashMap<String, TextFile>;
+
+pub(crate) fn builtin_targets() -> &'static [BuiltinTarget] {
+    BuiltinTarget::all()
+}
+
+pub(crate) fn builtin_target(name: &str) -> Result<&'static BuiltinTarget, Problem> {
+    BuiltinTarget::named(name).ok_or_else(|| Problem::unknown("target", name, builtin_names()))
+}
+
+fn builtin_names() -> impl Iterator<Item = &'static str> {
+    builtin_targets().iter().map(|target| target.name)
+}
+
+impl TargetChoice {
+    /// Reads the value of `--target`.
+    pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
+        if let Some(target) = BuiltinTarget::named(text) {
+            Ok(Self::Builtin(target.name))
+        } else if text.ends_with(".td") || Path::new(text).is_file() {
+            Ok(Self::File(text.into()))
+        } else {
+            let known = builtin_names().chain(["or a .td file"]);
+            Err(Problem::unknown("target", text, known))
+        }
+    }
+
+    /// Reads the value of `-mtriple` or `-march`.
+    pub(crate) fn for_triple(triple: &str) -> Result<Self, Problem> {
+        BuiltinTarget::for_triple(triple)
+            .map(|target| Self::Builtin(target.name))
+            .ok_or_else(|| Problem::unknown("target for", triple, builtin_names()))
+    }
+
+    /// The target for IR with this triple, and a note if it is not the triple's own.
+    pub(super) fn default_for(triple: Option<&str>) -> (Self, Option<String>) {
+        let fallback = builtin_targets()[0].name;
+        match triple.filter(|triple| !triple.is_empty()) {
+            None => (Self::Builtin(fallback), None),
+            Some(triple) => match Self::for_triple(triple) {
+                Ok(choice) => (choice, None),
+                Err(_) => {
+                    let note =
+                        format!("there is no built-in target for {triple}; using {fallback}");
+                    (Self::Builtin(fallback), Some(note))
+                }
+            },
+        }
+    }
+
+    pub(super) fn load(&self, on_read: OnRead<'_>) -> Result<Target, Problem> {
+        match self {
+            Self::Builtin(name) => {
+                let target = builtin_target(name)?.load();
+                target.map_err(|error| problem(&error, &Sources::new()))
+            }
+            Self::File(path) => load_target_file(path, on_read),
+        }
+    }
+}
+
+impl fmt::Display for TargetChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Builtin(name) => name.fmt(f),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+/// Reads a description. Its includes are looked for beside the file that names them.
+pub(crate) fn load_target_file(path: &Path, on_read: OnRead<'_>) -> Result<Target, Problem> {
+    let mut sources = Sources::new();
+    let mut read = |path: &Path| {
+        on_read(path);
+        let file = files::read(path)?;
+        sources.insert(file.name.clone(), file.clone());
+        Ok(SourceFile {
+            name: file.name.into(),
+            text: file.text,
+        })
+    };
+    let top = read(path)?;
+    // The backend falls back on its own files, which must not hide one that is there but unfit.
+    let mut unreadable = None;
+    let target = Target::load(top, &mut |included, includer| {
+        let path = Path::new(includer).with_file_name(included);
+        read(&path).map_err(|problem: Problem| {
+            if path.exists() {
+                unreadable = Some(problem);
+            }
+            format!("there is no file {}", path.display())
+        })
+    });
+    match unreadable {
+        Some(problem) => Err(problem),
+        None => target.map_err(|error| problem(&error, &sources)),
+    }
+}
+
+fn problem(error: &TargetError, sources: &Sources) -> Problem {
+    let name = error.location.file.to_string();
+    let file = sources.get(&name).cloned().or_else(|| {
+        let text = dagdbg_codegen::builtin_file(&name)?.text;
+        Some(TextFile { name, text })
+    });
+    let position = Position {
+        line: error.location.line as usize,
+        column: error.location.column as usize,
+        length: 1,
+    };
+    match file {
+        Some(file) => Problem::new(error.message.clone()).at(&file, position),
+        None => Problem::new(error.to_string()),
+    }
+}

@@ -1,0 +1,151 @@
+//! The debugger.
+//!
+//! Keys, signals, changed files and finished work all arrive as [`Event`]s on one channel. The
+//! [`App`] turns each into new state and a list of [`Effect`]s, and [`screen`] draws that state.
+//! Only this file, [`terminal`], [`watch`] and [`worker`] touch the outside world.
+
+mod action;
+mod app;
+mod explorer;
+mod facts;
+mod keymap;
+mod notation;
+mod phrase;
+mod picker;
+mod screen;
+mod scroll;
+mod syntax;
+mod terminal;
+mod theme;
+mod view;
+mod watch;
+mod worker;
+
+use std::io;
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Instant;
+
+use dagdbg_trace::BlockFilter;
+
+pub(crate) use terminal::restore as restore_terminal;
+pub(crate) use theme::Theme;
+
+use crate::problem::Problem;
+use crate::producer::{self, Request};
+use app::{App, Effect};
+use terminal::{Signal, Terminal};
+use watch::Watcher;
+use worker::{Job, Report};
+
+/// What the command line asks the debugger to open.
+pub(crate) struct Start {
+    pub(crate) request: Request,
+    pub(crate) function: Option<String>,
+    pub(crate) stage: Option<String>,
+    pub(crate) block: Option<BlockFilter>,
+    pub(crate) offers_examples: bool,
+    pub(crate) watches: bool,
+}
+
+enum Event {
+    Input(crossterm::event::Event),
+    InputFailed(io::Error),
+    Signal(Signal),
+    FilesChanged,
+    Report(Report),
+}
+
+/// Runs the debugger until the user leaves it.
+pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
+    let (sender, events) = mpsc::channel();
+    let watcher = start
+        .watches
+        .then(|| Watcher::start(sender.clone()))
+        .transpose()?;
+
+    let began = Instant::now();
+    let mut has_files = false;
+    let loaded = producer::load(&start.request, &mut |path| {
+        has_files = true;
+        watch_file(watcher.as_ref(), path);
+    });
+    start.watches &= has_files;
+    let app = App::new(start, loaded, began.elapsed())?;
+
+    let session = || {
+        let terminal = Terminal::open(&sender)?;
+        Session {
+            app,
+            terminal,
+            watcher,
+            sender,
+            events,
+        }
+        .run(theme)
+    };
+    session().map_err(|error| Problem::io("cannot use the terminal", &error))
+}
+
+struct Session {
+    app: App,
+    terminal: Terminal,
+    watcher: Option<Watcher>,
+    sender: Sender<Event>,
+    events: Receiver<Event>,
+}
+
+impl Session {
+    fn run(mut self, theme: &Theme) -> io::Result<()> {
+        loop {
+            for effect in self.app.take_effects() {
+                match effect {
+                    Effect::Work(job) => self.start(job),
+                    Effect::Suspend => self.terminal.suspend()?,
+                    Effect::Quit => return Ok(()),
+                }
+            }
+            // Whatever is already waiting is handled first, so a held key never builds up a lag.
+            let event = match self.events.try_recv() {
+                Ok(event) => event,
+                Err(_) => {
+                    self.terminal
+                        .draw(|frame| screen::draw(frame, &mut self.app, theme))?;
+                    self.events.recv().map_err(io::Error::other)?
+                }
+            };
+            self.handle(event)?;
+        }
+    }
+
+    fn handle(&mut self, event: Event) -> io::Result<()> {
+        match event {
+            Event::Input(input) => self.app.handle_input(&input),
+            Event::InputFailed(error) => return Err(error),
+            Event::Signal(signal) => self.terminal.obey(signal)?,
+            Event::FilesChanged => self.app.reload(),
+            Event::Report(report) => self.app.handle_report(report),
+        }
+        Ok(())
+    }
+
+    fn start(&self, job: Job) {
+        let (sender, watcher) = (self.sender.clone(), self.watcher.clone());
+        thread::spawn(move || {
+            // Sending fails only once the user has left.
+            let mut report = |report| drop(sender.send(Event::Report(report)));
+            job.run(&mut |path| watch_file(watcher.as_ref(), path), &mut report);
+        });
+    }
+}
+
+fn watch_file(watcher: Option<&Watcher>, path: &Path) {
+    if let Some(watcher) = watcher {
+        watcher.add(path);
+    }
+}
+
+#[cfg(test)]
+#[path = "../tests/ui/mod.rs"]
+mod tests;

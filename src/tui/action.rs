@@ -1,0 +1,56 @@
+//! All that the user can ask for, by key, by mouse or from a picker.
+
+use dagdbg_trace::{BlockFilter, BlockNumber, Direction, IrLine, Name, Spot};
+
+use super::facts::Section;
+use super::scroll::Motion;
+use crate::producer::TargetChoice;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Action {
+    NextStage(Direction),
+    NextChange(Direction),
+    NextStep(Direction),
+    GoToStage(usize),
+    GoToFault,
+
+    /// Moves in the pane that has the focus.
+    Move(Motion),
+    Fold,
+    SelectRow(usize),
+    SelectIrLine(IrLine),
+    SelectBlock(BlockNumber),
+
+    Operand(usize),
+    /// Moves the focus to a section of the inspector.
+    Inspect(Section),
+    Follow,
+    Jump(Spot),
+    Back,
+
+    Pick(Choice),
+    OpenFunction(Name),
+    OpenExample(&'static str),
+    Filter(Option<BlockFilter>),
+    SwitchTarget(TargetChoice),
+    Reload,
+
+    NextPane(Direction),
+    Zoom,
+    ToggleRemoved,
+    /// Leaves whatever was entered last: a popup, a side pane, single steps.
+    Escape,
+    Help,
+    Suspend,
+    Quit,
+}
+
+/// What a picker picks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Choice {
+    Function,
+    Block,
+    Stage,
+    Target,
+    Example,
+}

@@ -1,0 +1,242 @@
+//! The debugger's state, and what each action does to it.
+
+mod choices;
+mod input;
+mod loading;
+mod outline;
+mod run;
+
+use std::time::Duration;
+
+use dagdbg_trace::Direction;
+
+pub(super) use input::Hotspots;
+pub(super) use outline::{Entry as OutlineEntry, Outline};
+pub(super) use run::Run;
+
+use super::action::Action;
+use super::explorer::Explorer;
+use super::facts::{self, Section};
+use super::picker::Picker;
+use super::scroll::{Motion, Scroll};
+use super::worker::Job;
+use crate::problem::Problem;
+use crate::producer::{Request, TargetChoice};
+use loading::Loading;
+
+pub(super) struct App {
+    pub(super) request: Request,
+    /// The last good reading of the files.
+    pub(super) run: Option<Run>,
+    /// The last trace that was shown. It stays until the next is ready, so nothing flickers.
+    pub(super) explorer: Option<Explorer>,
+    pub(super) problem: Option<Problem>,
+    /// A remark that stays until the next action.
+    pub(super) notice: Option<String>,
+    pub(super) loading: Loading,
+    /// How long it took to get what is shown.
+    pub(super) elapsed: Duration,
+    pub(super) watches: bool,
+    pub(super) offers_examples: bool,
+
+    pub(super) focus: Pane,
+    pub(super) is_zoomed: bool,
+    pub(super) popup: Option<Popup>,
+    pub(super) outline: Outline,
+    pub(super) source_scroll: Scroll,
+    /// The inspector's cursor, as a position in its facts.
+    pub(super) fact: usize,
+    pub(super) fact_scroll: Scroll,
+    pub(super) hotspots: Hotspots,
+
+    /// The description named on the command line, which stays among the targets to pick from.
+    own_target: Option<TargetChoice>,
+    effects: Vec<Effect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pane {
+    Code,
+    Inspector,
+    Outline,
+    Source,
+}
+
+/// In the order of the Tab key.
+const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Source];
+
+pub(super) enum Popup {
+    /// With the first line that is shown.
+    Help(usize),
+    Picker(Picker),
+}
+
+/// What the app wants done in the world outside it.
+pub(super) enum Effect {
+    Work(Job),
+    Suspend,
+    Quit,
+}
+
+impl App {
+    pub(super) fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    fn perform(&mut self, action: Action) {
+        self.notice = None;
+        match action {
+            Action::Quit => self.effects.push(Effect::Quit),
+            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Help => self.popup = Some(Popup::Help(0)),
+            Action::Escape if self.popup.is_some() => self.popup = None,
+            Action::Escape if self.focus != Pane::Code => self.focus = Pane::Code,
+            Action::NextPane(direction) => self.focus_next(direction),
+            Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
+            Action::Pick(choice) => self.open_picker(choice),
+            Action::Reload => self.reload(),
+            Action::OpenFunction(name) => self.open_function_named(&name),
+            Action::OpenExample(name) => self.open_example(name),
+            Action::SwitchTarget(target) => {
+                self.request.target = Some(target);
+                self.reload();
+            }
+            Action::Move(motion) => self.move_in(self.focus, motion),
+            Action::Fold if self.focus == Pane::Outline => self.outline.toggle_fold(),
+            Action::Follow => self.follow(),
+            Action::Inspect(section) => self.inspect(section),
+            Action::Operand(index) => self.go_to_operand(index),
+            action => self.explore(action),
+        }
+    }
+
+    /// The actions that need a trace.
+    fn explore(&mut self, action: Action) {
+        let Some(explorer) = &mut self.explorer else {
+            return;
+        };
+        self.loading.may_open_failure = false;
+        self.fact = 0;
+        match action {
+            Action::NextStage(direction) => explorer.go_to_next_stage(direction),
+            Action::NextChange(direction) => explorer.go_to_next_change(direction),
+            Action::NextStep(direction) => {
+                let has_moved = explorer.go_to_next_step(direction);
+                self.notice = (!has_moved).then(|| "there is no further step that way".to_owned());
+            }
+            Action::GoToStage(stage) => explorer.go_to_stage(stage),
+            Action::Escape if explorer.step().is_some() => {
+                explorer.go_to_stage(explorer.moment().stage)
+            }
+            Action::GoToFault => self.go_to_fault(),
+            Action::Move(motion) => explorer.move_cursor(motion),
+            Action::Fold => explorer.toggle_fold(),
+            Action::SelectRow(row) => explorer.select_row(row),
+            Action::SelectIrLine(line) => explorer.select_ir_line(line),
+            Action::SelectBlock(block) => explorer.select_block(block),
+            Action::Jump(spot) => {
+                explorer.jump(spot);
+                self.focus = Pane::Code;
+            }
+            Action::Back => explorer.go_back(),
+            Action::Filter(filter) => explorer.set_filter(filter),
+            Action::ToggleRemoved => explorer.toggle_removed(),
+            _ => {}
+        }
+    }
+
+    fn move_in(&mut self, pane: Pane, motion: Motion) {
+        match (pane, &mut self.explorer) {
+            (Pane::Outline, _) => self.outline.move_cursor(motion),
+            (Pane::Inspector, Some(explorer)) => {
+                let count = facts::gather(explorer).len();
+                self.fact = self.fact_scroll.moved(self.fact, motion, count);
+            }
+            (Pane::Source, Some(explorer)) => explorer.move_in_ir(motion),
+            _ => self.explore(Action::Move(motion)),
+        }
+    }
+
+    fn focus_next(&mut self, direction: Direction) {
+        let position = PANES
+            .iter()
+            .position(|&pane| pane == self.focus)
+            .unwrap_or(0);
+        let stride = match direction {
+            Direction::Forwards => 1,
+            Direction::Backwards => PANES.len() - 1,
+        };
+        self.focus_on(PANES[(position + stride) % PANES.len()]);
+    }
+
+    fn focus_on(&mut self, pane: Pane) {
+        self.focus = pane;
+        self.is_zoomed &= pane == Pane::Code;
+    }
+
+    fn facts(&self) -> Vec<facts::Fact> {
+        self.explorer
+            .as_ref()
+            .map(facts::gather)
+            .unwrap_or_default()
+    }
+
+    fn inspect(&mut self, section: Section) {
+        let is_first = |fact: &facts::Fact| fact.section == section && fact.link.is_some();
+        match self.facts().iter().position(is_first) {
+            Some(position) => {
+                self.fact = position;
+                self.focus_on(Pane::Inspector);
+            }
+            None => self.notice = Some(format!("no {} to follow", section.title().to_lowercase())),
+        }
+    }
+
+    fn follow(&mut self) {
+        match self.focus {
+            Pane::Code => {
+                self.fact = self
+                    .facts()
+                    .iter()
+                    .position(|fact| fact.link.is_some())
+                    .unwrap_or(0);
+                self.focus_on(Pane::Inspector);
+            }
+            Pane::Inspector => {
+                if let Some(spot) = self.facts().get(self.fact).and_then(|fact| fact.link) {
+                    self.explore(Action::Jump(spot));
+                }
+            }
+            Pane::Outline => {
+                if let Some(action) = self.outline.selected_action() {
+                    self.perform(action);
+                }
+                self.focus = Pane::Code;
+            }
+            Pane::Source => self.focus = Pane::Code,
+        }
+    }
+
+    fn go_to_operand(&mut self, index: usize) {
+        let mut operands = self
+            .facts()
+            .into_iter()
+            .filter(|fact| fact.section == Section::Operands);
+        match operands.nth(index).map(|operand| operand.link) {
+            Some(Some(spot)) => self.explore(Action::Jump(spot)),
+            Some(None) => self.notice = Some(format!("operand {index} leads nowhere")),
+            None => self.notice = Some(format!("there is no operand {index}")),
+        }
+    }
+
+    /// Goes to the fault in this function, or else to the next function that has one.
+    fn go_to_fault(&mut self) {
+        if self.explorer.as_mut().is_some_and(Explorer::go_to_fault) {
+            return;
+        }
+        match self.run.as_ref().and_then(Run::next_failing) {
+            Some(function) => self.open_function(function),
+            None => self.notice = Some("nothing has failed".to_owned()),
+        }
+    }
+}

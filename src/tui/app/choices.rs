@@ -1,0 +1,131 @@
+//! What each picker offers.
+
+use dagdbg_trace::BlockFilter;
+
+use super::{App, Popup};
+use crate::examples::Example;
+use crate::producer::{self, TargetChoice};
+use crate::tui::action::{Action, Choice};
+use crate::tui::phrase::Phrase;
+use crate::tui::picker::{Entry, Picker};
+use crate::tui::theme::Role;
+
+impl App {
+    pub(super) fn open_picker(&mut self, choice: Choice) {
+        let picker = match choice {
+            Choice::Function => self.function_picker(),
+            Choice::Block => self.block_picker(),
+            Choice::Stage => self.stage_picker(),
+            Choice::Target => Some(self.target_picker()),
+            Choice::Example if self.offers_examples => Some(self.example_picker()),
+            Choice::Example => {
+                return self.notice =
+                    Some("for the examples, run dagdbg without a file".to_owned());
+            }
+        };
+        self.popup = picker.map(Popup::Picker);
+    }
+
+    fn function_picker(&self) -> Option<Picker> {
+        let run = self.run.as_ref()?;
+        let open = |function| Action::OpenFunction(run.overview().name(function).clone());
+        let entries = run.overview().indices().map(|function| Entry {
+            name: run.overview().name(function).to_string(),
+            detail: Phrase::of(
+                Role::Error,
+                if run.failing.contains(&function) {
+                    "✗ fails"
+                } else {
+                    ""
+                },
+            ),
+            action: open(function),
+        });
+        Some(Picker::new(
+            "Function",
+            entries.collect(),
+            Some(open(run.function)),
+        ))
+    }
+
+    fn block_picker(&self) -> Option<Picker> {
+        let explorer = self.explorer.as_ref()?;
+        let trace = explorer.timeline().trace();
+        let mut entries = vec![entry("all blocks", "", Action::Filter(None))];
+        let mut seen = std::collections::HashSet::new();
+        for block in &trace.dags {
+            let number = format!("bb.{}", block.number.0);
+            let name = Some(trace.label(block))
+                .filter(|label| !label.is_empty())
+                .unwrap_or(&number);
+            if seen.insert(name.to_owned()) {
+                entries.push(entry(
+                    name,
+                    block.number,
+                    Action::Filter(Some(BlockFilter::new(name))),
+                ));
+            }
+        }
+        Some(Picker::new(
+            "Block",
+            entries,
+            Some(Action::Filter(explorer.filter().cloned())),
+        ))
+    }
+
+    fn stage_picker(&self) -> Option<Picker> {
+        let explorer = self.explorer.as_ref()?;
+        let timeline = explorer.timeline();
+        let entries = timeline
+            .trace()
+            .stages
+            .iter()
+            .enumerate()
+            .map(|(position, stage)| {
+                let detail = match stage.steps.len() {
+                    _ if !timeline.has_changed(position) => "no change".to_owned(),
+                    0 => String::new(),
+                    1 => "1 step".to_owned(),
+                    count => format!("{count} steps"),
+                };
+                entry(stage.name.as_str(), detail, Action::GoToStage(position))
+            });
+        let current = Action::GoToStage(explorer.moment().stage);
+        Some(Picker::new("Stage", entries.collect(), Some(current)))
+    }
+
+    fn target_picker(&self) -> Picker {
+        let own = self
+            .own_target
+            .iter()
+            .map(|target| (target.clone(), "your own"));
+        let builtin = producer::builtin_targets().iter();
+        let builtin = builtin.map(|target| (TargetChoice::Builtin(target.name), target.summary));
+        let entries = own.chain(builtin).map(|(target, summary)| {
+            entry(&target.to_string(), summary, Action::SwitchTarget(target))
+        });
+        let shown = || TargetChoice::parse(&self.run.as_ref()?.overview().target).ok();
+        let current = self.request.target.clone().or_else(shown);
+        Picker::new(
+            "Target",
+            entries.collect(),
+            current.map(Action::SwitchTarget),
+        )
+    }
+
+    fn example_picker(&self) -> Picker {
+        let open = |example: Example| Action::OpenExample(example.name);
+        let entries =
+            Example::all().map(|example| entry(example.name, example.title(), open(example)));
+        let current = Example::named(&self.request.input.name());
+        Picker::new("Example", entries.collect(), current.map(open))
+    }
+}
+
+fn entry(name: &str, detail: impl std::fmt::Display, action: Action) -> Entry {
+    Entry {
+        name: name.to_owned(),
+        detail: Phrase::of(Role::Dim, detail),
+        action,
+    }
+}

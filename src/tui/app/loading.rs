@@ -1,0 +1,253 @@
+//! Starting, reloading, and taking in what the workers report.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use dagdbg_trace::{BlockFilter, Timeline};
+
+use super::run::Opening;
+use super::{App, Effect, Pane, Run};
+use crate::examples::Example;
+use crate::problem::{Problem, stage_named};
+use crate::producer::{FunctionIndex, Input, Interest, Program, TargetChoice};
+use crate::tui::Start;
+use crate::tui::action::Choice;
+use crate::tui::explorer::Explorer;
+use crate::tui::worker::{Finding, Generation, Job, Report, Task};
+
+#[derive(Default)]
+pub(in crate::tui) struct Loading {
+    /// Of the last load that was started.
+    generation: Generation,
+    /// In that load, until it ends.
+    pending: Option<Interest>,
+    /// What the last load took, until the time of its first trace is added.
+    elapsed: Duration,
+    /// What the command line asked for, until it can be granted.
+    function: Option<String>,
+    stage: Option<String>,
+    block: Option<BlockFilter>,
+    /// True until the user has chosen something to look at.
+    pub(super) may_open_failure: bool,
+}
+
+impl App {
+    /// Starts on the first load. A fault in a file's text is shown and waited out, if files are
+    /// watched. Any other problem is the command line's.
+    pub(in crate::tui) fn new(
+        start: Start,
+        loaded: Result<Arc<dyn Program>, Problem>,
+        elapsed: Duration,
+    ) -> Result<Self, Problem> {
+        match &loaded {
+            Ok(program) => {
+                program.overview().require_functions()?;
+                let function = start.function.as_ref();
+                function
+                    .map(|name| program.overview().find(name))
+                    .transpose()?;
+            }
+            Err(problem) if start.watches && problem.is_located() => {}
+            Err(problem) => return Err(problem.clone()),
+        }
+        let own_target = start.request.target.clone();
+        let mut app = Self {
+            own_target: own_target.filter(|target| matches!(target, TargetChoice::File(_))),
+            request: start.request,
+            run: None,
+            explorer: None,
+            problem: None,
+            notice: None,
+            loading: Loading {
+                may_open_failure: start.function.is_none(),
+                function: start.function,
+                stage: start.stage,
+                block: start.block,
+                ..Loading::default()
+            },
+            elapsed,
+            watches: start.watches,
+            offers_examples: start.offers_examples,
+            focus: Pane::Code,
+            is_zoomed: false,
+            popup: None,
+            outline: Default::default(),
+            source_scroll: Default::default(),
+            fact: 0,
+            fact_scroll: Default::default(),
+            hotspots: Default::default(),
+            effects: Vec::new(),
+        };
+        app.take_load(loaded, elapsed);
+        if app.offers_examples {
+            app.open_picker(Choice::Example);
+        }
+        Ok(app)
+    }
+
+    pub(in crate::tui) fn reload(&mut self) {
+        let interest = Interest::default();
+        self.loading
+            .pending
+            .replace(interest.clone())
+            .inspect(Interest::withdraw);
+        self.loading.generation = self.loading.generation.next();
+        self.effects.push(Effect::Work(Job {
+            generation: self.loading.generation,
+            interest,
+            task: Task::Reload(self.request.clone()),
+        }));
+    }
+
+    pub(in crate::tui) fn is_busy(&self) -> bool {
+        self.loading.pending.is_some() || self.run.as_ref().is_some_and(Run::is_compiling)
+    }
+
+    /// Whether what is shown is older than a save that could not be read.
+    pub(in crate::tui) fn is_stale(&self) -> bool {
+        let is_old = |run: &Run| run.generation != self.loading.generation;
+        self.problem.is_some() && self.explorer.is_some() && self.run.as_ref().is_some_and(is_old)
+    }
+
+    pub(in crate::tui) fn handle_report(&mut self, report: Report) {
+        let run = self
+            .run
+            .as_mut()
+            .filter(|run| run.generation == report.generation);
+        match (report.finding, run) {
+            (Finding::Loaded(loaded), _) if report.generation == self.loading.generation => {
+                self.take_load(loaded, report.elapsed);
+            }
+            (Finding::Traced(function, traced), Some(run)) => {
+                run.receive(function, traced.as_ref().ok());
+                if function == run.function {
+                    self.elapsed = std::mem::take(&mut self.loading.elapsed) + report.elapsed;
+                    self.take_trace(traced);
+                }
+            }
+            (Finding::Failing(functions), Some(run)) => {
+                run.failing.extend(functions);
+                let first = run.failing.first().copied();
+                if let Some(first) = first.filter(|_| self.loading.may_open_failure) {
+                    self.open_function(first);
+                }
+            }
+            (Finding::BadInput(problem), Some(_)) => drop(self.problem.get_or_insert(problem)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn open_function_named(&mut self, name: &str) {
+        if let Some(function) = self
+            .run
+            .as_ref()
+            .and_then(|run| run.overview().find(name).ok())
+        {
+            self.open_function(function);
+        }
+    }
+
+    pub(super) fn open_function(&mut self, function: FunctionIndex) {
+        self.loading.may_open_failure = false;
+        self.request_trace(function);
+    }
+
+    pub(super) fn open_example(&mut self, name: &str) {
+        if let Some(example) = Example::named(name) {
+            self.request.input = Input::Text(example.file());
+            (self.run, self.explorer) = (None, None);
+            self.loading.may_open_failure = true;
+            self.reload();
+        }
+    }
+
+    fn request_trace(&mut self, function: FunctionIndex) {
+        match self.run.as_mut().map(|run| run.open(function)) {
+            Some(Opening::Ready(timeline)) => self.take_trace(Ok(timeline)),
+            Some(Opening::Needs(job)) => self.effects.push(Effect::Work(job)),
+            None => {}
+        }
+    }
+
+    fn take_load(&mut self, loaded: Result<Arc<dyn Program>, Problem>, elapsed: Duration) {
+        self.loading.pending = None;
+        self.loading.elapsed = elapsed;
+        let run = match loaded {
+            Ok(program) => Run::new(program, self.loading.generation),
+            Err(problem) => return self.problem = Some(problem),
+        };
+        let function = self.function_to_keep(&run);
+        let survey = run.survey();
+        let note = &run.overview().note;
+        if self
+            .run
+            .as_ref()
+            .is_none_or(|old| old.overview().note != *note)
+        {
+            self.notice.clone_from(note);
+        }
+        self.run = Some(run);
+        self.problem = None;
+        self.request_trace(function);
+        self.effects.push(Effect::Work(survey));
+    }
+
+    /// The function of the same name or, if it was renamed or removed, the one in its place.
+    fn function_to_keep(&mut self, new: &Run) -> FunctionIndex {
+        let old = self.run.as_ref();
+        let wish = self.loading.function.take();
+        let name = wish.or_else(|| old.map(|old| old.overview().name(old.function).to_string()));
+        let namesake = name.and_then(|name| new.overview().find(&name).ok());
+        let last = FunctionIndex(new.overview().functions.len() - 1);
+        namesake
+            .or(old.map(|old| old.function.min(last)))
+            .unwrap_or(FunctionIndex(0))
+    }
+
+    fn take_trace(&mut self, traced: Result<Arc<Timeline>, Problem>) {
+        let bookmark = self.explorer.take().map(|explorer| explorer.bookmark());
+        match traced {
+            Ok(timeline) => self.explorer = Explorer::new(timeline),
+            Err(problem) => drop(self.problem.get_or_insert(problem)),
+        }
+        if let (Some(explorer), Some(bookmark)) = (&mut self.explorer, bookmark) {
+            explorer.restore(bookmark);
+        }
+        if let Err(problem) = self.grant_wishes() {
+            let (message, help) = problem.summary();
+            self.notice = Some(
+                [Some(message), help]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join("; "),
+            );
+        }
+    }
+
+    fn grant_wishes(&mut self) -> Result<(), Problem> {
+        let Some(explorer) = &mut self.explorer else {
+            return Ok(());
+        };
+        let timeline = explorer.timeline().clone();
+        let trace = timeline.trace();
+        let (stage, block) = (self.loading.stage.take(), self.loading.block.take());
+        if let Some(name) = stage.map(|name| stage_named(trace, &name)).transpose()? {
+            let position = trace.stages.iter().position(|stage| stage.name == name);
+            position
+                .into_iter()
+                .for_each(|stage| explorer.go_to_stage(stage));
+        }
+        match block {
+            Some(block) if block.matches_any(trace) => explorer.set_filter(Some(block)),
+            Some(block) => {
+                return Err(Problem::new(format!(
+                    "`{}` has no block `{block}`",
+                    trace.name
+                )));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+}

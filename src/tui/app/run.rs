@@ -1,0 +1,106 @@
+//! One reading of the user's files, and what has been compiled from it so far.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use dagdbg_trace::Timeline;
+
+use crate::producer::{FunctionIndex, Interest, Overview, Program};
+use crate::tui::worker::{Generation, Job, Task};
+
+/// How many traces are kept. The oldest gives way.
+const CACHE_SIZE: usize = 24;
+
+pub(in crate::tui) struct Run {
+    program: Arc<dyn Program>,
+    pub(super) generation: Generation,
+    /// The function that the user wants to see.
+    pub(in crate::tui) function: FunctionIndex,
+    pub(in crate::tui) failing: BTreeSet<FunctionIndex>,
+    cache: VecDeque<(FunctionIndex, Arc<Timeline>)>,
+    /// In the trace that is awaited, if one is.
+    tracing: Option<Interest>,
+    surveying: Interest,
+}
+
+/// A function's trace, or the job that will make it.
+pub(super) enum Opening {
+    Ready(Arc<Timeline>),
+    Needs(Job),
+}
+
+impl Run {
+    pub(super) fn new(program: Arc<dyn Program>, generation: Generation) -> Self {
+        Self {
+            program,
+            generation,
+            function: FunctionIndex(0),
+            failing: BTreeSet::new(),
+            cache: VecDeque::new(),
+            tracing: None,
+            surveying: Interest::default(),
+        }
+    }
+
+    pub(in crate::tui) fn overview(&self) -> &Overview {
+        self.program.overview()
+    }
+
+    pub(in crate::tui) fn is_compiling(&self) -> bool {
+        self.tracing.is_some()
+    }
+
+    /// The first failing function after the current one, going round.
+    pub(super) fn next_failing(&self) -> Option<FunctionIndex> {
+        let mut later = self.failing.iter().filter(|&&other| other > self.function);
+        later.next().or(self.failing.first()).copied()
+    }
+
+    /// Makes a function the current one.
+    pub(super) fn open(&mut self, function: FunctionIndex) -> Opening {
+        self.function = function;
+        self.tracing.take().inspect(Interest::withdraw);
+        if let Some((_, timeline)) = self.cache.iter().find(|(other, _)| *other == function) {
+            return Opening::Ready(timeline.clone());
+        }
+        let interest = self.tracing.insert(Interest::default()).clone();
+        Opening::Needs(self.job(interest, Task::Trace(self.program.clone(), function)))
+    }
+
+    /// Takes note that a function's trace has come, or that there won't be one.
+    pub(super) fn receive(&mut self, function: FunctionIndex, timeline: Option<&Arc<Timeline>>) {
+        if function == self.function {
+            self.tracing = None;
+        }
+        let Some(timeline) = timeline else {
+            return;
+        };
+        if timeline.trace().failure.is_some() {
+            self.failing.insert(function);
+        }
+        self.cache.retain(|(other, _)| *other != function);
+        self.cache.push_front((function, timeline.clone()));
+        self.cache.truncate(CACHE_SIZE);
+    }
+
+    pub(super) fn survey(&self) -> Job {
+        self.job(self.surveying.clone(), Task::Survey(self.program.clone()))
+    }
+
+    fn job(&self, interest: Interest, task: Task) -> Job {
+        Job {
+            generation: self.generation,
+            interest,
+            task,
+        }
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.surveying.withdraw();
+        self.tracing
+            .as_ref()
+            .inspect(|interest| interest.withdraw());
+    }
+}

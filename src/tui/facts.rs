@@ -1,0 +1,103 @@
+//! What the inspector says about the item under the cursor.
+
+mod history;
+mod instruction;
+mod node;
+
+use dagdbg_trace::{FunctionTrace, Item, Spot};
+
+use super::explorer::Explorer;
+use super::phrase::Phrase;
+use super::theme::Role;
+
+/// One entry of the inspector.
+pub(super) struct Fact {
+    pub(super) section: Section,
+    pub(super) text: Phrase,
+    /// Where following it leads.
+    pub(super) link: Option<Spot>,
+}
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Section {
+    Results,
+    Operands,
+    Uses,
+    Schedule,
+    History,
+    Before,
+    Definition,
+    Text,
+}
+
+pub(super) fn gather(explorer: &Explorer) -> Vec<Fact> {
+    let Some(spot) = explorer.spot() else {
+        return Vec::new();
+    };
+    let mut facts = match spot.item {
+        Item::Node(dag, id) => node::facts(explorer, dag, id),
+        Item::Instruction(id) => instruction::facts(explorer, id),
+        Item::IrLine(_) | Item::AssemblyLine(_) => None,
+    }
+    .unwrap_or_default();
+    facts.extend(history::facts(explorer.timeline(), spot));
+    facts.sort_by_key(|fact| fact.section);
+    facts
+}
+
+impl Section {
+    pub(super) fn title(self) -> &'static str {
+        match self {
+            Self::Results => "Results",
+            Self::Operands => "Operands",
+            Self::Uses => "Uses",
+            Self::Schedule => "Schedule",
+            Self::History => "History",
+            Self::Before => "Before",
+            Self::Definition => "Definition",
+            Self::Text => "As LLVM prints it",
+        }
+    }
+
+    fn fact(self, text: Phrase) -> Fact {
+        self.link(text, None)
+    }
+
+    fn link(self, text: Phrase, link: Option<Spot>) -> Fact {
+        Fact {
+            section: self,
+            text,
+            link,
+        }
+    }
+}
+
+/// The start of a numbered entry.
+fn numbered(index: usize) -> Phrase {
+    Phrase::of(Role::Key, format_args!("{index} "))
+}
+
+/// What the target's description says about an opcode.
+fn definition(trace: &FunctionTrace, opcode: &str) -> Vec<Fact> {
+    let Some(info) = trace
+        .target
+        .instructions
+        .iter()
+        .find(|info| info.name == opcode)
+    else {
+        return Vec::new();
+    };
+    let assembly = match info.assembly.as_str() {
+        _ if info.is_pseudo => Some(Phrase::of(Role::TargetOpcode, "a pseudo-instruction")),
+        "" => None,
+        text => Some(Phrase::of(Role::Text, text.replace('\t', " "))),
+    };
+    let meaning = info.meaning.as_ref().map(|dag| Phrase::of(Role::Text, dag));
+    let location = info
+        .location
+        .as_ref()
+        .map(|place| Phrase::of(Role::Dim, place));
+    let lines = [assembly, meaning, location].into_iter().flatten();
+    lines.map(|line| Section::Definition.fact(line)).collect()
+}

@@ -1,0 +1,96 @@
+//! Facts about a machine instruction.
+//!
+//! Only virtual registers are followed: a trace does not say which physical ones overlap, nor
+//! which a call clobbers.
+
+use dagdbg_trace::{
+    Instruction, InstructionId, Item, MachineFunction, MachineOperand, Mark, Register, State,
+};
+
+use super::{Fact, Section, definition, numbered};
+use crate::tui::explorer::Explorer;
+use crate::tui::notation;
+use crate::tui::theme::Role;
+
+pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact>> {
+    let frame = &explorer.view().frame;
+    let item = Item::Instruction(id);
+    let snapshot = frame.holding(item);
+    let State::Machine(code) = snapshot.state() else {
+        return None;
+    };
+    let instruction = snapshot.instruction(id)?;
+    let spot = |other: &Instruction| explorer.spot_of(Item::Instruction(other.id));
+
+    let mut facts = Vec::new();
+    for (index, operand) in instruction.operands.iter().enumerate() {
+        let mut text = numbered(index).then(notation::machine_operand(operand));
+        let source = source(code, id, operand);
+        if let (Some(source), MachineOperand::Register(_)) = (source, operand) {
+            text = text
+                .with(Role::Dim, " from ")
+                .then(notation::instruction_name(source));
+        }
+        facts.push(Section::Operands.link(text, source.map(spot)));
+    }
+    let results: Vec<_> = registers(instruction, Access::Write).collect();
+    for (_, user) in code.instructions() {
+        if registers(user, Access::Read).any(|register| results.contains(&register)) {
+            facts.push(Section::Uses.link(notation::instruction(user), Some(spot(user))));
+        }
+    }
+    if frame.mark(item) == Some(Mark::Changed) {
+        let old = frame.before()?.instruction(id)?;
+        facts.push(Section::Before.fact(notation::instruction(old)));
+    }
+    facts.extend(definition(explorer.timeline().trace(), &instruction.opcode));
+    facts.push(Section::Text.fact(notation::instruction(instruction).recast(Role::Dim)));
+    Some(facts)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Read,
+    Write,
+}
+
+fn registers(instruction: &Instruction, access: Access) -> impl Iterator<Item = u32> {
+    let operands = instruction.operands.iter();
+    operands.filter_map(move |operand| virtual_register(operand, access))
+}
+
+fn virtual_register(operand: &MachineOperand, access: Access) -> Option<u32> {
+    let MachineOperand::Register(operand) = operand else {
+        return None;
+    };
+    match operand.register {
+        Register::Virtual(number) if operand.is_definition == (access == Access::Write) => {
+            Some(number)
+        }
+        _ => None,
+    }
+}
+
+/// The instruction that an operand leads to: the start of a block, or a register's definition.
+/// Of several definitions, it is the last one above the user, or else the first.
+fn source<'a>(
+    code: &'a MachineFunction,
+    user: InstructionId,
+    operand: &MachineOperand,
+) -> Option<&'a Instruction> {
+    if let MachineOperand::Block(number) = operand {
+        let block = code
+            .blocks
+            .iter()
+            .find(|block| block.header.number == *number)?;
+        return block.instructions.first().map(AsRef::as_ref);
+    }
+    let register = virtual_register(operand, Access::Read)?;
+    let all = || code.instructions().map(|(_, instruction)| &**instruction);
+    let defines = |other: &&Instruction| registers(other, Access::Write).any(|it| it == register);
+    let above = all()
+        .take_while(|other| other.id != user)
+        .filter(defines)
+        .last();
+    above.or_else(|| all().find(defines))
+}

@@ -1,0 +1,143 @@
+//! Facts about a node.
+
+use dagdbg_trace::{
+    DagId, DagState, EdgeKind, Graph, Item, Mark, Node, NodeId, OpcodeKind, ResultType, Spot,
+    TargetInfo, TypeAction, Unit, ValueType,
+};
+use rustc_hash::FxHashMap;
+
+use super::{Fact, Section, definition, numbered};
+use crate::tui::explorer::Explorer;
+use crate::tui::notation;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+
+pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<Fact>> {
+    let (trace, frame) = (explorer.timeline().trace(), &explorer.view().frame);
+    let item = Item::Node(dag, id);
+    let state = frame.holding(item).dag(dag)?;
+    let (graph, node) = (&state.graph, state.graph.node(id)?);
+    let spot = |id| explorer.spot_of(Item::Node(dag, id));
+
+    let results = node.types.iter().map(|ty| result(&trace.target, ty));
+    let mut facts: Vec<_> = results.map(|text| Section::Results.fact(text)).collect();
+    facts.extend(operands(graph, node, &spot));
+    facts.extend(uses(graph, node, &spot));
+    facts.extend(schedule(state, id, &spot).unwrap_or_default());
+    if frame.mark(item) == Some(Mark::Changed) {
+        let old = &frame.before()?.dag(dag)?.graph;
+        facts.push(Section::Before.fact(notation::node(old, old.node(id)?)));
+    }
+    if node.kind == OpcodeKind::Machine {
+        facts.extend(definition(trace, &node.opcode));
+    }
+    facts.push(Section::Text.fact(Phrase::of(Role::Dim, graph.line(node))));
+    Some(facts)
+}
+
+fn result(target: &TargetInfo, ty: &ResultType) -> Phrase {
+    let name = |role| Phrase::of(role, format_args!("{ty} "));
+    match (ty, ty.edge_kind()) {
+        (_, EdgeKind::Chain) => name(Role::Chain).with(Role::Dim, "orders side effects"),
+        (_, EdgeKind::Glue) => name(Role::Glue).with(Role::Dim, "keeps its user right behind"),
+        (ResultType::Unknown(_), _) => name(Role::Type),
+        (ResultType::Known(known), _) => {
+            let action = target.type_actions.iter().find(|(other, _)| other == known);
+            let action = action.map(|(_, action)| match action {
+                TypeAction::Legal => Phrase::of(Role::Text, "legal, "),
+                _ => Phrase::of(Role::Warning, format_args!("{action}, ")),
+            });
+            name(Role::Type)
+                .then(action.unwrap_or_default())
+                .with(Role::Dim, describe(*known))
+        }
+    }
+}
+
+/// `extended integer, 7 bits in 1 byte`.
+fn describe(ty: ValueType) -> String {
+    let (Some(bits), Some(bytes)) = (ty.size_in_bits(), ty.store_size()) else {
+        return "has no size".to_owned();
+    };
+    let extended = if ty.is_simple() { "" } else { "extended " };
+    let scalar = if ty.is_float() { "float" } else { "integer" };
+    let shape = match ty.element_count() {
+        Some(count) if ty.is_scalable_vector() => format!("vector of vscale × {count} {scalar}s"),
+        Some(count) => format!("vector of {count} {scalar}s"),
+        None => scalar.to_owned(),
+    };
+    let plural = |count| if count == 1 { "" } else { "s" };
+    let size = format!("{bytes} byte{}", plural(bytes));
+    match bits % 8 {
+        0 => format!("{extended}{shape}, {size}"),
+        _ => format!("{extended}{shape}, {bits} bit{} in {size}", plural(bits)),
+    }
+}
+
+fn operands(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fact> {
+    let operands = node.operands.iter().enumerate().map(|(index, &value)| {
+        let text = numbered(index).then(edge(graph.edge_kind(value)));
+        let Some(operand) = graph.node(value.node) else {
+            return Section::Operands.fact(text.with(Role::Dim, value));
+        };
+        let mut text = text.then(notation::node_name(operand));
+        if value.result > 0 {
+            text.push(Role::Dim, format_args!(", result {}", value.result));
+        }
+        Section::Operands.link(text, Some(spot(value.node)))
+    });
+    operands.collect()
+}
+
+fn uses(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fact> {
+    let uses = graph.uses(node.id).iter().filter_map(|used| {
+        let user = graph.node(used.user)?;
+        let kind = graph.edge_kind(*user.operands.get(used.operand as usize)?);
+        let mut text = edge(kind).then(notation::node_name(user));
+        text.push(Role::Dim, format_args!(", op {}", used.operand));
+        if used.result > 0 && kind == EdgeKind::Data {
+            text.push(Role::Dim, format_args!(", of result {}", used.result));
+        }
+        Some(Section::Uses.link(text, Some(spot(used.user))))
+    });
+    let mut facts: Vec<_> = uses.collect();
+    if graph.root().is_some_and(|root| root.node == node.id) {
+        facts.push(Section::Uses.fact(Phrase::of(Role::Dim, "the root of the DAG")));
+    } else if facts.is_empty() {
+        facts.push(Section::Uses.fact(Phrase::of(Role::Dim, "none")));
+    }
+    facts
+}
+
+fn schedule(state: &DagState, id: NodeId, spot: &dyn Fn(NodeId) -> Spot) -> Option<Vec<Fact>> {
+    let units = &state.schedule.as_ref()?.units;
+    let unit = units.iter().find(|unit| unit.nodes.contains(&id))?;
+    let summary = Phrase::of(Role::Label, unit.id).with(
+        Role::Dim,
+        format_args!(" depth {}, height {}", unit.depth, unit.height),
+    );
+    let neighbour = |word: &str, kind, other: &Unit| {
+        let node = state.graph.node(*other.nodes.last()?)?;
+        let text = Phrase::of(Role::Dim, word)
+            .then(edge(kind))
+            .with(Role::Label, other.id);
+        let text = text.with(Role::Text, ' ').then(notation::node_name(node));
+        Some(Section::Schedule.link(text, Some(spot(node.id))))
+    };
+    let mut facts = vec![Section::Schedule.fact(summary)];
+    let by_id: FxHashMap<_, _> = units.iter().map(|unit| (unit.id, unit)).collect();
+    let waits = unit.predecessors.iter();
+    facts.extend(waits.filter_map(|edge| neighbour("after  ", edge.kind, by_id.get(&edge.unit)?)));
+    for other in units {
+        let feeds = other
+            .predecessors
+            .iter()
+            .filter(|edge| edge.unit == unit.id);
+        facts.extend(feeds.filter_map(|edge| neighbour("before ", edge.kind, other)));
+    }
+    Some(facts)
+}
+
+fn edge(kind: EdgeKind) -> Phrase {
+    notation::stroke(kind).with(Role::Text, ' ')
+}

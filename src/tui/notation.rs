@@ -1,0 +1,163 @@
+//! How nodes and instructions are written on the screen: shorter than in a dump, and in colour.
+
+use dagdbg_trace::{
+    Detail, EdgeKind, Graph, Instruction, Item, MachineOperand, Node, OpcodeKind, Register,
+    Snapshot, Value,
+};
+
+use super::phrase::Phrase;
+use super::syntax;
+use super::theme::Role;
+
+/// `t4 add nsw t2, 1`.
+pub(super) fn node(graph: &Graph, node: &Node) -> Phrase {
+    let mut phrase = node_name(node);
+    if node.is_leaf() {
+        return phrase;
+    }
+    if !node.flags.is_empty() {
+        phrase.push(Role::Keyword, format_args!(" {}", node.flags));
+    }
+    for (index, &value) in node.operands.iter().enumerate() {
+        phrase.push(Role::Dim, if index == 0 { " " } else { ", " });
+        phrase.append(operand(graph, value));
+    }
+    match node.detail.to_string().trim() {
+        "" => phrase,
+        detail => phrase.with(Role::Dim, format_args!("  {detail}")),
+    }
+}
+
+/// `t4 add`, or for a leaf `t3 Constant 1`.
+pub(super) fn node_name(node: &Node) -> Phrase {
+    let role = match node.kind {
+        OpcodeKind::Generic => Role::Opcode,
+        OpcodeKind::Target => Role::TargetOpcode,
+        OpcodeKind::Machine => Role::MachineOpcode,
+    };
+    let name = Phrase::of(Role::Id, format_args!("{} ", node.id)).with(role, &node.opcode);
+    match leaf_value(node).filter(|_| node.is_leaf()) {
+        Some(value) => name.with(Role::Text, ' ').then(value),
+        None => name,
+    }
+}
+
+fn operand(graph: &Graph, value: Value) -> Phrase {
+    match (graph.node(value.node), graph.edge_kind(value)) {
+        (Some(node), _) if node.is_leaf() => {
+            leaf_value(node).unwrap_or_else(|| Phrase::of(Role::Keyword, &node.opcode))
+        }
+        (_, EdgeKind::Data) => Phrase::of(Role::Text, value),
+        (_, kind) => stroke(kind).with(edge_role(kind), value),
+    }
+}
+
+fn leaf_value(node: &Node) -> Option<Phrase> {
+    Some(match &node.detail {
+        Detail::None => return None,
+        Detail::Constant(value) => Phrase::of(Role::Constant, value),
+        Detail::Register(name) => register(name),
+        Detail::FrameIndex(index) => Phrase::of(Role::Symbol, format_args!("fi#{index}")),
+        Detail::Type(ty) => Phrase::of(Role::Type, ty),
+        Detail::Block { number, .. } => Phrase::of(Role::Label, number),
+        Detail::External { symbol, .. } => Phrase::of(Role::Symbol, format_args!("&{symbol}")),
+        Detail::Global { global, offset, .. } => {
+            let name = Phrase::of(Role::Symbol, &global[global.find('@').unwrap_or(0)..]);
+            match offset {
+                0 => name,
+                _ => name.with(Role::Constant, format_args!("{offset:+}")),
+            }
+        }
+        other => Phrase::of(Role::Constant, other.to_string().trim()),
+    })
+}
+
+/// The line that stands for a kind of edge, so that colour is never the only sign of it.
+pub(super) fn stroke(kind: EdgeKind) -> Phrase {
+    let stroke = match kind {
+        EdgeKind::Data => '─',
+        EdgeKind::Chain => '┄',
+        EdgeKind::Glue => '━',
+    };
+    Phrase::of(edge_role(kind), stroke)
+}
+
+pub(super) fn edge_role(kind: EdgeKind) -> Role {
+    match kind {
+        EdgeKind::Data => Role::Text,
+        EdgeKind::Chain => Role::Chain,
+        EdgeKind::Glue => Role::Glue,
+    }
+}
+
+/// `i32,ch`.
+pub(super) fn types(node: &Node) -> Phrase {
+    let mut phrase = Phrase::default();
+    for (index, ty) in node.types.iter().enumerate() {
+        phrase.push(Role::Dim, if index == 0 { "" } else { "," });
+        match ty.edge_kind() {
+            EdgeKind::Data => phrase.push(Role::Type, ty),
+            kind => phrase.push(edge_role(kind), ty),
+        }
+    }
+    phrase
+}
+
+/// An instruction as in a dump.
+pub(super) fn instruction(instruction: &Instruction) -> Phrase {
+    let count = instruction.results.min(instruction.operands.len());
+    let (results, inputs) = instruction.operands.split_at(count);
+    let mut phrase = Phrase::default();
+    for (index, result) in results.iter().enumerate() {
+        phrase.append(machine_operand(result));
+        phrase.push(Role::Dim, if index + 1 == count { " = " } else { ", " });
+    }
+    if !instruction.flags.is_empty() {
+        phrase.push(Role::Keyword, format_args!("{} ", instruction.flags));
+    }
+    phrase.append(instruction_name(instruction));
+    for (index, input) in inputs.iter().enumerate() {
+        phrase.push(Role::Dim, if index == 0 { " " } else { ", " });
+        phrase.append(machine_operand(input));
+    }
+    phrase.with(Role::Dim, &instruction.suffix)
+}
+
+pub(super) fn instruction_name(instruction: &Instruction) -> Phrase {
+    let role = if instruction.is_pseudo {
+        Role::TargetOpcode
+    } else {
+        Role::MachineOpcode
+    };
+    Phrase::of(role, &instruction.opcode)
+}
+
+pub(super) fn machine_operand(operand: &MachineOperand) -> Phrase {
+    match operand {
+        MachineOperand::Register(operand) => Phrase::of(Role::Keyword, &operand.prefix)
+            .then(register(&operand.register))
+            .with(Role::Type, &operand.suffix),
+        MachineOperand::Immediate(value) => Phrase::of(Role::Constant, value),
+        MachineOperand::Block(number) => Phrase::of(Role::Label, number),
+        other => Phrase::of(Role::Symbol, other),
+    }
+}
+
+pub(super) fn register(register: &Register) -> Phrase {
+    match register {
+        Register::Virtual(_) => Phrase::of(Role::Register, register),
+        Register::Physical(_) => Phrase::of(Role::PhysicalRegister, register),
+    }
+}
+
+/// The shortest text that tells which item is meant.
+pub(super) fn item_name(snapshot: &Snapshot, item: Item) -> Phrase {
+    let line = || snapshot.name(item).unwrap_or_default().replace('\t', " ");
+    let name = match item {
+        Item::IrLine(_) => Some(syntax::ir(&line())),
+        Item::Node(dag, id) => snapshot.node(dag, id).map(|node| node_name(node)),
+        Item::Instruction(id) => snapshot.instruction(id).map(|code| instruction_name(code)),
+        Item::AssemblyLine(_) => Some(syntax::assembly(&line())),
+    };
+    name.unwrap_or_default()
+}

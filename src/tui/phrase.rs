@@ -1,0 +1,150 @@
+//! Text with roles. All that is drawn is a phrase first, and a phrase holds nothing unprintable.
+
+use std::fmt::Display;
+
+use ratatui::text::{Line, Span};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::theme::{Role, Theme};
+use crate::console::is_unprintable;
+
+const TAB_WIDTH: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Phrase {
+    pieces: Vec<(Role, String)>,
+}
+
+impl Phrase {
+    pub(super) fn of(role: Role, text: impl Display) -> Self {
+        Self::default().with(role, text)
+    }
+
+    pub(super) fn with(mut self, role: Role, text: impl Display) -> Self {
+        self.push(role, text);
+        self
+    }
+
+    pub(super) fn then(mut self, other: Self) -> Self {
+        self.append(other);
+        self
+    }
+
+    pub(super) fn push(&mut self, role: Role, text: impl Display) {
+        let mut text = text.to_string();
+        if text.contains(is_unprintable) {
+            text = self.cleaned(&text);
+        }
+        if !text.is_empty() {
+            self.pieces.push((role, text));
+        }
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        self.pieces.extend(other.pieces);
+    }
+
+    fn cleaned(&self, text: &str) -> String {
+        let mut clean = String::new();
+        let mut column = self.width();
+        for character in text.chars() {
+            let (shown, count) = match character {
+                '\t' => (' ', TAB_WIDTH - column % TAB_WIDTH),
+                '\n' => (' ', 1),
+                _ if is_unprintable(character) => ('\u{fffd}', 1),
+                _ => (character, 1),
+            };
+            clean.extend(std::iter::repeat_n(shown, count));
+            column += count * shown.width().unwrap_or(0);
+        }
+        clean
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.pieces.iter().map(|(_, text)| text.width()).sum()
+    }
+
+    /// The same text, all in one role.
+    pub(super) fn recast(mut self, role: Role) -> Self {
+        self.pieces.iter_mut().for_each(|piece| piece.0 = role);
+        self
+    }
+
+    /// Cut to a width, with an ellipsis if anything was lost.
+    pub(super) fn fitted(self, width: usize) -> Self {
+        match width {
+            _ if self.width() <= width => self,
+            0 => Self::default(),
+            _ => self.split(width - 1).0.with(Role::Dim, '…'),
+        }
+    }
+
+    /// Exactly `width` wide, with `right` at its end. This phrase is the one that gives way.
+    pub(super) fn beside(self, right: Self, width: usize) -> Self {
+        let right = right.fitted(width);
+        let room = width - right.width();
+        let left = self.fitted(room.saturating_sub(usize::from(right.width() > 0)));
+        let gap = " ".repeat(room.saturating_sub(left.width()));
+        left.with(Role::Text, gap).then(right)
+    }
+
+    /// Broken at spaces into at most `height` lines. All but the first are indented.
+    pub(super) fn wrapped(self, width: usize, indent: usize, height: usize) -> Vec<Self> {
+        let indent = indent.min(width / 2);
+        let mut lines = Vec::new();
+        let mut rest = self;
+        while rest.width() > width && lines.len() + 1 < height {
+            let end = rest
+                .last_space(width)
+                .filter(|&end| end > indent.max(width / 3));
+            let (line, after) = rest.split(end.unwrap_or(width));
+            let after = if end.is_some() {
+                after.split(1).1
+            } else {
+                after
+            };
+            lines.push(line);
+            rest = Self::of(Role::Text, " ".repeat(indent)).then(after);
+        }
+        lines.push(rest.fitted(width));
+        lines
+    }
+
+    /// The column of the last space that is at most `limit` in.
+    fn last_space(&self, limit: usize) -> Option<usize> {
+        let mut column = 0;
+        let mut found = None;
+        for character in self.pieces.iter().flat_map(|(_, text)| text.chars()) {
+            if column > limit {
+                break;
+            }
+            if character == ' ' {
+                found = Some(column);
+            }
+            column += character.width().unwrap_or(0);
+        }
+        found
+    }
+
+    fn split(self, width: usize) -> (Self, Self) {
+        let (mut head, mut tail) = (Self::default(), Self::default());
+        let mut column = 0;
+        for (role, text) in self.pieces {
+            let overflow = text.char_indices().find(|(_, character)| {
+                column += character.width().unwrap_or(0);
+                column > width
+            });
+            let (inside, outside) = text.split_at(overflow.map_or(text.len(), |(at, _)| at));
+            head.push(role, inside);
+            tail.push(role, outside);
+        }
+        (head, tail)
+    }
+
+    pub(super) fn line(self, theme: &Theme) -> Line<'static> {
+        let spans = self.pieces.into_iter();
+        spans
+            .map(|(role, text)| Span::styled(text, theme.style(role)))
+            .collect()
+    }
+}

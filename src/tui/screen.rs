@@ -1,0 +1,102 @@
+//! Drawing the app: one module for each region of the screen.
+
+mod banner;
+mod canvas;
+mod code;
+mod help;
+mod hints;
+mod inspector;
+mod outline;
+mod picker;
+mod row;
+mod source;
+mod stages;
+mod status;
+mod title;
+
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::{Layout, Rect};
+
+use super::app::{App, Pane, Popup};
+use super::theme::Theme;
+use canvas::Canvas;
+
+/// From this width, there are panes on both sides of the code.
+const WIDE: u16 = 124;
+/// Below these, there is room for only one pane.
+const MIN_WIDTH: u16 = 60;
+const MIN_HEIGHT: u16 = 16;
+
+pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
+    let screen = frame.area();
+    let canvas = &mut Canvas::new(frame, theme);
+    let banner = banner::Banner::of(app, screen.width);
+    let banner_height = banner
+        .as_ref()
+        .map_or(0, |banner| banner.height().min(screen.height / 2));
+    let rows = [
+        Length(1),
+        Length(1),
+        Fill(1),
+        Length(banner_height),
+        Length(2),
+        Length(1),
+    ];
+    let [title, stages, body, banner_area, status, hints] = Layout::vertical(rows).areas(screen);
+
+    title::draw(canvas, title, app);
+    stages::draw(canvas, stages, app);
+    for (pane, area) in arrange(body, app) {
+        canvas.hotspots.panes.push((area, pane));
+        match pane {
+            Pane::Code => code::draw(canvas, area, app),
+            Pane::Inspector => inspector::draw(canvas, area, app),
+            Pane::Outline => outline::draw(canvas, area, app),
+            Pane::Source => source::draw(canvas, area, app),
+        }
+    }
+    if let Some(banner) = banner {
+        banner.draw(canvas, banner_area);
+    }
+    status::draw(canvas, status, app);
+    hints::draw(canvas, hints, app);
+
+    match &mut app.popup {
+        Some(Popup::Help(top)) => help::draw(canvas, screen, top),
+        Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
+        None => {}
+    }
+    app.hotspots = std::mem::take(&mut canvas.hotspots);
+}
+
+/// Where each pane goes. The one with the focus is always among them.
+fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
+    if app.is_zoomed || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
+        return vec![(app.focus, body)];
+    }
+    if body.width < WIDE {
+        let [code, bottom] = Layout::vertical([Fill(1), Percentage(40)]).areas(body);
+        let [left, inspector] = Layout::horizontal([Fill(1), Fill(1)]).areas(bottom);
+        let left_pane = if app.focus == Pane::Outline {
+            Pane::Outline
+        } else {
+            Pane::Source
+        };
+        return vec![
+            (Pane::Code, code),
+            (left_pane, left),
+            (Pane::Inspector, inspector),
+        ];
+    }
+    let [left, code, inspector] =
+        Layout::horizontal([Percentage(28), Fill(1), Percentage(27)]).areas(body);
+    let outline_height = outline::wanted_height(app).min(body.height / 3);
+    let [outline, source] = Layout::vertical([Length(outline_height), Fill(1)]).areas(left);
+    vec![
+        (Pane::Outline, outline),
+        (Pane::Source, source),
+        (Pane::Code, code),
+        (Pane::Inspector, inspector),
+    ]
+}

@@ -1,0 +1,124 @@
+//! The tree of functions, with the blocks of the open one.
+
+use std::collections::HashSet;
+
+use ratatui::layout::Rect;
+use tui_tree_widget::{Tree, TreeItem};
+
+use super::Canvas;
+use crate::tui::app::{App, OutlineEntry, Pane, Run};
+use crate::tui::explorer::Explorer;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::{Role, Theme};
+
+type Items = Vec<TreeItem<'static, OutlineEntry>>;
+
+/// The height that shows all of it.
+pub(super) fn wanted_height(app: &App) -> u16 {
+    let functions = app
+        .run
+        .as_ref()
+        .map_or(0, |run| run.overview().functions.len());
+    let blocks = app
+        .explorer
+        .as_ref()
+        .map_or(0, |explorer| explorer.timeline().trace().dags.len());
+    u16::try_from(functions + blocks + 2).unwrap_or(u16::MAX)
+}
+
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
+    let has_focus = app.focus == Pane::Outline;
+    let inner = canvas.pane(area, Phrase::of(Role::Title, "Functions"), has_focus);
+    let Some(run) = &app.run else {
+        return;
+    };
+    let function = run.overview().name(run.function);
+    let explorer = app
+        .explorer
+        .as_ref()
+        .filter(|explorer| explorer.timeline().trace().name == *function);
+    app.outline.follow(function, explorer.and_then(dag_block));
+    app.outline.page.unmoved_window(0, inner.height.into());
+
+    let items = function_items(run, explorer, canvas.theme);
+    let Ok(tree) = Tree::new(&items) else {
+        return;
+    };
+    let tree = tree
+        .node_open_symbol(" ▾ ")
+        .node_closed_symbol(" ▸ ")
+        .node_no_children_symbol("   ")
+        .highlight_style(
+            canvas
+                .theme
+                .style(if has_focus { Role::Cursor } else { Role::Lit }),
+        );
+    // The widget does not clip its indentation.
+    if inner.width > 4 {
+        canvas
+            .frame
+            .render_stateful_widget(tree, inner, &mut app.outline.tree);
+    }
+    let mut previous = None;
+    for row in inner.rows() {
+        let entry = app
+            .outline
+            .tree
+            .rendered_at(row.as_position())
+            .and_then(<[_]>::last);
+        // Below its last row, the widget names that row again.
+        canvas.on_click(
+            row,
+            entry
+                .filter(|_| entry != previous)
+                .map(OutlineEntry::action),
+        );
+        previous = entry;
+    }
+}
+
+/// The cursor's block, if the outline has it: later stages make blocks of their own.
+fn dag_block(explorer: &Explorer) -> Option<dagdbg_trace::BlockNumber> {
+    let number = explorer.row()?.block?;
+    let mut blocks = explorer.timeline().trace().dags.iter();
+    blocks.any(|block| block.number == number).then_some(number)
+}
+
+fn function_items(run: &Run, explorer: Option<&Explorer>, theme: &Theme) -> Items {
+    // The widget refuses two siblings of one name.
+    let mut seen = HashSet::new();
+    let functions = run
+        .overview()
+        .indices()
+        .filter(|&index| seen.insert(run.overview().name(index)));
+    let item = |index| {
+        let name = run.overview().name(index);
+        let is_open = index == run.function;
+        let mut text = Phrase::of(if is_open { Role::Title } else { Role::Text }, name);
+        if run.failing.contains(&index) {
+            text = Phrase::of(Role::Error, "✗ ").then(text);
+        }
+        let blocks = explorer
+            .filter(|_| is_open)
+            .map(|explorer| block_items(explorer, theme));
+        TreeItem::new(
+            OutlineEntry::Function(name.clone()),
+            text.line(theme),
+            blocks.unwrap_or_default(),
+        )
+    };
+    functions.flat_map(item).collect()
+}
+
+fn block_items(explorer: &Explorer, theme: &Theme) -> Items {
+    let trace = explorer.timeline().trace();
+    let mut seen = HashSet::new();
+    let blocks = trace.dags.iter().filter(|block| seen.insert(block.number));
+    blocks
+        .map(|block| {
+            let number = Phrase::of(Role::Dim, format_args!("bb.{} ", block.number.0));
+            let text = number.with(Role::Label, trace.label(block));
+            TreeItem::new_leaf(OutlineEntry::Block(block.number), text.line(theme))
+        })
+        .collect()
+}

@@ -1,0 +1,193 @@
+//! The text of one row of the main pane: a margin, the item, and a note at the right edge.
+
+use dagdbg_trace::{
+    BlockHeader, BlockNumber, DagId, Item, Mark, NodeId, Relation, Snapshot, State,
+};
+
+use crate::tui::explorer::Explorer;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+use crate::tui::view::{Row, Subject, View};
+use crate::tui::{notation, syntax};
+
+pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
+    let view = explorer.view();
+    let row = &view.rows[index];
+    let (mut body, mut note) = match row.subject {
+        Subject::Item(item) => item_text(explorer, row, item).unwrap_or_default(),
+        Subject::Block(number) => heading(explorer, number),
+        Subject::Preamble(line) => (preamble(view.frame.after(), line), Phrase::default()),
+    };
+    if row.mark == Some(Mark::Removed) {
+        (body, note) = (body.recast(Role::Removed), note.recast(Role::Dim));
+    }
+    let fault = explorer.failure().and_then(|failure| failure.item);
+    let mut margin = margin(view, index);
+    if fault.is_some() && fault == row.item() {
+        body = body.recast(Role::Error);
+        note = Phrase::of(Role::Error, "✗ ").then(note);
+    }
+    if matches!(
+        view.frame.after().state(),
+        State::Dags(_) | State::Machine(_)
+    ) {
+        margin.push(Role::Dim, fold_marker(view, index));
+    }
+    margin.then(body).beside(note.fitted(width / 3), width)
+}
+
+/// All that stands before a row's fold marker.
+pub(super) fn margin(view: &View, index: usize) -> Phrase {
+    let row = &view.rows[index];
+    let (role, sign) = match row.mark {
+        Some(Mark::Added) => (Role::Added, '+'),
+        Some(Mark::Changed) => (Role::Changed, '~'),
+        Some(Mark::Removed) => (Role::Removed, '−'),
+        None => (Role::Text, ' '),
+    };
+    let indent = match view.frame.after().state() {
+        State::Dags(_) => "  ".repeat(row.depth),
+        _ => " ".repeat(row.depth),
+    };
+    Phrase::of(role, sign)
+        .with(Role::Dim, view.arrows.margin(index))
+        .with(Role::Text, indent)
+}
+
+fn fold_marker(view: &View, index: usize) -> &'static str {
+    match view.has_children(index) {
+        true if view.is_folded(index) => "▸ ",
+        true => "▾ ",
+        false => "  ",
+    }
+}
+
+fn item_text(explorer: &Explorer, row: &Row, item: Item) -> Option<(Phrase, Phrase)> {
+    let snapshot = explorer.view().frame.holding(item);
+    Some(match (item, snapshot.state()) {
+        (Item::IrLine(line), State::Ir(listing)) => {
+            let number = format!("{:>3} ", listing.first_line + line.0);
+            let text = syntax::ir(listing.lines.get(line.0 as usize)?);
+            (Phrase::of(Role::Dim, number).then(text), Phrase::default())
+        }
+        (Item::Node(dag, id), _) => node_text(explorer, row, dag, id)?,
+        (Item::Instruction(id), _) => {
+            let text = notation::instruction(snapshot.instruction(id)?);
+            (text, provenance(explorer, item).unwrap_or_default())
+        }
+        (Item::AssemblyLine(line), State::Assembly(lines)) => {
+            let text = syntax::assembly(&lines.get(line as usize)?.text);
+            (text, provenance(explorer, item).unwrap_or_default())
+        }
+        _ => return None,
+    })
+}
+
+fn node_text(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<(Phrase, Phrase)> {
+    let frame = &explorer.view().frame;
+    let state = frame.holding(Item::Node(dag, id)).dag(dag)?;
+    let node = state.graph.node(id)?;
+    let mut text = notation::node(&state.graph, node);
+    if let Some(unit) = row
+        .unit
+        .and_then(|unit| state.schedule.as_ref()?.units.get(unit))
+    {
+        let label = match unit.nodes.as_slice() {
+            [first, ..] if *first == id => Phrase::of(Role::Label, unit.id),
+            [.., last] if *last == id => Phrase::of(Role::Glue, "  ┗━"),
+            _ => Phrase::of(Role::Glue, "  ┣━"),
+        };
+        text = label
+            .beside(Phrase::default(), unit.id.to_string().len().max(6) + 1)
+            .then(text);
+    }
+    let old = frame.before().and_then(|before| before.node(dag, id));
+    let was = old.filter(|old| old.opcode != node.opcode);
+    let was = was.map(|old| Phrase::of(Role::Dim, format_args!("◂ {}  ", old.opcode)));
+    Some((text, was.unwrap_or_default().then(notation::types(node))))
+}
+
+/// What an instruction or a line was before this stage, if it was something else. This puts a
+/// pseudo beside each instruction of its expansion.
+fn provenance(explorer: &Explorer, item: Item) -> Option<Phrase> {
+    let (timeline, spot) = (explorer.timeline(), explorer.spot_of(item));
+    let before = timeline.snapshot(spot.stage.checked_sub(1)?);
+    let link = timeline
+        .links_to(spot)
+        .find(|link| link.relation == Relation::Became);
+    let source = link
+        .or(timeline.links_to(spot).next())
+        .map_or(item, |link| link.from);
+    let name = before.name(source)?;
+    let is_renamed = Some(name) != explorer.view().frame.holding(item).name(item);
+    let text = match source {
+        Item::Node(_, id) => id.to_string(),
+        _ if is_renamed => name.to_owned(),
+        _ => return None,
+    };
+    let is_pseudo = matches!(source, Item::Instruction(id) if before.instruction(id)?.is_pseudo);
+    Some(Phrase::of(Role::Dim, "◂ ").with(
+        if is_pseudo {
+            Role::TargetOpcode
+        } else {
+            Role::Dim
+        },
+        text,
+    ))
+}
+
+fn heading(explorer: &Explorer, number: BlockNumber) -> (Phrase, Phrase) {
+    let name = block_name(explorer, number);
+    let Some(header) = machine_header(explorer, number) else {
+        return (
+            Phrase::of(Role::Label, format_args!("{name}:")),
+            Phrase::of(Role::Dim, number),
+        );
+    };
+    let mut text = Phrase::of(Role::Label, format_args!("{}:", header.label()));
+    for (index, register) in header.live_ins.iter().enumerate() {
+        text.push(
+            Role::Dim,
+            format_args!("{} {register}", if index == 0 { " liveins" } else { "," }),
+        );
+    }
+    let mut successors = Phrase::default();
+    for (index, next) in header.successors.iter().enumerate() {
+        successors.push(
+            Role::Dim,
+            format_args!("{} bb.{}", if index == 0 { "→" } else { "," }, next.0),
+        );
+    }
+    (text, successors)
+}
+
+/// The label of a block's IR, or else its number.
+pub(super) fn block_name(explorer: &Explorer, number: BlockNumber) -> String {
+    let trace = explorer.timeline().trace();
+    let block = trace.dags.iter().find(|block| block.number == number);
+    match block.map_or("", |block| trace.label(block)) {
+        "" => format!("bb.{}", number.0),
+        label => label.to_owned(),
+    }
+}
+
+fn machine_header(explorer: &Explorer, number: BlockNumber) -> Option<&BlockHeader> {
+    let frame = &explorer.view().frame;
+    [Some(frame.after()), frame.before()]
+        .into_iter()
+        .find_map(|snapshot| match snapshot?.state() {
+            State::Machine(code) => code
+                .blocks
+                .iter()
+                .map(|block| &*block.header)
+                .find(|header| header.number == number),
+            _ => None,
+        })
+}
+
+fn preamble(snapshot: &Snapshot, line: usize) -> Phrase {
+    match snapshot.state() {
+        State::Machine(code) => Phrase::of(Role::Comment, &code.preamble[line]),
+        _ => Phrase::default(),
+    }
+}

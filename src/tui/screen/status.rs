@@ -1,0 +1,50 @@
+//! The two lines under the panes, which say why things are as they are.
+
+use dagdbg_trace::Step;
+use ratatui::layout::{Margin, Rect};
+
+use super::Canvas;
+use super::canvas::line;
+use crate::tui::app::App;
+use crate::tui::explorer::Explorer;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
+    let text = match (&app.notice, &app.explorer) {
+        (Some(notice), _) => Phrase::of(Role::Warning, notice),
+        (None, Some(explorer)) => explanation(explorer),
+        (None, None) => Phrase::default(),
+    };
+    let area = area.inner(Margin::new(1, 0));
+    let lines = text.wrapped(area.width.into(), 0, area.height.into());
+    for (offset, text) in lines.into_iter().enumerate() {
+        canvas.write(line(area, offset), text);
+    }
+}
+
+/// The step that is shown, or the one behind the cursor's item, or else what the stage is.
+fn explanation(explorer: &Explorer) -> Phrase {
+    let timeline = explorer.timeline();
+    if let Some(step) = explorer.step().or_else(|| timeline.cause(explorer.spot()?)) {
+        return reason(step);
+    }
+    let stage = explorer.moment().stage;
+    let name = &timeline.trace().stages[stage].name;
+    let title = Some(name.title()).filter(|title| *title != name.as_str());
+    let remark = (!timeline.has_changed(stage)).then_some("this stage changed nothing");
+    let parts: Vec<_> = [title, remark].into_iter().flatten().collect();
+    Phrase::of(Role::Dim, parts.join(": "))
+}
+
+fn reason(step: &Step) -> Phrase {
+    let rule = step
+        .rule
+        .as_ref()
+        .map(|rule| Phrase::of(Role::Heading, rule).with(Role::Dim, ": "));
+    let text = rule.unwrap_or_default().with(Role::Text, &step.reason);
+    match &step.location {
+        Some(location) => text.with(Role::Dim, format_args!("  {location}")),
+        None => text,
+    }
+}

@@ -1,0 +1,196 @@
+//! One moment of a trace as a list of rows. A row says only what it stands for; its text is made
+//! when it is drawn, so a large function costs little more than a small one.
+
+mod arrows;
+mod dag;
+mod listing;
+mod machine;
+
+use std::collections::HashSet;
+
+use dagdbg_trace::{BlockFilter, BlockNumber, Frame, IrLine, Item, Mark, State, Timeline};
+use rustc_hash::FxHashMap;
+
+pub(super) use arrows::Arrows;
+
+pub(super) struct View {
+    pub(super) frame: Frame,
+    pub(super) rows: Vec<Row>,
+    pub(super) arrows: Arrows,
+    pub(super) tally: Tally,
+    /// The rows that no fold hides, in order.
+    unfolded: Vec<usize>,
+    folds: HashSet<Subject>,
+    rows_of_items: FxHashMap<Item, usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub(super) subject: Subject,
+    /// The rows after it that are deeper fold under it.
+    pub(super) depth: usize,
+    pub(super) block: Option<BlockNumber>,
+    pub(super) mark: Option<Mark>,
+    /// In a schedule, the position of its unit.
+    pub(super) unit: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Item(Item),
+    /// A block's heading.
+    Block(BlockNumber),
+    /// A line that machine code has before its first block.
+    Preamble(usize),
+}
+
+/// What the user has chosen to see.
+#[derive(Clone, Default)]
+pub(super) struct Options {
+    pub(super) filter: Option<BlockFilter>,
+    pub(super) hides_removed: bool,
+}
+
+/// How many rows have each mark, be they hidden or not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub(super) added: usize,
+    pub(super) changed: usize,
+    pub(super) removed: usize,
+}
+
+impl View {
+    pub(super) fn new(timeline: &Timeline, frame: Frame, options: &Options) -> Self {
+        let mut rows = match frame.after().state() {
+            State::Ir(listing) => listing::ir_rows(timeline.trace(), listing),
+            State::Dags(dags) => dag::rows(timeline, &frame, dags, options.filter.as_ref()),
+            State::Machine(code) => machine::rows(timeline, &frame, code),
+            State::Assembly(lines) => listing::assembly_rows(lines),
+        };
+        let tally = Tally::of(&rows);
+        if options.hides_removed {
+            rows.retain(|row| row.mark != Some(Mark::Removed));
+        }
+        let items = rows
+            .iter()
+            .enumerate()
+            .filter_map(|(index, row)| Some((row.item()?, index)));
+        Self {
+            rows_of_items: items.collect(),
+            arrows: Arrows::new(frame.after(), &rows),
+            unfolded: (0..rows.len()).collect(),
+            folds: HashSet::new(),
+            frame,
+            rows,
+            tally,
+        }
+    }
+
+    pub(super) fn row_of(&self, item: Item) -> Option<usize> {
+        self.rows_of_items.get(&item).copied()
+    }
+
+    pub(super) fn ir_line(&self, item: Item) -> Option<IrLine> {
+        self.frame.holding(item).ir_line(item)
+    }
+
+    pub(super) fn unfolded(&self) -> &[usize] {
+        &self.unfolded
+    }
+
+    /// A row's position among the unfolded ones.
+    pub(super) fn position(&self, row: usize) -> usize {
+        self.unfolded.partition_point(|&other| other < row)
+    }
+
+    pub(super) fn has_children(&self, row: usize) -> bool {
+        self.rows
+            .get(row + 1)
+            .is_some_and(|next| next.depth > self.rows[row].depth)
+    }
+
+    pub(super) fn is_folded(&self, row: usize) -> bool {
+        self.has_children(row) && self.folds.contains(&self.rows[row].subject)
+    }
+
+    pub(super) fn parent(&self, row: usize) -> Option<usize> {
+        let above = self.rows.get(row)?.depth.checked_sub(1)?;
+        self.rows[..row]
+            .iter()
+            .rposition(|other| other.depth <= above)
+    }
+
+    pub(super) fn toggle_fold(&mut self, row: usize) {
+        let subject = self.rows[row].subject;
+        if !self.folds.remove(&subject) {
+            self.folds.insert(subject);
+        }
+        self.apply_folds();
+    }
+
+    /// Opens the folds that hide a row.
+    pub(super) fn reveal(&mut self, mut row: usize) {
+        if self.unfolded.binary_search(&row).is_ok() {
+            return;
+        }
+        while let Some(parent) = self.parent(row) {
+            self.folds.remove(&self.rows[parent].subject);
+            row = parent;
+        }
+        self.apply_folds();
+    }
+
+    pub(super) fn inherit_folds(&mut self, other: &Self) {
+        self.folds.clone_from(&other.folds);
+        self.apply_folds();
+    }
+
+    fn apply_folds(&mut self) {
+        let mut folded_depth = None;
+        self.unfolded.clear();
+        for (index, row) in self.rows.iter().enumerate() {
+            if folded_depth.is_none_or(|depth| row.depth <= depth) {
+                folded_depth = self.folds.contains(&row.subject).then_some(row.depth);
+                self.unfolded.push(index);
+            }
+        }
+    }
+}
+
+impl Row {
+    fn new(subject: Subject, depth: usize, block: Option<BlockNumber>) -> Self {
+        Self {
+            subject,
+            depth,
+            block,
+            mark: None,
+            unit: None,
+        }
+    }
+
+    fn marked(frame: &Frame, item: Item, depth: usize, block: Option<BlockNumber>) -> Self {
+        Self {
+            mark: frame.mark(item),
+            ..Self::new(Subject::Item(item), depth, block)
+        }
+    }
+
+    pub(super) fn item(&self) -> Option<Item> {
+        match self.subject {
+            Subject::Item(item) => Some(item),
+            _ => None,
+        }
+    }
+}
+
+impl Tally {
+    fn of(rows: &[Row]) -> Self {
+        let items = rows.iter().filter(|row| row.item().is_some());
+        let count = |mark| items.clone().filter(|row| row.mark == Some(mark)).count();
+        Self {
+            added: count(Mark::Added),
+            changed: count(Mark::Changed),
+            removed: count(Mark::Removed),
+        }
+    }
+}

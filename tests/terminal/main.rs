@@ -1,0 +1,38 @@
+//! The real binary on a pseudo-terminal.
+
+mod lifecycle;
+mod pty;
+mod watching;
+
+use std::fs;
+use std::path::Path;
+
+use portable_pty::CommandBuilder;
+use tempfile::TempDir;
+
+use pty::Pty;
+
+const DAGDBG: &str = env!("CARGO_BIN_EXE_dagdbg");
+const ADD_ONE: &str = include_str!("../cases/add-one.ll");
+
+/// A folder with `input.ll` in it.
+fn workspace() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("input.ll"), ADD_ONE).unwrap();
+    folder
+}
+
+/// A command for a terminal of 16 colours, which is not asked for its background.
+fn command(program: &str, folder: &Path, arguments: &[&str]) -> CommandBuilder {
+    let mut command = CommandBuilder::new(program);
+    command.args(arguments);
+    command.cwd(folder);
+    command.env("TERM", "xterm");
+    command.env_remove("COLORTERM");
+    command.env_remove("NO_COLOR");
+    command
+}
+
+fn dagdbg(folder: &Path, arguments: &[&str]) -> Pty {
+    Pty::spawn(command(DAGDBG, folder, arguments))
+}

@@ -1,0 +1,138 @@
+//! A program on a pseudo-terminal, and the screen that its output makes.
+
+use std::io::{Read, Write};
+use std::num::NonZeroU16;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, ExitStatus, PtyPair, PtySize};
+use rustix::process::{Pid, Signal};
+
+const COLUMNS: NonZeroU16 = NonZeroU16::new(160).unwrap();
+const ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
+/// Only ends a test that would otherwise hang.
+const GIVE_UP: Duration = Duration::from_secs(60);
+/// How often to look at what makes no output, such as an exit.
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
+
+pub(crate) struct Pty {
+    pair: PtyPair,
+    child: Box<dyn Child + Send + Sync>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    parser: vt100::Parser,
+    first_settings: String,
+}
+
+impl Pty {
+    pub(crate) fn spawn(command: CommandBuilder) -> Self {
+        let pair = portable_pty::native_pty_system()
+            .openpty(size(COLUMNS.get(), ROWS.get()))
+            .unwrap();
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let (sender, output) = mpsc::channel();
+        thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                sender.send(buffer[..length].to_vec()).ok();
+            }
+        });
+        Self {
+            first_settings: settings(&pair),
+            keyboard: pair.master.take_writer().unwrap(),
+            child: pair.slave.spawn_command(command).unwrap(),
+            parser: vt100::Parser::new(ROWS, COLUMNS, 0),
+            output,
+            pair,
+        }
+    }
+
+    pub(crate) fn send(&mut self, keys: &str) {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+
+    pub(crate) fn resize(&mut self, columns: u16, rows: u16) {
+        self.parser
+            .set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.pair.master.resize(size(columns, rows)).unwrap();
+    }
+
+    pub(crate) fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap()
+    }
+
+    pub(crate) fn signal(&self, signal: Signal) {
+        rustix::process::kill_process(self.pid(), signal).unwrap();
+    }
+
+    pub(crate) fn screen(&self) -> &vt100::Screen {
+        self.parser.screen()
+    }
+
+    pub(crate) fn text(&self) -> String {
+        self.screen().contents()
+    }
+
+    pub(crate) fn is_taken(&self) -> bool {
+        self.screen().alternate_screen() && settings(&self.pair) != self.first_settings
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_for(&mut self, text: &str) {
+        self.wait_until(text, |pty| pty.text().contains(text));
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_until_restored(&mut self) {
+        self.wait_until("the terminal to be restored", |pty| {
+            let screen = pty.screen();
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+                && settings(&pty.pair) == pty.first_settings
+        });
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_for_exit(&mut self) -> ExitStatus {
+        self.wait_until("the exit", |pty| pty.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) {
+        let began = Instant::now();
+        while !holds(self) {
+            assert!(
+                began.elapsed() < GIVE_UP,
+                "waited in vain for {what}:\n{}",
+                self.text()
+            );
+            if let Ok(bytes) = self.output.recv_timeout(LOOK_AGAIN) {
+                self.parser.process(&bytes);
+            }
+        }
+    }
+}
+
+impl Drop for Pty {
+    fn drop(&mut self) {
+        if self.child.try_wait().is_ok_and(|status| status.is_none()) {
+            self.signal(Signal::KILL);
+            self.child.wait().ok();
+        }
+    }
+}
+
+fn size(cols: u16, rows: u16) -> PtySize {
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
+}
+
+fn settings(pair: &PtyPair) -> String {
+    format!("{:?}", pair.master.get_termios().unwrap().local_flags)
+}

@@ -1,0 +1,160 @@
+//! A reload after each kind of save.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Command;
+
+use crate::{ADD_ONE, DAGDBG, Pty, dagdbg, workspace};
+
+type Save = fn(&Path, &str);
+
+/// Twice each, because a watch that a save has broken shows only at the next.
+const SAVES: [Save; 8] = [
+    in_place,
+    by_rename,
+    by_rename,
+    delete_then_create,
+    delete_then_create,
+    with_backup,
+    with_backup,
+    in_place,
+];
+
+fn in_place(path: &Path, text: &str) {
+    fs::write(path, text).unwrap();
+}
+
+fn by_rename(path: &Path, text: &str) {
+    let draft = path.with_extension("draft");
+    fs::write(&draft, text).unwrap();
+    fs::rename(draft, path).unwrap();
+}
+
+fn delete_then_create(path: &Path, text: &str) {
+    fs::remove_file(path).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+fn with_backup(path: &Path, text: &str) {
+    fs::rename(path, path.with_extension("backup")).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+fn adding(number: usize) -> String {
+    ADD_ONE.replace("%n, 1", &format!("%n, {number}"))
+}
+
+fn wait_for_sum(pty: &mut Pty, number: usize) {
+    pty.wait_for(&format!("add nsw t2, {number} "));
+    pty.wait_until("a fresh run", |pty| !pty.text().contains("stale"));
+}
+
+#[test]
+fn each_kind_of_save_reloads_the_ir() {
+    let folder = workspace();
+    let mut pty = dagdbg(folder.path(), &["input.ll", "-s", "build"]);
+    wait_for_sum(&mut pty, 1);
+    for (save, number) in SAVES.into_iter().zip(100..) {
+        save(&folder.path().join("input.ll"), &adding(number));
+        wait_for_sum(&mut pty, number);
+    }
+}
+
+#[test]
+fn a_link_is_followed_to_another_folder_and_to_a_new_end() {
+    let (here, there) = (workspace(), workspace());
+    let link = here.path().join("link.ll");
+    symlink(there.path().join("input.ll"), &link).unwrap();
+    let mut pty = dagdbg(here.path(), &["link.ll", "-s", "build"]);
+    wait_for_sum(&mut pty, 1);
+    for (save, number) in SAVES.into_iter().zip(100..) {
+        save(&there.path().join("input.ll"), &adding(number));
+        wait_for_sum(&mut pty, number);
+    }
+    fs::remove_file(&link).unwrap();
+    symlink("input.ll", &link).unwrap();
+    wait_for_sum(&mut pty, 1);
+    in_place(&here.path().join("input.ll"), &adding(7));
+    wait_for_sum(&mut pty, 7);
+}
+
+#[test]
+fn a_deleted_folder_is_waited_for() {
+    let folder = workspace();
+    let build = folder.path().join("build");
+    fs::create_dir(&build).unwrap();
+    in_place(&build.join("out.ll"), ADD_ONE);
+    let mut pty = dagdbg(folder.path(), &["build/out.ll", "-s", "build"]);
+    wait_for_sum(&mut pty, 1);
+    fs::remove_dir_all(&build).unwrap();
+    pty.wait_for("cannot read build/out.ll");
+    fs::create_dir(&build).unwrap();
+    in_place(&build.join("out.ll"), &adding(5));
+    wait_for_sum(&mut pty, 5);
+}
+
+#[test]
+fn a_broken_save_is_shown_and_recovered_from() {
+    let folder = workspace();
+    let path = folder.path().join("input.ll");
+    let mut pty = dagdbg(folder.path(), &["input.ll", "-s", "build"]);
+    wait_for_sum(&mut pty, 1);
+    by_rename(&path, &ADD_ONE.replace("%n, 1", "%m, 1"));
+    pty.wait_for("input.ll:5:22");
+    pty.wait_for("stale");
+    assert!(pty.text().contains("add nsw t2, 1 "));
+    by_rename(&path, &adding(2));
+    wait_for_sum(&mut pty, 2);
+}
+
+#[test]
+fn without_watching_r_reloads() {
+    let folder = workspace();
+    let mut pty = dagdbg(folder.path(), &["input.ll", "-s", "build", "--no-watch"]);
+    wait_for_sum(&mut pty, 1);
+    assert!(!pty.text().contains("watching"));
+    in_place(&folder.path().join("input.ll"), &adding(2));
+    pty.send("r");
+    wait_for_sum(&mut pty, 2);
+}
+
+#[test]
+fn each_kind_of_save_reloads_a_target_and_what_it_includes() {
+    let folder = workspace();
+    let new = Command::new(DAGDBG)
+        .args(["target", "new", "mine"])
+        .current_dir(&folder)
+        .output();
+    assert!(new.unwrap().status.success());
+    let (top, part) = (
+        folder.path().join("mine.td"),
+        folder.path().join("parts/prefix.td"),
+    );
+    let original = fs::read_to_string(&top).unwrap();
+    let description = |suffix: usize| {
+        let mnemonic = format!("!strconcat(Words.prefix, \"{suffix}\")");
+        assert!(original.contains("\"addi\""));
+        format!(
+            "include \"parts/prefix.td\"\n{}",
+            original.replace("\"addi\"", &mnemonic)
+        )
+    };
+    let words = |prefix: usize| format!("def Words {{ string prefix = \"plus{prefix}.\"; }}\n");
+    fs::create_dir(part.parent().unwrap()).unwrap();
+    in_place(&part, &words(0));
+    in_place(&top, &description(0));
+
+    let mut pty = dagdbg(folder.path(), &["input.ll", "-t", "mine.td", "-s", "asm"]);
+    pty.wait_for("plus0.0");
+    for (save, turn) in SAVES.into_iter().zip(1..) {
+        save(&part, &words(turn));
+        pty.wait_for(&format!("plus{turn}.{}", turn - 1));
+        save(&top, &description(turn));
+        pty.wait_for(&format!("plus{turn}.{turn}"));
+    }
+    in_place(&part, "def Words { oops }");
+    pty.wait_for("parts/prefix.td:1:13");
+    in_place(&part, &words(99));
+    pty.wait_for("plus99.");
+}

@@ -1,0 +1,18 @@
+//! Tests that drive the real app on a screen in memory. They are a module of the binary, which
+//! has no public interface to test through.
+
+mod driver;
+mod following;
+mod looks;
+mod navigation;
+mod other_producer;
+mod panics;
+mod random;
+mod reloading;
+mod themes;
+
+const ADD_ONE: &str = include_str!("../cases/add-one.ll");
+const SEVERAL: &str = include_str!("../cases/several.ll");
+const SHIFT: &str = include_str!("../cases/shift.ll");
+const TAIL_CALL: &str = include_str!("../cases/tail-call.ll");
+const UNSUPPORTED: &str = include_str!("../cases/unsupported.ll");
