@@ -85,7 +85,7 @@ impl CompileArgs {
         };
         let known = Example::all().map(|example| example.name);
         let example = Example::named(name).ok_or_else(|| Problem::unknown("example", name, known));
-        Ok(Some(Input::Text(example?.file())))
+        Ok(Some(Input::Example(example?)))
     }
 
     fn request(&self, input: Input) -> Result<Request, Problem> {

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
 
+use crate::examples::Example;
 use crate::files::{self, TextFile};
 use crate::problem::Problem;
 
@@ -34,8 +35,9 @@ pub(crate) struct Request {
 pub(crate) enum Input {
     /// Read anew at each load.
     File(PathBuf),
-    /// An example, or what came through a pipe.
+    /// What came through a pipe.
     Text(TextFile),
+    Example(Example),
 }
 
 /// Is told of each file just before it is read, so that no later change to it can be missed.
@@ -100,6 +102,7 @@ impl Input {
         match self {
             Self::File(path) => path.to_string_lossy(),
             Self::Text(file) => Cow::Borrowed(&file.name),
+            Self::Example(example) => example.file_name().into(),
         }
     }
 
@@ -110,6 +113,7 @@ impl Input {
                 files::read(path)
             }
             Self::Text(file) => Ok(file.clone()),
+            Self::Example(example) => Ok(example.file()),
         }
     }
 }

@@ -25,11 +25,7 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
     compile.start_workers()?;
     let input = compile.input()?;
     let offers_examples = input.is_none();
-    let first_example = || {
-        Example::all()
-            .next()
-            .map(|example| Input::Text(example.file()))
-    };
+    let first_example = || Example::first().map(Input::Example);
     let input = input
         .or_else(first_example)
         .ok_or_else(|| Problem::new("name a FILE"))?;

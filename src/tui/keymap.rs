@@ -55,7 +55,7 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("operands", "list the operands", "o" => Inspect(Section::Operands)),
         bind!("uses", "list the uses", "u" => Inspect(Section::Uses)),
         bind!("history", "list the history", "i" => Inspect(Section::History)),
-        bind!("follow", "follow the entry", "Enter" => Follow),
+        bind!("go", "follow the entry", "Enter" => Follow),
         bind!("back", "go back", "Backspace" => Back),
     ]),
     ("Input", &[

@@ -1,5 +1,6 @@
 //! Drawing the app: one module for each region of the screen.
 
+mod about;
 mod banner;
 mod canvas;
 mod code;
@@ -47,7 +48,10 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
 
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
-    for (pane, area) in arrange(body, app) {
+    for (pane, mut area) in arrange(body, app) {
+        if pane == Pane::Code {
+            area = about::draw(canvas, area, app);
+        }
         canvas.hotspots.panes.push((area, pane));
         match pane {
             Pane::Code => code::draw(canvas, area, app),

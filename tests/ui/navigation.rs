@@ -143,6 +143,22 @@ fn a_failing_function_is_opened_first_and_hides_no_other() {
 }
 
 #[test]
+fn cannot_select_opens_on_the_node_at_fault_even_on_a_small_screen() {
+    let mut ui = Driver::open(
+        "target triple = \"msp430\"\ndefine void @f() {\n  fence release\n  ret void\n}",
+    );
+    ui.resize(80, 24)
+        .is_on("AtomicFence")
+        .is_on("✗")
+        .shows("Cannot select")
+        .shows("3 │ fence release");
+    ui.go_to_stage("ir")
+        .press("j !")
+        .shows("[isel ✗]")
+        .is_on("AtomicFence");
+}
+
+#[test]
 fn a_named_function_is_opened_even_if_another_fails() {
     let mut ui = Driver::open_with(UNSUPPORTED, |start| {
         start.function = Some("good".to_owned())
@@ -160,6 +176,8 @@ fn every_example_opens_from_the_picker() {
         ui.pick("x", example.name)
             .shows(&format!("{}.ll", example.name))
             .lacks("╭ Error");
+        let opening: String = example.title().chars().take(30).collect();
+        ui.resize(160, 100).shows(&format!("╭ {opening}"));
     }
 }
 

@@ -79,7 +79,11 @@ fn a_frame_is_the_same_from_wherever_it_is_reached() {
     for &from in moments.as_flattened() {
         for &to in moments.as_flattened() {
             let near = timeline.frame(from, None);
-            let items = |near| timeline.frame(to, near).after().items().collect::<Vec<_>>();
+            let items = |near| {
+                let frame = timeline.frame(to, near);
+                [frame.before().unwrap(), frame.after()]
+                    .map(|side| side.items().collect::<Vec<_>>())
+            };
             assert_eq!(items(Some(&near)), items(None), "{from:?} to {to:?}");
         }
     }
@@ -134,6 +138,18 @@ fn a_history_is_the_same_from_each_of_its_entries() {
     for entry in history {
         assert_eq!(timeline.history(entry), history);
     }
+}
+
+#[test]
+fn a_history_starts_at_the_origin_whatever_else_links_to_the_node() {
+    let mut trace = sample::trace("f");
+    let mut link = trace.stages[BUILD].links[0];
+    (link.from, link.to) = (line_item(0), node_item(3));
+    trace.stages[BUILD].links.insert(0, link);
+    assert_eq!(
+        Timeline::new(trace).history(spot(BUILD, node_item(3)))[0],
+        spot(IR, line_item(3))
+    );
 }
 
 #[test]

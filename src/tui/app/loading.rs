@@ -13,6 +13,7 @@ use crate::producer::{FunctionIndex, Input, Interest, Program, TargetChoice};
 use crate::tui::Start;
 use crate::tui::action::Choice;
 use crate::tui::explorer::Explorer;
+use crate::tui::scroll::Scroll;
 use crate::tui::worker::{Finding, Generation, Job, Report, Task};
 
 #[derive(Default)]
@@ -154,7 +155,7 @@ impl App {
 
     pub(super) fn open_example(&mut self, name: &str) {
         if let Some(example) = Example::named(name) {
-            self.request.input = Input::Text(example.file());
+            self.request.input = Input::Example(example);
             (self.run, self.explorer) = (None, None);
             self.loading.may_open_failure = true;
             self.reload();
@@ -234,9 +235,11 @@ impl App {
         let (stage, block) = (self.loading.stage.take(), self.loading.block.take());
         if let Some(name) = stage.map(|name| stage_named(trace, &name)).transpose()? {
             let position = trace.stages.iter().position(|stage| stage.name == name);
-            position
-                .into_iter()
-                .for_each(|stage| explorer.go_to_stage(stage));
+            if let Some(stage) = position {
+                explorer.go_to_stage(stage);
+                // The user has not seen the cursor yet, so it has no place on the screen to keep.
+                explorer.scroll = Scroll::default();
+            }
         }
         match block {
             Some(block) if block.matches_any(trace) => explorer.set_filter(Some(block)),

@@ -2,12 +2,14 @@
 
 use annotate_snippets::Renderer;
 use annotate_snippets::renderer::DecorStyle;
+use dagdbg_trace::{IrLine, Listing};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use crate::problem::Problem;
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
+use crate::tui::syntax;
 use crate::tui::theme::Role;
 
 /// The border and the margin on both sides.
@@ -31,11 +33,17 @@ impl Banner {
             let lines = quoted(problem, width);
             return Some(Self { title, lines });
         }
-        // The IR pane already shows the line, so this needs no excerpt.
+        // A failure stays on the screen while the user looks for its cause, so it is kept short.
         let trace = app.explorer.as_ref()?.timeline().trace();
-        let problem = Problem::of_failure("", trace, trace.failure.as_ref()?);
+        let failure = trace.failure.as_ref()?;
+        let problem = Problem::of_failure("", trace, failure);
         let (message, help) = problem.summary();
         let mut lines = Phrase::of(Role::Title, message).wrapped(width, 0, MAX_MESSAGE_LINES);
+        lines.extend(
+            failure
+                .line
+                .and_then(|line| numbered_line(trace.ir()?, line)),
+        );
         lines.extend(help.map(|help| Phrase::of(Role::Dim, help)));
         Some(Self {
             title: "Failed",
@@ -57,6 +65,14 @@ impl Banner {
             canvas.write(row, text);
         }
     }
+}
+
+fn numbered_line(listing: &Listing, line: IrLine) -> Option<Phrase> {
+    let number = Phrase::of(
+        Role::Dim,
+        format_args!("{} │ ", listing.first_line + line.0),
+    );
+    Some(number.then(syntax::ir(listing.lines.get(line.0 as usize)?.trim())))
 }
 
 /// The report that the command line would print, in the theme's colours.

@@ -10,30 +10,57 @@ use crate::tui::theme::Role;
 use crate::tui::view::{Row, Subject, View};
 use crate::tui::{notation, syntax};
 
+/// The parts of a row after its margin.
+#[derive(Default)]
+struct Parts {
+    body: Phrase,
+    /// Shown only if the body needs none of its room.
+    aside: Phrase,
+    /// Always shown, at the right edge.
+    note: Phrase,
+}
+
 pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
     let view = explorer.view();
     let row = &view.rows[index];
-    let (mut body, mut note) = match row.subject {
-        Subject::Item(item) => item_text(explorer, row, item).unwrap_or_default(),
+    let Parts {
+        mut body,
+        aside,
+        mut note,
+    } = match row.subject {
+        Subject::Item(item) => item_parts(explorer, row, item).unwrap_or_default(),
         Subject::Block(number) => heading(explorer, number),
-        Subject::Preamble(line) => (preamble(view.frame.after(), line), Phrase::default()),
+        Subject::Preamble(line) => preamble(view.frame.after(), line).into(),
     };
     if row.mark == Some(Mark::Removed) {
         (body, note) = (body.recast(Role::Removed), note.recast(Role::Dim));
     }
     let fault = explorer.failure().and_then(|failure| failure.item);
-    let mut margin = margin(view, index);
     if fault.is_some() && fault == row.item() {
         body = body.recast(Role::Error);
         note = Phrase::of(Role::Error, "✗ ").then(note);
     }
+    let mut left = margin(view, index);
     if matches!(
         view.frame.after().state(),
         State::Dags(_) | State::Machine(_)
     ) {
-        margin.push(Role::Dim, fold_marker(view, index));
+        left.push(Role::Dim, fold_marker(view, index));
     }
-    margin.then(body).beside(note.fitted(width / 3), width)
+    left.append(body);
+    if left.width() + aside.width() + note.width() < width {
+        note = aside.then(note);
+    }
+    left.beside(note.fitted(width / 3), width)
+}
+
+impl From<Phrase> for Parts {
+    fn from(body: Phrase) -> Self {
+        Self {
+            body,
+            ..Self::default()
+        }
+    }
 }
 
 /// All that stands before a row's fold marker.
@@ -62,28 +89,29 @@ fn fold_marker(view: &View, index: usize) -> &'static str {
     }
 }
 
-fn item_text(explorer: &Explorer, row: &Row, item: Item) -> Option<(Phrase, Phrase)> {
+fn item_parts(explorer: &Explorer, row: &Row, item: Item) -> Option<Parts> {
     let snapshot = explorer.view().frame.holding(item);
-    Some(match (item, snapshot.state()) {
+    let body = match (item, snapshot.state()) {
         (Item::IrLine(line), State::Ir(listing)) => {
-            let number = format!("{:>3} ", listing.first_line + line.0);
+            let digits = (listing.first_line as usize + listing.lines.len())
+                .to_string()
+                .len();
+            let number = format!("{:>digits$} ", listing.first_line + line.0);
             let text = syntax::ir(listing.lines.get(line.0 as usize)?);
-            (Phrase::of(Role::Dim, number).then(text), Phrase::default())
+            return Some(Phrase::of(Role::Dim, number).then(text).into());
         }
-        (Item::Node(dag, id), _) => node_text(explorer, row, dag, id)?,
-        (Item::Instruction(id), _) => {
-            let text = notation::instruction(snapshot.instruction(id)?);
-            (text, provenance(explorer, item).unwrap_or_default())
-        }
+        (Item::Node(dag, id), _) => return node_parts(explorer, row, dag, id),
+        (Item::Instruction(id), _) => notation::instruction(snapshot.instruction(id)?),
         (Item::AssemblyLine(line), State::Assembly(lines)) => {
-            let text = syntax::assembly(&lines.get(line as usize)?.text);
-            (text, provenance(explorer, item).unwrap_or_default())
+            syntax::assembly(&lines.get(line as usize)?.text)
         }
         _ => return None,
-    })
+    };
+    let provenance = provenance(explorer, item).unwrap_or_default();
+    Some(Parts { body, ..provenance })
 }
 
-fn node_text(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<(Phrase, Phrase)> {
+fn node_parts(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<Parts> {
     let frame = &explorer.view().frame;
     let state = frame.holding(Item::Node(dag, id)).dag(dag)?;
     let node = state.graph.node(id)?;
@@ -104,12 +132,16 @@ fn node_text(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<(
     let old = frame.before().and_then(|before| before.node(dag, id));
     let was = old.filter(|old| old.opcode != node.opcode);
     let was = was.map(|old| Phrase::of(Role::Dim, format_args!("◂ {}  ", old.opcode)));
-    Some((text, was.unwrap_or_default().then(notation::types(node))))
+    Some(Parts {
+        body: text,
+        aside: was.unwrap_or_default(),
+        note: notation::types(node),
+    })
 }
 
 /// What an instruction or a line was before this stage, if it was something else. This puts a
 /// pseudo beside each instruction of its expansion.
-fn provenance(explorer: &Explorer, item: Item) -> Option<Phrase> {
+fn provenance(explorer: &Explorer, item: Item) -> Option<Parts> {
     let (timeline, spot) = (explorer.timeline(), explorer.spot_of(item));
     let before = timeline.snapshot(spot.stage.checked_sub(1)?);
     let link = timeline
@@ -125,24 +157,25 @@ fn provenance(explorer: &Explorer, item: Item) -> Option<Phrase> {
         _ if is_renamed => name.to_owned(),
         _ => return None,
     };
-    let is_pseudo = matches!(source, Item::Instruction(id) if before.instruction(id)?.is_pseudo);
-    Some(Phrase::of(Role::Dim, "◂ ").with(
-        if is_pseudo {
-            Role::TargetOpcode
-        } else {
-            Role::Dim
-        },
-        text,
-    ))
+    let arrow = Phrase::of(Role::Dim, "◂ ");
+    let mut parts = Parts::default();
+    match source {
+        Item::Instruction(id) if before.instruction(id)?.is_pseudo => {
+            parts.note = arrow.with(Role::TargetOpcode, text);
+        }
+        _ => parts.aside = arrow.with(Role::Dim, text),
+    }
+    Some(parts)
 }
 
-fn heading(explorer: &Explorer, number: BlockNumber) -> (Phrase, Phrase) {
+fn heading(explorer: &Explorer, number: BlockNumber) -> Parts {
     let name = block_name(explorer, number);
     let Some(header) = machine_header(explorer, number) else {
-        return (
-            Phrase::of(Role::Label, format_args!("{name}:")),
-            Phrase::of(Role::Dim, number),
-        );
+        let body = Phrase::of(Role::Label, format_args!("{name}:"));
+        return Parts {
+            aside: Phrase::of(Role::Dim, number),
+            ..body.into()
+        };
     };
     let mut text = Phrase::of(Role::Label, format_args!("{}:", header.label()));
     for (index, register) in header.live_ins.iter().enumerate() {
@@ -158,7 +191,10 @@ fn heading(explorer: &Explorer, number: BlockNumber) -> (Phrase, Phrase) {
             format_args!("{} bb.{}", if index == 0 { "→" } else { "," }, next.0),
         );
     }
-    (text, successors)
+    Parts {
+        note: successors,
+        ..text.into()
+    }
 }
 
 /// The label of a block's IR, or else its number.

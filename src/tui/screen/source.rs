@@ -94,11 +94,19 @@ impl<'a> Source<'a> {
 
     fn text(self, line: usize) -> Phrase {
         match self {
-            Self::Ir(listing) => syntax::ir(&listing.lines[line]),
-            // Tabs would take half of this narrow pane.
-            Self::Assembly(lines) => {
-                syntax::assembly(&lines[line].text.replacen('\t', "  ", 1).replace('\t', " "))
-            }
+            Self::Ir(listing) => syntax::ir(&compacted(&listing.lines[line])),
+            Self::Assembly(lines) => syntax::assembly(&compacted(&lines[line].text)),
         }
     }
+}
+
+/// Aligned columns would take half of this narrow pane.
+fn compacted(line: &str) -> String {
+    let indent = if line.starts_with(char::is_whitespace) {
+        "  "
+    } else {
+        ""
+    };
+    let words: Vec<_> = line.split_whitespace().collect();
+    format!("{indent}{}", words.join(" "))
 }

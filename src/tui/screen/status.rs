@@ -30,6 +30,12 @@ fn explanation(explorer: &Explorer) -> Phrase {
         return reason(step);
     }
     let stage = explorer.moment().stage;
+    if stage == 0 && timeline.trace().stages.len() > 1 {
+        return Phrase::of(
+            Role::Dim,
+            "Pick a row, and follow it through the stages with →",
+        );
+    }
     let name = &timeline.trace().stages[stage].name;
     let title = Some(name.title()).filter(|title| *title != name.as_str());
     let remark = (!timeline.has_changed(stage)).then_some("this stage changed nothing");

@@ -74,7 +74,7 @@ impl Arrows {
                 .or(tip);
         }
         if !self.lanes.is_empty() {
-            margin.push(tip.unwrap_or(' '));
+            margin.extend([tip.unwrap_or(' '), ' ']);
         }
         margin
     }

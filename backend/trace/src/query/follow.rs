@@ -41,11 +41,12 @@ impl Timeline {
     pub fn history(&self, spot: Spot) -> Vec<Spot> {
         let mut spots = self.trail(spot, 0);
         spots.reverse();
-        let first = *spots.first().unwrap_or(&spot);
-        let ir = (0..first.stage).rfind(|&stage| self.is_ir(stage));
-        if let (Some(stage), Some(line)) = (ir, self.ir_line(first)) {
-            let item = Item::IrLine(line);
-            spots.insert(0, Spot { stage, item });
+        // Several lines can link to one node, so its own word on its origin counts for more.
+        let is_past_ir = |spot: &Spot| !self.is_ir(spot.stage);
+        let first = spots.iter().copied().chain([spot]).find(is_past_ir);
+        if let Some(origin) = first.and_then(|first| self.origin(first)) {
+            spots.retain(is_past_ir);
+            spots.insert(0, origin);
         }
         spots.extend(self.trail(spot, self.stages.len() - 1));
         let form = |spot: &Spot| (spot.item, self.snapshot(spot.stage).name(spot.item));
@@ -87,6 +88,13 @@ impl Timeline {
             .into_iter()
             .flatten()
             .map(|&position| &links[position])
+    }
+
+    fn origin(&self, spot: Spot) -> Option<Spot> {
+        Some(Spot {
+            stage: (0..spot.stage).rfind(|&stage| self.is_ir(stage))?,
+            item: Item::IrLine(self.ir_line(spot)?),
+        })
     }
 
     fn is_ir(&self, stage: usize) -> bool {

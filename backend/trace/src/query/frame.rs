@@ -97,17 +97,41 @@ impl Timeline {
         };
         let steps = &self.trace.stages[moment.stage].steps;
         let dag = steps[position].dag;
-        let after = self.state_after_steps(moment.stage, position + 1, dag, near);
-        let before = replay(
-            &after,
-            dag,
-            &steps[position..=position],
-            Direction::Backwards,
-        );
+        // A frame of another DAG does not have this one.
+        let near = near.and_then(|near| {
+            let step = near
+                .moment
+                .step
+                .filter(|_| near.moment.stage == moment.stage)?;
+            (steps[step].dag == dag).then_some((step, near))
+        });
+        let snapshot = |state| Arc::new(Snapshot::new(state));
+        let after = match near {
+            Some((
+                step,
+                Frame {
+                    before: Some(before),
+                    ..
+                },
+            )) if step == position + 1 => before.clone(),
+            _ => {
+                let known = near.map(|(step, near)| (step + 1, near.after.state()));
+                snapshot(self.state_after_steps(moment.stage, position + 1, dag, known))
+            }
+        };
+        let before = match near {
+            Some((step, near)) if step + 1 == position => near.after.clone(),
+            _ => snapshot(replay(
+                after.state(),
+                dag,
+                &steps[position..=position],
+                Direction::Backwards,
+            )),
+        };
         Frame {
             moment,
-            before: Some(Arc::new(Snapshot::new(before))),
-            after: Arc::new(Snapshot::new(after)),
+            before: Some(before),
+            after,
         }
     }
 
@@ -117,13 +141,13 @@ impl Timeline {
             .then_some(before)
     }
 
-    /// Plays from whichever known state is fewest steps away.
+    /// Plays from whichever known state is fewest steps away. `near` is one, with its count of steps.
     fn state_after_steps(
         &self,
         stage: usize,
         count: usize,
         dag: Option<DagId>,
-        near: Option<&Frame>,
+        near: Option<(usize, &State)>,
     ) -> State {
         let steps = &self.trace.stages[stage].steps;
         let end = self.snapshot(stage).state();
@@ -132,10 +156,6 @@ impl Timeline {
         let start = matches!(end, State::Machine(_)).then(|| {
             let before = self.comparable_before(stage);
             (0, before.map_or(&empty, |before| before.state()))
-        });
-        let near = near.and_then(|near| {
-            let step = near.moment.step.filter(|_| near.moment.stage == stage)?;
-            (steps[step].dag == dag).then(|| (step + 1, near.after.state()))
         });
         let (done, known) = [start, near]
             .into_iter()

@@ -17,6 +17,12 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub(super) fn new(state: State) -> Self {
+        if let State::Dags(dags) = &state {
+            // A graph builds its index at the first question. Ask one now, while nobody waits.
+            for state in dags {
+                state.graph.node(NodeId(0));
+            }
+        }
         let instructions = match &state {
             State::Machine(function) => function
                 .instructions()

@@ -1,0 +1,36 @@
+//! What an example's opening comment says. A trace has only the function, without it.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::Canvas;
+use crate::producer::Input;
+use crate::tui::app::App;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+
+/// The top and bottom border of a box.
+const BORDERS: usize = 2;
+
+/// Draws it in the room that the code does not need, if there is enough, and gives what is left.
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) -> Rect {
+    let (Input::Example(example), Some(explorer)) = (&app.request.input, &app.explorer) else {
+        return area;
+    };
+    let (width, room) = (
+        usize::from(area.width.saturating_sub(4)),
+        usize::from(area.height),
+    );
+    let wrap = |text| Phrase::of(Role::Dim, text).wrapped(width, 0, room);
+    let lines: Vec<_> = example.paragraphs().into_iter().flat_map(wrap).collect();
+    let height = lines.len() + BORDERS;
+    if lines.is_empty() || explorer.view().unfolded().len() + BORDERS + height > room {
+        return area;
+    }
+    let [code, about] = Layout::vertical([Fill(1), Length(height as u16)]).areas(area);
+    let inner = canvas.pane(about, Phrase::of(Role::Title, example.title()), false);
+    for (text, row) in lines.into_iter().zip(inner.inner(Margin::new(1, 0)).rows()) {
+        canvas.write(row, text);
+    }
+    code
+}
