@@ -1,5 +1,6 @@
 //! `dagdbg dump`.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use dagdbg_trace::{BlockFilter, Document, Format, FunctionTrace, Selection};
@@ -15,11 +16,13 @@ use crate::producer::{self, FunctionIndex, Interest, Program};
 const BATCH_PER_JOB: usize = 8;
 
 /// One function's share of the output.
-struct Part {
-    text: String,
-    failure: Option<Problem>,
-    /// The labels of its blocks, if it has some but not the one that was asked for.
-    other_blocks: Option<Vec<String>>,
+enum Part {
+    Printed {
+        text: String,
+        failure: Option<Problem>,
+    },
+    /// It does not have the block that was asked for, but these.
+    OtherBlocks(Vec<String>),
 }
 
 pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
@@ -33,28 +36,31 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
 
     let mut document = Document::new(arguments.format.into(), io::stdout().lock());
     let mut outcome = Outcome::Success;
-    let mut other_blocks = Some(Vec::new());
+    let mut other_blocks = BTreeSet::new();
+    let mut has_printed = false;
     for batch in functions.chunks(BATCH_PER_JOB * rayon::current_num_threads()) {
         let parts = batch
             .par_iter()
             .map(|&index| part(&*program, index, arguments));
         for part in parts.collect::<Result<Vec<_>, _>>()? {
-            if let Err(error) = document.push(&console::printable(&part.text)) {
-                return console::written(Err(error)).map(|()| outcome);
+            match part {
+                Part::OtherBlocks(labels) => other_blocks.extend(labels),
+                Part::Printed { text, failure } => {
+                    has_printed = true;
+                    if let Err(error) = document.push(&console::printable(&text)) {
+                        return console::written(Err(error)).map(|()| outcome);
+                    }
+                    if let Some(failure) = failure {
+                        console::report(&failure);
+                        outcome = Outcome::BackendFailed;
+                    }
+                }
             }
-            if let Some(failure) = &part.failure {
-                console::report(failure);
-                outcome = Outcome::BackendFailed;
-            }
-            other_blocks = other_blocks
-                .zip(part.other_blocks)
-                .map(|(all, more)| joined(all, more));
         }
     }
-    console::written(document.finish())?;
-    match (&arguments.place.block, other_blocks) {
-        (Some(block), Some(known)) => Err(Problem::unknown("block", block, known)),
-        _ => Ok(outcome),
+    match &arguments.place.block {
+        Some(block) if !has_printed => Err(Problem::unknown("block", block, other_blocks)),
+        _ => console::written(document.finish()).map(|()| outcome),
     }
 }
 
@@ -67,11 +73,13 @@ fn part(
     let selection = selection(&trace, &arguments.place)?;
     let file = &program.overview().file;
     let failure = trace.failure.as_ref();
-    let lacks_block = |filter: &BlockFilter| failure.is_none() && !filter.matches_any(&trace);
-    Ok(Part {
+    let lacks_block = |filter: &BlockFilter| !filter.matches_any(&trace);
+    if failure.is_none() && selection.block.as_ref().is_some_and(lacks_block) {
+        return Ok(Part::OtherBlocks(labels(&trace)));
+    }
+    Ok(Part::Printed {
         text: Format::from(arguments.format).render(&trace, &selection),
         failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
-        other_blocks: selection.block.filter(lacks_block).map(|_| labels(&trace)),
     })
 }
 
@@ -94,13 +102,6 @@ fn labels(trace: &FunctionTrace) -> Vec<String> {
             label => label.to_owned(),
         })
         .collect()
-}
-
-fn joined(mut all: Vec<String>, more: Vec<String>) -> Vec<String> {
-    all.extend(more);
-    all.sort();
-    all.dedup();
-    all
 }
 
 impl From<DumpFormat> for Format {

@@ -47,6 +47,10 @@ impl Terminal {
     }
 
     pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+        // Another thread's panic has given the terminal back, and is printing its report.
+        if !IS_TAKEN.load(Ordering::SeqCst) {
+            return Ok(());
+        }
         self.screen.draw(draw).map(drop)
     }
 

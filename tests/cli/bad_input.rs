@@ -32,7 +32,7 @@ refusals! {
         with "define void @f() {\n ret void\n}\ndefine i8 @g() {\n ret i8 %x\n}" => "bad.ll:5:9";
     standard_input: "dump - < bad.ll" with "oops" => "<stdin>:1:1";
     unknown_function: "dump several.ll -f nope" => "no function `nope`", "times8, sum, wide";
-    unknown_block: "dump several.ll -s build -b nope" => "no block `nope`", "entry, exit, loop";
+    unknown_block: "dump several.ll -b nope" => "no block `nope`", "entry, exit, loop";
     unknown_stage: "dump add-one.ll -s nope" => "no stage `nope`", "ir, build, combine1";
     ambiguous_stage: "dump add-one.ll -s comb" => "combine1, combine-lt, combine2";
     unknown_target: "dump add-one.ll -t z80" => "no target `z80`", "riscv32";

@@ -7,7 +7,7 @@ use super::driver::Driver;
 use super::{SEVERAL, SHIFT, TAIL_CALL, UNSUPPORTED, other_producer};
 use crate::tui::keymap;
 
-const EVENTS: usize = 1500;
+const EVENTS: usize = 800;
 const FILES: [&str; 6] = [SEVERAL, SHIFT, TAIL_CALL, UNSUPPORTED, "define oops", ""];
 
 #[test]

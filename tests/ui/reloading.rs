@@ -1,7 +1,8 @@
 //! What a save does to the screen.
 
 use super::driver::Driver;
-use super::{SEVERAL, SHIFT, UNSUPPORTED};
+use super::{SEVERAL, SHIFT, TAIL_CALL, UNSUPPORTED};
+use crate::producer::{self, TargetChoice};
 use crate::tui::app::Pane;
 use crate::tui::worker::{Job, Report};
 
@@ -94,6 +95,30 @@ fn a_save_that_fails_shows_the_fault_and_the_next_returns_to_the_place() {
     ui.pick("f", "bad").go_to_stage("asm").is_on("ret");
     ui.save(UNSUPPORTED).shows("stopped").shows("✗]");
     ui.save(&good).shows("[asm]").is_on("ret");
+}
+
+#[test]
+fn editing_a_pattern_or_an_action_of_ones_own_target_changes_the_screen() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let original = producer::builtin_target("myriscvx")
+        .unwrap()
+        .copy_as("mine");
+    let pattern = "def : PatGprGpr<mul, MUL>;";
+    assert!(original.contains(pattern));
+    let write = |text: &str| std::fs::write(&file, text).unwrap();
+    write(&original);
+    let target = TargetChoice::File(file.path().to_owned());
+    let mut ui = Driver::open_with(TAIL_CALL, |start| start.request.target = Some(target));
+    ui.go_to_row("mul nsw").go_to_stage("asm").is_on("mul ");
+
+    write(&original.replace(pattern, ""));
+    ui.press("r").shows("Cannot select").is_on("mul nsw");
+    write(&format!(
+        "{original}\ndef : OperationAction<[mul], [i32], LibCall>;"
+    ));
+    ui.press("r").shows("[asm]").shows("__mulsi3");
+    write(&original);
+    ui.press("r").is_on("mul ");
 }
 
 #[test]

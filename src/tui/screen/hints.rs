@@ -14,6 +14,9 @@ use crate::tui::phrase::Phrase;
 use crate::tui::scroll::Motion;
 use crate::tui::theme::Role;
 
+/// With more removed rows than this, the user may want them out of the way.
+const CROWD: usize = 3;
+
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let last = match app.popup {
         Some(_) => vec![Action::Escape],
@@ -80,6 +83,7 @@ fn useful(app: &App) -> Vec<Action> {
         (explorer.can_go_back(), Action::Back),
         (has_edges, Action::Operand(0)),
         (has_edges, Action::Inspect(Section::Uses)),
+        (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),
         (app.offers_examples, Action::Pick(Choice::Example)),
         (
             run.is_some_and(|run| run.overview().functions.len() > 1),

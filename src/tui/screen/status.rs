@@ -38,7 +38,10 @@ fn explanation(explorer: &Explorer) -> Phrase {
     }
     let name = &timeline.trace().stages[stage].name;
     let title = Some(name.title()).filter(|title| *title != name.as_str());
-    let remark = (!timeline.has_changed(stage)).then_some("this stage changed nothing");
+    let remark = match explorer.failure() {
+        Some(_) => Some("shown as far as this stage got"),
+        None => (!timeline.has_changed(stage)).then_some("this stage changed nothing"),
+    };
     let parts: Vec<_> = [title, remark].into_iter().flatten().collect();
     Phrase::of(Role::Dim, parts.join(": "))
 }
