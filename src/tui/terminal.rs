@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::thread;
+use std::time::Duration;
 
 use crossterm::cursor::Show;
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
@@ -42,6 +43,8 @@ impl Terminal {
             screen: blank_screen()?,
         };
         take()?;
+        // This starts to listen for resizes, which must be so before the first frame is measured.
+        event::poll(Duration::ZERO)?;
         forward_input(events.clone());
         Ok(terminal)
     }

@@ -61,10 +61,10 @@ fn ctrl_z_gives_the_terminal_back_until_the_job_goes_on() {
 fn a_resize_lays_the_screen_out_again() {
     let (_folder, mut pty) = started();
     pty.resize(80, 24);
-    pty.wait_until("the hints on row 24", |pty| {
-        pty.screen().rows(0, 80).last().unwrap().contains("q quit")
+    pty.wait_until("the small layout", |pty| {
+        let last_row = pty.screen().rows(0, 80).last().unwrap();
+        last_row.contains("q quit") && !pty.text().contains("Functions")
     });
-    assert!(!pty.text().contains("Functions"));
     pty.resize(140, 40);
     pty.wait_for("Functions");
 }

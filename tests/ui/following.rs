@@ -113,6 +113,16 @@ fn a_step_shows_its_rule_and_reason() {
 }
 
 #[test]
+fn a_step_that_changes_nothing_still_moves_the_cursor_to_its_work() {
+    let mut ui = Driver::open(ADD_ONE);
+    ui.go_to_stage("asm")
+        .press("g .")
+        .is_on("addi")
+        .press(".")
+        .is_on("ret");
+}
+
+#[test]
 fn steps_run_to_the_end_and_look_the_same_on_the_way_back() {
     let mut ui = Driver::open(SHIFT);
     let rows = |ui: &Driver| {
