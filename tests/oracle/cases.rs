@@ -33,6 +33,8 @@ const CLANG_OPTIONS: [Options; 4] = [
 const RISCV32_SEEDS: &[u32] = &[1, 2, 6, 7, 8, 11, 12, 15];
 const MSP430_SEEDS: &[u32] = &[2, 3, 5, 7, 18, 19, 27, 28];
 
+const RANDOM_IR_PROGRAMS: u64 = 100;
+
 const RISCV32_BUILDS: &[Build] = &[
     Build::new("riscv32-default", "riscv32", &[], Processor::Rv32im),
     Build::new(
@@ -75,6 +77,8 @@ pub(crate) enum Source {
     Ir(PathBuf),
     /// The program of this seed must print what llc's build of it prints.
     Csmith(u32, Options),
+    /// The program of this seed must print nothing.
+    RandomIr(u64),
 }
 
 /// What the IR was written for.
@@ -134,7 +138,16 @@ fn all() -> Result<Vec<Program>> {
             add(Source::Csmith(seed, options), machine);
         }
     }
+    for seed in 0..random_ir_count()? {
+        add(Source::RandomIr(seed), Machine::Riscv32);
+        add(Source::RandomIr(seed), Machine::Msp430);
+    }
     Ok(programs)
+}
+
+fn random_ir_count() -> Result<u64> {
+    let asked = std::env::var("RANDOM_IR").ok();
+    Ok(asked.map_or(Ok(RANDOM_IR_PROGRAMS), |count| count.parse())?)
 }
 
 fn files(folder: &str, extension: &str) -> Result<Vec<PathBuf>> {
@@ -172,6 +185,7 @@ impl Program {
             Source::C(path, options) => format!("{}/{}", stem(path), clang(options)),
             Source::Ir(path) => format!("ir/{}", stem(path)),
             Source::Csmith(seed, options) => format!("csmith-{seed}/{}", clang(options)),
+            Source::RandomIr(seed) => format!("random-ir/{seed}"),
         }
     }
 

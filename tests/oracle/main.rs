@@ -4,6 +4,7 @@
 mod cases;
 mod clang;
 mod emulator;
+mod random_ir;
 mod tool;
 
 use std::path::{Path, PathBuf};
@@ -108,6 +109,10 @@ impl Oracle {
             }
             Source::Ir(path) => {
                 fs::copy(path, &ir)?;
+                String::new()
+            }
+            Source::RandomIr(seed) => {
+                fs::write(&ir, random_ir::program(*seed))?;
                 String::new()
             }
             Source::Csmith(seed, options) => {

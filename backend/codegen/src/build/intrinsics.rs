@@ -198,9 +198,9 @@ impl Builder<'_, '_> {
     }
 
     fn simple(&mut self, opcode: Opcode, call: &Call, count: usize) -> Result<Option<Values>> {
-        let operands = self
-            .alike(call, count)?
-            .filter(|operands| opcode != Opcode::Bswap || self.dag.bits(operands[0]) % 16 == 0);
+        let operands = self.alike(call, count)?.filter(|operands| {
+            opcode != Opcode::Bswap || self.dag.bits(operands[0]).is_multiple_of(16)
+        });
         Ok(operands
             .map(|operands| smallvec![self.dag.op(opcode, self.dag.ty(operands[0]), &operands)]))
     }

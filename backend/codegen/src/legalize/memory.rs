@@ -18,7 +18,7 @@ pub(super) enum Problem {
 
 pub(super) fn problem(dag: &Dag<'_>, node: NodeId) -> Option<Problem> {
     let access = dag[node].access()?;
-    if bits_of(access.ty) % 8 != 0 {
+    if !bits_of(access.ty).is_multiple_of(8) {
         Some(Problem::PartOfAByte)
     } else if !access.bytes().is_power_of_two() {
         Some(Problem::OddSize)
