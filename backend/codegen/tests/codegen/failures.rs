@@ -1,0 +1,106 @@
+//! A function that cannot be compiled still has a trace.
+
+use dagdbg_codegen::Options;
+use dagdbg_trace::{FailureKind, IrLine, Item, StageName, State};
+
+use crate::{builtin, example, trace, traces_with};
+
+#[test]
+fn cannot_select_points_at_the_node_and_spares_other_functions() {
+    let traces = traces_with(
+        &builtin("msp430"),
+        &Options::default(),
+        &example("cannot-select.ll"),
+    );
+    assert_eq!(traces[0].failure, None);
+    let (failure, last) = (
+        traces[1].failure.as_ref().unwrap(),
+        traces[1].stages.last().unwrap(),
+    );
+    assert_eq!(
+        (failure.kind, &last.name),
+        (FailureKind::Target, &StageName::ISEL)
+    );
+    let Some(Item::Node(dag, node)) = failure.item else {
+        panic!("{failure:?} names no node");
+    };
+    assert_eq!(
+        last.dag(dag).unwrap().graph.node(node).unwrap().opcode,
+        "AtomicFence"
+    );
+}
+
+#[test]
+fn the_other_blocks_get_as_far_as_the_one_that_failed() {
+    let ir = "define void @f() {\n br label %a\na:\n fence seq_cst\n br label %b\nb:\n ret void\n}";
+    let trace = trace(&builtin("msp430"), ir);
+    let last = trace.stages.last().unwrap();
+    assert_eq!(last.name, StageName::ISEL);
+    assert!(matches!(&last.state, State::Dags(dags) if dags.len() == 3));
+}
+
+#[test]
+fn what_is_not_supported_is_named_with_its_line() {
+    let cases = [
+        ("%r = fadd double 1.0, 2.0", "values of type `double`"),
+        (
+            "%r = add <4 x i8> zeroinitializer, zeroinitializer",
+            "values of type `<4 x i8>`",
+        ),
+        ("%r = zext i32 %n to i256", "values of type `i256`"),
+        (
+            "%r = load [9000 x i8], ptr %p",
+            "a value with over 4096 members",
+        ),
+        (
+            "%r = alloca i8, i32 %n",
+            "an alloca of variable size, or outside the entry block",
+        ),
+        (
+            "%r = load atomic i32, ptr %p seq_cst, align 4",
+            "atomic loads and stores",
+        ),
+        (
+            "%r = atomicrmw add ptr %p, i32 1 seq_cst",
+            "the `atomicrmw` instruction",
+        ),
+        ("call void asm \"nop\", \"\"()", "inline assembly"),
+        (
+            "call void @llvm.va_start.p0(ptr %p)",
+            "the intrinsic `llvm.va_start.p0`",
+        ),
+        (
+            "%r = call i32 @llvm.smax.i32(i32 %n)",
+            "`llvm.smax.i32` with the type i32 (i32)",
+        ),
+        (
+            "%r = call i128 %p()",
+            "a result that does not fit the return registers",
+        ),
+    ];
+    let target = builtin("riscv32");
+    for (instruction, what) in cases {
+        let ir =
+            format!("define void @f(ptr %p, i32 %n) {{\nentry:\n {instruction}\n ret void\n}}");
+        let failure = trace(&target, &ir).failure.unwrap();
+        assert_eq!(
+            failure.message,
+            format!("the built-in backend does not support {what}")
+        );
+        assert_eq!(
+            (failure.kind, failure.line),
+            (FailureKind::Unsupported, Some(IrLine(2)))
+        );
+    }
+}
+
+#[test]
+fn a_frame_that_addresses_cannot_span_is_refused() {
+    let ir =
+        "define void @f() {\n %a = alloca [40000 x i8]\n store volatile i8 0, ptr %a\n ret void\n}";
+    let failure = trace(&builtin("msp430"), ir).failure.unwrap();
+    assert!(
+        failure.message.contains("a frame of 40000 bytes"),
+        "{failure:?}"
+    );
+}
