@@ -1,18 +1,17 @@
 ; Register allocation with too few registers
 ;
-; Ten words must survive the call, and the MSP430 has seven registers that do. Step through
+; Nine words must survive the call, and the MSP430 has seven registers that do. Step through
 ; regalloc to see each hint, assignment and spill, and prologepilog to see the frame appear.
 target triple = "msp430"
 
-declare void @pause()
+declare i16 @pause()
 
-define i64 @survive(i64 %a, ptr %b, ptr %c) {
+define i64 @survive(i64 %a, ptr %place) {
 entry:
-  %second = load i64, ptr %b, align 2
-  %third = load i32, ptr %c, align 2
-  call void @pause()
-  %wide = zext i32 %third to i64
-  %mixed = xor i64 %a, %second
-  %result = xor i64 %mixed, %wide
-  ret i64 %result
+  %b = load i64, ptr %place, align 2
+  %late = call i16 @pause()
+  %wide = zext i16 %late to i64
+  %sum = add i64 %b, %wide
+  store i64 %sum, ptr %place, align 2
+  ret i64 %a
 }

@@ -9,6 +9,7 @@ use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
 use crate::fault::{Fault, Result};
 use crate::journal::{Journal, Why, origin};
 use crate::machine::{Instruction, MachineFunction, Operand, Reg};
+use crate::symbol::{Symbol, SymbolName};
 use crate::target::{Alias, AliasTest, Piece, Syntax};
 
 pub(crate) struct Printer<'f, 'a> {
@@ -148,61 +149,45 @@ impl<'f, 'a> Printer<'f, 'a> {
         let mut text = String::from("\t");
         for piece in &syntax.0 {
             match piece {
-                Piece::Text(piece) => text.push_str(piece),
-                Piece::Operand {
-                    position,
-                    printer: None,
-                } => {
-                    self.write_operand(&mut text, instruction.operands.get(*position)?);
-                }
-                Piece::Operand {
-                    position,
-                    printer: Some(method),
-                } => {
-                    let plain = |operand: &Operand| {
-                        let mut text = String::new();
-                        self.write_operand(&mut text, operand);
-                        text
+                Piece::Text(piece) => text += piece,
+                Piece::Operand { position, printer } => {
+                    let operands = instruction.operands.get(*position..)?;
+                    text += &match printer {
+                        Some(method) => hooks
+                            .print_operand(method, operands, &|operand| self.operand(operand))?,
+                        None => self.operand(operands.first()?)?,
                     };
-                    text += &hooks.print_operand(
-                        method,
-                        instruction.operands.get(*position..)?,
-                        &plain,
-                    )?;
                 }
             }
         }
         Some(text)
     }
 
-    fn write_operand(&self, text: &mut String, operand: &Operand) {
-        let context = self.function.context;
-        let (symbol, target_flags) = match operand {
-            Operand::Register(operand) => {
-                let physical = operand.register.as_physical();
-                return text.extend(
-                    physical.map(|register| &*context.target.registers[register].assembly_name),
-                );
-            }
-            Operand::Immediate(value) => return text.push_str(&value.to_string()),
-            Operand::Block(block) => return text.push_str(&self.label(*block)),
-            Operand::Frame(_) | Operand::RegisterMask => return,
-            Operand::Global {
-                id,
-                offset,
-                target_flags,
-            } => (
-                symbols::address(context.module.global(*id), *offset),
-                target_flags,
+    /// `None` for an operand that earlier stages should have replaced.
+    fn operand(&self, operand: &Operand) -> Option<String> {
+        let registers = &self.function.context.target.registers;
+        match operand {
+            Operand::Register(operand) => Some(
+                registers[operand.register.as_physical()?]
+                    .assembly_name
+                    .to_string(),
             ),
-            Operand::External {
-                symbol,
-                target_flags,
-            } => (symbols::quote(symbol), target_flags),
+            Operand::Immediate(value) => Some(value.to_string()),
+            Operand::Block(block) => Some(self.label(*block)),
+            Operand::Symbol(symbol) => Some(self.symbol(symbol)),
+            Operand::Frame(_) | Operand::RegisterMask => None,
+        }
+    }
+
+    fn symbol(&self, symbol: &Symbol) -> String {
+        let context = self.function.context;
+        let address = match &symbol.name {
+            SymbolName::Global(id) => symbols::address(context.module.global(*id), symbol.offset),
+            SymbolName::External(name) => symbols::quote(name),
         };
-        match context.target.hooks.relocation(*target_flags) {
-            Some(operator) => text.extend([operator, "(", &symbol, ")"]),
-            None => text.push_str(&symbol),
+        match context.target.hooks.relocation(symbol.target_flags) {
+            Some(operator) => format!("{operator}({address})"),
+            None => address,
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use dagdbg_trace::ValueType;
 
-use crate::calls::{Call, external, lower_call};
+use crate::calls::{Call, LoweredCall, external, lower_call};
 use crate::dag::{Access, Dag, Extension, Opcode, Place, Value, bits_of};
 use crate::fault::{Fault, Result};
 
@@ -13,11 +13,25 @@ const MAX_STORES: usize = 8;
 /// A copy that cannot be a call is this many stores at most.
 const MAX_FORCED_STORES: usize = 1 << 15;
 
+pub(crate) struct Transfer {
+    pub(crate) to: Region,
+    pub(crate) source: Source,
+    pub(crate) size: Value,
+    pub(crate) is_volatile: bool,
+}
+
+pub(crate) enum Source {
+    Copy(Region),
+    /// It may overlap the destination.
+    Move(Region),
+    /// One byte, again and again.
+    Fill(Value),
+}
+
 /// Memory from an address on.
 pub(crate) struct Region {
     pub(crate) address: Value,
     pub(crate) place: Place,
-    pub(crate) is_volatile: bool,
 }
 
 /// What one load or store moves.
@@ -27,179 +41,141 @@ struct Piece {
     ty: ValueType,
 }
 
-impl Region {
-    pub(crate) fn new(address: Value, place: Place) -> Self {
+impl Transfer {
+    /// A plain copy of `size` bytes.
+    pub(crate) fn copy(dag: &mut Dag<'_>, to: Region, from: Region, size: u64) -> Self {
+        let size = dag.constant(dag.ty(to.address), size.into());
         Self {
-            address,
-            place,
+            to,
+            source: Source::Copy(from),
+            size,
             is_volatile: false,
         }
     }
 
-    fn at(&self, dag: &mut Dag<'_>, piece: Piece) -> (Value, Access) {
-        let access = Access {
-            is_volatile: self.is_volatile,
-            ..Access::new(piece.ty, self.place.plus(piece.offset))
+    pub(crate) fn lower(
+        &self,
+        dag: &mut Dag<'_>,
+        chain: Value,
+        may_be_tail_call: bool,
+    ) -> Result<LoweredCall> {
+        let Some(pieces) = self.pieces(dag, MAX_STORES) else {
+            return self.call(dag, chain, may_be_tail_call);
         };
-        (
-            dag.with_constant(Opcode::Add, self.address, piece.offset.into()),
-            access,
-        )
+        let chain = self.piece_by_piece(dag, chain, &pieces);
+        Ok(LoweredCall {
+            node: chain.node,
+            chain,
+            results: Some(Vec::new()),
+        })
     }
 
-    fn load(&self, dag: &mut Dag<'_>, chain: Value, piece: Piece) -> [Value; 2] {
-        let (address, access) = self.at(dag, piece);
-        dag.load(chain, address, access)
+    /// Returns the chain.
+    pub(crate) fn lower_without_call(&self, dag: &mut Dag<'_>, chain: Value) -> Result<Value> {
+        match self.pieces(dag, MAX_FORCED_STORES) {
+            Some(pieces) => Ok(self.piece_by_piece(dag, chain, &pieces)),
+            None => Err(Fault::unsupported(
+                "copying this much memory without a call",
+            )),
+        }
+    }
+
+    /// Cuts the size into the widest aligned pieces, unless that makes more than `limit`.
+    fn pieces(&self, dag: &Dag<'_>, limit: usize) -> Option<Vec<Piece>> {
+        let size = u64::try_from(dag.as_constant(self.size)?.unsigned()).ok()?;
+        let word = u64::from(bits_of(dag.context.target.pointer_type) / 8);
+        let mut widest = word.min(self.to.place.align());
+        if let Source::Copy(from) | Source::Move(from) = &self.source {
+            widest = widest.min(from.place.align());
+        }
+        let mut pieces = Vec::new();
+        let mut offset = 0;
+        while offset < size && pieces.len() < limit {
+            let bytes = widest.min(1 << (size - offset).ilog2());
+            let ty = ValueType::Integer(8 * bytes as u32);
+            pieces.push(Piece { offset, ty });
+            offset += bytes;
+        }
+        (offset == size).then_some(pieces)
+    }
+
+    fn piece_by_piece(&self, dag: &mut Dag<'_>, mut chain: Value, pieces: &[Piece]) -> Value {
+        if pieces.is_empty() {
+            return chain;
+        }
+        let mut chains = Vec::new();
+        match &self.source {
+            Source::Copy(from) => {
+                for &piece in pieces {
+                    let (register, _) = dag.context.target.register_parts(piece.ty);
+                    let [value, loaded] = self.load(dag, chain, from, piece, register);
+                    chains.extend([loaded, self.store(dag, chain, value, piece)]);
+                }
+            }
+            Source::Move(from) => {
+                let load = |piece: &Piece| self.load(dag, chain, from, *piece, piece.ty).into();
+                let (values, loads): (Vec<_>, Vec<_>) = pieces.iter().map(load).unzip();
+                // Everything is read before anything is written.
+                chain = dag.token_factor(&loads);
+                for (value, &piece) in values.into_iter().zip(pieces) {
+                    chains.push(self.store(dag, chain, value, piece));
+                }
+            }
+            Source::Fill(byte) => {
+                for &piece in pieces {
+                    let value = repeat_byte(dag, *byte, piece.ty);
+                    chains.push(self.store(dag, chain, value, piece));
+                }
+            }
+        }
+        dag.token_factor(&chains)
+    }
+
+    fn locate(&self, dag: &mut Dag<'_>, region: &Region, piece: Piece) -> (Value, Access) {
+        let address = dag.with_constant(Opcode::Add, region.address, piece.offset.into());
+        let mut access = Access::new(piece.ty, region.place.plus(piece.offset));
+        access.is_volatile = self.is_volatile;
+        (address, access)
+    }
+
+    fn load(
+        &self,
+        dag: &mut Dag<'_>,
+        chain: Value,
+        from: &Region,
+        piece: Piece,
+        ty: ValueType,
+    ) -> [Value; 2] {
+        let (address, access) = self.locate(dag, from, piece);
+        dag.load_as((Extension::Any, ty), chain, address, access)
     }
 
     fn store(&self, dag: &mut Dag<'_>, chain: Value, value: Value, piece: Piece) -> Value {
-        let (address, access) = self.at(dag, piece);
+        let (address, access) = self.locate(dag, &self.to, piece);
         dag.store(chain, value, address, access)
     }
-}
 
-/// Cuts `size` bytes into the widest aligned pieces, unless that makes more than `limit`.
-fn pieces(dag: &Dag<'_>, size: u64, align: u64, limit: usize) -> Option<Vec<Piece>> {
-    let widest = align.min(u64::from(bits_of(dag.context.target.pointer_type) / 8));
-    let mut pieces = Vec::new();
-    let mut offset = 0;
-    while offset < size && pieces.len() < limit {
-        let bytes = widest.min(1 << (size - offset).ilog2());
-        pieces.push(Piece {
-            offset,
-            ty: ValueType::Integer(8 * bytes as u32),
-        });
-        offset += bytes;
+    fn call(&self, dag: &mut Dag<'_>, chain: Value, may_be_tail_call: bool) -> Result<LoweredCall> {
+        let (name, source) = match &self.source {
+            Source::Copy(from) => ("memcpy", from.address),
+            Source::Move(from) => ("memmove", from.address),
+            Source::Fill(byte) => ("memset", *byte),
+        };
+        let pointer = dag.context.target.pointer_type;
+        let arguments = [self.to.address, source, self.size];
+        let arguments = arguments.map(|argument| dag.resize(Extension::Zero, argument, pointer));
+        let callee = external(dag, name);
+        let mut call = Call::plain(dag, chain, callee, &arguments, Some(pointer));
+        call.may_be_tail_call = may_be_tail_call;
+        lower_call(dag, &call)
     }
-    (offset == size).then_some(pieces)
-}
-
-fn few_pieces(dag: &Dag<'_>, size: Value, align: u64) -> Option<Vec<Piece>> {
-    pieces(
-        dag,
-        u64::try_from(dag.as_constant(size)?.unsigned()).ok()?,
-        align,
-        MAX_STORES,
-    )
-}
-
-fn common_align(to: &Region, from: &Region) -> u64 {
-    to.place.align().min(from.place.align())
-}
-
-/// Each of these returns the chain.
-pub(crate) fn copy(
-    dag: &mut Dag<'_>,
-    chain: Value,
-    to: &Region,
-    from: &Region,
-    size: Value,
-) -> Result<Value> {
-    match few_pieces(dag, size, common_align(to, from)) {
-        Some(pieces) => Ok(copy_pieces(dag, chain, to, from, &pieces)),
-        None => call(dag, chain, "memcpy", [to.address, from.address, size]),
-    }
-}
-
-pub(crate) fn copy_inline(
-    dag: &mut Dag<'_>,
-    chain: Value,
-    to: &Region,
-    from: &Region,
-    size: u64,
-) -> Result<Value> {
-    let pieces = pieces(dag, size, common_align(to, from), MAX_FORCED_STORES);
-    let pieces =
-        pieces.ok_or_else(|| Fault::unsupported(format!("copying {size} bytes without a call")))?;
-    Ok(copy_pieces(dag, chain, to, from, &pieces))
-}
-
-fn copy_pieces(
-    dag: &mut Dag<'_>,
-    chain: Value,
-    to: &Region,
-    from: &Region,
-    pieces: &[Piece],
-) -> Value {
-    let mut chains = Vec::new();
-    for &piece in pieces {
-        let [value, loaded] = from.load(dag, chain, piece);
-        chains.extend([loaded, to.store(dag, chain, value, piece)]);
-    }
-    after_all(dag, chain, &chains)
-}
-
-/// The regions may overlap, so everything is read before anything is written.
-pub(crate) fn move_bytes(
-    dag: &mut Dag<'_>,
-    chain: Value,
-    to: &Region,
-    from: &Region,
-    size: Value,
-) -> Result<Value> {
-    let Some(pieces) = few_pieces(dag, size, common_align(to, from)) else {
-        return call(dag, chain, "memmove", [to.address, from.address, size]);
-    };
-    let (values, chains): (Vec<_>, Vec<_>) = pieces
-        .iter()
-        .map(|piece| from.load(dag, chain, *piece).into())
-        .unzip();
-    let loaded = after_all(dag, chain, &chains);
-    let stores: Vec<_> = values
-        .into_iter()
-        .zip(pieces)
-        .map(|(value, piece)| to.store(dag, loaded, value, piece))
-        .collect();
-    Ok(after_all(dag, loaded, &stores))
-}
-
-pub(crate) fn fill(
-    dag: &mut Dag<'_>,
-    chain: Value,
-    to: &Region,
-    byte: Value,
-    size: Value,
-) -> Result<Value> {
-    let Some(pieces) = few_pieces(dag, size, to.place.align()) else {
-        return call(dag, chain, "memset", [to.address, byte, size]);
-    };
-    let store = |piece: Piece| {
-        let value = repeat_byte(dag, byte, piece.ty);
-        to.store(dag, chain, value, piece)
-    };
-    let stores: Vec<_> = pieces.into_iter().map(store).collect();
-    Ok(after_all(dag, chain, &stores))
 }
 
 fn repeat_byte(dag: &mut Dag<'_>, byte: Value, ty: ValueType) -> Value {
-    let mut value = dag.resize(Extension::Zero, byte, ty);
-    for filled in (3..bits_of(ty).ilog2()).map(|log| 1 << log) {
-        let shifted = dag.shift(Opcode::Shl, value, filled);
-        value = dag.binary(Opcode::Or, value, shifted);
+    const ONE_IN_EACH_BYTE: i128 = (u128::MAX / 0xff).cast_signed();
+    if ty == dag.ty(byte) {
+        return byte;
     }
-    value
-}
-
-fn after_all(dag: &mut Dag<'_>, start: Value, chains: &[Value]) -> Value {
-    if chains.is_empty() {
-        start
-    } else {
-        dag.token_factor(chains)
-    }
-}
-
-fn call(
-    dag: &mut Dag<'_>,
-    chain: Value,
-    name: &'static str,
-    arguments: [Value; 3],
-) -> Result<Value> {
-    let pointer = dag.context.target.pointer_type;
-    let arguments = arguments.map(|argument| dag.resize(Extension::Zero, argument, pointer));
-    let callee = external(dag, name);
-    Ok(lower_call(
-        dag,
-        &Call::plain(dag, chain, callee, &arguments, Some(pointer)),
-    )?
-    .chain)
+    let wide = dag.resize(Extension::Zero, byte, ty);
+    dag.with_constant(Opcode::Mul, wide, ONE_IN_EACH_BYTE)
 }

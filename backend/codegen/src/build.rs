@@ -3,6 +3,7 @@
 mod arithmetic;
 mod call;
 mod control;
+mod copy_elision;
 mod function_info;
 mod intrinsics;
 mod live_out;
@@ -52,6 +53,7 @@ pub(crate) fn run<'a>(
         values: FxHashMap::default(),
         pending_loads: Vec::new(),
         pending_exports: Vec::new(),
+        elided_stores: Vec::new(),
         main_node: None,
         has_tail_call: false,
         further_jobs: Vec::new(),
@@ -76,6 +78,8 @@ struct Builder<'b, 'a> {
     pending_loads: Vec<Value>,
     /// The chains of the copies that hand values to other blocks.
     pending_exports: Vec<Value>,
+    /// The positions of the stores that an argument's own slot makes needless.
+    elided_stores: Vec<usize>,
     /// The node that best stands for the current instruction, if that is not its value.
     main_node: Option<NodeId>,
     has_tail_call: bool,
@@ -96,7 +100,8 @@ impl<'a> Builder<'_, 'a> {
             self.info.meet_phi_inputs(self.ir_block);
         }
         for (position, instruction) in block.instructions.iter().enumerate() {
-            if matches!(instruction.kind, InstructionKind::Phi { .. }) {
+            let is_phi = matches!(instruction.kind, InstructionKind::Phi { .. });
+            if is_phi || self.elided_stores.contains(&position) {
                 continue;
             }
             let following = &block.instructions[position + 1..];

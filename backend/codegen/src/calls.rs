@@ -8,7 +8,7 @@ mod parts;
 use dagdbg_trace::ValueType;
 
 pub(crate) use incoming::{lower_arguments, lower_return};
-pub(crate) use outgoing::{Call, external, lower_call, lower_libcall};
+pub(crate) use outgoing::{Call, LoweredCall, external, lower_call, lower_libcall};
 pub(crate) use parts::{join, split};
 
 use crate::dag::Extension;

@@ -201,3 +201,33 @@ impl Worklist {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use dagdbg_ir::Module;
+
+    use crate::{BuiltinTarget, Compiler, Options};
+
+    #[test]
+    fn every_rule_can_fire() {
+        let module = Module::parse(include_str!("../tests/data/rules.ll").into()).unwrap();
+        let targets =
+            ["riscv32", "msp430"].map(|name| BuiltinTarget::named(name).unwrap().load().unwrap());
+        let fires = |name: &str| {
+            let Some(function) = module.find_function(name) else {
+                return false;
+            };
+            let body = module.body(function).unwrap();
+            targets.iter().any(|target| {
+                let trace =
+                    Compiler::new(&module, target, &Options::default()).trace(function, &body);
+                assert_eq!(trace.failure, None, "{name}");
+                let mut steps = trace.stages.iter().flat_map(|stage| &stage.steps);
+                steps.any(|step| step.rule.as_deref() == Some(name))
+            })
+        };
+        let names = super::RULES.values().flatten().map(|rule| rule.name);
+        let silent: Vec<_> = names.filter(|name| !fires(name)).collect();
+        assert!(silent.is_empty(), "rules.ll does not fire {silent:?}");
+    }
+}

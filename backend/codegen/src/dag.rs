@@ -33,6 +33,7 @@ pub(crate) use rewrite::{Replacements, replacing};
 use crate::context::Context;
 use crate::int::Int;
 use crate::machine::Frame;
+use crate::symbol::Symbol;
 use node::Use;
 
 pub(crate) struct Dag<'a> {
@@ -236,6 +237,19 @@ impl<'a> Dag<'a> {
                 payload: Payload::Constant(int),
                 ..
             } => Some(int),
+            _ => None,
+        }
+    }
+
+    /// `x`, if `value` is `0 - x`.
+    pub(crate) fn as_negation(&self, value: Value) -> Option<Value> {
+        let [zero, negated] = self.matches(value, Opcode::Sub)?;
+        self.as_constant(zero)?.is_zero().then_some(negated)
+    }
+
+    pub(crate) fn as_global(&self, value: Value) -> Option<&Symbol> {
+        match &self[value.node].payload {
+            Payload::Symbol(symbol) if self.opcode(value) == Opcode::GlobalAddress => Some(symbol),
             _ => None,
         }
     }

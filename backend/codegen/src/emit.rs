@@ -150,22 +150,7 @@ impl Emitter<'_, '_, '_> {
             Payload::Constant(int) => Operand::Immediate(int.signed() as i64),
             Payload::Frame(object) => Operand::Frame(object),
             Payload::Block { number, .. } => Operand::Block(number),
-            Payload::Global {
-                id,
-                offset,
-                target_flags,
-            } => Operand::Global {
-                id,
-                offset,
-                target_flags,
-            },
-            Payload::External {
-                symbol,
-                target_flags,
-            } => Operand::External {
-                symbol,
-                target_flags,
-            },
+            Payload::Symbol(symbol) => Operand::Symbol(symbol),
             _ => {
                 let register = match wanted {
                     Some(OperandKind::Register(class)) => self.register_in(value, *class)?,

@@ -122,9 +122,9 @@ pub(crate) fn call_helper(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
         .libcall(dag[node].opcode, ty)
         .filter(|_| is_arithmetic)
     else {
-        return Err(Fault::target(format!(
-            "{name} on {ty} has no expansion, and the target has no RuntimeLibcall for it"
-        )));
+        let message =
+            format!("{name} on {ty} has no expansion, and the target has no RuntimeLibcall for it");
+        return Err(Fault::target(message));
     };
     let value = lower_libcall(dag, node, libcall)?;
     dag.commit(node, &replacing(node, &[value]), |_| {

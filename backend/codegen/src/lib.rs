@@ -26,6 +26,7 @@ mod pipeline;
 mod recording;
 mod regalloc;
 mod schedule;
+mod symbol;
 mod target;
 mod targets;
 

@@ -238,10 +238,9 @@ impl<'a> MachineFunction<'a> {
         self.record_block(block);
     }
 
-    /// Moves what follows `id` to a new block, which also takes over the successors.
-    pub(crate) fn split_after(&mut self, id: InstructionId) -> BlockNumber {
+    /// Moves what follows `id` to the empty block `tail`, which also takes over the successors.
+    pub(crate) fn split_after(&mut self, id: InstructionId, tail: BlockNumber) {
         let head = self.block_of(id);
-        let tail = self.new_block_after(head);
         while let Some(moved) = self.slot(id).next {
             self.remove(moved);
             self.place(moved, Position::end_of(tail));
@@ -254,7 +253,6 @@ impl<'a> MachineFunction<'a> {
         }
         self.set_successors(tail, &successors);
         self.set_successors(head, &[tail]);
-        tail
     }
 
     /// Adds an instruction, with the implicit operands that its definition lists.

@@ -4,7 +4,7 @@ use dagdbg_ir::{BinaryOp, CastOp, IntPredicate, Operand, Type};
 
 use super::values::scalar_type;
 use super::{Builder, Values};
-use crate::dag::{Condition, Extension, Flags, Opcode, Value};
+use crate::dag::{Condition, Dag, Extension, Flags, Opcode, Value};
 use crate::fault::{Fault, Result};
 
 impl Builder<'_, '_> {
@@ -67,9 +67,11 @@ impl Builder<'_, '_> {
             .values_of(if_true)?
             .into_iter()
             .zip(self.values_of(if_false)?);
-        Ok(pairs
-            .map(|(if_true, if_false)| self.dag.select(condition, if_true, if_false))
-            .collect())
+        let choose = |(if_true, if_false)| {
+            absolute_value(self.dag, condition, if_true, if_false)
+                .unwrap_or_else(|| self.dag.select(condition, if_true, if_false))
+        };
+        Ok(pairs.map(choose).collect())
     }
 
     pub(super) fn freeze(&mut self, value: &Operand) -> Result<Values> {
@@ -79,6 +81,23 @@ impl Builder<'_, '_> {
             .map(|value| self.dag.unary(Opcode::Freeze, value))
             .collect())
     }
+}
+
+/// `x < 0 ? -x : x` and `x > -1 ? x : -x`, which is how compilers before LLVM 12 write `abs`.
+fn absolute_value(
+    dag: &mut Dag<'_>,
+    condition: Value,
+    if_true: Value,
+    if_false: Value,
+) -> Option<Value> {
+    let [value, limit, code] = dag.matches(condition, Opcode::SetCC)?;
+    let (negative, positive) = match (dag.condition(code), dag.as_constant(limit)?.signed()) {
+        (Condition::Lt, 0) => (if_true, if_false),
+        (Condition::Gt, -1) => (if_false, if_true),
+        _ => return None,
+    };
+    (positive == value && dag.as_negation(negative)? == value)
+        .then(|| dag.unary(Opcode::Abs, value))
 }
 
 fn binary_opcode(op: BinaryOp) -> Option<Opcode> {

@@ -10,9 +10,11 @@ use smallvec::smallvec;
 use super::function_info::new_register;
 use super::values::scalar_types;
 use super::{Builder, Values};
-use crate::calls::{Call, Object, Parameter, lower_arguments, lower_call, lower_return};
+use crate::calls::{
+    Call, LoweredCall, Object, Parameter, lower_arguments, lower_call, lower_return,
+};
 use crate::context::Context;
-use crate::dag::{Extension, Opcode, Payload};
+use crate::dag::{ENTRY, Extension, Opcode, Payload, Value};
 use crate::fault::{Fault, Result};
 use crate::machine::Reg;
 
@@ -38,9 +40,20 @@ impl<'a> Builder<'_, 'a> {
         };
         let mut values =
             lower_arguments(self.dag, &declared.concat(), header.ty.varargs, live_in)?.into_iter();
+        let (copies, mut elided_loads) = (self.info.argument_copies(), Vec::new());
         for (id, scalars) in self.info.body.arguments().zip(declared) {
-            self.define_argument(id, values.by_ref().take(scalars.len()).collect())?;
+            let values: Values = values.by_ref().take(scalars.len()).collect();
+            if let (&[value], Some(&(alloca, store))) = (&values[..], copies.get(&id))
+                && let Some(loaded) = self.elide_copy(value, alloca)
+            {
+                elided_loads.push(loaded);
+                self.elided_stores.push(store);
+            }
+            self.define_argument(id, values)?;
         }
+        elided_loads.push(ENTRY);
+        let root = self.dag.token_factor(&elided_loads);
+        self.dag.set_root(root);
         Ok(())
     }
 
@@ -83,7 +96,8 @@ impl<'a> Builder<'_, 'a> {
         };
         let global = call.direct_callee().map(|id| context.module.global(id));
         if let Some(name) = global.and_then(|global| global.name.text()?.strip_prefix("llvm.")) {
-            return self.intrinsic(name, call);
+            let may_be_tail_call = self.may_be_tail_call(call, Extension::Any, result, following);
+            return self.intrinsic(name, call, may_be_tail_call);
         }
         check_convention(&call.convention)?;
         // Attributes may be written at the call or on the declaration.
@@ -110,9 +124,7 @@ impl<'a> Builder<'_, 'a> {
             callee,
         };
         let lowered = lower_call(self.dag, &call_site)?;
-        self.dag.set_root(lowered.chain);
-        self.main_node = Some(lowered.node);
-        self.has_tail_call = lowered.results.is_none();
+        self.continue_after(&lowered);
         if call.tail == TailKind::MustTail && !self.has_tail_call {
             return Err(Fault::unsupported(
                 "a musttail call that this target cannot make as a jump",
@@ -121,11 +133,17 @@ impl<'a> Builder<'_, 'a> {
         Ok(lowered.results.unwrap_or_default().into())
     }
 
+    pub(super) fn continue_after(&mut self, call: &LoweredCall) {
+        self.dag.set_root(call.chain);
+        self.main_node = Some(call.node);
+        self.has_tail_call = call.results.is_none();
+    }
+
     fn call_arguments(
         &mut self,
         call: &ir::Call,
         declaration: Option<&ir::Function>,
-    ) -> Result<Vec<(crate::dag::Value, Parameter)>> {
+    ) -> Result<Vec<(Value, Parameter)>> {
         let mut arguments = Vec::new();
         for (position, argument) in call.arguments.iter().enumerate() {
             let declared = declaration.and_then(|declared| declared.parameters.get(position));

@@ -1,13 +1,13 @@
 //! Calls to `llvm.*`, which become nodes rather than calls.
 
-use dagdbg_ir::{Call, Operand};
+use dagdbg_ir::{Argument, Call, Operand};
 use dagdbg_trace::ValueType;
 use smallvec::smallvec;
 
 use super::values::scalar_types;
 use super::{Builder, Values};
-use crate::block_copy::{self, Region};
-use crate::dag::{Condition, Extension, Node, Opcode, Payload, result};
+use crate::block_copy::{Region, Source, Transfer};
+use crate::dag::{Condition, Extension, Node, Opcode, Payload, Value, result};
 use crate::fault::{Fault, Result};
 
 #[derive(Clone, Copy)]
@@ -90,7 +90,12 @@ const INTRINSICS: &[(&str, Intrinsic)] = {
 
 impl Builder<'_, '_> {
     /// `name` is without its `llvm.`.
-    pub(super) fn intrinsic(&mut self, name: &str, call: &Call) -> Result<Values> {
+    pub(super) fn intrinsic(
+        &mut self,
+        name: &str,
+        call: &Call,
+        may_be_tail_call: bool,
+    ) -> Result<Values> {
         let is_overload = |stem: &str| {
             name.strip_prefix(stem)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -107,7 +112,12 @@ impl Builder<'_, '_> {
             )));
         };
         let types: Vec<_> = scalar_types(self.dag.context, &call.ty.return_type)?.collect();
-        let values = self.lower_intrinsic(intrinsic, call, &types)?;
+        let values = match intrinsic {
+            Intrinsic::Copy | Intrinsic::CopyInline | Intrinsic::Move | Intrinsic::Fill => {
+                self.memory_intrinsic(intrinsic, call, may_be_tail_call)?
+            }
+            _ => self.lower_intrinsic(intrinsic, call, &types)?,
+        };
         let values = values.filter(|values| {
             values
                 .iter()
@@ -162,9 +172,6 @@ impl Builder<'_, '_> {
                 });
                 smallvec![self.dag.binary(Opcode::Sub, above, below)]
             }),
-            (Intrinsic::Copy | Intrinsic::CopyInline | Intrinsic::Move | Intrinsic::Fill, []) => {
-                self.memory_intrinsic(intrinsic, call)?
-            }
             (Intrinsic::Lifetime(opcode), []) => call
                 .arguments
                 .last()
@@ -205,40 +212,58 @@ impl Builder<'_, '_> {
             .map(|operands| smallvec![self.dag.op(opcode, self.dag.ty(operands[0]), &operands)]))
     }
 
-    fn memory_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Option<Values>> {
+    fn memory_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: &Call,
+        may_be_tail_call: bool,
+    ) -> Result<Option<Values>> {
         let [to, from, size, _] = &call.arguments[..] else {
             return Ok(None);
         };
-        let is_pointer =
-            |argument: &dagdbg_ir::Argument| self.info.body.type_of(&argument.value).is_pointer();
-        let is_fill = matches!(intrinsic, Intrinsic::Fill);
-        if !is_pointer(to)
-            || !(is_pointer(from)
-                || is_fill && self.info.body.type_of(&from.value).int_bits() == Some(8))
-        {
+        let size = self.value_of(&size.value)?;
+        let source = match intrinsic {
+            Intrinsic::Fill => {
+                let byte = self.value_of(&from.value)?;
+                (self.dag.bits(byte) == 8).then_some(Source::Fill(byte))
+            }
+            Intrinsic::Move => self.region(from, size)?.map(Source::Move),
+            _ => self.region(from, size)?.map(Source::Copy),
+        };
+        let (Some(to), Some(source)) = (self.region(to, size)?, source) else {
+            return Ok(None);
+        };
+        let transfer = Transfer {
+            to,
+            source,
+            size,
+            is_volatile: is_true(call, 3),
+        };
+        let chain = self.root();
+        if let Intrinsic::CopyInline = intrinsic {
+            let chain = transfer.lower_without_call(self.dag, chain)?;
+            self.dag.set_root(chain);
+        } else {
+            let lowered = transfer.lower(self.dag, chain, may_be_tail_call)?;
+            self.continue_after(&lowered);
+        }
+        Ok(Some(Values::new()))
+    }
+
+    /// `size` bytes behind an argument, if that is a pointer.
+    fn region(&mut self, pointer: &Argument, size: Value) -> Result<Option<Region>> {
+        if !self.info.body.type_of(&pointer.value).is_pointer() {
             return Ok(None);
         }
-        let mut region = |argument: &dagdbg_ir::Argument| {
-            let place = self.place(&argument.value, argument.attributes.align.unwrap_or(1));
-            let address = self.value_of(&argument.value)?;
-            Ok::<_, Fault>(Region {
-                address,
-                place,
-                is_volatile: is_true(call, 3),
-            })
-        };
-        let (to, from) = (region(to)?, region(from)?);
-        let (size, chain) = (self.value_of(&size.value)?, self.root());
-        let chain = match (intrinsic, self.dag.as_constant(size)) {
-            (Intrinsic::Fill, _) => block_copy::fill(self.dag, chain, &to, from.address, size)?,
-            (Intrinsic::Move, _) => block_copy::move_bytes(self.dag, chain, &to, &from, size)?,
-            (Intrinsic::CopyInline, Some(size)) => {
-                block_copy::copy_inline(self.dag, chain, &to, &from, size.unsigned() as u64)?
-            }
-            _ => block_copy::copy(self.dag, chain, &to, &from, size)?,
-        };
-        self.dag.set_root(chain);
-        Ok(Some(Values::new()))
+        let mut place = self.place(&pointer.value, pointer.attributes.align.unwrap_or(1));
+        let known = self
+            .dag
+            .as_constant(size)
+            .zip(self.bytes_behind(&pointer.value));
+        place.is_dereferenceable =
+            known.is_some_and(|(size, bytes)| size.unsigned() <= bytes.into());
+        let address = self.value_of(&pointer.value)?;
+        Ok(Some(Region { address, place }))
     }
 
     fn lifetime(&mut self, opcode: Opcode, pointer: &Operand) -> Values {

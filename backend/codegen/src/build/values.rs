@@ -11,6 +11,7 @@ use crate::dag::{ENTRY, Extension, Opcode, Payload, Value, result};
 use crate::fault::{Fault, Result};
 use crate::int::{Int, MAX_BITS};
 use crate::machine::VirtReg;
+use crate::symbol::{Symbol, SymbolName};
 
 /// Real code handles large aggregates in memory, not as values.
 const MAX_MEMBERS: usize = 4096;
@@ -181,11 +182,7 @@ impl Builder<'_, '_> {
                 return Err(Fault::unsupported("thread-local variables"));
             }
             ConstantKind::Global(id) => {
-                let global = Payload::Global {
-                    id: *id,
-                    offset: 0,
-                    target_flags: 0,
-                };
+                let global = Payload::Symbol(Symbol::new(SymbolName::Global(*id)));
                 types
                     .map(|ty| self.dag.leaf(Opcode::GlobalAddress, ty, global.clone()))
                     .collect()

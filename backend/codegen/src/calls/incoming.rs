@@ -99,7 +99,7 @@ fn read(dag: &mut Dag<'_>, arrival: Arrival) -> Value {
             };
             let align = dag.frame.align(object).min(dag.frame.size(object));
             let address = dag.frame_address(object);
-            // Nothing writes to an argument's slot, so the load needs no place in the chain.
+            // The slot keeps its value unless the builder reuses it, and then orders this load.
             dag.load(
                 ENTRY,
                 address,

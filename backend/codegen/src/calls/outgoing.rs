@@ -1,13 +1,13 @@
 //! The caller's side: `LowerCall`.
 
-use dagdbg_ir::{Global, Linkage, Visibility};
 use dagdbg_trace::{Name, NodeId, ValueType};
 
 use super::convention::{Assignment, Home, Passing, Slot, assign, assign_results};
 use super::{Object, Parameter, join, split};
-use crate::block_copy::{self, Region};
+use crate::block_copy::{Region, Transfer};
 use crate::dag::{Access, Dag, ENTRY, Extension, Opcode, Payload, Place, Value, bits_of, result};
 use crate::fault::{Fault, Result};
+use crate::symbol::{Symbol, SymbolName};
 use crate::target::{Convention, Libcall, PhysReg};
 
 const CHAIN_AND_GLUE: [ValueType; 2] = [ValueType::Chain, ValueType::Glue];
@@ -24,7 +24,7 @@ pub(crate) struct Call<'c> {
     pub(crate) convention: Option<&'c Convention>,
 }
 
-pub(crate) struct Lowered {
+pub(crate) struct LoweredCall {
     /// The call node itself.
     pub(crate) node: NodeId,
     pub(crate) chain: Value,
@@ -58,10 +58,7 @@ impl Call<'_> {
 
 /// The address of a function that the IR need not declare.
 pub(crate) fn external(dag: &mut Dag<'_>, symbol: impl Into<Name>) -> Value {
-    let payload = Payload::External {
-        symbol: symbol.into(),
-        target_flags: 0,
-    };
+    let payload = Payload::Symbol(Symbol::new(SymbolName::External(symbol.into())));
     dag.leaf(
         Opcode::ExternalSymbol,
         dag.context.target.pointer_type,
@@ -97,7 +94,7 @@ pub(crate) fn lower_libcall(dag: &mut Dag<'_>, node: NodeId, libcall: &Libcall) 
         .ok_or_else(|| Fault::bug("a libcall has no result"))
 }
 
-pub(crate) fn lower_call(dag: &mut Dag<'_>, call: &Call<'_>) -> Result<Lowered> {
+pub(crate) fn lower_call(dag: &mut Dag<'_>, call: &Call<'_>) -> Result<LoweredCall> {
     let target = dag.context.target;
     let parameters = call.arguments.iter().map(|(_, parameter)| *parameter);
     let assignment = assign(
@@ -148,7 +145,7 @@ pub(crate) fn lower_call(dag: &mut Dag<'_>, call: &Call<'_>) -> Result<Lowered> 
         &operands,
     );
     let Some([size, zero]) = markers else {
-        return Ok(Lowered {
+        return Ok(LoweredCall {
             node,
             chain: result(node, 0),
             results: None,
@@ -160,7 +157,7 @@ pub(crate) fn lower_call(dag: &mut Dag<'_>, call: &Call<'_>) -> Result<Lowered> 
         &[result(node, 0), size, zero, result(node, 1)],
     );
     let (chain, results) = copy_results(dag, end, &call.results)?;
-    Ok(Lowered {
+    Ok(LoweredCall {
         node,
         chain,
         results: Some(results),
@@ -177,19 +174,14 @@ fn is_all_in_registers(assignment: &Assignment) -> bool {
 
 fn direct_or_indirect(dag: &mut Dag<'_>, callee: Value) -> Value {
     let context = dag.context;
-    let is_final = match dag[callee.node].payload {
-        Payload::Global { id, .. } => is_local(context.module.global(id)),
-        Payload::External { .. } => false,
-        _ => return callee,
+    let Payload::Symbol(symbol) = &dag[callee.node].payload else {
+        return callee;
     };
-    dag.target_twin(callee, context.target.hooks.callee_flags(is_final))
-}
-
-/// Whether the definition that the linker picks is certain to be in this program.
-fn is_local(global: &Global) -> bool {
-    global.dso_local
-        || matches!(global.linkage, Linkage::Private | Linkage::Internal)
-        || global.visibility != Visibility::Default
+    let flags = context
+        .target
+        .hooks
+        .callee_flags(symbol.is_local(context.module));
+    dag.target_twin(callee, flags)
 }
 
 /// Returns the chain and the value of each result.
@@ -218,6 +210,11 @@ fn copy_results(
         values.push(join(dag, &parts, declared.ty, declared.extension));
     }
     Ok((chain, values))
+}
+
+fn pointee_of(address: Value, align: u64) -> Region {
+    let place = Place::aligned(align);
+    Region { address, place }
 }
 
 /// The arguments of a call, on their way.
@@ -270,12 +267,11 @@ impl Outgoing {
                 Access::new(dag.ty(value), place),
             ),
             Some(_) => {
-                let (to, from) = (
-                    Region::new(address, place),
-                    Region::new(value, Place::aligned(align)),
-                );
-                let size = dag.constant(dag.ty(address), size.into());
-                block_copy::copy(dag, self.chain, &to, &from, size)?
+                let to = Region { address, place };
+                let from = pointee_of(value, align);
+                Transfer::copy(dag, to, from, size)
+                    .lower(dag, self.chain, false)?
+                    .chain
             }
         };
         Ok(address)
@@ -303,11 +299,16 @@ impl Outgoing {
                 let Object { size, align } =
                     parameter.by_value.unwrap_or(Object { size: 0, align: 1 });
                 let place = Place::aligned(align.min(dag.context.target.stack_align()));
-                let to = Region::new(self.stack_address(dag, *offset), place);
-                let from = Region::new(value, Place::aligned(align));
+                let address = self.stack_address(dag, *offset);
+                let transfer = Transfer::copy(
+                    dag,
+                    Region { address, place },
+                    pointee_of(value, align),
+                    size,
+                );
                 // A call to memcpy would overwrite the arguments that are on the stack already.
                 self.stores
-                    .push(block_copy::copy_inline(dag, self.chain, &to, &from, size)?);
+                    .push(transfer.lower_without_call(dag, self.chain)?);
             }
         }
         Ok(())

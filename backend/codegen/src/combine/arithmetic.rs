@@ -2,7 +2,7 @@
 
 use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
-use crate::dag::{Dag, Extension, Flags, Payload, Value};
+use crate::dag::{Dag, Extension, Flags, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule!(
@@ -57,7 +57,7 @@ pub(super) const RULES: &[Rule] = &[
         [Add, Mul, MulHs, MulHu, And, Or, Xor, SMin, SMax, UMin, UMax],
         |dag, node| {
             let [left, right] = dag.operands(node.node);
-            let is_backwards = dag.as_constant(left).is_some() && dag.as_constant(right).is_none();
+            let is_backwards = dag.are_backwards(left, right);
             is_backwards.then(|| {
                 dag.op_with_flags(
                     dag.opcode(node),
@@ -104,27 +104,7 @@ pub(super) const RULES: &[Rule] = &[
         [Add],
         |dag, node| {
             let (global, extra) = dag.matches_constant(node, Add)?;
-            let Payload::Global {
-                id,
-                offset,
-                target_flags,
-            } = dag[global.node].payload
-            else {
-                return None;
-            };
-            // A large offset could leave the range of a relocation.
-            let offset = i64::try_from(extra.signed() + i128::from(offset))
-                .ok()
-                .filter(|sum| (0..1 << 14).contains(sum))?;
-            Some(dag.leaf(
-                GlobalAddress,
-                dag.ty(node),
-                Payload::Global {
-                    id,
-                    offset,
-                    target_flags,
-                },
-            ))
+            dag.offset_global(global, extra)
         }
     ),
     rule!(
@@ -133,9 +113,10 @@ pub(super) const RULES: &[Rule] = &[
         [Add],
         |dag, node| {
             let [left, right] = dag.operands(node.node);
-            let (value, negated) = negated(dag, right)
+            let (value, negated) = dag
+                .as_negation(right)
                 .map(|it| (left, it))
-                .or(negated(dag, left).map(|it| (right, it)))?;
+                .or(dag.as_negation(left).map(|it| (right, it)))?;
             Some(dag.binary(Sub, value, negated))
         }
     ),
@@ -261,12 +242,6 @@ pub(super) const RULES: &[Rule] = &[
         }
     ),
 ];
-
-/// `x`, if `value` is `0 - x`.
-fn negated(dag: &Dag<'_>, value: Value) -> Option<Value> {
-    let [zero, negated] = dag.matches(value, Sub)?;
-    dag.as_constant(zero)?.is_zero().then_some(negated)
-}
 
 fn by_positive_power_of_two(dag: &Dag<'_>, node: Value) -> Option<(Value, u32)> {
     let (value, divisor) = dag.matches_constant(node, dag.opcode(node))?;

@@ -105,6 +105,8 @@ impl Dag<'_> {
             Shl | Srl | Sra if constant.as_shift_of(bits_of(ty)).is_none() => Some(self.undef(ty)),
             SDiv | UDiv | SRem | URem if constant.is_zero() => Some(self.undef(ty)),
             Add | Sub | Or | Xor | Shl | Srl | Sra if constant.is_zero() => Some(left),
+            Add if self.local_symbol(left).is_some() => self.offset_global(left, constant),
+            Sub if self.local_symbol(left).is_some() => self.offset_global(left, -constant),
             And if constant.is_zero() => Some(right),
             And if constant.is_all_ones() => Some(left),
             _ => Some(self.int(fold_constants(opcode, known_left?, constant)?)),

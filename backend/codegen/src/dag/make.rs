@@ -6,6 +6,7 @@ use super::{Condition, Dag, ENTRY, Extension, Flags, Node, Opcode, Payload, Phas
 use super::{bits_of, result};
 use crate::int::{Int, low_bits};
 use crate::machine::{FrameIndex, Reg};
+use crate::symbol::Symbol;
 
 /// Changing one operand hashes them all again, so a wider `TokenFactor` is built as a tree.
 const MAX_TOKEN_FACTOR_OPERANDS: usize = 64;
@@ -38,12 +39,41 @@ impl Dag<'_> {
         flags: Flags,
     ) -> Value {
         let mut node = Node::new(opcode, &[ty], operands);
-        if opcode.is_commutative() && self.as_constant(operands[0]).is_some() {
+        if opcode.is_commutative() && self.are_backwards(operands[0], operands[1]) {
             node.operands.swap(0, 1);
         }
         node.flags = flags;
         self.fold(opcode, ty, &node.operands)
             .unwrap_or_else(|| result(self.insert(node), 0))
+    }
+
+    /// Constants go on the right of a commutative operation, and so do symbols that can take an
+    /// offset.
+    pub(crate) fn are_backwards(&self, left: Value, right: Value) -> bool {
+        let rank = |value| {
+            (
+                self.as_constant(value).is_some(),
+                self.local_symbol(value).is_some(),
+            )
+        };
+        rank(left) > rank(right)
+    }
+
+    pub(super) fn local_symbol(&self, value: Value) -> Option<&Symbol> {
+        self.as_global(value)
+            .filter(|symbol| symbol.is_local(self.context.module))
+    }
+
+    /// The address of a global, plus a constant.
+    pub(crate) fn offset_global(&mut self, global: Value, extra: Int) -> Option<Value> {
+        let mut symbol = self.as_global(global)?.clone();
+        symbol.offset =
+            (Int::from_signed(extra.bits(), symbol.offset.into()) + extra).signed() as i64;
+        Some(self.leaf(
+            Opcode::GlobalAddress,
+            self.ty(global),
+            Payload::Symbol(symbol),
+        ))
     }
 
     pub(crate) fn leaf(&mut self, opcode: Opcode, ty: ValueType, payload: Payload) -> Value {
@@ -89,10 +119,8 @@ impl Dag<'_> {
     /// The `Target...` twin of a leaf, which selection leaves alone.
     pub(crate) fn target_twin(&mut self, leaf: Value, flags: u8) -> Value {
         let mut payload = self[leaf.node].payload.clone();
-        if let Payload::Global { target_flags, .. } | Payload::External { target_flags, .. } =
-            &mut payload
-        {
-            *target_flags = flags;
+        if let Payload::Symbol(symbol) = &mut payload {
+            symbol.target_flags = flags;
         }
         let opcode = match self.opcode(leaf) {
             Opcode::Constant => Opcode::TargetConstant,

@@ -1,14 +1,12 @@
 //! An `SDNode`.
 
-use std::hash::Hash;
-
-use dagdbg_ir::GlobalId;
 use dagdbg_trace::{BlockNumber, IrLine, Name, NodeId, ValueType};
 use smallvec::SmallVec;
 
 use super::{Access, Condition, Opcode, Value};
 use crate::int::Int;
 use crate::machine::{FrameIndex, Reg};
+use crate::symbol::Symbol;
 
 pub(crate) struct Node {
     pub(crate) opcode: Opcode,
@@ -44,15 +42,7 @@ pub(crate) enum Payload {
         number: BlockNumber,
         name: Name,
     },
-    Global {
-        id: GlobalId,
-        offset: i64,
-        target_flags: u8,
-    },
-    External {
-        symbol: Name,
-        target_flags: u8,
-    },
+    Symbol(Symbol),
     Memory(Access),
     /// How many bytes of a stack object come to life or die.
     Lifetime(u64),

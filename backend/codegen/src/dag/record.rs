@@ -10,6 +10,7 @@ use dagdbg_trace::{
 
 use super::{Dag, Flags, Node, Opcode, Payload, Value};
 use crate::journal::{Journal, Why, origin};
+use crate::symbol::{Symbol, SymbolName};
 
 pub(super) struct Recorder {
     dag: DagId,
@@ -201,6 +202,28 @@ impl Dag<'_> {
         described
     }
 
+    fn symbol_detail(&self, symbol: &Symbol) -> Detail {
+        let Symbol {
+            offset,
+            target_flags,
+            ..
+        } = *symbol;
+        match symbol.name.clone() {
+            SymbolName::Global(id) => {
+                let global = self.context.module.global(id).to_string().into();
+                Detail::Global {
+                    global,
+                    offset,
+                    target_flags,
+                }
+            }
+            SymbolName::External(symbol) => Detail::External {
+                symbol,
+                target_flags,
+            },
+        }
+    }
+
     fn detail(&self, node: &Node) -> Detail {
         match node.payload {
             Payload::None | Payload::Condition(_) => Detail::None,
@@ -212,25 +235,7 @@ impl Dag<'_> {
                 number,
                 name: name.clone(),
             },
-            Payload::Global {
-                id,
-                offset,
-                target_flags,
-            } => {
-                let global = self.context.module.global(id).to_string().into();
-                Detail::Global {
-                    global,
-                    offset,
-                    target_flags,
-                }
-            }
-            Payload::External {
-                ref symbol,
-                target_flags,
-            } => Detail::External {
-                symbol: symbol.clone(),
-                target_flags,
-            },
+            Payload::Symbol(ref symbol) => self.symbol_detail(symbol),
             Payload::Memory(ref access) if matches!(node.opcode, Opcode::Machine(_)) => {
                 let access = format!("Mem:{}", access.describe()).into();
                 Detail::Memory {

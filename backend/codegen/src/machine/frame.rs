@@ -65,6 +65,12 @@ impl Frame {
         FrameIndex(-(self.arguments.len() as i32))
     }
 
+    /// Gives back the room of a local that is not needed after all.
+    pub(crate) fn discard(&mut self, local: FrameIndex) {
+        let object = &mut self.locals[local.0 as usize];
+        (object.size, object.align) = (0, 1);
+    }
+
     fn object(&self, index: FrameIndex) -> &Object {
         match index.argument() {
             Some(position) => &self.arguments[position],

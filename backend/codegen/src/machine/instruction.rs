@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use dagdbg_ir::GlobalId;
 use dagdbg_trace::{BlockNumber, IrLine, Name, Register};
 use smallvec::SmallVec;
 
 use super::FrameIndex;
+use crate::symbol::Symbol;
 use crate::target::{MachineOpcode, PhysReg, SubRegIndex, Target};
 
 #[derive(Clone, Debug)]
@@ -26,15 +26,7 @@ pub(crate) enum Operand {
     Block(BlockNumber),
     /// A stack object's address. The operand after it is an offset from there.
     Frame(FrameIndex),
-    Global {
-        id: GlobalId,
-        offset: i64,
-        target_flags: u8,
-    },
-    External {
-        symbol: Name,
-        target_flags: u8,
-    },
+    Symbol(Symbol),
     /// Overwrites every register that is not callee-saved.
     RegisterMask,
 }
@@ -132,6 +124,13 @@ impl Instruction {
 
     pub(crate) fn registers(&self) -> impl Iterator<Item = RegOperand> {
         self.operands.iter().filter_map(Operand::as_register)
+    }
+
+    /// The virtual registers that it writes.
+    pub(crate) fn virtual_defs(&self) -> impl Iterator<Item = VirtReg> {
+        self.registers()
+            .filter(|operand| operand.is_def)
+            .filter_map(|operand| operand.register.as_virtual())
     }
 
     pub(crate) fn registers_mut(&mut self) -> impl Iterator<Item = &mut RegOperand> {

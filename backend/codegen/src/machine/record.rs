@@ -10,6 +10,7 @@ use dagdbg_trace::{
 
 use super::{MachineFunction, Operand, Position, Reg, RegOperand};
 use crate::journal::{Journal, Why, origin};
+use crate::symbol::{Symbol, SymbolName};
 use crate::target::Properties;
 
 #[derive(Default)]
@@ -170,41 +171,30 @@ impl MachineFunction<'_> {
     }
 
     fn operand(&self, operand: &Operand) -> MachineOperand {
-        let flags = |target_flags: &u8| {
-            let relocation = self.context.target.hooks.relocation(*target_flags);
-            let name = relocation.map(|name| name.trim_start_matches('%'));
-            name.map(|name| format!("target-flags({name}) "))
-                .unwrap_or_default()
+        match operand {
+            Operand::Register(register) => MachineOperand::Register(self.register(*register)),
+            Operand::Immediate(value) => MachineOperand::Immediate(*value),
+            Operand::Block(block) => MachineOperand::Block(*block),
+            Operand::Frame(object) => MachineOperand::Verbatim(self.frame.name(*object)),
+            Operand::Symbol(symbol) => MachineOperand::Verbatim(self.symbol(symbol).into()),
+            Operand::RegisterMask => MachineOperand::Verbatim(Name::new_static("<regmask>")),
+        }
+    }
+
+    fn symbol(&self, symbol: &Symbol) -> String {
+        let flags = match self.context.target.hooks.relocation(symbol.target_flags) {
+            Some(operator) => format!("target-flags({}) ", operator.trim_start_matches('%')),
+            None => String::new(),
         };
-        MachineOperand::Verbatim(match operand {
-            Operand::Register(register) => {
-                return MachineOperand::Register(self.register(*register));
-            }
-            Operand::Immediate(value) => return MachineOperand::Immediate(*value),
-            Operand::Block(block) => return MachineOperand::Block(*block),
-            Operand::Frame(object) => self.frame.name(*object),
-            Operand::Global {
-                id,
-                offset,
-                target_flags,
-            } => {
-                let symbol = format!(
-                    "{}@{}",
-                    flags(target_flags),
-                    self.context.module.global(*id).name
-                );
-                match offset {
-                    0 => symbol.into(),
-                    1.. => format!("{symbol} + {offset}").into(),
-                    _ => format!("{symbol} - {}", offset.unsigned_abs()).into(),
-                }
-            }
-            Operand::External {
-                symbol,
-                target_flags,
-            } => format!("{}&{symbol}", flags(target_flags)).into(),
-            Operand::RegisterMask => Name::new_static("<regmask>"),
-        })
+        let name = match &symbol.name {
+            SymbolName::Global(id) => format!("@{}", self.context.module.global(*id).name),
+            SymbolName::External(name) => format!("&{name}"),
+        };
+        match symbol.offset {
+            0 => format!("{flags}{name}"),
+            offset @ 1.. => format!("{flags}{name} + {offset}"),
+            offset => format!("{flags}{name} - {}", offset.unsigned_abs()),
+        }
     }
 
     fn register(&self, operand: RegOperand) -> RegisterOperand {

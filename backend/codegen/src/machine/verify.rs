@@ -11,8 +11,7 @@ impl MachineFunction<'_> {
         let predecessors = self.predecessors();
         let mut definitions = vec![0; self.register_count()];
         for id in self.all_instructions() {
-            let defs = self[id].registers().filter(|operand| operand.is_def);
-            for register in defs.filter_map(|operand| operand.register.as_virtual()) {
+            for register in self[id].virtual_defs() {
                 definitions[register.index()] += 1;
             }
         }

@@ -165,7 +165,8 @@ fn block_for_untaken(function: &mut MachineFunction<'_>, branch: InstructionId) 
     ) {
         (None, Some(next)) => next,
         (other, _) => {
-            let tail = function.split_after(branch);
+            let tail = function.new_block_after(block);
+            function.split_after(branch, tail);
             function.set_successors(tail, other.as_slice());
             tail
         }

@@ -49,20 +49,11 @@ impl Interval {
             .sum()
     }
 
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
-        let (few, many) = if self.ranges.len() < other.ranges.len() {
-            (self, other)
-        } else {
-            (other, self)
-        };
-        few.ranges.iter().any(|range| {
-            let first_after = many
-                .ranges
-                .partition_point(|other| other.end <= range.start);
-            many.ranges
-                .get(first_after)
-                .is_some_and(|other| other.start < range.end)
-        })
+    pub(super) fn contains(&self, moment: Slot) -> bool {
+        let first_after = self.ranges.partition_point(|range| range.end <= moment);
+        self.ranges
+            .get(first_after)
+            .is_some_and(|range| range.contains(&moment))
     }
 
     /// Whether it is live both before and after one of `moments`, which are in order.

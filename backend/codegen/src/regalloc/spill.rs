@@ -30,11 +30,8 @@ pub(super) fn recipe(
     interval: &Interval,
 ) -> Option<InstructionId> {
     let written = RegOperand::def(register);
-    let writes = |operand: RegOperand| operand.is_def && operand.register == written.register;
-    let mut writers = interval
-        .users
-        .iter()
-        .filter(|user| function[**user].registers().any(writes));
+    let writes = |user: &&InstructionId| function[**user].virtual_defs().any(|def| def == register);
+    let mut writers = interval.users.iter().filter(writes);
     let writer = *writers.next().filter(|_| writers.next().is_none())?;
     let is_constant = |operand: RegOperand| {
         let physical = operand.register.as_physical().filter(|_| !operand.is_def);

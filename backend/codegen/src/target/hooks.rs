@@ -65,7 +65,7 @@ pub(crate) trait Hooks: Send + Sync {
         &self,
         method: &str,
         operands: &[Operand],
-        plain: &dyn Fn(&Operand) -> String,
+        plain: &dyn Fn(&Operand) -> Option<String>,
     ) -> Option<String>;
 }
 

@@ -122,20 +122,33 @@ impl Msp430 {
     fn print_address(
         &self,
         base: &Operand,
-        offset: String,
-        plain: &dyn Fn(&Operand) -> String,
-    ) -> String {
-        // The assembler would take a symbol such as `r5` or `pc` for the register.
-        let is_short_name = offset.split(['+', '-']).next().is_some_and(|name| {
-            (2..=3).contains(&name.len())
-                && name.starts_with(['r', 'R', 'p', 'P', 's', 'S', 'c', 'C', 'f', 'F'])
-        });
-        match base.as_register() {
-            Some(base) if base.register == Reg::Physical(self.status) => format!("&{offset}"),
-            _ if is_short_name => format!("0+{offset}({})", plain(base)),
-            _ => format!("{offset}({})", plain(base)),
+        offset: &Operand,
+        plain: &dyn Fn(&Operand) -> Option<String>,
+    ) -> Option<String> {
+        let offset = plain(offset)?;
+        if base.as_register()?.register == Reg::Physical(self.status) {
+            return Some(format!("&{offset}"));
         }
+        // At the start of an operand, the assembler would take such a symbol for the register.
+        let guard = if starts_with_register_name(&offset) {
+            "0+"
+        } else {
+            ""
+        };
+        Some(format!("{guard}{offset}({})", plain(base)?))
     }
+}
+
+fn starts_with_register_name(expression: &str) -> bool {
+    let name = expression
+        .split(['+', '-'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let is_numbered = name
+        .strip_prefix('r')
+        .is_some_and(|number| number.parse::<u8>().is_ok());
+    is_numbered || ["pc", "sp", "sr", "cg", "fp"].contains(&name.as_str())
 }
 
 impl Width {
@@ -165,7 +178,7 @@ impl Width {
 impl Hooks for Msp430 {
     fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
         match dag[node].opcode {
-            Opcode::GlobalAddress => Some(self.lower_global(dag, node)),
+            Opcode::GlobalAddress => self.lower_global(dag, node),
             Opcode::Shl | Opcode::Sra | Opcode::Srl => Some(self.lower_shift(dag, node)),
             Opcode::BrCC => Some(self.lower_branch(dag, node)),
             Opcode::SelectCC => Some(self.lower_select(dag, node)),
@@ -272,15 +285,13 @@ impl Hooks for Msp430 {
         &self,
         method: &str,
         operands: &[Operand],
-        plain: &dyn Fn(&Operand) -> String,
+        plain: &dyn Fn(&Operand) -> Option<String>,
     ) -> Option<String> {
         match (method, operands) {
             ("printCCOperand", [Operand::Immediate(number), ..]) => {
                 Some(CONDITIONS.get(usize::try_from(*number).ok()?)?.1.to_owned())
             }
-            ("printMemOperand", [base, offset, ..]) => {
-                Some(self.print_address(base, plain(offset), plain))
-            }
+            ("printMemOperand", [base, offset, ..]) => self.print_address(base, offset, plain),
             _ => None,
         }
     }

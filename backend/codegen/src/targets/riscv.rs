@@ -189,7 +189,7 @@ impl Hooks for RiscV {
         &self,
         _: &str,
         _: &[Operand],
-        _: &dyn Fn(&Operand) -> String,
+        _: &dyn Fn(&Operand) -> Option<String>,
     ) -> Option<String> {
         None
     }

@@ -14,8 +14,9 @@ pub(super) fn insert(
     branch: impl FnOnce(BlockNumber) -> Instruction,
 ) -> Why {
     let head = function.block_of(pseudo);
-    let join = function.split_after(pseudo);
     let untaken = function.new_block_after(head);
+    let join = function.new_block_after(untaken);
+    function.split_after(pseudo, join);
     function.set_successors(head, &[untaken, join]);
     function.set_successors(untaken, &[join]);
     let branch = function.append(head, branch(join));

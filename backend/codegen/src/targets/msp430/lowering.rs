@@ -3,20 +3,28 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::{Msp430, condition_number};
+use crate::context::Context;
 use crate::dag::{Condition, Dag, Extension, Opcode, Value, result};
+use crate::int::Int;
 use crate::journal::Why;
+use crate::symbol::SymbolName;
 use crate::target::Lowered;
 
 impl Msp430 {
-    pub(super) fn lower_global(&self, dag: &mut Dag<'_>, node: NodeId) -> Lowered {
-        let symbol = dag.target_twin(result(node, 0), 0);
-        Lowered {
-            value: dag.unfolded(self.nodes.wrapper, dag.ty(symbol), &[symbol]),
+    pub(super) fn lower_global(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
+        let global = result(node, 0);
+        // The linker refuses a sum that wraps, which one that leaves the object might.
+        let excess = Int::from_signed(dag.bits(global), offset_outside_object(dag, global)?.into());
+        let inside = dag.offset_global(global, -excess)?;
+        let symbol = dag.target_twin(inside, 0);
+        let wrapped = dag.unfolded(self.nodes.wrapper, dag.ty(symbol), &[symbol]);
+        Some(Lowered {
+            value: dag.with_constant(Opcode::Add, wrapped, excess.signed()),
             why: Why::new(
                 "lower-global",
                 "the wrapper lets patterns use a symbol as an immediate",
             ),
-        }
+        })
     }
 
     pub(super) fn lower_shift(&self, dag: &mut Dag<'_>, node: NodeId) -> Lowered {
@@ -138,6 +146,20 @@ impl Msp430 {
             offset,
         ]
     }
+}
+
+/// The offset of a global's address if that points outside the global, and otherwise zero.
+fn offset_outside_object(dag: &Dag<'_>, global: Value) -> Option<i64> {
+    let Context { module, target, .. } = dag.context;
+    let symbol = dag.as_global(global)?;
+    let SymbolName::Global(id) = symbol.name else {
+        return None;
+    };
+    let size = target
+        .layout
+        .alloc_size(module, &module.global(id).value_type);
+    let is_inside = u64::try_from(symbol.offset).is_ok_and(|offset| offset <= size);
+    Some(if is_inside { 0 } else { symbol.offset })
 }
 
 fn shift_by_a_byte(dag: &mut Dag<'_>, opcode: Opcode, value: Value) -> Value {

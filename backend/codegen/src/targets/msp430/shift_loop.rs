@@ -29,8 +29,9 @@ impl Msp430 {
         let (result, source, count) = (register(0)?, register(1)?, register(2)?);
 
         let head = function.block_of(pseudo);
-        let rest = function.split_after(pseudo);
         let body = function.new_block_after(head);
+        let rest = function.new_block_after(body);
+        function.split_after(pseudo, rest);
         function.set_successors(head, &[body, rest]);
         function.set_successors(body, &[rest, body]);
         let [value, shifted] = [size.class; 2].map(|class| Reg::from(function.new_register(class)));

@@ -1,0 +1,40 @@
+//! An address that the linker fills in.
+
+use dagdbg_ir::{GlobalId, Linkage, Module, Visibility};
+use dagdbg_trace::Name;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Symbol {
+    pub(crate) name: SymbolName,
+    pub(crate) offset: i64,
+    /// Which relocation the target asks for, or zero.
+    pub(crate) target_flags: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SymbolName {
+    Global(GlobalId),
+    /// A function of the runtime, which the IR need not declare.
+    External(Name),
+}
+
+impl Symbol {
+    pub(crate) fn new(name: SymbolName) -> Self {
+        Self {
+            name,
+            offset: 0,
+            target_flags: 0,
+        }
+    }
+
+    /// Whether the definition that the linker picks is certain to be in this program.
+    pub(crate) fn is_local(&self, module: &Module) -> bool {
+        let SymbolName::Global(id) = self.name else {
+            return false;
+        };
+        let global = module.global(id);
+        global.dso_local
+            || matches!(global.linkage, Linkage::Private | Linkage::Internal)
+            || global.visibility != Visibility::Default
+    }
+}
