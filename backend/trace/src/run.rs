@@ -23,6 +23,8 @@ pub struct FunctionTrace {
     pub stages: Vec<Stage>,
     /// Why the run stopped early, if it did.
     pub failure: Option<Failure>,
+    /// What could not be recorded and how to get it, one sentence each.
+    pub notes: Vec<String>,
 }
 
 /// A block that got a DAG. One IR block can make several, as a `switch` does.
@@ -50,6 +52,10 @@ pub struct Stage {
     pub steps: Vec<Step>,
     /// What it turned into what, in order.
     pub links: Vec<Link>,
+    /// The compiler's own title for it, where its name does not imply one.
+    pub title: Option<Name>,
+    /// The passes that ran after it and changed nothing. They have no stage of their own.
+    pub folded: Vec<StageName>,
 }
 
 /// The form that a function has after a stage.
@@ -109,6 +115,10 @@ pub struct Failure {
     pub item: Option<Item>,
     /// The IR instruction at fault.
     pub line: Option<IrLine>,
+    /// For a loop, the positions of the failed stage's steps that make one turn of it.
+    pub cycle: Option<Range<u32>>,
+    /// The rest of the compiler's report, line by line.
+    pub details: Vec<String>,
 }
 
 /// Whose fault a [`Failure`] is.
@@ -134,6 +144,7 @@ impl FunctionTrace {
             dags: Vec::new(),
             stages: Vec::new(),
             failure: None,
+            notes: Vec::new(),
         }
     }
 
@@ -173,6 +184,8 @@ impl Stage {
             state,
             steps: Vec::new(),
             links: Vec::new(),
+            title: None,
+            folded: Vec::new(),
         }
     }
 
@@ -208,6 +221,8 @@ impl Failure {
             message,
             item: None,
             line: None,
+            cycle: None,
+            details: Vec::new(),
         }
     }
 }

@@ -25,6 +25,8 @@ pub struct Step {
     pub subject: Option<Item>,
     /// What it did, in order. A decision need not change anything.
     pub changes: Vec<Change>,
+    /// What else the compiler said about it, such as the patterns that did not match.
+    pub notes: Vec<Name>,
 }
 
 /// A line of a file.
@@ -96,6 +98,7 @@ impl Step {
             dag: None,
             subject: None,
             changes: Vec::new(),
+            notes: Vec::new(),
         }
     }
 }

@@ -85,6 +85,9 @@ impl Graph {
         fmt::from_fn(move |f| {
             let (types, details) = (node.type_list(), node.details());
             write!(f, "{}: {types} = {}{details}", node.id, node.opcode)?;
+            if node.is_divergent {
+                f.write_str(" # D:1")?;
+            }
             for (index, operand) in node.operands.iter().enumerate() {
                 f.write_str(if index == 0 { " " } else { ", " })?;
                 match self.node(operand.node).filter(|operand| operand.is_leaf()) {

@@ -37,6 +37,8 @@ pub struct Node {
     pub flags: Name,
     /// What it holds besides operands.
     pub detail: Detail,
+    /// Whether its value can differ between the threads of a GPU.
+    pub is_divergent: bool,
     /// Whatever a dump has after the operands, separator included.
     pub suffix: Name,
     /// The IR instruction that it came from.
@@ -147,6 +149,7 @@ impl Node {
             operands: SmallVec::new(),
             flags: Name::default(),
             detail: Detail::None,
+            is_divergent: false,
             suffix: Name::default(),
             origin: None,
         }
