@@ -133,6 +133,8 @@ pub enum FailureKind {
     Loop,
     /// The backend broke one of its own rules.
     Bug,
+    /// A compiler that runs as another program crashed, or found its own code to be wrong.
+    Crash,
 }
 
 impl FunctionTrace {

@@ -1,0 +1,279 @@
+//! One module, one llc and one set of options.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use dagdbg_trace::{FunctionTrace, State};
+use tempfile::TempDir;
+
+use super::options::Options;
+use super::process::Process;
+use super::session::{Complaints, Outcome, Session};
+use super::{Cancel, Llc, Progress, gdb};
+use crate::log::{Ending, Reader};
+use crate::syntax::text::clean;
+use crate::{Error, IselTable, Module};
+
+/// The debug output that holds the DAGs, the rewrites, the selection attempts and the schedule.
+const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,legalizevectorops,legalizedag,selectiondag,pre-RA-sched";
+
+/// How to compile a module's functions.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Job<'a> {
+    /// The compiler.
+    pub llc: &'a Llc,
+    /// Its input.
+    pub module: &'a Module,
+    /// Its options. Those that choose the output file and its type are ignored.
+    pub options: &'a [String],
+    /// How long a run may take. Without one, it may take as long as it keeps finishing stages.
+    pub timeout: Option<Duration>,
+    /// Explains failed matches.
+    pub table: Option<&'a IselTable>,
+}
+
+impl<'a> Job<'a> {
+    /// A job without a timeout or a table.
+    pub fn new(llc: &'a Llc, module: &'a Module, options: &'a [String]) -> Self {
+        Self {
+            llc,
+            module,
+            options,
+            timeout: None,
+            table: None,
+        }
+    }
+
+    /// The triple or architecture that llc will compile for.
+    pub fn target(&self) -> String {
+        let options = Options::new(self.options);
+        let given = options.value("march").or(options.value("mtriple"));
+        let target = given
+            .or(self.module.triple())
+            .unwrap_or(&self.llc.default_triple);
+        clean(target.as_bytes()).into_owned()
+    }
+
+    /// Compiles one function and records all that this llc can tell, with a call of `on_progress`
+    /// now and then. A crash or a loop is a trace with a failure.
+    pub fn record(
+        &self,
+        function: &str,
+        cancel: &Cancel,
+        mut on_progress: impl FnMut(Progress<'_>),
+    ) -> Result<FunctionTrace, Error> {
+        let cut = self.module.cut(function);
+        let files = Files::new(self.module, &cut.text)?;
+        let arguments = files.arguments(self.logging_options(function, cut.has_others));
+        let mut run = |command, translator| {
+            let reader = self.reader(function, cut.has_others);
+            Session::new(self, reader, translator).run(command, cancel, &mut on_progress)
+        };
+
+        let mut outcome = None;
+        if self.needs_gdb() && self.llc.gdb_obstacle.get().is_none() {
+            let under_gdb = match gdb::command(&self.llc.file, &arguments, files.folder.path()) {
+                Ok(command) => run(command, Some(gdb::Translator::default()))?,
+                Err(obstacle) => Err(obstacle),
+            };
+            match under_gdb {
+                Ok(recorded) => outcome = Some(recorded),
+                Err(obstacle) => drop(self.llc.gdb_obstacle.set(obstacle)),
+            }
+        }
+        let outcome = match outcome {
+            Some(outcome) => outcome,
+            None => run(self.command(&arguments), None)?.map_err(|message| Error::Rejected {
+                message,
+                position: None,
+            })?,
+        };
+        Ok(self.finish(outcome, &files))
+    }
+
+    /// Compiles the whole module without a log, and returns the assembly. If llc fails, the inner
+    /// error is what it printed.
+    pub fn assemble(&self, cancel: &Cancel) -> Result<Result<String, String>, Error> {
+        let files = Files::new(self.module, self.module.text())?;
+        let command = self.command(&files.arguments(self.selector_options()));
+        let (status, lines) = Process::run(command, self.timeout.unwrap_or(Duration::MAX), cancel)?;
+        match status {
+            Some(status) if status.success() => Ok(Ok(files.output())),
+            Some(status) => {
+                let mut complaints = Complaints::default();
+                lines.iter().for_each(|line| complaints.see(line));
+                let is_crash = status.code().is_none_or(|code| code > 1)
+                    || lines.iter().any(|line| line.contains("LLVM ERROR"));
+                if is_crash {
+                    Ok(Err(lines.join("\n")))
+                } else {
+                    Err(complaints.rejection(status))
+                }
+            }
+            None => Ok(Err("llc was stopped at the timeout".to_owned())),
+        }
+    }
+
+    /// The command that [`record`](Self::record) runs, for a shell, with `input` as the file that
+    /// holds the function's [reproducer](Module::reproducer).
+    pub fn command_line(&self, function: &str, input: &Path) -> String {
+        let options = self.logging_options(function, self.module.cut(function).has_others);
+        let mut words = vec![self.llc.program.to_string_lossy().into_owned()];
+        words.extend(options.into_words());
+        words.extend([&input.to_string_lossy(), "-o", "-"].map(str::to_owned));
+        Vec::from_iter(words.iter().map(|word| quote(word))).join(" ")
+    }
+
+    fn is_machine_ir(&self) -> bool {
+        self.module.extension() == "mir"
+    }
+
+    fn needs_gdb(&self) -> bool {
+        !self.llc.has_assertions && !self.is_machine_ir()
+    }
+
+    /// The other two selectors build no DAG, so they are off unless the user names one.
+    fn selector_options(&self) -> Options {
+        let mut options = Options::new(self.options);
+        if !options.has("fast-isel") && !options.has("global-isel") && !self.is_machine_ir() {
+            options.push("-fast-isel=false");
+            options.push("-global-isel=false");
+        }
+        options
+    }
+
+    fn logging_options(&self, function: &str, has_others: bool) -> Options {
+        let mut options = self.selector_options();
+        // The assembly's comments say where functions and blocks begin.
+        options.remove("asm-verbose");
+        options.suggest("-print-after-all");
+        if self.is_machine_ir() {
+            options.suggest("-print-before-all");
+            return options;
+        }
+        options.suggest("-print-isel-input");
+        options.suggest("-dag-dump-verbose");
+        if self.llc.has_assertions && !options.has("debug") {
+            options.push(DEBUG_TYPES);
+        }
+        // Without the filter, each pass over the module prints all its globals. A numbered
+        // function has no name to filter by.
+        let is_plain = |character: char| character.is_ascii_graphic() && character != ',';
+        if !has_others && function.chars().all(is_plain) && function.parse::<u32>().is_err() {
+            options.suggest(&format!("-filter-print-funcs={function}"));
+        }
+        options
+    }
+
+    fn command(&self, arguments: &[OsString]) -> Command {
+        let mut command = Command::new(&self.llc.file);
+        command.args(arguments);
+        command
+    }
+
+    fn reader(&self, function: &str, has_others: bool) -> Reader {
+        let mut reader = Reader::new(function.into());
+        if has_others {
+            reader.be_selective();
+        }
+        if let Some(source) = self.module.source(function) {
+            reader.recording.set_source(source);
+        }
+        reader
+    }
+
+    fn finish(&self, Outcome { mut reader, ending }: Outcome, files: &Files) -> FunctionTrace {
+        if ending == Ending::Success {
+            reader.end_section();
+            files
+                .output()
+                .lines()
+                .for_each(|line| reader.line(&clean(line.as_bytes())));
+        }
+        let mut trace = reader.finish(ending, self.table);
+        self.label(&mut trace);
+        let has_dags = trace
+            .stages
+            .iter()
+            .any(|stage| matches!(stage.state, State::Dags(_)));
+        if let Some(obstacle) = self.llc.gdb_obstacle.get().filter(|_| self.needs_gdb()) {
+            trace.notes.push(format!(
+                "No DAGs: this llc has no assertions, and {obstacle}"
+            ));
+        } else if !has_dags && !self.is_machine_ir() && trace.failure.is_none() {
+            trace
+                .notes
+                .push("No DAGs: with these options, llc built none for this function".to_owned());
+        }
+        trace
+    }
+
+    /// Fills in what the log does not say about the target.
+    pub(super) fn label(&self, trace: &mut FunctionTrace) {
+        trace.target.name = self.target().into();
+        let options = Options::new(self.options);
+        let features = options.value("mattr").unwrap_or_default().split(',');
+        let enabled = features.filter(|feature| !feature.is_empty() && !feature.starts_with('-'));
+        trace.target.features = enabled
+            .map(|feature| feature.trim_start_matches('+').into())
+            .collect();
+    }
+}
+
+/// A run's input and output, which go when it ends.
+struct Files {
+    folder: TempDir,
+    input: PathBuf,
+}
+
+impl Files {
+    fn new(module: &Module, text: &str) -> Result<Self, Error> {
+        // gdb cannot pass on a path with a space in it.
+        let parent = Some(std::env::temp_dir())
+            .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
+        let parent = parent.unwrap_or_else(|| "/tmp".into());
+        let folder = TempDir::with_prefix_in("dagdbg-", &parent)
+            .map_err(|error| Error::file(&parent, error))?;
+        let input = folder
+            .path()
+            .join("input")
+            .with_extension(module.extension());
+        std::fs::write(&input, text).map_err(|error| Error::file(&input, error))?;
+        Ok(Self { folder, input })
+    }
+
+    fn output_path(&self) -> PathBuf {
+        self.folder.path().join("output.s")
+    }
+
+    fn arguments(&self, options: Options) -> Vec<OsString> {
+        let files = [
+            self.input.clone().into(),
+            "-o".into(),
+            self.output_path().into(),
+        ];
+        options
+            .into_words()
+            .into_iter()
+            .map(OsString::from)
+            .chain(files)
+            .collect()
+    }
+
+    /// Empty if llc's options kept it from writing any.
+    fn output(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.output_path()).unwrap_or_default()).into_owned()
+    }
+}
+
+fn quote(word: &str) -> String {
+    let is_safe =
+        |character: char| character.is_ascii_alphanumeric() || "-_=+,./:@".contains(character);
+    if !word.is_empty() && word.chars().all(is_safe) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

@@ -1,0 +1,109 @@
+//! Finding out what an llc is and what it can tell.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use super::process::Process;
+use super::{Cancel, binary};
+use crate::{Error, IselTable};
+
+/// A debug build on a cold disk takes a while just to load.
+const LIMIT: Duration = Duration::from_secs(30);
+
+/// An llc, as it was when it was probed. Probe again after it is rebuilt.
+#[derive(Debug)]
+pub struct Llc {
+    /// As the user gave it. A program may go by the name that it is called with.
+    pub(super) program: PathBuf,
+    pub(super) file: PathBuf,
+    version: String,
+    pub(super) default_triple: String,
+    pub(super) has_assertions: bool,
+    libraries: Vec<PathBuf>,
+    /// Why gdb cannot record its DAGs, once a run has found that out.
+    pub(super) gdb_obstacle: OnceLock<String>,
+}
+
+impl Llc {
+    /// Asks `program`, a path or a name on the `PATH`, for its version.
+    pub fn probe(program: &Path, cancel: &Cancel) -> Result<Self, Error> {
+        let not_found = || io::Error::new(io::ErrorKind::NotFound, "no such program on the PATH");
+        let file = binary::locate(program).ok_or_else(|| Error::file(program, not_found()))?;
+        check_finished(&file)?;
+        let libraries = libraries(&file, cancel)?;
+        libraries
+            .iter()
+            .try_for_each(|library| check_finished(library))?;
+
+        let (status, lines) = Process::run(version_command(&file), LIMIT, cancel)?;
+        let field = |name| {
+            lines
+                .iter()
+                .find_map(|line| Some(line.split_once(name)?.1.trim().to_owned()))
+        };
+        let Some(version) = field("LLVM version") else {
+            let reason = match (status, lines.first()) {
+                (None, _) => "it does not answer --version".to_owned(),
+                (_, Some(line)) => format!("to --version it says \"{line}\""),
+                (Some(status), None) => format!("--version printed nothing ({status})"),
+            };
+            let path = program.to_owned();
+            return Err(Error::NotLlc { path, reason });
+        };
+        Ok(Self {
+            program: program.to_owned(),
+            version,
+            default_triple: field("Default target:").unwrap_or_default(),
+            has_assertions: lines
+                .iter()
+                .any(|line| line.contains("with assertions") || line.contains("+assertions")),
+            gdb_obstacle: OnceLock::new(),
+            libraries,
+            file,
+        })
+    }
+
+    /// `22.1.8`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The files that a rebuild changes: the program, and the LLVM libraries that it loads.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.file)
+            .chain(&self.libraries)
+            .map(PathBuf::as_path)
+    }
+
+    /// Where this build keeps the [`IselTable`] for a target, if it is still there.
+    pub fn isel_table(&self, triple: &str) -> Option<PathBuf> {
+        IselTable::find(&self.file.canonicalize().ok()?, triple)
+    }
+}
+
+fn check_finished(file: &Path) -> Result<(), Error> {
+    match binary::is_unfinished(file) {
+        true => Err(Error::Unfinished(file.to_owned())),
+        false => Ok(()),
+    }
+}
+
+fn version_command(file: &Path) -> Command {
+    let mut command = Command::new(file);
+    command.arg("--version");
+    command
+}
+
+/// With this variable set, the GNU loader lists the libraries and stops. Others ignore it.
+fn libraries(file: &Path, cancel: &Cancel) -> Result<Vec<PathBuf>, Error> {
+    let mut command = version_command(file);
+    command.env("LD_TRACE_LOADED_OBJECTS", "1");
+    let (_, lines) = Process::run(command, LIMIT, cancel)?;
+    Ok(lines
+        .iter()
+        .filter_map(|line| binary::llvm_library(line))
+        .collect())
+}

@@ -1,0 +1,131 @@
+//! What LLVM prints when it gives up.
+
+use dagdbg_trace::{BlockNumber, FailureKind, Instruction, InstructionId, MachineFunction};
+
+use crate::syntax::instruction;
+use crate::syntax::text::number_after;
+
+/// Enough for the verifier's report and the top of a backtrace.
+const MAX_DETAILS: usize = 60;
+
+#[derive(Debug)]
+pub(super) struct Crash {
+    pub(super) kind: FailureKind,
+    /// LLVM's own sentence, if it had time for one.
+    pub(super) message: Option<String>,
+    pub(super) details: Vec<String>,
+}
+
+impl Crash {
+    /// The report that `line` starts, if any. `previous` is the line before it.
+    pub(super) fn begin(line: &str, previous: &str) -> Option<Self> {
+        const FATAL: [&str; 2] = ["LLVM ERROR: ", "error in backend: "];
+        const ASSERTION: [&str; 2] = ["Assertion `", "Assertion failed: "];
+        const SILENT: [&str; 3] = [
+            "PLEASE submit a bug report",
+            "Stack dump:",
+            "Segmentation fault",
+        ];
+
+        let text = line.trim_start();
+        let after = |marks: [&str; 2]| marks.iter().find_map(|mark| Some(text.split_once(mark)?.1));
+        let (kind, message) = if let Some(message) = after(FATAL) {
+            (FailureKind::Target, Some(message.to_owned()))
+        } else if text.starts_with("Cannot select: ") {
+            (FailureKind::Target, Some(text.to_owned()))
+        } else if text.starts_with("*** Bad machine code: ") {
+            (
+                FailureKind::Crash,
+                Some(text.trim_matches(['*', ' ']).to_owned()),
+            )
+        } else if let Some(start) = ASSERTION.iter().find_map(|mark| text.find(mark)) {
+            (FailureKind::Crash, Some(text[start..].to_owned()))
+        } else if text.starts_with("UNREACHABLE executed") {
+            (
+                FailureKind::Crash,
+                Some(format!("{previous} ({text})").trim().to_owned()),
+            )
+        } else if SILENT.iter().any(|mark| text.starts_with(mark)) {
+            (FailureKind::Crash, None)
+        } else {
+            return None;
+        };
+        // An assertion's line also has the file and the function.
+        let has_more = after(ASSERTION).is_some();
+        Some(Self {
+            kind,
+            message,
+            details: Vec::from_iter(has_more.then(|| text.to_owned())),
+        })
+    }
+
+    pub(super) fn add_line(&mut self, line: &str) {
+        let is_noise = line.is_empty()
+            || line.starts_with("PLEASE submit")
+            || line.contains("Program arguments:");
+        if !is_noise && self.details.len() < MAX_DETAILS {
+            self.details.push(line.to_owned());
+        }
+    }
+
+    pub(super) fn is_from_verifier(&self) -> bool {
+        self.message
+            .as_ref()
+            .is_some_and(|message| message.starts_with("Bad machine code"))
+    }
+
+    /// What follows "Cannot select: ": a node, or `intrinsic %llvm.name`.
+    pub(super) fn unselected(&self) -> Option<&str> {
+        self.message.as_ref()?.strip_prefix("Cannot select: ")
+    }
+
+    /// The innermost pass that the stack dump names.
+    pub(super) fn pass(&self) -> Option<&str> {
+        self.details.iter().rev().find_map(|line| {
+            let (_, rest) = line.split_once("Running pass '")?;
+            Some(rest.split_once("' on ")?.0)
+        })
+    }
+
+    /// The instruction that the verifier's first complaint is about.
+    pub(super) fn instruction(&self, function: &MachineFunction) -> Option<InstructionId> {
+        let first_complaint = self
+            .details
+            .iter()
+            .take_while(|line| line.starts_with("- "));
+        let field = |name| {
+            first_complaint
+                .clone()
+                .find_map(|line| line.strip_prefix(name))
+        };
+        let block = BlockNumber(number_after(field("- basic block: ")?, "%bb.")?);
+        let text = field("- instruction: ")?;
+        let blamed = instruction::parse(text.split_once("B\t").map_or(text, |(_, text)| text))?;
+
+        let block = function
+            .blocks
+            .iter()
+            .find(|other| other.header.number == block)?;
+        let mut candidates = block
+            .instructions
+            .iter()
+            .filter(|other| other.opcode == blamed.opcode);
+        let exact = candidates
+            .clone()
+            .find(|other| have_same_operands(other, &blamed));
+        Some(exact.or(candidates.next())?.id)
+    }
+}
+
+/// The verifier prints an instruction on its own, with more words around its registers.
+fn have_same_operands(one: &Instruction, other: &Instruction) -> bool {
+    use dagdbg_trace::MachineOperand::{Register, Verbatim};
+    one.operands
+        .iter()
+        .zip(&other.operands)
+        .all(|pair| match pair {
+            (Register(one), Register(other)) => one.register == other.register,
+            (Verbatim(_), Verbatim(_)) => true,
+            (one, other) => one == other,
+        })
+}

@@ -1,0 +1,99 @@
+//! Finds which parts of a log are about which function.
+
+use std::io::{self, BufRead};
+use std::ops::Range;
+
+use dagdbg_trace::Name;
+use rustc_hash::FxHashMap;
+
+use crate::syntax::heading::Heading;
+use crate::syntax::text::{clean, read_line};
+
+#[derive(Debug, Default)]
+pub(super) struct Entry {
+    pub(super) name: Name,
+    /// Offsets in the file. A pass over the whole module cuts a function's log into several parts.
+    pub(super) ranges: Vec<Range<u64>>,
+    pub(super) has_failed: bool,
+    /// A function that only ever shows as IR was inlined or removed before the backend ran.
+    reached_backend: bool,
+}
+
+pub(super) fn scan(mut input: impl BufRead) -> io::Result<Vec<Entry>> {
+    let mut index = Index::default();
+    let mut line = Vec::new();
+    let mut offset = 0;
+    while read_line(&mut input, &mut line)? {
+        // Nearly all of a log is nodes and instructions, which start in ways that no heading does.
+        let first = line.trim_ascii_start().first();
+        if !matches!(first, None | Some(b't' | b'%' | b'$' | b'r' | b'0'..=b'9'))
+            && let Some(heading) = Heading::parse(&clean(&line))
+        {
+            index.add(&heading, offset);
+        }
+        offset += line.len() as u64;
+    }
+    Ok(index.finish(offset))
+}
+
+#[derive(Default)]
+struct Index {
+    entries: Vec<Entry>,
+    positions: FxHashMap<Name, usize>,
+    current: Option<usize>,
+    /// Where the current function's part began.
+    start: u64,
+    /// The offset of a heading whose function is named further down.
+    unnamed: Option<u64>,
+    is_failing: bool,
+}
+
+impl Index {
+    fn add(&mut self, heading: &Heading<'_>, offset: u64) {
+        let Some(function) = heading.function() else {
+            self.unnamed = Some(offset);
+            self.is_failing = *heading == Heading::Fatal;
+            return;
+        };
+        let start = self.unnamed.take().unwrap_or(offset);
+        let is_current = |current: &usize| self.entries[*current].name == function;
+        let position = self
+            .current
+            .filter(is_current)
+            .unwrap_or_else(|| self.switch_to(function, start));
+
+        let entry = &mut self.entries[position];
+        entry.has_failed |=
+            std::mem::take(&mut self.is_failing) && matches!(heading, Heading::Blamed(_));
+        entry.reached_backend |= !matches!(heading, Heading::Ir(_) | Heading::Pass(_));
+    }
+
+    fn switch_to(&mut self, function: &str, offset: u64) -> usize {
+        // What comes before the first name belongs to the first function.
+        if let Some(current) = self.current {
+            self.entries[current].ranges.push(self.start..offset);
+            self.start = offset;
+        }
+        let position = *self.positions.entry(function.into()).or_insert_with(|| {
+            self.entries.push(Entry {
+                name: function.into(),
+                ..Entry::default()
+            });
+            self.entries.len() - 1
+        });
+        self.current = Some(position);
+        position
+    }
+
+    fn finish(mut self, end: u64) -> Vec<Entry> {
+        let last = self.current.unwrap_or_else(|| self.switch_to("", 0));
+        let entry = &mut self.entries[last];
+        entry.ranges.push(self.start..end);
+        entry.has_failed |= self.is_failing;
+        if self.entries.iter().any(|entry| entry.reached_backend) {
+            self.entries
+                .retain(|entry| entry.reached_backend || entry.has_failed);
+        }
+        self.entries
+    }
+}

@@ -1,0 +1,284 @@
+//! What has been read about one function so far.
+
+mod assembling;
+mod failure;
+
+use std::time::Duration;
+
+use dagdbg_trace::{BlockNumber, DagBlock, DagId, Listing, Name, StageName};
+
+use super::crash::Crash;
+use crate::dag::{self, BlockLog, BlockStage, DagStage, Report, Role};
+use crate::machine::{Pass, Passes, Selected};
+use crate::origin::IrBlocks;
+use crate::syntax::heading::Moment;
+use crate::syntax::node::split_label;
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    name: Name,
+    /// The function as the user wrote it.
+    source: Option<Listing>,
+    /// The function as instruction selection got it.
+    ir: Option<Listing>,
+    ir_blocks: IrBlocks,
+    finished: Vec<Block>,
+    current: Option<BlockLog>,
+    /// The nodes made since the last block. They matter only if the next DAG is never dumped.
+    building: Vec<String>,
+    passes: Passes,
+    /// The pass of the last `-print-before` dump, whose result the next dump shows.
+    entered: Option<Pass>,
+    assembly: Vec<Name>,
+    crash: Option<Crash>,
+    milestones: usize,
+}
+
+#[derive(Clone)]
+struct Block {
+    info: DagBlock,
+    /// The position of its IR block.
+    source: Option<usize>,
+    stages: Vec<BlockStage>,
+}
+
+/// Why there are no more lines.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ending {
+    /// There are; this is a look at a run in progress.
+    Running,
+    /// The file ends, and only its lines tell whether the run did.
+    EndOfLog,
+    Success,
+    /// llc ended with an error or a signal, which the text describes.
+    Died(String),
+    TimedOut(Duration),
+}
+
+impl Recording {
+    pub(super) fn new(name: Name) -> Self {
+        Self {
+            name,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether nothing of the backend's work has been seen.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.finished.is_empty() && self.current.is_none() && self.passes.last().is_none()
+    }
+
+    pub(crate) fn has_crashed(&self) -> bool {
+        self.crash.is_some()
+    }
+
+    pub(crate) fn is_looping(&self) -> bool {
+        self.current.as_ref().is_some_and(BlockLog::is_looping)
+    }
+
+    /// How many dumps have been seen. While it grows, llc is getting somewhere.
+    pub(crate) fn milestones(&self) -> usize {
+        self.milestones
+    }
+
+    /// The stage that llc is in, or the last machine pass that it finished.
+    pub(crate) fn stage(&self) -> Option<StageName> {
+        let running = self.current.as_ref().map(|block| block.running().name());
+        running.or_else(|| self.passes.latest().cloned())
+    }
+
+    pub(crate) fn finished_blocks(&self) -> usize {
+        self.finished.len()
+    }
+
+    pub(crate) fn set_source(&mut self, source: Listing) {
+        self.source = Some(source);
+    }
+
+    /// The last IR before the backend's first dump is what the DAGs were built from.
+    pub(super) fn set_ir(&mut self, ir: Listing) {
+        self.milestones += 1;
+        if self.is_empty() {
+            self.ir_blocks = IrBlocks::new(&ir);
+            self.ir = Some(ir);
+        }
+    }
+
+    pub(crate) fn block(&mut self) -> Option<&mut BlockLog> {
+        self.current.as_mut()
+    }
+
+    /// The block that `stage` is about to be dumped for: the current one if that can go on with it.
+    pub(crate) fn block_for(
+        &mut self,
+        stage: DagStage,
+        number: Option<BlockNumber>,
+    ) -> &mut BlockLog {
+        let goes_on = self.current.as_ref().is_some_and(|block| {
+            let known = block.identity.as_ref().map(|(number, _)| *number);
+            let is_other = known
+                .zip(number)
+                .is_some_and(|(known, number)| known != number);
+            block.last_dumped() < Some(stage) && stage != DagStage::Build && !is_other
+        });
+        if !goes_on {
+            self.end_block();
+        }
+        // Machine code before a DAG is from an earlier run, or from a GlobalISel that gave up.
+        if std::mem::take(&mut self.passes).has_emitted() {
+            self.finished.clear();
+        }
+        self.building.clear();
+        self.current.get_or_insert_default()
+    }
+
+    pub(super) fn add_dag(&mut self, stage: Option<DagStage>, nodes: &[String]) {
+        self.milestones += usize::from(stage.is_some());
+        if let Some(block) = &mut self.current {
+            block.dump(stage, nodes);
+        }
+    }
+
+    pub(super) fn add_schedule_line(&mut self, line: &str) {
+        self.building.clear();
+        if let Some(block) = &mut self.current {
+            block.schedule_line(line);
+        }
+    }
+
+    pub(super) fn report(&mut self, report: Report<'_>, line: &str) {
+        match (&mut self.current, &report) {
+            (Some(block), _) if !block.is_selected() => block.report(report),
+            (_, Report::Node(Role::Created, _)) => self.building.push(line.to_owned()),
+            // A log of rewrites alone has no dump to start a block with.
+            (None, Report::Node(Role::Visited(_), _)) if self.passes.last().is_none() => {
+                self.current.insert(BlockLog::default()).report(report);
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn end_block(&mut self) {
+        self.building.clear();
+        if let Some(log) = self.current.take() {
+            let block = self.build_block(&log, log.last_dumped().is_none());
+            self.finished.push(block);
+        }
+    }
+
+    fn build_block(&self, log: &BlockLog, with_unfinished: bool) -> Block {
+        let previous = self.finished.last().and_then(|block| block.source);
+        let (number, name) = log
+            .identity
+            .clone()
+            .unwrap_or_else(|| self.guess_identity());
+        let own = self.ir_blocks.position(number, &name);
+        let position = own.or(previous);
+        let source = position.and_then(|at| self.ir_blocks.get(at, position == previous));
+        let is_sure = log.identity.is_some() || self.finished.is_empty();
+        let source = source.filter(|_| is_sure);
+
+        let mut info = DagBlock::new(number, name);
+        info.lines = source.map(|source| source.lines());
+        let dag = DagId(self.finished.len() as u32);
+        Block {
+            info,
+            source: position,
+            stages: dag::build(log, dag, source, with_unfinished),
+        }
+    }
+
+    /// A block that has not been named yet gets the first number that is free.
+    fn guess_identity(&self) -> (BlockNumber, Name) {
+        let mut taken: Vec<_> = self
+            .finished
+            .iter()
+            .map(|block| block.info.number.0)
+            .collect();
+        taken.sort_unstable();
+        taken.dedup();
+        let free = (0..)
+            .zip(&taken)
+            .take_while(|(free, taken)| free == *taken)
+            .count();
+        let entry = self.ir_blocks.get(0, false).filter(|_| free == 0);
+        (
+            BlockNumber(free as u32),
+            entry.map(|entry| entry.name()).unwrap_or_default(),
+        )
+    }
+
+    pub(super) fn add_pass(&mut self, moment: Moment, pass: Pass, text: String) {
+        self.milestones += 1;
+        let entered = self.entered.take();
+        match (moment, entered) {
+            (Moment::Unchanged, _) => self.passes.add_unchanged(pass),
+            (Moment::After, _) => self.add_dump(pass, text),
+            (Moment::Before, entered) => {
+                match entered {
+                    Some(entered) => self.add_dump(entered, text),
+                    None => self.add_pass_if_changed(pass.input(), text),
+                }
+                self.entered = Some(pass);
+            }
+        }
+    }
+
+    pub(super) fn add_pass_if_changed(&mut self, pass: Pass, text: String) {
+        if !self.passes.is_current(&text) {
+            self.add_dump(pass, text);
+        }
+    }
+
+    fn add_dump(&mut self, pass: Pass, text: String) {
+        self.end_block();
+        let selected = self.finished.iter().filter_map(|block| {
+            let last = block
+                .stages
+                .last()
+                .filter(|last| last.stage >= DagStage::Select)?;
+            Some(Selected {
+                block: block.info.number,
+                state: &last.state,
+            })
+        });
+        self.passes.add(pass, text, &selected.collect::<Vec<_>>());
+    }
+
+    /// `previous` is the line before, which for the first one is the heading.
+    pub(super) fn add_assembly(&mut self, previous: &str, line: &str) {
+        if previous.contains("-- Begin function") {
+            self.assembly = vec![previous.into()];
+        }
+        self.assembly.push(line.into());
+    }
+
+    /// The first report counts; any later one is its consequence.
+    pub(super) fn set_crash(&mut self, crash: Crash) {
+        let building = std::mem::take(&mut self.building);
+        if !building.is_empty() && self.passes.last().is_none() && crash.unselected().is_none() {
+            let block = self.block_for(DagStage::Build, None);
+            building
+                .iter()
+                .filter_map(|line| Report::parse(line))
+                .for_each(|report| block.report(report));
+        }
+        self.crash.get_or_insert(crash);
+    }
+
+    pub(super) fn add_crash_line(&mut self, line: &str) {
+        let Some(crash) = &mut self.crash else {
+            return;
+        };
+        match &mut self.current {
+            Some(block) if crash.unselected().is_some() && split_label(line).is_some() => {
+                block.report(Report::Node(Role::Shown, line));
+            }
+            _ => crash.add_line(line),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Says why a run stopped, and finds the item at fault.
+
+use std::ops::Range;
+
+use dagdbg_trace::{
+    DagId, Failure, FailureKind, FunctionTrace, Item, Relation, Stage, StageName, State,
+};
+
+use super::{Ending, Recording};
+use crate::log::crash::Crash;
+
+/// A longer cycle is left to the list of steps.
+const MAX_NAMED_REWRITES: usize = 6;
+
+impl Recording {
+    pub(super) fn has_failed(&self, ending: &Ending) -> bool {
+        match ending {
+            Ending::Running | Ending::Success => false,
+            Ending::EndOfLog => self.has_crashed() || self.is_looping(),
+            Ending::Died(_) | Ending::TimedOut(_) => true,
+        }
+    }
+
+    /// `trace` has all its stages, the last of which failed.
+    pub(super) fn failure(
+        &self,
+        trace: &FunctionTrace,
+        ending: &Ending,
+        cycle: Option<Range<u32>>,
+    ) -> Failure {
+        let last = trace.stages.last();
+        let stage = last.map_or(StageName::IR, |last| last.name.clone());
+        let mut failure = Failure::new(FailureKind::Crash, stage, String::new());
+        if let Some((last, cycle)) = last.zip(cycle) {
+            let turn = &last.steps[cycle.start as usize..cycle.end as usize];
+            failure.kind = FailureKind::Loop;
+            failure.message =
+                describe_cycle(&last.name, turn.iter().map(|step| step.reason.as_str()));
+            failure.details = turn.iter().map(|step| step.reason.to_string()).collect();
+            failure.item = last
+                .links
+                .iter()
+                .rfind(|link| link.relation == Relation::Became)
+                .map(|link| link.to);
+            failure.cycle = Some(cycle);
+        } else {
+            self.describe(&mut failure, ending);
+            failure.item = last.and_then(|last| self.item_at_fault(last));
+        }
+        if let Some(last) = last {
+            point_at_item(&mut failure, last);
+        }
+        failure
+    }
+
+    fn describe(&self, failure: &mut Failure, ending: &Ending) {
+        let place = match (self.crash.as_ref().and_then(Crash::pass), &self.current) {
+            (Some(pass), None) => format!("in the pass '{pass}'"),
+            (_, Some(_)) => format!("in {}", failure.stage),
+            (None, None) => format!("after {}", self.passes.latest().unwrap_or(&failure.stage)),
+        };
+        let own_words = self
+            .crash
+            .as_ref()
+            .and_then(|crash| Some((crash.kind, crash.message.clone()?)));
+        (failure.kind, failure.message) = own_words.unwrap_or_else(|| match ending {
+            Ending::TimedOut(limit) => {
+                let seconds = limit.as_secs_f64();
+                let advice = "--timeout gives it longer";
+                (
+                    FailureKind::Loop,
+                    format!("llc was stopped {place}, after {seconds} s; {advice}"),
+                )
+            }
+            Ending::Died(how) => (FailureKind::Crash, format!("llc stopped {place}: {how}")),
+            _ => (FailureKind::Crash, format!("llc crashed {place}")),
+        });
+        failure.details = self
+            .crash
+            .iter()
+            .flat_map(|crash| crash.details.clone())
+            .collect();
+    }
+
+    fn item_at_fault(&self, last: &Stage) -> Option<Item> {
+        if let State::Machine(function) = &last.state {
+            return self
+                .crash
+                .as_ref()?
+                .instruction(function)
+                .map(Item::Instruction);
+        }
+        let dag = DagId(self.finished.len() as u32);
+        let graph = &last.dag(dag)?.graph;
+        let by_name = || {
+            let intrinsic = self
+                .crash
+                .as_ref()?
+                .unselected()?
+                .strip_prefix("intrinsic %")?;
+            graph.nodes().iter().find(|node| node.opcode == intrinsic)
+        };
+        let suspect = self
+            .current
+            .as_ref()?
+            .suspect()
+            .and_then(|id| graph.node(id));
+        Some(Item::Node(dag, suspect.or_else(by_name)?.id))
+    }
+}
+
+/// Fills in the IR line, and has "Cannot select" name the node as the screen does.
+fn point_at_item(failure: &mut Failure, stage: &Stage) {
+    let origin = match (failure.item, &stage.state) {
+        (Some(Item::Node(dag, id)), _) => stage.dag(dag).and_then(|state| {
+            let node = state.graph.node(id)?;
+            if failure.message.starts_with("Cannot select: ") && failure.message.contains(" = ") {
+                failure.message = format!("Cannot select: {}", state.graph.line(node));
+            }
+            node.origin
+        }),
+        (Some(Item::Instruction(id)), State::Machine(function)) => {
+            let mut instructions = function.instructions().map(|(_, instruction)| instruction);
+            instructions
+                .find(|instruction| instruction.id == id)
+                .and_then(|found| found.origin)
+        }
+        _ => None,
+    };
+    failure.line = origin.map(|origin| origin.line);
+}
+
+/// The reasons name nodes by id, and those differ in each turn, so the summary leaves them out.
+fn describe_cycle<'a>(
+    stage: &StageName,
+    reasons: impl ExactSizeIterator<Item = &'a str>,
+) -> String {
+    let is_id = |word: &&str| {
+        word.strip_prefix('t')
+            .is_some_and(|rest| rest.parse::<u32>().is_ok())
+    };
+    let count = reasons.len();
+    let rewrites: Vec<_> = reasons
+        .take(MAX_NAMED_REWRITES)
+        .map(|reason| Vec::from_iter(reason.split(' ').filter(|word| !is_id(word))).join(" "))
+        .collect();
+    let more = if count > MAX_NAMED_REWRITES {
+        ", …"
+    } else {
+        ""
+    };
+    let what = match count {
+        1 => "one rewrite repeats itself".to_owned(),
+        _ => format!("{count} rewrites undo each other"),
+    };
+    format!(
+        "{stage} never ends, because {what}: {}{more}",
+        rewrites.join(", then ")
+    )
+}

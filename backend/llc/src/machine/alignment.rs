@@ -1,0 +1,292 @@
+//! Lines up the instructions before a pass with those after it.
+
+use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
+
+use dagdbg_trace::{BlockHeader, Instruction, MachineOperand, Register};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use similar::{Algorithm, DiffOp};
+
+use super::dump::is_annotation;
+
+/// Past this many pairs, a stretch is not an expansion but a different function.
+const MAX_PAIRS: usize = 250_000;
+
+/// Positions count the instructions of a whole function.
+pub(super) struct Alignment {
+    /// For each new instruction, the old one that it is.
+    pub(super) same: Vec<Option<usize>>,
+    /// An old instruction that vanished, and a new one that took its place.
+    pub(super) replacements: Vec<(usize, usize)>,
+}
+
+/// A function as one sequence. Labels take part, so that blocks stay lined up.
+#[derive(Default)]
+pub(super) struct Sequence<'a> {
+    lines: Vec<Line>,
+    instructions: Vec<&'a Instruction>,
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    /// One hash for each [`Likeness`].
+    keys: [u64; 3],
+    /// `None` for a label.
+    instruction: Option<usize>,
+}
+
+/// What two instructions must have in common, from the most to the least.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    AllOperands,
+    AllButRegisters,
+    Opcode,
+}
+
+/// A stretch between two matches, in the old and in the new function.
+struct Gap {
+    old: Vec<Line>,
+    new: Vec<Line>,
+}
+
+impl<'a> Sequence<'a> {
+    pub(super) fn push_block(
+        &mut self,
+        header: &BlockHeader,
+        instructions: impl Iterator<Item = &'a Instruction>,
+    ) {
+        let (label, name) = (hash((header.number, &header.name)), hash(&header.name));
+        self.lines.push(Line {
+            keys: [label, label, name],
+            instruction: None,
+        });
+        for instruction in instructions {
+            self.lines.push(Line {
+                keys: keys(instruction),
+                instruction: Some(self.instructions.len()),
+            });
+            self.instructions.push(instruction);
+        }
+    }
+}
+
+pub(super) fn align(old: &Sequence<'_>, new: &Sequence<'_>) -> Alignment {
+    let mut same = vec![None; new.instructions.len()];
+    let mut gaps = vec![Gap {
+        old: old.lines.clone(),
+        new: new.lines.clone(),
+    }];
+    for likeness in [
+        Likeness::AllOperands,
+        Likeness::AllButRegisters,
+        Likeness::Opcode,
+    ] {
+        gaps = gaps
+            .iter()
+            .flat_map(|gap| gap.split(likeness, &mut same))
+            .collect();
+        if likeness == Likeness::AllOperands {
+            match_moved(&mut gaps, &mut same);
+        }
+    }
+    let mut replacements: Vec<_> = gaps
+        .iter()
+        .flat_map(|gap| gap.replacements(old, new))
+        .collect();
+    replacements.extend(distant_replacements(old, new, &same, &replacements));
+    Alignment { same, replacements }
+}
+
+/// An instruction that changed and moved at once is known by its virtual result, or else by its
+/// registers, as a branch is when its condition is reversed.
+fn distant_replacements(
+    old: &Sequence<'_>,
+    new: &Sequence<'_>,
+    same: &[Option<usize>],
+    near: &[(usize, usize)],
+) -> Vec<(usize, usize)> {
+    let key = |instruction: &Instruction| {
+        let registers = instruction
+            .operands
+            .iter()
+            .filter_map(|operand| match operand {
+                MachineOperand::Register(operand) => Some(operand),
+                _ => None,
+            });
+        let first = registers
+            .clone()
+            .next()
+            .filter(|_| !is_scaffolding(instruction))?;
+        Some(match first.register {
+            Register::Virtual(number) if first.is_definition => hash(number),
+            _ => hash(Vec::from_iter(registers.map(|operand| &operand.register))),
+        })
+    };
+    let (mut settled, targets): (FxHashSet<_>, FxHashSet<_>) = near.iter().copied().unzip();
+    settled.extend(same.iter().flatten());
+    let added = (0..same.len()).filter(|to| same[*to].is_none() && !targets.contains(to));
+    let mut added: FxHashMap<_, _> = added
+        .filter_map(|to| Some((key(new.instructions[to])?, to)))
+        .collect();
+    let removed = (0..old.instructions.len()).filter(|from| !settled.contains(from));
+    removed
+        .filter_map(|from| Some((from, added.remove(&key(old.instructions[from])?)?)))
+        .collect()
+}
+
+impl Gap {
+    /// Matches the lines that are alike and in order, and returns what lies between them.
+    fn split(&self, likeness: Likeness, same: &mut [Option<usize>]) -> Vec<Self> {
+        let keys =
+            |lines: &[Line]| Vec::from_iter(lines.iter().map(|line| line.keys[likeness as usize]));
+        let matches = common_subsequence(&keys(&self.old), &keys(&self.new));
+        for &(old, new) in &matches {
+            if let Some(new) = self.new[new].instruction {
+                same[new] = self.old[old].instruction;
+            }
+        }
+
+        let mut gaps = Vec::new();
+        let mut start = (0, 0);
+        for (old, new) in matches
+            .into_iter()
+            .chain([(self.old.len(), self.new.len())])
+        {
+            if (old, new) != start {
+                gaps.push(Self {
+                    old: self.old[start.0..old].to_vec(),
+                    new: self.new[start.1..new].to_vec(),
+                });
+            }
+            start = (old + 1, new + 1);
+        }
+        gaps
+    }
+
+    /// Gives each added instruction to the removed one that it has most in common with. A removed
+    /// one that gets none was merged into another, if they share an operand.
+    fn replacements(&self, old: &Sequence<'_>, new: &Sequence<'_>) -> Vec<(usize, usize)> {
+        let real = |lines: &[Line], sequence: &Sequence<'_>| -> Vec<usize> {
+            let positions = lines.iter().filter_map(|line| line.instruction);
+            positions
+                .filter(|&at| !is_scaffolding(sequence.instructions[at]))
+                .collect()
+        };
+        let (removed, added) = (real(&self.old, old), real(&self.new, new));
+        if removed.len() * added.len() > MAX_PAIRS {
+            return Vec::new();
+        }
+        let score = |from: usize, to: usize| {
+            let shared = affinity(old.instructions[removed[from]], new.instructions[added[to]]);
+            let distance = (from * added.len()).abs_diff(to * removed.len());
+            (shared, std::cmp::Reverse(distance))
+        };
+
+        let source = |to| Some(((0..removed.len()).max_by_key(|&from| score(from, to))?, to));
+        let mut pairs: Vec<_> = (0..added.len()).filter_map(source).collect();
+        let sources: FxHashSet<_> = pairs.iter().map(|(from, _)| *from).collect();
+        for from in (0..removed.len()).filter(|from| !sources.contains(from)) {
+            let target = (0..added.len()).max_by_key(|&to| score(from, to));
+            pairs.extend(
+                target
+                    .filter(|&to| score(from, to).0 > 0)
+                    .map(|to| (from, to)),
+            );
+        }
+        pairs
+            .iter()
+            .map(|&(from, to)| (removed[from], added[to]))
+            .collect()
+    }
+}
+
+/// An instruction that left one gap and entered another unchanged has moved.
+fn match_moved(gaps: &mut [Gap], same: &mut [Option<usize>]) {
+    let key = |line: &Line| line.keys[Likeness::AllOperands as usize];
+    let mut removed: FxHashMap<u64, VecDeque<usize>> = FxHashMap::default();
+    for line in gaps.iter().flat_map(|gap| &gap.old) {
+        removed
+            .entry(key(line))
+            .or_default()
+            .extend(line.instruction);
+    }
+    let mut moved = FxHashSet::default();
+    for gap in gaps.iter_mut() {
+        gap.new.retain(|line| {
+            let old = removed.get_mut(&key(line)).and_then(VecDeque::pop_front);
+            if let (Some(old), Some(new)) = (old, line.instruction) {
+                same[new] = Some(old);
+                moved.insert(old);
+            }
+            old.is_none()
+        });
+    }
+    for gap in gaps {
+        gap.old
+            .retain(|line| line.instruction.is_none_or(|old| !moved.contains(&old)));
+    }
+}
+
+/// The positions of a long common subsequence.
+pub(super) fn common_subsequence(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
+    // A diff's cost grows with its size. Without the lines that only one side has, even register
+    // allocation, which changes nearly every line, is cheap.
+    let shared = |keys: &[u64], other: &[u64]| -> (Vec<usize>, Vec<u64>) {
+        let other: FxHashSet<_> = other.iter().collect();
+        keys.iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, key)| other.contains(key))
+            .unzip()
+    };
+    let ((old_positions, old), (new_positions, new)) = (shared(old, new), shared(new, old));
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+    let equal = operations
+        .iter()
+        .filter(|operation| matches!(operation, DiffOp::Equal { .. }));
+    equal
+        .flat_map(|operation| operation.old_range().zip(operation.new_range()))
+        .map(|(old, new)| (old_positions[old], new_positions[new]))
+        .collect()
+}
+
+/// Block numbers and the words around registers are left out: many passes change only those.
+fn keys(instruction: &Instruction) -> [u64; 3] {
+    let opcode = hash(&instruction.opcode);
+    let (mut all, mut others) = (opcode, opcode);
+    for operand in &instruction.operands {
+        match operand {
+            MachineOperand::Register(operand) => all = hash((all, &operand.register)),
+            MachineOperand::Immediate(value) => others = hash((others, value)),
+            MachineOperand::Verbatim(text) => others = hash((others, text)),
+            _ => {}
+        }
+    }
+    [hash((all, others)), others, opcode]
+}
+
+fn affinity(old: &Instruction, new: &Instruction) -> u32 {
+    let shared = |old: &MachineOperand, new: &MachineOperand| match (old, new) {
+        (MachineOperand::Register(old), MachineOperand::Register(new)) => {
+            let weight = if old.is_definition && new.is_definition {
+                3
+            } else {
+                1
+            };
+            weight * u32::from(old.register == new.register)
+        }
+        _ => u32::from(old == new),
+    };
+    let best = |old| new.operands.iter().map(|new| shared(old, new)).max();
+    old.operands.iter().filter_map(best).sum()
+}
+
+fn is_scaffolding(instruction: &Instruction) -> bool {
+    is_annotation(instruction) || instruction.flags.contains("frame-")
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = FxHasher::default();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
