@@ -108,6 +108,6 @@ impl Selection {
 
 /// The line that LLVM puts above a DAG.
 fn dag_title(trace: &FunctionTrace, stage: &Stage, block: &DagBlock) -> String {
-    let (title, function) = (stage.name.title(), &trace.name);
+    let (title, function) = (stage.title(), &trace.name);
     format!("{title}: {} '{function}:{}'", block.number, block.name)
 }

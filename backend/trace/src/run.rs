@@ -191,6 +191,11 @@ impl Stage {
         }
     }
 
+    /// What LLVM's debug output calls it.
+    pub fn title(&self) -> &str {
+        self.title.as_deref().unwrap_or(self.name.title())
+    }
+
     /// One block's DAG after this stage.
     pub fn dag(&self, dag: DagId) -> Option<&DagState> {
         let State::Dags(dags) = &self.state else {

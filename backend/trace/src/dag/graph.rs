@@ -160,8 +160,12 @@ impl fmt::Display for Graph {
     }
 }
 
+/// The order of the nodes does not count: LLVM sorts them again even where it changes nothing.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
-        self.root == other.root && self.nodes == other.nodes
+        let is_shared = |node: &Arc<Node>| other.node(node.id) == Some(node);
+        self.root == other.root
+            && self.nodes.len() == other.nodes.len()
+            && (self.nodes == other.nodes || self.nodes.iter().all(is_shared))
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn function(trace: &FunctionTrace, selection: &Selection) -> String {
             });
         }
         if let State::Machine(code) = &stage.state {
-            let title = format!("{}: '{}'", stage.name.title(), trace.name);
+            let title = format!("{}: '{}'", stage.title(), trace.name);
             graphs.push(digraph(&title, |f| write_blocks(f, code)));
         }
     }

@@ -213,6 +213,7 @@ fn fault(failure: &Failure) -> Fault<'_> {
             FailureKind::Target => "target",
             FailureKind::Loop => "loop",
             FailureKind::Bug => "bug",
+            FailureKind::Crash => "crash",
         },
         stage: failure.stage.as_str(),
         message: &failure.message,

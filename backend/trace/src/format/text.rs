@@ -46,7 +46,7 @@ fn schedule(schedule: &Schedule, graph: &Graph) -> impl fmt::Display {
 }
 
 fn machine_code(trace: &FunctionTrace, stage: &Stage, code: &MachineFunction) -> String {
-    let (title, stage, function) = (stage.name.title(), &stage.name, &trace.name);
+    let (title, stage, function) = (stage.title(), &stage.name, &trace.name);
     format!(
         "# *** IR Dump After {title} ({stage}) ***:\n\
          # Machine code for function {function}:\n\
