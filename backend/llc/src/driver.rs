@@ -1,6 +1,7 @@
 //! Running llc.
 
 mod binary;
+mod files;
 mod gdb;
 mod job;
 mod options;

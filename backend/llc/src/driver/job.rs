@@ -1,13 +1,13 @@
 //! One module, one llc and one set of options.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use dagdbg_trace::{FunctionTrace, State};
-use tempfile::TempDir;
+use dagdbg_trace::{FunctionTrace, Stage, StageName, State};
 
+use super::files::Files;
 use super::options::Options;
 use super::process::Process;
 use super::session::{Complaints, Outcome, Session};
@@ -75,7 +75,7 @@ impl<'a> Job<'a> {
 
         let mut outcome = None;
         if self.needs_gdb() && self.llc.gdb_obstacle.get().is_none() {
-            let under_gdb = match gdb::command(&self.llc.file, &arguments, files.folder.path()) {
+            let under_gdb = match gdb::command(&self.llc.file, &arguments, files.folder()) {
                 Ok(command) => run(command, Some(gdb::Translator::default()))?,
                 Err(obstacle) => Err(obstacle),
             };
@@ -211,8 +211,11 @@ impl<'a> Job<'a> {
         trace
     }
 
-    /// Fills in what the log does not say about the target.
+    /// Fills in what the log does not say.
     pub(super) fn label(&self, trace: &mut FunctionTrace) {
+        if self.is_machine_ir() {
+            name_input_stage(trace);
+        }
         trace.target.name = self.target().into();
         let options = Options::new(self.options);
         let features = options.value("mattr").unwrap_or_default().split(',');
@@ -223,49 +226,20 @@ impl<'a> Job<'a> {
     }
 }
 
-/// A run's input and output, which go when it ends.
-struct Files {
-    folder: TempDir,
-    input: PathBuf,
-}
-
-impl Files {
-    fn new(module: &Module, text: &str) -> Result<Self, Error> {
-        // gdb cannot pass on a path with a space in it.
-        let parent = Some(std::env::temp_dir())
-            .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
-        let parent = parent.unwrap_or_else(|| "/tmp".into());
-        let folder = TempDir::with_prefix_in("dagdbg-", &parent)
-            .map_err(|error| Error::file(&parent, error))?;
-        let input = folder
-            .path()
-            .join("input")
-            .with_extension(module.extension());
-        std::fs::write(&input, text).map_err(|error| Error::file(&input, error))?;
-        Ok(Self { folder, input })
-    }
-
-    fn output_path(&self) -> PathBuf {
-        self.folder.path().join("output.s")
-    }
-
-    fn arguments(&self, options: Options) -> Vec<OsString> {
-        let files = [
-            self.input.clone().into(),
-            "-o".into(),
-            self.output_path().into(),
-        ];
-        options
-            .into_words()
-            .into_iter()
-            .map(OsString::from)
-            .chain(files)
-            .collect()
-    }
-
-    /// Empty if llc's options kept it from writing any.
-    fn output(&self) -> String {
-        String::from_utf8_lossy(&std::fs::read(self.output_path()).unwrap_or_default()).into_owned()
+/// The first dump of a `.mir` file is that file, whichever pass it was printed for.
+fn name_input_stage(trace: &mut FunctionTrace) {
+    let is_machine_code = |stage: &&mut Stage| matches!(stage.state, State::Machine(_));
+    let Some(first) = trace.stages.iter_mut().find(is_machine_code) else {
+        return;
+    };
+    let old_name = std::mem::replace(&mut first.name, StageName::new("mir"));
+    first.title = Some("Reading machine IR".into());
+    if let Some(failure) = trace
+        .failure
+        .as_mut()
+        .filter(|failure| failure.stage == old_name)
+    {
+        failure.stage = first.name.clone();
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use dagdbg_trace::{BlockHeader, Instruction, MachineBlock, MachineFunction, Name};
+use dagdbg_trace::{BlockHeader, BlockNumber, Instruction, MachineBlock, MachineFunction, Name};
+use rustc_hash::FxHashSet;
 
 use crate::syntax::instruction;
 
@@ -10,6 +11,7 @@ use crate::syntax::instruction;
 #[derive(Default)]
 pub(super) struct Dump {
     preamble: Vec<Name>,
+    numbers: FxHashSet<BlockNumber>,
     pub(super) blocks: Vec<(BlockHeader, Vec<Instruction>)>,
 }
 
@@ -23,7 +25,10 @@ impl Dump {
     fn add_line(&mut self, line: &str) {
         let text = line.trim();
         if let Some(header) = instruction::parse_label(text) {
-            self.blocks.push((header, Vec::new()));
+            // In a damaged dump, a label may come twice.
+            if self.numbers.insert(header.number) {
+                self.blocks.push((header, Vec::new()));
+            }
             return;
         }
         let Some((header, instructions)) = self.blocks.last_mut() else {

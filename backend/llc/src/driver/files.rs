@@ -1,0 +1,58 @@
+//! A run's input and output, in a folder that goes when it ends.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::options::Options;
+use crate::{Error, Module};
+
+pub(super) struct Files {
+    folder: TempDir,
+    input: PathBuf,
+}
+
+impl Files {
+    pub(super) fn new(module: &Module, text: &str) -> Result<Self, Error> {
+        // gdb cannot pass on a path with a space in it.
+        let parent = Some(std::env::temp_dir())
+            .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
+        let parent = parent.unwrap_or_else(|| "/tmp".into());
+        let folder = TempDir::with_prefix_in("dagdbg-", &parent)
+            .map_err(|error| Error::file(&parent, error))?;
+        let input = folder
+            .path()
+            .join("input")
+            .with_extension(module.extension());
+        std::fs::write(&input, text).map_err(|error| Error::file(&input, error))?;
+        Ok(Self { folder, input })
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    fn output_path(&self) -> PathBuf {
+        self.folder.path().join("output.s")
+    }
+
+    pub(super) fn arguments(&self, options: Options) -> Vec<OsString> {
+        let files = [
+            self.input.clone().into(),
+            "-o".into(),
+            self.output_path().into(),
+        ];
+        options
+            .into_words()
+            .into_iter()
+            .map(OsString::from)
+            .chain(files)
+            .collect()
+    }
+
+    /// Empty if llc's options kept it from writing any.
+    pub(super) fn output(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.output_path()).unwrap_or_default()).into_owned()
+    }
+}

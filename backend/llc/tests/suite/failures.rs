@@ -1,0 +1,140 @@
+use dagdbg_llc::Log;
+use dagdbg_trace::{Failure, FailureKind, FunctionTrace, Item, State};
+
+use crate::{blamed, log_text, path, read, stage, stage_names};
+
+const START: &str = "Optimized lowered selection DAG: %bb.0 'f:'
+  t0: ch = EntryToken
+    t1: i128 = wide t0
+  t2: ch = user t0, t1
+
+";
+
+fn failure(trace: &FunctionTrace) -> &Failure {
+    trace.failure.as_ref().unwrap()
+}
+
+#[test]
+fn cannot_select_points_at_its_node_and_spares_other_functions() {
+    let log = Log::open(&path("logs/fence.log")).unwrap();
+    assert_eq!(Vec::from_iter(log.functions()), ["same", "publish"]);
+    assert_eq!(log.failed_function(), Some(1));
+    assert_eq!(log.trace(0, None).unwrap().failure, None);
+
+    let trace = read(log_text("fence.log"));
+    assert_eq!(failure(&trace).kind, FailureKind::Target);
+    assert!(stage_names(&trace).ends_with("combine2 isel"));
+    assert_eq!(blamed(&trace).unwrap(), "AtomicFence");
+}
+
+#[test]
+fn a_bare_message_of_a_release_build_gets_short_ids() {
+    let text = log_text("fence-release.log");
+    for text in [
+        text.clone(),
+        text.replace("LLVM ERROR: ", "fatal error: error in backend: "),
+    ] {
+        let trace = read(text);
+        assert_eq!(
+            (trace.name.as_str(), stage_names(&trace).as_str()),
+            ("publish", "isel")
+        );
+        let expected =
+            "Cannot select: t0: ch = AtomicFence t1, TargetConstant:i16<5>, TargetConstant:i16<1>";
+        assert_eq!(failure(&trace).message, expected);
+    }
+}
+
+#[test]
+fn an_intrinsic_that_cannot_be_selected_is_found_by_its_name() {
+    let trace = read(format!(
+        "{}LLVM ERROR: Cannot select: intrinsic %llvm.odd",
+        START.replace("wide", "llvm.odd")
+    ));
+    assert_eq!(blamed(&trace).unwrap(), "llvm.odd");
+}
+
+#[test]
+fn a_legalizer_error_points_at_the_node_that_it_names() {
+    let error = "ExpandIntegerResult #0: t1: i128 = wide t0\n\nLLVM ERROR: No way to expand this";
+    let trace = read(format!("{START}{error}"));
+    assert_eq!(failure(&trace).stage.as_str(), "legalize-types");
+    assert_eq!(failure(&trace).message, "No way to expand this");
+    assert_eq!(blamed(&trace).unwrap(), "wide");
+}
+
+#[test]
+fn an_assertion_points_at_the_node_being_worked_on() {
+    let visit = "Legalizing node: t2: ch = user t0, t1";
+    let trace = read(format!(
+        "{START}{visit}\nllc: a.cpp:7: void f(): Assertion `x' failed."
+    ));
+    assert_eq!(failure(&trace).kind, FailureKind::Crash);
+    assert_eq!(failure(&trace).message, "Assertion `x' failed.");
+    assert_eq!(blamed(&trace).unwrap(), "user");
+}
+
+#[test]
+fn a_crash_while_building_shows_the_nodes_so_far() {
+    let node = "Creating new node: t2: i32,ch = CopyFromReg t0, Register:i32 %0";
+    let trace = read(format!(
+        "=== f\n{node}\nNo calls yet\nUNREACHABLE executed at a.cpp:7!"
+    ));
+    assert_eq!(stage_names(&trace), "build");
+    assert_eq!(
+        failure(&trace).message,
+        "No calls yet (UNREACHABLE executed at a.cpp:7!)"
+    );
+    assert_eq!(stage(&trace, "build").steps.len(), 1);
+}
+
+#[test]
+fn the_verifier_points_at_its_instruction_among_similar_ones() {
+    let trace = read(log_text("broken.log"));
+    assert_eq!(
+        failure(&trace).message,
+        "Bad machine code: Using an undefined physical register"
+    );
+    let State::Machine(code) = &trace.stages[0].state else {
+        panic!("not machine code");
+    };
+    assert_eq!(
+        failure(&trace).item,
+        Some(Item::Instruction(code.blocks[0].instructions[1].id))
+    );
+}
+
+#[test]
+fn a_loop_is_cut_to_its_first_turn() {
+    let trace = read(log_text("loop.log"));
+    let expected = "combine1 never ends, because 2 rewrites undo each other: select became or, then or became select";
+    assert_eq!(failure(&trace).message, expected);
+    let steps = stage(&trace, "combine1").steps.len() as u32;
+    assert_eq!(failure(&trace).cycle, Some(steps - 2..steps));
+}
+
+#[test]
+fn the_same_rewrite_of_many_nodes_is_no_loop() {
+    let rewrite = |lane: u32| {
+        let new = format!("t{}: i32 = lane t1, Constant:i32<{lane}>", 2 * lane + 11);
+        let old = format!("t{}: i8 = lane t1, Constant:i32<{lane}>", 2 * lane + 10);
+        format!(
+            "Creating new node: {old}\nCombining: {old}\nCreating new node: {new}\n ... into: {new}\n"
+        )
+    };
+    let trace = read(START.to_owned() + &String::from_iter((0..2000).map(rewrite)));
+    assert_eq!(trace.failure, None);
+}
+
+#[test]
+fn rewrites_that_grow_for_ever_are_a_loop() {
+    let rewrite = |id: u32| {
+        let new = format!("t{}: i32 = wrap t{id}", id + 1);
+        format!(
+            "Combining: t{id}: i32 = wrap t{}\nCreating new node: {new}\n ... into: {new}\n",
+            id - 1
+        )
+    };
+    let trace = read(START.to_owned() + &String::from_iter((3..21_000).map(rewrite)));
+    assert_eq!(failure(&trace).kind, FailureKind::Loop);
+}

@@ -1,0 +1,237 @@
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::Duration;
+
+use dagdbg_llc::{Cancel, Error, Job, Llc, Module, Progress};
+use dagdbg_trace::{FailureKind, FunctionTrace};
+
+use crate::{invariants, log_text, path, stage_names};
+
+/// Runs a mock on a function of `fence.ll` or `scale.ll`.
+struct Run {
+    llc: Llc,
+    module: Module,
+    options: Vec<String>,
+    timeout: Option<Duration>,
+    cancel: Cancel,
+}
+
+impl Run {
+    fn new(mock: &str, input: &str, options: &[&str]) -> Self {
+        Self {
+            llc: Llc::probe(&path("mock").join(mock), &Cancel::default()).unwrap(),
+            module: Module::new(log_text(input)),
+            options: options.iter().map(|option| option.to_string()).collect(),
+            timeout: None,
+            cancel: Cancel::default(),
+        }
+    }
+
+    fn job(&self) -> Job<'_> {
+        let mut job = Job::new(&self.llc, &self.module, &self.options);
+        job.timeout = self.timeout;
+        job
+    }
+
+    fn watch(&self, on_progress: impl FnMut(Progress<'_>)) -> Result<FunctionTrace, Error> {
+        let function = self.module.functions().pop().unwrap();
+        self.job()
+            .record(&function, &self.cancel, on_progress)
+            .inspect(invariants::check)
+    }
+
+    fn record(&self) -> Result<FunctionTrace, Error> {
+        self.watch(|_| {})
+    }
+}
+
+fn option(name: &str, file: &Path) -> String {
+    format!("--{name}={}", file.display())
+}
+
+fn replay(log: &str) -> String {
+    option("replay", &path("logs").join(log))
+}
+
+#[test]
+fn a_run_goes_from_the_source_to_the_assembly() {
+    let trace = Run::new("llc", "scale.ll", &[&replay("scale.log"), "-mattr=+m,-c"])
+        .record()
+        .unwrap();
+    let names = stage_names(&trace);
+    assert!(
+        names.starts_with("ir isel-input build") && names.ends_with(" asm"),
+        "{names}"
+    );
+    assert_eq!(trace.target.name, "riscv32");
+    assert_eq!(trace.target.features, ["m"]);
+}
+
+#[test]
+fn llc_gets_one_function_on_its_own_lines_and_its_options_as_they_are() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, words) = (folder.path().join("the input"), folder.path().join("words"));
+    let odd = "-odd=$(a b); 'c'";
+    let options = [
+        &*option("keep", &input),
+        &option("words", &words),
+        odd,
+        "-o",
+        "x.o",
+        "-filetype=obj",
+    ];
+    Run::new("llc", "fence.ll", &options).record().unwrap();
+
+    let input = std::fs::read_to_string(input).unwrap();
+    let line_of = |text: &str| text.lines().position(|line| line.contains("fence"));
+    assert!(input.contains("declare i16 @same(i16 %n) nounwind\n"));
+    assert_eq!(line_of(&input), line_of(&log_text("fence.ll")));
+    let words = std::fs::read_to_string(words).unwrap();
+    assert!(words.lines().any(|word| word == odd));
+    assert!(!words.contains("x.o") && !words.contains("filetype"));
+}
+
+#[test]
+fn the_command_line_is_quoted_for_a_shell() {
+    let run = Run::new("llc", "fence.ll", &["-odd=it's", "-fast-isel"]);
+    let line = run.job().command_line("publish", Path::new("my file.ll"));
+    assert!(
+        line.contains(r" '-odd=it'\''s' -fast-isel -print-after-all "),
+        "{line}"
+    );
+    assert!(
+        line.ends_with(" -filter-print-funcs=publish 'my file.ll' -o -"),
+        "{line}"
+    );
+}
+
+#[test]
+fn a_cancelled_run_showed_its_progress_and_leaves_no_process() {
+    let pids = tempfile::NamedTempFile::new().unwrap();
+    let run = Run::new(
+        "llc",
+        "scale.ll",
+        &[
+            &option("pid", pids.path()),
+            &replay("scale.log"),
+            "--then=hang",
+        ],
+    );
+    let mut seen = String::new();
+    let result = run.watch(|progress| {
+        seen = stage_names(&progress.trace());
+        if seen.contains("build") {
+            run.cancel.cancel();
+        }
+    });
+    assert!(matches!(result, Err(Error::Cancelled)), "{seen}");
+    let pids = std::fs::read_to_string(pids).unwrap();
+    assert_eq!(pids.split_whitespace().count(), 2);
+    pids.split_whitespace().for_each(wait_for_end);
+}
+
+fn wait_for_end(pid: &str) {
+    for _ in 0..1000 {
+        let state = std::process::Command::new("ps")
+            .args(["-o", "stat=", "-p", pid])
+            .output()
+            .unwrap();
+        if matches!(state.stdout.trim_ascii().first(), None | Some(b'Z')) {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    panic!("process {pid} lives on");
+}
+
+#[test]
+fn a_timeout_stops_a_silent_llc_and_a_noisy_one() {
+    for action in ["--then=hang", "--then=chatter"] {
+        let mut run = Run::new("llc", "scale.ll", &[action]);
+        run.timeout = Some(Duration::from_millis(200));
+        let failure = run.record().unwrap().failure.unwrap();
+        assert_eq!(failure.kind, FailureKind::Loop);
+        assert!(
+            failure.message.contains("after 0.2 s"),
+            "{}",
+            failure.message
+        );
+    }
+}
+
+#[test]
+fn a_loop_is_stopped_without_a_timeout() {
+    let mut run = Run::new("llc", "loop.ll", &[&replay("loop.log"), "--then=hang"]);
+    run.timeout = Some(Duration::MAX);
+    assert!(run.record().unwrap().failure.unwrap().cycle.is_some());
+}
+
+#[test]
+fn a_signal_is_a_failure_after_the_stages_that_ran() {
+    let trace = Run::new(
+        "llc",
+        "scale.ll",
+        &[&replay("llvm10.log"), "--then=segfault"],
+    )
+    .record()
+    .unwrap();
+    let failure = trace.failure.unwrap();
+    assert_eq!(failure.kind, FailureKind::Crash);
+    assert!(
+        failure
+            .message
+            .starts_with("llc stopped after virtregrewriter: signal: 11"),
+        "{}",
+        failure.message
+    );
+}
+
+#[test]
+fn refused_input_is_an_error_with_its_place() {
+    let run = Run::new(
+        "llc",
+        "scale.ll",
+        &[
+            "--say=llc: error: llc: /x/input.ll:5:12: error: expected type",
+            "--then=fail",
+        ],
+    );
+    let Err(Error::Rejected { message, position }) = run.record() else {
+        panic!("not rejected");
+    };
+    assert_eq!(
+        (message.as_str(), position),
+        ("expected type", Some((5, 12)))
+    );
+}
+
+#[test]
+fn a_release_llc_that_gdb_cannot_enter_still_shows_its_passes() {
+    let trace = Run::new("release-llc", "shift.ll", &[&replay("shift-after.log")])
+        .record()
+        .unwrap();
+    assert!(stage_names(&trace).starts_with("ir isel-input emit finalize-isel"));
+    assert!(trace.notes[0].starts_with("No DAGs: this llc has no assertions, and "));
+    assert!(trace.notes[0].ends_with("-DLLVM_ENABLE_ASSERTIONS=ON"));
+}
+
+#[test]
+fn a_half_linked_program_is_told_from_a_wrong_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let probe = |program: &Path| Llc::probe(program, &Cancel::default()).unwrap_err();
+    let mut cut_short = b"\x7fELF\x02\x01".to_vec();
+    cut_short.resize(4096, 0);
+    // Its sections are said to lie at 1 MB.
+    cut_short[0x2a] = 0x10;
+    for content in [Vec::new(), vec![0; 4096], cut_short] {
+        let program = folder.path().join("llc");
+        std::fs::write(&program, content).unwrap();
+        std::fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
+        assert!(matches!(probe(&program), Error::Unfinished(_)));
+    }
+    assert!(matches!(probe(Path::new("true")), Error::NotLlc { .. }));
+    assert!(matches!(
+        probe(&folder.path().join("absent")),
+        Error::File { .. }
+    ));
+}

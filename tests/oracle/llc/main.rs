@@ -1,0 +1,55 @@
+//! Runs real builds of llc: LLVM 14, 20 and 22 with assertions, and Debian's release builds.
+
+#[path = "../../../backend/llc/tests/suite/invariants.rs"]
+mod invariants;
+mod round_trip;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use dagdbg_llc::{Cancel, Job, Llc, Module};
+use dagdbg_trace::FunctionTrace;
+
+fn home() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oracle/llc")
+}
+
+fn input(name: &str) -> PathBuf {
+    home().join("inputs").join(name)
+}
+
+fn with_assertions(version: u8) -> PathBuf {
+    home().join(format!("assert-llc-{version}"))
+}
+
+fn succeed(command: &mut Command) -> Output {
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let last_lines: Vec<_> = complaint.lines().rev().take(5).collect();
+    assert!(output.status.success(), "{command:?}: {last_lines:?}");
+    output
+}
+
+/// The checked trace of each function.
+fn record(llc: &Path, text: &str, options: &[&str]) -> Vec<FunctionTrace> {
+    let cancel = Cancel::default();
+    let llc = Llc::probe(llc, &cancel).unwrap();
+    let module = Module::new(text.to_owned());
+    let options: Vec<_> = options.iter().map(|option| option.to_string()).collect();
+    let job = Job::new(&llc, &module, &options);
+    let record = |function: &_| {
+        job.record(function, &cancel, |progress| {
+            invariants::check(&progress.trace())
+        })
+        .unwrap()
+    };
+    let traces: Vec<_> = module
+        .functions()
+        .iter()
+        .map(|name| record(name.as_str()))
+        .collect();
+    traces.iter().for_each(invariants::check);
+    traces
+}
