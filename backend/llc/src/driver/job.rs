@@ -149,10 +149,16 @@ impl<'a> Job<'a> {
         let mut options = self.selector_options();
         // The assembly's comments say where functions and blocks begin.
         options.remove("asm-verbose");
-        options.suggest("-print-after-all");
         if self.is_machine_ir() {
             options.suggest("-print-before-all");
+            options.suggest("-print-after-all");
             return options;
+        }
+        // `-print-changed` is far faster: it leaves out the IR passes and the many machine passes
+        // that change nothing, and it writes each dump at once.
+        match self.llc.major_version() >= 17 && !options.has("print-after-all") {
+            true => options.suggest("-print-changed"),
+            false => options.suggest("-print-after-all"),
         }
         options.suggest("-print-isel-input");
         options.suggest("-dag-dump-verbose");

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::process::Process;
 use super::{Cancel, binary};
+use crate::syntax::text::leading_number;
 use crate::{Error, IselTable};
 
 /// A debug build on a cold disk takes a while just to load.
@@ -69,6 +70,10 @@ impl Llc {
     /// `22.1.8`.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    pub(super) fn major_version(&self) -> u32 {
+        leading_number(&self.version).map_or(0, |(major, _)| major)
     }
 
     /// The files that a rebuild changes: the program, and the LLVM libraries that it loads.

@@ -20,8 +20,8 @@ pub(super) fn find(text: &str) -> Vec<RunLine> {
         return found;
     }
     for (line, script) in scripts(text) {
-        let words = shlex::split(&script).unwrap_or_default();
-        let commands = words.split(|word| word.starts_with('|') || word == "&&" || word == ";");
+        let words = shlex::split(&with_spaced_pipes(&script)).unwrap_or_default();
+        let commands = words.split(|word| word == "|" || word == "&&" || word == ";");
         for call in commands.filter_map(|command| read_call(line, command)) {
             if found.iter().all(|other| other.options != call.options) {
                 found.push(call);
@@ -49,6 +49,24 @@ fn scripts(text: &str) -> Vec<(u32, String)> {
         }
     }
     scripts
+}
+
+/// A pipe needs no space around it, but splitting into words goes by spaces alone.
+fn with_spaced_pipes(script: &str) -> String {
+    let mut spaced = String::new();
+    let mut quote = None;
+    for character in script.chars() {
+        match (quote, character) {
+            (None, '|') => {
+                spaced.push_str(" | ");
+                continue;
+            }
+            (None, '"' | '\'') => quote = Some(character),
+            _ => quote = quote.filter(|quote| *quote != character),
+        }
+        spaced.push(character);
+    }
+    spaced
 }
 
 fn read_call(line: u32, command: &[String]) -> Option<RunLine> {

@@ -55,7 +55,7 @@ pub(super) fn failure(entries: &[Entry], position: usize) -> String {
         _ if starts("Type") => format!("{subject} is not of type {}", checked_type(check, code)),
         _ if starts("PatternPredicate") => format!("the subtarget does not meet {comment}"),
         _ if starts("Predicate") => format!(
-            "{subject} is not {}",
+            "{subject} fails the predicate {}",
             comment.trim_start_matches("Predicate_")
         ),
         _ if starts("ComplexPat") => {

@@ -262,6 +262,8 @@ impl Recording {
         let building = std::mem::take(&mut self.building);
         if !building.is_empty() && self.passes.last().is_none() && crash.unselected().is_none() {
             let block = self.block_for(DagStage::Build, None);
+            // Every DAG has it from the start, so no line shows it being made.
+            block.report(Report::Node(Role::Shown, "t0: ch = EntryToken"));
             building
                 .iter()
                 .filter_map(|line| Report::parse(line))

@@ -83,7 +83,7 @@ fn machine_ir_is_cut_by_document() {
 fn run_lines_give_their_options() {
     let module = Module::new(
         r#"; RUN: llc -mtriple=riscv32 -mattr="+m,+a" < %s \
-; RUN:   -verify-machineinstrs | FileCheck %s
+; RUN:   -verify-machineinstrs|FileCheck %s
 ; RUN: not --crash llc -O0 %s -o %t.s 2>&1 | FileCheck %s
 ; RUN: llc -O0 <%s -o - > /dev/null
 ; RUN: opt -S %s | llc -march=x86-64 && echo done

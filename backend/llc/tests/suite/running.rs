@@ -96,7 +96,7 @@ fn the_command_line_is_quoted_for_a_shell() {
     let run = Run::new("llc", "fence.ll", &["-odd=it's", "-fast-isel"]);
     let line = run.job().command_line("publish", Path::new("my file.ll"));
     assert!(
-        line.contains(r" '-odd=it'\''s' -fast-isel -print-after-all "),
+        line.contains(r" '-odd=it'\''s' -fast-isel -print-changed "),
         "{line}"
     );
     assert!(

@@ -21,7 +21,7 @@ fn an_index_becomes_its_check_and_the_patterns_under_it() {
     let expected = [
         "At index 7, operand 1 is not the constant that the pattern asks for. That rules out:",
         "  (add:i32 GPR:$a, 1) → (INC:i32 GPR:$a)",
-        "At index 23, operand 1 is not simm8. That rules out:",
+        "At index 23, operand 1 fails the predicate simm8. That rules out:",
         "  (add:i32 GPR:$a, (imm)<<simm8>>:$b) → (ADDI:i32 GPR:$a, (imm):$b)",
         "At index 48, the subtarget does not meet (Subtarget->hasMul()). That rules out:",
         "  (mul:i32 GPR:$a, GPR:$b) → (MUL:i32 GPR:$a, GPR:$b)",
