@@ -10,6 +10,8 @@ pub struct Listing {
     pub first_line: u32,
     /// The lines, without their ends.
     pub lines: Vec<String>,
+    /// If a later stage changes the IR, what each line is in the last one. Otherwise empty.
+    pub counterparts: Vec<Option<IrLine>>,
 }
 
 /// A position in the lines of the last IR stage, the one that the DAGs were built from.
@@ -36,7 +38,14 @@ impl Listing {
         Self {
             first_line,
             lines: text.lines().map(str::to_owned).collect(),
+            counterparts: Vec::new(),
         }
+    }
+
+    /// What the line at `position` is in the last IR stage.
+    pub fn counterpart(&self, position: u32) -> Option<IrLine> {
+        let known = self.counterparts.get(position as usize);
+        known.copied().unwrap_or(Some(IrLine(position)))
     }
 }
 

@@ -133,8 +133,10 @@ pub enum FailureKind {
     Loop,
     /// The backend broke one of its own rules.
     Bug,
-    /// A compiler that runs as another program crashed, or found its own code to be wrong.
+    /// A compiler that runs as another program crashed, gave up, or found its own code wrong.
     Crash,
+    /// Such a compiler was stopped for taking too long.
+    Timeout,
 }
 
 impl FunctionTrace {
@@ -164,6 +166,21 @@ impl FunctionTrace {
                 State::Ir(listing) => Some(listing),
                 _ => None,
             })
+    }
+
+    /// The number and the text that a line has in the user's file, if it is there.
+    pub fn source_line(&self, line: IrLine) -> Option<(u32, &str)> {
+        let State::Ir(source) = &self.stage(&StageName::IR)?.state else {
+            return None;
+        };
+        let position = match source.counterparts.as_slice() {
+            [] => line.0 as usize,
+            counterparts => counterparts.iter().position(|other| *other == Some(line))?,
+        };
+        Some((
+            source.first_line + position as u32,
+            source.lines.get(position)?,
+        ))
     }
 }
 

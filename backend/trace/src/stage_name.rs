@@ -27,6 +27,11 @@ impl StageName {
     pub const POST_RA_PSEUDOS: Self = Self::fixed("postrapseudos");
     pub const BRANCH_RELAXATION: Self = Self::fixed("branch-relaxation");
     pub const ASM: Self = Self::fixed("asm");
+
+    pub const ISEL_INPUT: Self = Self::fixed("isel-input");
+    pub const LEGALIZE_VECTORS: Self = Self::fixed("legalize-vectors");
+    pub const LEGALIZE_TYPES2: Self = Self::fixed("legalize-types2");
+    pub const COMBINE_LV: Self = Self::fixed("combine-lv");
 }
 
 impl StageName {
@@ -50,6 +55,13 @@ impl StageName {
         Self::POST_RA_PSEUDOS,
         Self::BRANCH_RELAXATION,
         Self::ASM,
+    ];
+
+    /// The stages that LLVM runs only on blocks whose vectors need them.
+    pub const VECTOR_STAGES: [Self; 3] = [
+        Self::LEGALIZE_VECTORS,
+        Self::LEGALIZE_TYPES2,
+        Self::COMBINE_LV,
     ];
 
     const fn fixed(name: &'static str) -> Self {

@@ -214,6 +214,7 @@ fn fault(failure: &Failure) -> Fault<'_> {
             FailureKind::Loop => "loop",
             FailureKind::Bug => "bug",
             FailureKind::Crash => "crash",
+            FailureKind::Timeout => "timeout",
         },
         stage: failure.stage.as_str(),
         message: &failure.message,
@@ -221,7 +222,7 @@ fn fault(failure: &Failure) -> Fault<'_> {
 }
 
 fn file_line(trace: &FunctionTrace, origin: Option<Origin>) -> Option<u32> {
-    Some(origin?.line.0 + trace.ir()?.first_line)
+    Some(trace.source_line(origin?.line)?.0)
 }
 
 fn strings(items: &[impl ToString]) -> Vec<String> {

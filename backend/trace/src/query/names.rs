@@ -50,9 +50,19 @@ impl FunctionTrace {
     }
 
     /// The stages that a name or a prefix can mean; exactly one, unless it is unknown or
-    /// ambiguous. The standard stages count even if the run stopped before them.
+    /// ambiguous. The standard stages count even if the run stopped before them. The name of a
+    /// folded pass means the stage whose state it left as it was.
     pub fn stages_named(&self, prefix: &str) -> Vec<StageName> {
+        let is_meant = |pass: &StageName| pass.as_str() == prefix;
+        if let Some(stage) = self
+            .stages
+            .iter()
+            .find(|stage| stage.folded.iter().any(is_meant))
+        {
+            return vec![stage.name.clone()];
+        }
         let own = self.stages.iter().map(|stage| stage.name.clone());
+        let own = own.chain(StageName::VECTOR_STAGES.into_iter().filter(is_meant));
         let mut names = Vec::new();
         for name in StageName::STANDARD.into_iter().chain(own) {
             if name.as_str() == prefix {

@@ -92,8 +92,9 @@ impl Snapshot {
 
     /// The line that an item came from, or that it is.
     pub fn ir_line(&self, item: Item) -> Option<IrLine> {
-        match item {
-            Item::IrLine(line) => Some(line),
+        match (item, &self.state) {
+            (Item::IrLine(line), State::Ir(listing)) => listing.counterpart(line.0),
+            (Item::IrLine(line), _) => Some(line),
             _ => Some(self.origin(item)?.line),
         }
     }
