@@ -1,6 +1,7 @@
 //! Running llc.
 
 mod binary;
+mod complaints;
 mod files;
 mod gdb;
 mod job;
@@ -8,6 +9,7 @@ mod options;
 mod probe;
 mod process;
 mod session;
+mod whole;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use job::Job;
 pub use probe::Llc;
 pub use session::Progress;
+pub use whole::Assembled;
 
 /// Stops a run from another thread. Clones stop the same runs.
 #[derive(Clone, Debug, Default)]

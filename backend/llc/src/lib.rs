@@ -14,12 +14,13 @@ mod driver;
 mod error;
 mod input;
 mod isel_table;
+mod likeness;
 mod log;
 mod machine;
 mod origin;
 mod syntax;
 
-pub use driver::{Cancel, Job, Llc, Progress};
+pub use driver::{Assembled, Cancel, Job, Llc, Progress};
 pub use error::Error;
 pub use input::{Module, RunLine};
 pub use isel_table::IselTable;

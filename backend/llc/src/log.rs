@@ -6,7 +6,8 @@ mod reader;
 mod recording;
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -21,9 +22,15 @@ use crate::dag::Report;
 use crate::syntax::heading::Heading;
 use crate::syntax::node::split_label;
 use crate::syntax::text::{clean, read_line};
-use index::Entry;
+use index::{Entry, Index};
 
 const BUFFER_SIZE: usize = 256 << 10;
+
+/// The rest of a longer stream is left unread, so that it cannot fill the disk.
+const MAX_STREAM_SIZE: u64 = 8 << 30;
+
+/// A stage whose log has this many bytes is looked at for a loop.
+const LONG_STAGE: u64 = 256 << 10;
 
 /// What llc or clang printed. Opening it only finds where each function's lines are; they are read
 /// when its trace is asked for.
@@ -49,7 +56,9 @@ impl Log {
                     let is_node = split_label(&line).is_some() || Report::parse(&line).is_some();
                     !is_comment
                         && (is_node
-                            || line.starts_with("Args: ")
+                            || ["Args: ", "*** Final LLVM Code"]
+                                .iter()
+                                .any(|start| line.starts_with(start))
                             || line.contains("Cannot select: "))
                 }
             }
@@ -68,16 +77,46 @@ impl Log {
         }
     }
 
-    /// Indexes a stream, which is kept in a temporary file and not in memory.
+    /// Indexes a stream, which is kept in a temporary file and not in memory. It is read to its
+    /// end, or until it shows a loop that would never end.
     pub fn read(input: impl Read) -> io::Result<Self> {
-        let mut file = tempfile::tempfile()?;
-        io::copy(&mut decoded(input), &mut file)?;
-        file.rewind()?;
-        Self::index(file)
+        let file = tempfile::tempfile()?;
+        let mut input = BufReader::new(decoded(input).take(MAX_STREAM_SIZE));
+        let mut copy = BufWriter::new(&file);
+        let mut index = Index::default();
+        let mut line = Vec::new();
+        let mut patience = LONG_STAGE;
+        while read_line(&mut input, &mut line)? {
+            copy.write_all(&line)?;
+            index.line(&line);
+            let stage = index.last_part();
+            if stage.end - stage.start < LONG_STAGE {
+                patience = LONG_STAGE;
+            } else if stage.end - stage.start > patience {
+                patience *= 4;
+                copy.flush()?;
+                if read_parts(&file, Name::default(), &[stage])?
+                    .recording
+                    .is_looping()
+                {
+                    break;
+                }
+            }
+        }
+        copy.flush()?;
+        drop(copy);
+        let entries = index.finish();
+        Ok(Self { file, entries })
     }
 
     fn index(file: File) -> io::Result<Self> {
-        let entries = index::scan(BufReader::with_capacity(BUFFER_SIZE, &file))?;
+        let mut input = BufReader::with_capacity(BUFFER_SIZE, &file);
+        let mut index = Index::default();
+        let mut line = Vec::new();
+        while read_line(&mut input, &mut line)? {
+            index.line(&line);
+        }
+        let entries = index.finish();
         Ok(Self { file, entries })
     }
 
@@ -96,17 +135,21 @@ impl Log {
     /// its failed matches.
     pub fn trace(&self, function: usize, table: Option<&IselTable>) -> io::Result<FunctionTrace> {
         let entry = self.entries.get(function).ok_or(io::ErrorKind::NotFound)?;
-        let mut reader = Reader::new(entry.name.clone());
-        let mut line = Vec::new();
-        for range in &entry.ranges {
-            let part = FileAt(&self.file, range.start).take(range.end - range.start);
-            let mut part = BufReader::new(part);
-            while read_line(&mut part, &mut line)? {
-                reader.line(&clean(&line));
-            }
-        }
+        let reader = read_parts(&self.file, entry.name.clone(), &entry.ranges)?;
         Ok(reader.finish(Ending::EndOfLog, table))
     }
+}
+
+fn read_parts(file: &File, function: Name, parts: &[Range<u64>]) -> io::Result<Reader> {
+    let mut reader = Reader::new(function);
+    let mut line = Vec::new();
+    for part in parts {
+        let mut part = BufReader::new(FileAt(file, part.start).take(part.end - part.start));
+        while read_line(&mut part, &mut line)? {
+            reader.line(&clean(&line));
+        }
+    }
+    Ok(reader)
 }
 
 /// UTF-16, as PowerShell writes it, becomes UTF-8. Anything else passes unchanged.

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use dagdbg_trace::{BlockNumber, Certainty, IrLine, Listing, Name, Origin};
 
+use crate::likeness::{common_subsequence, hash};
 use crate::syntax::text::ir_name;
 
 /// The blocks of a function as LLVM prints it.
@@ -89,6 +90,31 @@ impl IrBlock<'_> {
     pub(crate) fn name(self) -> Name {
         self.block.name.clone()
     }
+}
+
+/// For each line of the user's `source`, the line that it is after llc's own passes over the IR.
+pub(crate) fn counterparts(source: &Listing, printed: &Listing) -> Vec<Option<IrLine>> {
+    // Types are spelled anew and values renumbered, but names and opcodes stay.
+    let key = |line: &String| {
+        let (result, rest) = line
+            .split_once(" = ")
+            .filter(|_| line.trim_start().starts_with('%'))
+            .unwrap_or(("", line));
+        let first_word = rest.split_whitespace().next().unwrap_or_default();
+        let without_number = |word: &str| {
+            word.trim()
+                .trim_start_matches('%')
+                .trim_start_matches(char::is_numeric)
+                .to_owned()
+        };
+        hash((without_number(result), without_number(first_word)))
+    };
+    let keys = |listing: &Listing| Vec::from_iter(listing.lines.iter().map(key));
+    let mut counterparts = vec![None; source.lines.len()];
+    for (from, to) in common_subsequence(&keys(source), &keys(printed)) {
+        counterparts[from] = Some(IrLine(to as u32));
+    }
+    counterparts
 }
 
 /// An instruction is indented by two spaces, and the further lines of a long one by more.

@@ -3,13 +3,13 @@
 //! Each turn makes new nodes, so ids never repeat. Shapes do: a node's opcode over the shapes of
 //! its operands, down to the nodes that the stage began with.
 
-use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use dagdbg_trace::NodeId;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::event::{Event, Role};
+use crate::likeness::hash;
 use crate::syntax::node::{Operand, PrintedNode};
 
 /// The longest cycle that is recognised, in rewrites.
@@ -127,8 +127,4 @@ impl Detector {
             events: turn[0].0..turn[period - 1].0 + 1,
         })
     }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
 }

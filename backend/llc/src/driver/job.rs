@@ -9,9 +9,8 @@ use dagdbg_trace::{FunctionTrace, Stage, StageName, State};
 
 use super::files::Files;
 use super::options::Options;
-use super::process::Process;
-use super::session::{Complaints, Outcome, Session};
-use super::{Cancel, Llc, Progress, gdb};
+use super::session::{Outcome, Session};
+use super::{Assembled, Cancel, Llc, Progress, gdb, whole};
 use crate::log::{Ending, Reader};
 use crate::syntax::text::clean;
 use crate::{Error, IselTable, Module};
@@ -73,48 +72,31 @@ impl<'a> Job<'a> {
             Session::new(self, reader, translator).run(command, cancel, &mut on_progress)
         };
 
-        let mut outcome = None;
         if self.needs_gdb() && self.llc.gdb_obstacle.get().is_none() {
-            let under_gdb = match gdb::command(&self.llc.file, &arguments, files.folder()) {
-                Ok(command) => run(command, Some(gdb::Translator::default()))?,
-                Err(obstacle) => Err(obstacle),
+            let obstacle = match gdb::command(&self.llc.file, &arguments, files.folder()) {
+                Ok(command) => {
+                    let mut outcome = run(command, Some(gdb::Translator::default()))?;
+                    match outcome.gdb_obstacle.take() {
+                        Some(obstacle) => obstacle,
+                        None => return Ok(self.finish(outcome, &files)),
+                    }
+                }
+                Err(obstacle) => obstacle,
             };
-            match under_gdb {
-                Ok(recorded) => outcome = Some(recorded),
-                Err(obstacle) => drop(self.llc.gdb_obstacle.set(obstacle)),
-            }
+            self.llc.gdb_obstacle.get_or_init(|| obstacle);
         }
-        let outcome = match outcome {
-            Some(outcome) => outcome,
-            None => run(self.command(&arguments), None)?.map_err(|message| Error::Rejected {
-                message,
-                position: None,
-            })?,
-        };
-        Ok(self.finish(outcome, &files))
+        Ok(self.finish(run(self.command(&arguments), None)?, &files))
     }
 
-    /// Compiles the whole module without a log, and returns the assembly. If llc fails, the inner
-    /// error is what it printed.
-    pub fn assemble(&self, cancel: &Cancel) -> Result<Result<String, String>, Error> {
+    /// Compiles the whole module without recording it. That is fast, and finds the function that
+    /// llc fails on.
+    pub fn assemble(&self, cancel: &Cancel) -> Result<Assembled, Error> {
         let files = Files::new(self.module, self.module.text())?;
-        let command = self.command(&files.arguments(self.selector_options()));
-        let (status, lines) = Process::run(command, self.timeout.unwrap_or(Duration::MAX), cancel)?;
-        match status {
-            Some(status) if status.success() => Ok(Ok(files.output())),
-            Some(status) => {
-                let mut complaints = Complaints::default();
-                lines.iter().for_each(|line| complaints.see(line));
-                let is_crash = status.code().is_none_or(|code| code > 1)
-                    || lines.iter().any(|line| line.contains("LLVM ERROR"));
-                if is_crash {
-                    Ok(Err(lines.join("\n")))
-                } else {
-                    Err(complaints.rejection(status))
-                }
-            }
-            None => Ok(Err("llc was stopped at the timeout".to_owned())),
-        }
+        let mut options = self.selector_options();
+        options.suggest(whole::NAMES_FUNCTIONS);
+        let command = self.command(&files.arguments(options));
+        let failure = whole::run(command, self.timeout, cancel)?;
+        Ok(failure.unwrap_or_else(|| Assembled::Text(files.output())))
     }
 
     /// The command that [`record`](Self::record) runs, for a shell, with `input` as the file that
@@ -191,7 +173,10 @@ impl<'a> Job<'a> {
         reader
     }
 
-    fn finish(&self, Outcome { mut reader, ending }: Outcome, files: &Files) -> FunctionTrace {
+    fn finish(&self, outcome: Outcome, files: &Files) -> FunctionTrace {
+        let Outcome {
+            mut reader, ending, ..
+        } = outcome;
         if ending == Ending::Success {
             reader.end_section();
             files

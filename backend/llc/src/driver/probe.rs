@@ -85,7 +85,13 @@ impl Llc {
 
     /// Where this build keeps the [`IselTable`] for a target, if it is still there.
     pub fn isel_table(&self, triple: &str) -> Option<PathBuf> {
-        IselTable::find(&self.file.canonicalize().ok()?, triple)
+        // Only a build with assertions logs the indexes that the table explains.
+        let file = self
+            .file
+            .canonicalize()
+            .ok()
+            .filter(|_| self.has_assertions)?;
+        IselTable::find(&file, triple)
     }
 }
 

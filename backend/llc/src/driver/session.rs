@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use dagdbg_trace::{FunctionTrace, StageName};
 
+use super::complaints::Complaints;
 use super::gdb::Translator;
 use super::process::Process;
 use super::{Cancel, Job};
 use crate::Error;
 use crate::log::{Ending, Reader};
-use crate::syntax::text::leading_number;
 
 /// Without a timeout, a run is stopped when it has finished no stage for this long.
-const STALL_LIMIT: Duration = Duration::from_secs(10);
+pub(super) const STALL_LIMIT: Duration = Duration::from_secs(10);
 
 /// A run is stopped before its log can fill the disk.
 const MAX_LOG_SIZE: u64 = 2 << 30;
@@ -56,6 +56,8 @@ pub(super) struct Session<'a> {
 pub(super) struct Outcome {
     pub(super) reader: Reader,
     pub(super) ending: Ending,
+    /// Why gdb could not record anything.
+    pub(super) gdb_obstacle: Option<String>,
 }
 
 impl<'a> Session<'a> {
@@ -68,25 +70,27 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The inner error says why gdb could not record anything.
     pub(super) fn run(
         mut self,
         command: Command,
         cancel: &Cancel,
         on_progress: &mut impl FnMut(Progress<'_>),
-    ) -> Result<Result<Outcome, String>, Error> {
+    ) -> Result<Outcome, Error> {
         let mut process = Process::spawn(command)?;
         let limit = self.job.timeout.unwrap_or(STALL_LIMIT);
         let mut since = Instant::now();
         let mut next_report = since;
         let mut reported = 0;
+        let mut gdb_obstacle = None;
         let ending = loop {
             let milestones = self.reader.recording.milestones();
             if let Some(status) = process.poll(|line| self.line(line))? {
-                match self.translator.as_ref().and_then(Translator::obstacle) {
-                    Some(obstacle) => return Ok(Err(obstacle)),
-                    None => break self.ending(status)?,
-                }
+                gdb_obstacle = self.translator.as_ref().and_then(Translator::obstacle);
+                break if gdb_obstacle.is_some() {
+                    Ending::EndOfLog
+                } else {
+                    self.ending(status)?
+                };
             }
             let recording = &self.reader.recording;
             if self.job.timeout.is_none() && recording.milestones() > milestones {
@@ -95,7 +99,7 @@ impl<'a> Session<'a> {
             if cancel.is_cancelled() {
                 return Err(Error::Cancelled);
             } else if recording.is_looping() || since.elapsed() > limit {
-                break Ending::TimedOut(limit);
+                break Ending::Stopped(limit);
             } else if process.bytes_read() > MAX_LOG_SIZE {
                 break Ending::Died(format!("its log grew past {} GB", MAX_LOG_SIZE >> 30));
             }
@@ -107,8 +111,11 @@ impl<'a> Session<'a> {
                 next_report = now + PROGRESS_INTERVAL.max(10 * now.elapsed());
             }
         };
-        let reader = self.reader;
-        Ok(Ok(Outcome { reader, ending }))
+        Ok(Outcome {
+            reader: self.reader,
+            ending,
+            gdb_obstacle,
+        })
     }
 
     fn line(&mut self, line: &str) {
@@ -133,55 +140,7 @@ impl<'a> Session<'a> {
         } else if recording.milestones() == 0 {
             Err(self.complaints.rejection(status))
         } else {
-            Ok(Ending::Died(
-                self.complaints
-                    .error
-                    .clone()
-                    .unwrap_or_else(|| status.to_string()),
-            ))
+            Ok(Ending::Died(self.complaints.summary(status)))
         }
     }
-}
-
-/// What llc said that may explain why it ended with an error.
-#[derive(Default)]
-pub(super) struct Complaints {
-    first_lines: Vec<String>,
-    error: Option<String>,
-}
-
-impl Complaints {
-    pub(super) fn see(&mut self, line: &str) {
-        const MAX_LINES: usize = 8;
-        if self.first_lines.len() < MAX_LINES && !line.is_empty() {
-            self.first_lines.push(line.to_owned());
-        }
-        if self.error.is_none() && line.starts_with("error: ") {
-            self.error = Some(line.to_owned());
-        }
-    }
-
-    pub(super) fn rejection(&self, status: ExitStatus) -> Error {
-        let located = self.first_lines.iter().find_map(|line| located(line));
-        let (message, position) = match located {
-            Some((message, position)) => (message.to_owned(), Some(position)),
-            None if self.first_lines.is_empty() => {
-                (format!("llc said nothing and ended with {status}"), None)
-            }
-            None => (self.first_lines.join("\n"), None),
-        };
-        Error::Rejected { message, position }
-    }
-}
-
-/// `llc: input.ll:3:8: error: expected type`, or in machine IR `error: input.mir:3:8: expected`.
-fn located(line: &str) -> Option<(&str, (u32, u32))> {
-    line.match_indices(':').find_map(|(colon, _)| {
-        let (row, rest) = leading_number(&line[colon + 1..])?;
-        let (column, rest) = leading_number(rest.strip_prefix(':')?)?;
-        let message = rest
-            .strip_prefix(": ")
-            .filter(|_| line.contains("error: "))?;
-        Some((message.trim_start_matches("error: "), (row, column)))
-    })
 }

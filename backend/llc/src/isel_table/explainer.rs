@@ -48,6 +48,9 @@ impl<'a> Explainer<'a> {
                 None => notes.push(format!("Match failed at index {offset}").into()),
             }
         }
+        if self.table.is_none() && notes.iter().any(|note: &Name| note.starts_with("Match")) {
+            notes.push("--isel-table explains these indexes".into());
+        }
         notes
     }
 }

@@ -30,7 +30,15 @@ impl Crash {
         let text = line.trim_start();
         let after = |marks: [&str; 2]| marks.iter().find_map(|mark| Some(text.split_once(mark)?.1));
         let (kind, message) = if let Some(message) = after(FATAL) {
-            (FailureKind::Target, Some(message.to_owned()))
+            let lacks_rule = ["Cannot select", "Do not know how to"]
+                .iter()
+                .any(|start| message.starts_with(start));
+            let kind = if lacks_rule {
+                FailureKind::Target
+            } else {
+                FailureKind::Crash
+            };
+            (kind, Some(message.to_owned()))
         } else if text.starts_with("Cannot select: ") {
             (FailureKind::Target, Some(text.to_owned()))
         } else if text.starts_with("*** Bad machine code: ") {
@@ -62,6 +70,7 @@ impl Crash {
     pub(super) fn add_line(&mut self, line: &str) {
         let is_noise = line.is_empty()
             || line.starts_with("PLEASE submit")
+            || line.starts_with("In function: ")
             || line.contains("Program arguments:");
         if !is_noise && self.details.len() < MAX_DETAILS {
             self.details.push(line.to_owned());

@@ -1,13 +1,12 @@
 //! Finds which parts of a log are about which function.
 
-use std::io::{self, BufRead};
 use std::ops::Range;
 
 use dagdbg_trace::Name;
 use rustc_hash::FxHashMap;
 
 use crate::syntax::heading::Heading;
-use crate::syntax::text::{clean, read_line};
+use crate::syntax::text::clean;
 
 #[derive(Debug, Default)]
 pub(super) struct Entry {
@@ -19,25 +18,11 @@ pub(super) struct Entry {
     reached_backend: bool,
 }
 
-pub(super) fn scan(mut input: impl BufRead) -> io::Result<Vec<Entry>> {
-    let mut index = Index::default();
-    let mut line = Vec::new();
-    let mut offset = 0;
-    while read_line(&mut input, &mut line)? {
-        // Nearly all of a log is nodes and instructions, which start in ways that no heading does.
-        let first = line.trim_ascii_start().first();
-        if !matches!(first, None | Some(b't' | b'%' | b'$' | b'r' | b'0'..=b'9'))
-            && let Some(heading) = Heading::parse(&clean(&line))
-        {
-            index.add(&heading, offset);
-        }
-        offset += line.len() as u64;
-    }
-    Ok(index.finish(offset))
-}
-
 #[derive(Default)]
-struct Index {
+pub(super) struct Index {
+    /// How many bytes have been seen.
+    offset: u64,
+    last_heading: u64,
     entries: Vec<Entry>,
     positions: FxHashMap<Name, usize>,
     current: Option<usize>,
@@ -49,6 +34,24 @@ struct Index {
 }
 
 impl Index {
+    /// Takes the next line, with its end.
+    pub(super) fn line(&mut self, line: &[u8]) {
+        // Nearly all of a log is nodes and instructions, which start in ways that no heading does.
+        let first = line.trim_ascii_start().first();
+        if !matches!(first, None | Some(b't' | b'%' | b'$' | b'r' | b'0'..=b'9'))
+            && let Some(heading) = Heading::parse(&clean(line))
+        {
+            self.last_heading = self.offset;
+            self.add(&heading, self.offset);
+        }
+        self.offset += line.len() as u64;
+    }
+
+    /// From the last heading to the last line.
+    pub(super) fn last_part(&self) -> Range<u64> {
+        self.last_heading..self.offset
+    }
+
     fn add(&mut self, heading: &Heading<'_>, offset: u64) {
         let Some(function) = heading.function() else {
             self.unnamed = Some(offset);
@@ -85,10 +88,10 @@ impl Index {
         position
     }
 
-    fn finish(mut self, end: u64) -> Vec<Entry> {
+    pub(super) fn finish(mut self) -> Vec<Entry> {
         let last = self.current.unwrap_or_else(|| self.switch_to("", 0));
         let entry = &mut self.entries[last];
-        entry.ranges.push(self.start..end);
+        entry.ranges.push(self.start..self.offset);
         entry.has_failed |= self.is_failing;
         if self.entries.iter().any(|entry| entry.reached_backend) {
             self.entries

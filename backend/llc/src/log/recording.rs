@@ -10,7 +10,7 @@ use dagdbg_trace::{BlockNumber, DagBlock, DagId, Listing, Name, StageName};
 use super::crash::Crash;
 use crate::dag::{self, BlockLog, BlockStage, DagStage, Report, Role};
 use crate::machine::{Pass, Passes, Selected};
-use crate::origin::IrBlocks;
+use crate::origin::{self, IrBlocks};
 use crate::syntax::heading::Moment;
 use crate::syntax::node::split_label;
 
@@ -52,7 +52,8 @@ pub(crate) enum Ending {
     Success,
     /// llc ended with an error or a signal, which the text describes.
     Died(String),
-    TimedOut(Duration),
+    /// We stopped it, for a loop or because this much time had passed.
+    Stopped(Duration),
 }
 
 impl Recording {
@@ -104,6 +105,9 @@ impl Recording {
         self.milestones += 1;
         if self.is_empty() {
             self.ir_blocks = IrBlocks::new(&ir);
+            if let Some(source) = &mut self.source {
+                source.counterparts = origin::counterparts(source, &ir);
+            }
             self.ir = Some(ir);
         }
     }

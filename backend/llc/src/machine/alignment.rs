@@ -1,13 +1,12 @@
 //! Lines up the instructions before a pass with those after it.
 
 use std::collections::VecDeque;
-use std::hash::{Hash, Hasher};
 
 use dagdbg_trace::{BlockHeader, Instruction, MachineOperand, Register};
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
-use similar::{Algorithm, DiffOp};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dump::is_annotation;
+use crate::likeness::{common_subsequence, hash};
 
 /// Past this many pairs, a stretch is not an expansion but a different function.
 const MAX_PAIRS: usize = 250_000;
@@ -227,29 +226,6 @@ fn match_moved(gaps: &mut [Gap], same: &mut [Option<usize>]) {
     }
 }
 
-/// The positions of a long common subsequence.
-pub(super) fn common_subsequence(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
-    // A diff's cost grows with its size. Without the lines that only one side has, even register
-    // allocation, which changes nearly every line, is cheap.
-    let shared = |keys: &[u64], other: &[u64]| -> (Vec<usize>, Vec<u64>) {
-        let other: FxHashSet<_> = other.iter().collect();
-        keys.iter()
-            .copied()
-            .enumerate()
-            .filter(|(_, key)| other.contains(key))
-            .unzip()
-    };
-    let ((old_positions, old), (new_positions, new)) = (shared(old, new), shared(new, old));
-    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    let equal = operations
-        .iter()
-        .filter(|operation| matches!(operation, DiffOp::Equal { .. }));
-    equal
-        .flat_map(|operation| operation.old_range().zip(operation.new_range()))
-        .map(|(old, new)| (old_positions[old], new_positions[new]))
-        .collect()
-}
-
 /// Block numbers and the words around registers are left out: many passes change only those.
 fn keys(instruction: &Instruction) -> [u64; 3] {
     let opcode = hash(&instruction.opcode);
@@ -283,10 +259,4 @@ fn affinity(old: &Instruction, new: &Instruction) -> u32 {
 
 fn is_scaffolding(instruction: &Instruction) -> bool {
     is_annotation(instruction) || instruction.flags.contains("frame-")
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = FxHasher::default();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

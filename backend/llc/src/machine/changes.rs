@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dagdbg_trace::{BlockNumber, Change, InstructionId, MachineBlock, MachineFunction};
 use rustc_hash::FxHashSet;
 
-use super::alignment::common_subsequence;
+use crate::likeness::common_subsequence;
 
 /// Everything that goes is removed from first to last, and everything that comes is added from
 /// last to first. That way each edit's `next` exists, in both directions.

@@ -102,6 +102,10 @@ impl<'a> Heading<'a> {
 
 fn machine_code(line: &str) -> Option<Heading<'_>> {
     let (margin, rest) = line.split_once("# Machine code for function ")?;
+    // A test that checks for this line has it in a comment.
+    if !matches!(margin.trim(), "" | "+" | "-") {
+        return None;
+    }
     let function = rest.rsplit_once(": ").map_or(rest, |(name, _)| name);
     Some(Heading::MachineCode {
         function: function.strip_suffix(':').unwrap_or(function),

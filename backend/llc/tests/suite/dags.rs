@@ -88,7 +88,7 @@ fn selection_attempts_are_notes_on_their_steps() {
     let step = &stage(&trace, "isel").steps[0];
     assert_eq!(step.reason, "t5 add became t5 ADD");
     assert_eq!(
-        step.notes,
+        step.notes[..2],
         ["Match failed at index 7", "Match failed at index 23"]
     );
 }

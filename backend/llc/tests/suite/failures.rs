@@ -1,3 +1,5 @@
+use std::io::Read;
+
 use dagdbg_llc::Log;
 use dagdbg_trace::{Failure, FailureKind, FunctionTrace, Item, State};
 
@@ -107,7 +109,7 @@ fn the_verifier_points_at_its_instruction_among_similar_ones() {
 #[test]
 fn a_loop_is_cut_to_its_first_turn() {
     let trace = read(log_text("loop.log"));
-    let expected = "combine1 never ends, because 2 rewrites undo each other: select became or, then or became select";
+    let expected = "2 rewrites undo each other: select became or, then or became select";
     assert_eq!(failure(&trace).message, expected);
     let steps = stage(&trace, "combine1").steps.len() as u32;
     assert_eq!(failure(&trace).cycle, Some(steps - 2..steps));
@@ -137,4 +139,27 @@ fn rewrites_that_grow_for_ever_are_a_loop() {
     };
     let trace = read(START.to_owned() + &String::from_iter((3..21_000).map(rewrite)));
     assert_eq!(failure(&trace).kind, FailureKind::Loop);
+}
+
+#[test]
+fn an_endless_stream_is_read_until_it_shows_its_loop() {
+    struct Endless(std::iter::Cycle<std::vec::IntoIter<u8>>);
+    impl Read for Endless {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            buffer
+                .iter_mut()
+                .zip(&mut self.0)
+                .for_each(|(slot, byte)| *slot = byte);
+            Ok(buffer.len())
+        }
+    }
+    let turn = "Combining: t1: i128 = wide t0\nCreating new node: t3: i128 = narrow t0\n ... into: t3: i128 = narrow t0
+Combining: t3: i128 = narrow t0\nCreating new node: t1: i128 = wide t0\n ... into: t1: i128 = wide t0\n";
+    let log = Log::read(
+        START
+            .as_bytes()
+            .chain(Endless(Vec::from(turn).into_iter().cycle())),
+    );
+    let trace = log.unwrap().trace(0, None).unwrap();
+    assert!(failure(&trace).message.contains("wide became narrow"));
 }

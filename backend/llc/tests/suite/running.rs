@@ -2,8 +2,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use dagdbg_llc::{Cancel, Error, Job, Llc, Module, Progress};
-use dagdbg_trace::{FailureKind, FunctionTrace};
+use dagdbg_llc::{Assembled, Cancel, Error, Job, Llc, Module, Progress};
+use dagdbg_trace::{FailureKind, FunctionTrace, IrLine};
 
 use crate::{invariants, log_text, path, stage_names};
 
@@ -150,7 +150,7 @@ fn a_timeout_stops_a_silent_llc_and_a_noisy_one() {
         let mut run = Run::new("llc", "scale.ll", &[action]);
         run.timeout = Some(Duration::from_millis(200));
         let failure = run.record().unwrap().failure.unwrap();
-        assert_eq!(failure.kind, FailureKind::Loop);
+        assert_eq!(failure.kind, FailureKind::Timeout);
         assert!(
             failure.message.contains("after 0.2 s"),
             "{}",
@@ -234,4 +234,38 @@ fn a_half_linked_program_is_told_from_a_wrong_one() {
         probe(&folder.path().join("absent")),
         Error::File { .. }
     ));
+}
+
+#[test]
+fn lines_of_the_source_are_matched_with_the_ir_that_llc_printed() {
+    let mut run = Run::new("llc", "scale.ll", &[&replay("scale.log")]);
+    run.module = Module::new(log_text("scale.ll").replace("entry:", "; one\n; two\nentry:"));
+    let trace = run.record().unwrap();
+    let line = trace
+        .ir()
+        .unwrap()
+        .lines
+        .iter()
+        .position(|line| line.contains(" mul "))
+        .unwrap();
+    assert_eq!(
+        trace.source_line(IrLine(line as u32)),
+        Some((7, "  %times = mul i32 %n, 8"))
+    );
+}
+
+#[test]
+fn a_run_on_the_whole_module_names_the_function_that_it_died_in() {
+    let pass =
+        |function| format!("--say=[now] 0x1   Executing Pass 'Any' on Function '{function}'...");
+    let run = Run::new(
+        "llc",
+        "fence.ll",
+        &[&pass("same"), &pass("publish"), "--then=segfault"],
+    );
+    let Assembled::Failed { function, message } = run.job().assemble(&run.cancel).unwrap() else {
+        panic!("it did not fail");
+    };
+    assert_eq!(function.unwrap(), "publish");
+    assert!(message.contains("SIGSEGV"), "{message}");
 }

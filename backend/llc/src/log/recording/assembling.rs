@@ -27,7 +27,7 @@ impl Recording {
         trace.dags = blocks.iter().map(|block| block.info.clone()).collect();
         let listings = [
             (StageName::IR, &self.source),
-            (StageName::new("isel-input"), &self.ir),
+            (StageName::ISEL_INPUT, &self.ir),
         ];
         for (name, listing) in listings {
             trace.stages.extend(

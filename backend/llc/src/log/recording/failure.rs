@@ -17,7 +17,7 @@ impl Recording {
         match ending {
             Ending::Running | Ending::Success => false,
             Ending::EndOfLog => self.has_crashed() || self.is_looping(),
-            Ending::Died(_) | Ending::TimedOut(_) => true,
+            Ending::Died(_) | Ending::Stopped(_) => true,
         }
     }
 
@@ -34,8 +34,7 @@ impl Recording {
         if let Some((last, cycle)) = last.zip(cycle) {
             let turn = &last.steps[cycle.start as usize..cycle.end as usize];
             failure.kind = FailureKind::Loop;
-            failure.message =
-                describe_cycle(&last.name, turn.iter().map(|step| step.reason.as_str()));
+            failure.message = describe_cycle(turn.iter().map(|step| step.reason.as_str()));
             failure.details = turn.iter().map(|step| step.reason.to_string()).collect();
             failure.item = last
                 .links
@@ -49,6 +48,13 @@ impl Recording {
         }
         if let Some(last) = last {
             point_at_item(&mut failure, last);
+            // Why no pattern matched says more than the backtrace does, so it comes first.
+            let attempt = last
+                .steps
+                .last()
+                .filter(|step| step.subject == failure.item);
+            let notes = attempt.into_iter().flat_map(|step| &step.notes);
+            failure.details.splice(..0, notes.map(ToString::to_string));
         }
         failure
     }
@@ -64,14 +70,10 @@ impl Recording {
             .as_ref()
             .and_then(|crash| Some((crash.kind, crash.message.clone()?)));
         (failure.kind, failure.message) = own_words.unwrap_or_else(|| match ending {
-            Ending::TimedOut(limit) => {
-                let seconds = limit.as_secs_f64();
-                let advice = "--timeout gives it longer";
-                (
-                    FailureKind::Loop,
-                    format!("llc was stopped {place}, after {seconds} s; {advice}"),
-                )
-            }
+            Ending::Stopped(limit) => (
+                FailureKind::Timeout,
+                format!("llc was stopped {place}, after {} s", limit.as_secs_f64()),
+            ),
             Ending::Died(how) => (FailureKind::Crash, format!("llc stopped {place}: {how}")),
             _ => (FailureKind::Crash, format!("llc crashed {place}")),
         });
@@ -131,10 +133,7 @@ fn point_at_item(failure: &mut Failure, stage: &Stage) {
 }
 
 /// The reasons name nodes by id, and those differ in each turn, so the summary leaves them out.
-fn describe_cycle<'a>(
-    stage: &StageName,
-    reasons: impl ExactSizeIterator<Item = &'a str>,
-) -> String {
+fn describe_cycle<'a>(reasons: impl ExactSizeIterator<Item = &'a str>) -> String {
     let is_id = |word: &&str| {
         word.strip_prefix('t')
             .is_some_and(|rest| rest.parse::<u32>().is_ok())
@@ -153,8 +152,5 @@ fn describe_cycle<'a>(
         1 => "one rewrite repeats itself".to_owned(),
         _ => format!("{count} rewrites undo each other"),
     };
-    format!(
-        "{stage} never ends, because {what}: {}{more}",
-        rewrites.join(", then ")
-    )
+    format!("{what}: {}{more}", rewrites.join(", then "))
 }
