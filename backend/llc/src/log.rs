@@ -126,9 +126,10 @@ impl Log {
         self.entries.iter().map(|entry| &entry.name)
     }
 
-    /// The position of the function that a fatal error names or interrupts.
-    pub fn failed_function(&self) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.has_failed)
+    /// The position of the function that the log ends with. If llc failed, it failed there.
+    pub fn last_function(&self) -> usize {
+        let end = |position: &usize| self.entries[*position].ranges.last().map(|range| range.end);
+        (0..self.entries.len()).max_by_key(end).unwrap_or(0)
     }
 
     /// Reads the function at this position of [`functions`](Self::functions). `table` explains

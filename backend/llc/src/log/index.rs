@@ -13,7 +13,6 @@ pub(super) struct Entry {
     pub(super) name: Name,
     /// Offsets in the file. A pass over the whole module cuts a function's log into several parts.
     pub(super) ranges: Vec<Range<u64>>,
-    pub(super) has_failed: bool,
     /// A function that only ever shows as IR was inlined or removed before the backend ran.
     reached_backend: bool,
 }
@@ -30,7 +29,6 @@ pub(super) struct Index {
     start: u64,
     /// The offset of a heading whose function is named further down.
     unnamed: Option<u64>,
-    is_failing: bool,
 }
 
 impl Index {
@@ -55,7 +53,6 @@ impl Index {
     fn add(&mut self, heading: &Heading<'_>, offset: u64) {
         let Some(function) = heading.function() else {
             self.unnamed = Some(offset);
-            self.is_failing = *heading == Heading::Fatal;
             return;
         };
         let start = self.unnamed.take().unwrap_or(offset);
@@ -66,8 +63,6 @@ impl Index {
             .unwrap_or_else(|| self.switch_to(function, start));
 
         let entry = &mut self.entries[position];
-        entry.has_failed |=
-            std::mem::take(&mut self.is_failing) && matches!(heading, Heading::Blamed(_));
         entry.reached_backend |= !matches!(heading, Heading::Ir(_) | Heading::Pass(_));
     }
 
@@ -92,11 +87,9 @@ impl Index {
         let last = self.current.unwrap_or_else(|| self.switch_to("", 0));
         let entry = &mut self.entries[last];
         entry.ranges.push(self.start..self.offset);
-        entry.has_failed |= self.is_failing;
-        if self.entries.iter().any(|entry| entry.reached_backend) {
-            self.entries
-                .retain(|entry| entry.reached_backend || entry.has_failed);
-        }
+        // A crash in a pass over the IR leaves no other sign of its function.
+        entry.reached_backend = true;
+        self.entries.retain(|entry| entry.reached_backend);
         self.entries
     }
 }

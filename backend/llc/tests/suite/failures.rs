@@ -20,7 +20,7 @@ fn failure(trace: &FunctionTrace) -> &Failure {
 fn cannot_select_points_at_its_node_and_spares_other_functions() {
     let log = Log::open(&path("logs/fence.log")).unwrap();
     assert_eq!(Vec::from_iter(log.functions()), ["same", "publish"]);
-    assert_eq!(log.failed_function(), Some(1));
+    assert_eq!(log.last_function(), 1);
     assert_eq!(log.trace(0, None).unwrap().failure, None);
 
     let trace = read(log_text("fence.log"));
