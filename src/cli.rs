@@ -1,5 +1,6 @@
 //! The command line. Its doc comments are the `--help` text.
 
+mod llc;
 mod llc_spelling;
 
 use std::num::NonZeroUsize;
@@ -105,7 +106,7 @@ pub(crate) enum TargetCommand {
 /// What to compile, and how.
 #[derive(Args)]
 pub(crate) struct CompileArgs {
-    /// A file of LLVM IR, or - for standard input
+    /// LLVM IR, a log of llc, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: Option<PathBuf>,
     /// A built-in example, in place of FILE
@@ -137,6 +138,8 @@ pub(crate) struct CompileArgs {
     pub(crate) mtriple: Option<String>,
     #[arg(long, hide = true, overrides_with = "march")]
     pub(crate) march: Option<String>,
+    #[command(flatten)]
+    pub(crate) llc: llc::LlcArgs,
 }
 
 /// Where in a function's run to look.

@@ -3,6 +3,7 @@
 mod asm;
 mod debug;
 mod dump;
+mod llc;
 mod target;
 
 use std::io;
@@ -90,6 +91,7 @@ impl CompileArgs {
 
     fn request(&self, input: Input) -> Result<Request, Problem> {
         let target = match (&self.target, self.march.as_ref().or(self.mtriple.as_ref())) {
+            _ if self.llc.llc.is_some() => None,
             (Some(target), _) => Some(TargetChoice::parse(target)?),
             (None, Some(triple)) => Some(TargetChoice::for_triple(triple)?),
             (None, None) => None,
@@ -99,6 +101,7 @@ impl CompileArgs {
             target,
             features: self.mattr.join(","),
             optimize: self.level > 0,
+            llvm: self.llvm_request()?,
         })
     }
 }
@@ -106,10 +109,10 @@ impl CompileArgs {
 /// A pipe can be read only once, so its text is kept.
 fn file_input(path: &Path) -> Result<Input, Problem> {
     if path == "-" {
-        files::read_from("<stdin>".to_owned(), io::stdin()).map(Input::Text)
+        Input::from_stream("<stdin>".to_owned(), io::stdin())
     } else if path.is_file() {
         Ok(Input::File(path.to_owned()))
     } else {
-        files::read(path).map(Input::Text)
+        Input::from_stream(path.display().to_string(), files::open(path)?)
     }
 }

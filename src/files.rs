@@ -20,9 +20,11 @@ pub(crate) struct TextFile {
 }
 
 pub(crate) fn read(path: &Path) -> Result<TextFile, Problem> {
-    let name = path.display().to_string();
-    let file = File::open(path).map_err(|error| cannot_read(&name, &error))?;
-    read_from(name, file)
+    read_from(path.display().to_string(), open(path)?)
+}
+
+pub(crate) fn open(path: &Path) -> Result<File, Problem> {
+    File::open(path).map_err(|error| cannot_read(&path.display().to_string(), &error))
 }
 
 pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {
@@ -44,7 +46,7 @@ pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Pro
     Ok(TextFile { name, text })
 }
 
-fn cannot_read(name: &str, error: &io::Error) -> Problem {
+pub(crate) fn cannot_read(name: &str, error: &io::Error) -> Problem {
     Problem::io(format_args!("cannot read {name}"), error)
 }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use dagdbg_trace::{Failure, FailureKind, FunctionTrace, StageName};
+use dagdbg_trace::{Failure, FailureKind, FunctionTrace, IrLine, StageName};
 
 use crate::console::{is_unprintable, printable};
 use crate::files::TextFile;
@@ -17,7 +17,11 @@ const MAX_CHOICES: usize = 20;
 pub(crate) struct Problem {
     message: String,
     excerpt: Option<Box<Excerpt>>,
+    /// What the compiler itself reported.
+    details: Vec<String>,
     help: Option<String>,
+    /// Whether it may go away by itself, as a compiler that is being linked becomes whole.
+    may_pass: bool,
 }
 
 /// The line at fault.
@@ -43,7 +47,9 @@ impl Problem {
         Self {
             message: message.into(),
             excerpt: None,
+            details: Vec::new(),
             help: None,
+            may_pass: false,
         }
     }
 
@@ -66,22 +72,20 @@ impl Problem {
     pub(crate) fn of_failure(file: &str, trace: &FunctionTrace, failure: &Failure) -> Self {
         let (function, stage, message) = (&trace.name, &failure.stage, &failure.message);
         let (verdict, help) = verdict(failure.kind);
-        let excerpt = trace.ir().and_then(|listing| {
-            let line = failure.line.map_or(0, |line| line.0 as usize);
-            let text = listing.lines.get(line)?;
-            let indent = text.chars().take_while(|c| c.is_whitespace()).count();
-            Some(Box::new(Excerpt {
-                file: file.to_owned(),
-                line: listing.first_line as usize + line,
-                text: text.clone(),
-                columns: indent..text.chars().count(),
-            }))
-        });
         Self {
-            message: format!("`{function}` {verdict} in {stage}: {message}"),
-            excerpt,
-            help: Some(help.to_owned()),
+            excerpt: Excerpt::of_line(file, trace, failure.line.unwrap_or(IrLine(0))).map(Box::new),
+            details: failure.details.clone(),
+            ..Self::new(format!("`{function}` {verdict} in {stage}: {message}")).with_help(help)
         }
+    }
+
+    pub(crate) fn passing_if(mut self, may_pass: bool) -> Self {
+        self.may_pass = may_pass;
+        self
+    }
+
+    pub(crate) fn may_pass(&self) -> bool {
+        self.may_pass
     }
 
     pub(crate) fn at(mut self, file: &TextFile, position: Position) -> Self {
@@ -126,8 +130,11 @@ impl Problem {
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let title = Level::ERROR.primary_title(printable(&self.message));
         let help = self.help.as_deref().map(printable);
+        let details = printable(&self.details.join("\n")).into_owned();
+        let details = (!details.is_empty()).then(|| Level::NOTE.message(details));
         let group = Group::with_title(title)
             .elements(self.excerpt.as_deref().map(Excerpt::snippet))
+            .elements(details)
             .elements(help.map(|help| Level::HELP.message(help)));
         renderer.render(&[group])
     }
@@ -136,6 +143,10 @@ impl Problem {
 /// The stage that the value of `--stage` means.
 pub(crate) fn stage_named(trace: &FunctionTrace, name: &str) -> Result<StageName, Problem> {
     match trace.stages_named(name).as_slice() {
+        // Any pass may be among those that a real llc did not get to.
+        [] if trace.failure.is_some() && trace.stage(&StageName::ISEL_INPUT).is_some() => {
+            Ok(StageName::new(name))
+        }
         [] => Err(Problem::unknown("stage", name, trace.stages_named(""))),
         [stage] => Ok(stage.clone()),
         stages => Err(Problem::new(format!("`{name}` starts several stages")).with_choices(stages)),
@@ -154,6 +165,8 @@ fn verdict(kind: FailureKind) -> (&'static str, &'static str) {
             "the target needs a pattern, an operation action or a lowering for this",
         ),
         FailureKind::Loop => ("looped", "some rewrites keep undoing each other"),
+        FailureKind::Crash => ("failed", "the last stage is as far as llc got"),
+        FailureKind::Timeout => ("timed out", "if it only needs longer, give it a --timeout"),
         _ => (
             "hit a bug",
             "the fault is the backend's, not your input's; please report it with this file",
@@ -175,6 +188,24 @@ impl Position {
 }
 
 impl Excerpt {
+    /// A line that llc's own passes made is in no file, so it is quoted from their stage.
+    fn of_line(file: &str, trace: &FunctionTrace, line: IrLine) -> Option<Self> {
+        let (file, number, text) = match trace.source_line(line) {
+            Some((number, text)) => (file.to_owned(), number, text),
+            None => {
+                let text = trace.ir()?.lines.get(line.0 as usize)?;
+                (StageName::ISEL_INPUT.to_string(), line.0 + 1, text.as_str())
+            }
+        };
+        let indent = text.chars().take_while(|c| c.is_whitespace()).count();
+        Some(Self {
+            file,
+            line: number as usize,
+            text: text.to_owned(),
+            columns: indent..text.chars().count(),
+        })
+    }
+
     fn snippet(&self) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
         // One character stands for one, so that the column stays right.
         let shown = |c| {

@@ -4,16 +4,21 @@
 //! Nothing outside this module knows who makes the traces.
 
 mod builtin;
+mod llc;
+mod llvm;
+mod log;
 mod target;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
+use dagdbg_llc::{Cancel, Log, Module, RunLine};
 use dagdbg_trace::{FunctionTrace, Name};
 use rayon::prelude::*;
 
+pub(crate) use dagdbg_llc::Assembled;
+pub(crate) use llvm::LlvmRequest;
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
 
 use crate::examples::Example;
@@ -29,6 +34,7 @@ pub(crate) struct Request {
     /// As llc's `-mattr` takes them.
     pub(crate) features: String,
     pub(crate) optimize: bool,
+    pub(crate) llvm: LlvmRequest,
 }
 
 #[derive(Clone, Debug)]
@@ -38,10 +44,15 @@ pub(crate) enum Input {
     /// What came through a pipe.
     Text(TextFile),
     Example(Example),
+    /// A log that came through a pipe, with its name.
+    Log(String, Arc<Log>),
 }
 
 /// Is told of each file just before it is read, so that no later change to it can be missed.
 pub(crate) type OnRead<'a> = &'a mut dyn FnMut(&Path);
+
+/// Is told where a slow producer has got to, in a few words, and what it has recorded so far.
+pub(crate) type OnProgress<'a> = &'a mut dyn FnMut(String, FunctionTrace);
 
 /// A position in [`Overview::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,17 +88,83 @@ pub(crate) trait Program: Send + Sync {
 
     /// The assembly of all that is not a function.
     fn data(&self) -> Result<String, Problem>;
+
+    /// Like [`trace`](Self::trace), for someone who watches.
+    fn trace_with_progress(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+        _on_progress: OnProgress<'_>,
+    ) -> Result<FunctionTrace, Problem> {
+        self.trace(function, interest)
+    }
+
+    /// Compiles all of the program at once, if the assembly of its parts would not add up.
+    fn assemble(&self, _interest: &Interest) -> Result<Option<Assembled>, Problem> {
+        Ok(None)
+    }
+
+    /// What there is to choose from, if it is not the built-in targets.
+    fn run_lines(&self) -> Option<RunLines<'_>> {
+        None
+    }
+
+    /// Writes a file with which another program repeats a function's run, if there is such a one.
+    fn write_reproducer(&self, _function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RunLines<'a> {
+    pub(crate) all: &'a [RunLine],
+    pub(crate) chosen: Option<usize>,
+}
+
+pub(crate) struct Reproducer {
+    pub(crate) path: PathBuf,
+    /// For a shell.
+    pub(crate) command: String,
 }
 
 /// Tells slow work whether anyone still waits for it.
 #[derive(Clone, Default)]
 pub(crate) struct Interest {
-    is_gone: Arc<AtomicBool>,
+    cancel: Cancel,
 }
 
 pub(crate) fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
-    let file = request.input.read(on_read)?;
-    Ok(Arc::new(builtin::Builtin::load(file, request, on_read)?))
+    let llvm = &request.llvm;
+    let file = match request.input.read(on_read)? {
+        Content::Program(file) => file,
+        Content::Log(log) => {
+            return Ok(Arc::new(log::LogFile::load(
+                &request.input.name(),
+                log,
+                llvm,
+                on_read,
+            )?));
+        }
+    };
+    match &llvm.program {
+        Some(llc) => Ok(Arc::new(llc::Driven::load(file, llc, llvm, on_read)?)),
+        None if Module::is_machine_ir(&file.text) => {
+            let problem = Problem::new(format!(
+                "{} is machine IR, which only LLVM reads",
+                file.name
+            ));
+            Err(problem.with_help("name an llc with --llc"))
+        }
+        None if llvm.isel_table.is_some() => {
+            Err(Problem::new("--isel-table is for a log, or for --llc"))
+        }
+        None => Ok(Arc::new(builtin::Builtin::load(file, request, on_read)?)),
+    }
+}
+
+enum Content {
+    Program(TextFile),
+    Log(Arc<Log>),
 }
 
 /// The first bad input in any function.
@@ -101,19 +178,23 @@ impl Input {
     pub(crate) fn name(&self) -> Cow<'_, str> {
         match self {
             Self::File(path) => path.to_string_lossy(),
-            Self::Text(file) => Cow::Borrowed(&file.name),
             Self::Example(example) => example.file_name().into(),
+            Self::Text(TextFile { name, .. }) | Self::Log(name, _) => Cow::Borrowed(name),
         }
     }
 
-    fn read(&self, on_read: OnRead<'_>) -> Result<TextFile, Problem> {
+    fn read(&self, on_read: OnRead<'_>) -> Result<Content, Problem> {
         match self {
             Self::File(path) => {
                 on_read(path);
-                files::read(path)
+                match log::open(path)? {
+                    Some(log) => Ok(Content::Log(Arc::new(log))),
+                    None => files::read(path).map(Content::Program),
+                }
             }
-            Self::Text(file) => Ok(file.clone()),
-            Self::Example(example) => Ok(example.file()),
+            Self::Example(example) => Ok(Content::Program(example.file())),
+            Self::Text(file) => Ok(Content::Program(file.clone())),
+            Self::Log(_, log) => Ok(Content::Log(log.clone())),
         }
     }
 }
@@ -147,10 +228,10 @@ impl Overview {
 
 impl Interest {
     pub(crate) fn withdraw(&self) {
-        self.is_gone.store(true, Ordering::Relaxed);
+        self.cancel.cancel();
     }
 
     pub(crate) fn is_gone(&self) -> bool {
-        self.is_gone.load(Ordering::Relaxed)
+        self.cancel.is_cancelled()
     }
 }

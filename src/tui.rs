@@ -24,8 +24,8 @@ mod worker;
 use std::io;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
-use std::time::Instant;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use dagdbg_trace::BlockFilter;
 
@@ -38,6 +38,9 @@ use app::{App, Effect};
 use terminal::{Signal, Terminal};
 use watch::Watcher;
 use worker::{Job, Report};
+
+/// How long the workers are waited for at the end.
+const FAREWELL: Duration = Duration::from_millis(150);
 
 /// What the command line asks the debugger to open.
 pub(crate) struct Start {
@@ -82,6 +85,7 @@ pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
             watcher,
             sender,
             events,
+            workers: Vec::new(),
         }
         .run(theme)
     };
@@ -94,6 +98,7 @@ struct Session {
     watcher: Option<Watcher>,
     sender: Sender<Event>,
     events: Receiver<Event>,
+    workers: Vec<JoinHandle<()>>,
 }
 
 impl Session {
@@ -102,8 +107,12 @@ impl Session {
             for effect in self.app.take_effects() {
                 match effect {
                     Effect::Work(job) => self.start(job),
+                    Effect::Copy(text) => self.terminal.copy(&text)?,
                     Effect::Suspend => self.terminal.suspend()?,
-                    Effect::Quit => return Ok(()),
+                    Effect::Quit => {
+                        self.close();
+                        return Ok(());
+                    }
                 }
             }
             // Whatever is already waiting is handled first, so a held key never builds up a lag.
@@ -130,13 +139,23 @@ impl Session {
         Ok(())
     }
 
-    fn start(&self, job: Job) {
+    /// Gives the workers a moment to stop their llc and remove its files.
+    fn close(self) {
+        drop((self.app, self.terminal));
+        let began = Instant::now();
+        while !self.workers.iter().all(JoinHandle::is_finished) && began.elapsed() < FAREWELL {
+            thread::sleep(FAREWELL / 50);
+        }
+    }
+
+    fn start(&mut self, job: Job) {
         let (sender, watcher) = (self.sender.clone(), self.watcher.clone());
-        thread::spawn(move || {
+        self.workers.retain(|worker| !worker.is_finished());
+        self.workers.push(thread::spawn(move || {
             // Sending fails only once the user has left.
             let mut report = |report| drop(sender.send(Event::Report(report)));
             job.run(&mut |path| watch_file(watcher.as_ref(), path), &mut report);
-        });
+        }));
     }
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Outcome;
 use crate::cli::AsmArgs;
 use crate::problem::Problem;
-use crate::producer::{FunctionIndex, Interest, Program};
+use crate::producer::{Assembled, FunctionIndex, Interest, Program};
 use crate::{console, files};
 
 pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
@@ -22,7 +22,33 @@ pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
         refuse_to_overwrite(output, &inputs)?;
     }
 
-    let functions = arguments.compile.functions(&*program)?;
+    let whole = match arguments.compile.function {
+        None => program.assemble(&Interest::default())?,
+        Some(_) => None,
+    };
+    let (text, failed) = match whole {
+        Some(Assembled::Text(text)) => (text, Vec::new()),
+        Some(Assembled::Failed { function, message }) => {
+            return report_whole_failure(&*program, function.as_deref(), &message);
+        }
+        None => assemble_parts(&*program, arguments)?,
+    };
+    match output {
+        // Half a program must not replace a whole one.
+        Some(_) if !failed.is_empty() => {}
+        Some(path) => files::replace(path, &text)?,
+        None if io::stdout().is_terminal() => console::print(&text)?,
+        None => console::print_exactly(text.as_bytes())?,
+    }
+    report_failures(&*program, &failed)
+}
+
+/// The assembly of the functions that compile, and the others.
+fn assemble_parts(
+    program: &dyn Program,
+    arguments: &AsmArgs,
+) -> Result<(String, Vec<FunctionIndex>), Problem> {
+    let functions = arguments.compile.functions(program)?;
     let results: Vec<_> = functions
         .par_iter()
         .map(|&index| program.assembly(index))
@@ -37,15 +63,31 @@ pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
         .iter()
         .zip(&results)
         .filter(|(_, result)| result.is_none());
-    let failed: Vec<_> = failed.map(|(&index, _)| index).collect();
-    match output {
-        // Half a program must not replace a whole one.
-        Some(_) if !failed.is_empty() => {}
-        Some(path) => files::replace(path, &text)?,
-        None if io::stdout().is_terminal() => console::print(&text)?,
-        None => console::print_exactly(text.as_bytes())?,
-    }
-    report_failures(&*program, &failed)
+    Ok((text, failed.map(|(&index, _)| index).collect()))
+}
+
+/// The function's own trace tells more, if it fails without the others too.
+fn report_whole_failure(
+    program: &dyn Program,
+    function: Option<&str>,
+    message: &str,
+) -> Result<Outcome, Problem> {
+    let overview = program.overview();
+    let index = function.and_then(|name| overview.find(name).ok());
+    let trace = index
+        .map(|index| program.trace(index, &Interest::default()))
+        .transpose()?;
+    let own = trace.and_then(|trace| {
+        Some(Problem::of_failure(
+            &overview.file,
+            &trace,
+            trace.failure.as_ref()?,
+        ))
+    });
+    console::report(
+        &own.unwrap_or_else(|| Problem::new(format!("llc failed on {}: {message}", overview.file))),
+    );
+    Ok(Outcome::BackendFailed)
 }
 
 fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {

@@ -19,6 +19,7 @@ const BATCH_PER_JOB: usize = 8;
 enum Part {
     Printed {
         text: String,
+        notes: Vec<String>,
         failure: Option<Problem>,
     },
     /// It does not have the block that was asked for, but these.
@@ -38,6 +39,7 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
     let mut outcome = Outcome::Success;
     let mut other_blocks = BTreeSet::new();
     let mut has_printed = false;
+    let mut told = BTreeSet::new();
     for batch in functions.chunks(BATCH_PER_JOB * rayon::current_num_threads()) {
         let parts = batch
             .par_iter()
@@ -45,11 +47,17 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
         for part in parts.collect::<Result<Vec<_>, _>>()? {
             match part {
                 Part::OtherBlocks(labels) => other_blocks.extend(labels),
-                Part::Printed { text, failure } => {
+                Part::Printed {
+                    text,
+                    notes,
+                    failure,
+                } => {
                     has_printed = true;
                     if let Err(error) = document.push(&console::printable(&text)) {
                         return console::written(Err(error)).map(|()| outcome);
                     }
+                    let fresh = notes.iter().filter(|&note| told.insert(note.clone()));
+                    fresh.for_each(|note| console::note(note));
                     if let Some(failure) = failure {
                         console::report(&failure);
                         outcome = Outcome::BackendFailed;
@@ -79,6 +87,7 @@ fn part(
     }
     Ok(Part::Printed {
         text: Format::from(arguments.format).render(&trace, &selection),
+        notes: trace.notes.clone(),
         failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
     })
 }

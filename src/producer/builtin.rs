@@ -146,6 +146,7 @@ mod tests {
             target: None,
             features: String::new(),
             optimize: true,
+            llvm: Default::default(),
         };
         let program = Builtin::load(file, &request, &mut |_| {}).unwrap();
         let trace = program.trace_or_bug(FunctionIndex(0), || panic!("a bug"));

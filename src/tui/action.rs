@@ -33,7 +33,10 @@ pub(super) enum Action {
     OpenExample(&'static str),
     Filter(Option<BlockFilter>),
     SwitchTarget(TargetChoice),
+    SwitchRunLine(usize),
     Reload,
+    Cancel,
+    Reproduce,
 
     NextPane(Direction),
     Zoom,

@@ -5,6 +5,7 @@ mod input;
 mod loading;
 mod outline;
 mod run;
+mod running;
 
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ pub(super) use input::Hotspots;
 pub(super) use outline::{Entry as OutlineEntry, Outline};
 pub(super) use run::Run;
 
-use super::action::Action;
+use super::action::{Action, Choice};
 use super::explorer::Explorer;
 use super::facts::{self, Section};
 use super::picker::Picker;
@@ -74,6 +75,8 @@ pub(super) enum Popup {
 /// What the app wants done in the world outside it.
 pub(super) enum Effect {
     Work(Job),
+    /// Puts text on the clipboard.
+    Copy(String),
     Suspend,
     Quit,
 }
@@ -93,6 +96,7 @@ impl App {
             Action::Escape if self.focus != Pane::Code => self.focus = Pane::Code,
             Action::NextPane(direction) => self.focus_next(direction),
             Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
+            Action::Pick(Choice::Target) if self.offer_run_lines() => {}
             Action::Pick(choice) => self.open_picker(choice),
             Action::Reload => self.reload(),
             Action::OpenFunction(name) => self.open_function_named(&name),
@@ -101,6 +105,12 @@ impl App {
                 self.request.target = Some(target);
                 self.reload();
             }
+            Action::SwitchRunLine(position) => {
+                self.request.llvm.run_line = Some(position);
+                self.reload();
+            }
+            Action::Cancel => self.cancel(),
+            Action::Reproduce => self.ask_for_reproducer(),
             Action::Move(motion) => self.move_in(self.focus, motion),
             Action::Fold if self.focus == Pane::Outline => self.outline.toggle_fold(),
             Action::Follow => self.follow(),
@@ -116,6 +126,7 @@ impl App {
             return;
         };
         self.loading.may_open_failure = false;
+        self.loading.may_go_to_fault = false;
         self.fact = 0;
         match action {
             Action::NextStage(direction) => explorer.go_to_next_stage(direction),

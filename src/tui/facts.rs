@@ -3,6 +3,7 @@
 mod history;
 mod instruction;
 mod node;
+mod remarks;
 
 use dagdbg_trace::{FunctionTrace, Item, Spot};
 
@@ -22,10 +23,12 @@ pub(super) struct Fact {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     Results,
+    Report,
     Operands,
     Uses,
     Schedule,
     History,
+    Attempts,
     Before,
     Definition,
     Text,
@@ -42,6 +45,7 @@ pub(super) fn gather(explorer: &Explorer) -> Vec<Fact> {
     }
     .unwrap_or_default();
     facts.extend(history::facts(explorer.timeline(), spot));
+    facts.extend(remarks::facts(explorer, spot));
     facts.sort_by_key(|fact| fact.section);
     facts
 }
@@ -54,6 +58,8 @@ impl Section {
             Self::Uses => "Uses",
             Self::Schedule => "Schedule",
             Self::History => "History",
+            Self::Report => "The compiler's report",
+            Self::Attempts => "Failed matches",
             Self::Before => "Before",
             Self::Definition => "Definition",
             Self::Text => "As LLVM prints it",

@@ -61,9 +61,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = &[
     ("Input", &[
         bind!("function", "pick a function", "f" => Pick(Choice::Function)),
         bind!("block", "filter the DAGs by block", "b" => Pick(Choice::Block)),
-        bind!("target", "switch the target", "t" => Pick(Choice::Target)),
+        bind!("target", "switch target or RUN line", "t" => Pick(Choice::Target)),
         bind!("examples", "pick another example", "x" => Pick(Choice::Example)),
         bind!("reload", "run again", "r" => Reload),
+        bind!("cancel", "stop llc", "c" => Cancel),
+        bind!("reproducer", "llc's command, reproducer", "Y" => Reproduce),
     ]),
     ("Screen", &[
         bind!("pane", "next, previous pane", "Tab" => NextPane(Forwards), "⇧Tab" => NextPane(Backwards)),

@@ -7,6 +7,7 @@ mod code;
 mod help;
 mod hints;
 mod inspector;
+mod notes;
 mod outline;
 mod picker;
 mod row;
@@ -36,15 +37,18 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
     let banner_height = banner
         .as_ref()
         .map_or(0, |banner| banner.height().min(screen.height / 2));
+    let notes = notes::lines(app, screen.width);
     let rows = [
         Length(1),
         Length(1),
         Fill(1),
         Length(banner_height),
+        Length(notes.len() as u16),
         Length(2),
         Length(1),
     ];
-    let [title, stages, body, banner_area, status, hints] = Layout::vertical(rows).areas(screen);
+    let [title, stages, body, banner_area, notes_area, status, hints] =
+        Layout::vertical(rows).areas(screen);
 
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
@@ -63,6 +67,7 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
     if let Some(banner) = banner {
         banner.draw(canvas, banner_area);
     }
+    notes::draw(canvas, notes_area, notes);
     status::draw(canvas, status, app);
     hints::draw(canvas, hints, app);
 

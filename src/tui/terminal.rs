@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::Duration;
 
+use crossterm::clipboard::CopyToClipboard;
 use crossterm::cursor::Show;
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
@@ -55,6 +56,11 @@ impl Terminal {
             return Ok(());
         }
         self.screen.draw(draw).map(drop)
+    }
+
+    /// Asks the terminal to, so that it also works over SSH.
+    pub(super) fn copy(&mut self, text: &str) -> io::Result<()> {
+        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
     }
 
     /// Does what Ctrl-Z does outside raw mode, and returns when the shell resumes the job.

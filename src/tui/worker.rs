@@ -1,16 +1,22 @@
 //! The slow work, which runs off the interface's thread.
 
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 
 use crate::problem::Problem;
-use crate::producer::{self, FunctionIndex, Interest, OnRead, Program, Request};
+use crate::producer::{
+    self, Assembled, FunctionIndex, Interest, OnRead, Program, Reproducer, Request,
+};
 
 /// A survey reports after this many functions.
 const SURVEY_BATCH: usize = 32;
+
+/// How often to look whether a compiler has been linked.
+const LINKER_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Counts the loads, so that a report about an earlier one can be dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +34,7 @@ pub(super) enum Task {
     Trace(Arc<dyn Program>, FunctionIndex),
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
+    Reproduce(Arc<dyn Program>, FunctionIndex),
 }
 
 pub(super) struct Report {
@@ -38,10 +45,14 @@ pub(super) struct Report {
 
 pub(super) enum Finding {
     Loaded(Result<Arc<dyn Program>, Problem>),
-    /// A function's trace. A later one replaces it, so a slow producer can report as it goes.
+    /// The load has to wait for the compiler to be rebuilt.
+    Waiting,
+    /// Where a slow producer has got to, and the start of the trace.
+    Partial(FunctionIndex, String, Arc<Timeline>),
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
     Failing(Vec<FunctionIndex>),
     BadInput(Problem),
+    Reproduced(Option<Result<Reproducer, Problem>>),
 }
 
 impl Generation {
@@ -63,9 +74,29 @@ impl Job {
             }
         };
         match &self.task {
-            Task::Reload(request) => report(Finding::Loaded(reload(request, on_read))),
+            Task::Reload(request) => {
+                let mut loaded = reload(request, on_read);
+                // The end of a link need not be an event that a watcher sees.
+                while loaded.as_ref().is_err_and(Problem::may_pass) && !self.interest.is_gone() {
+                    report(Finding::Waiting);
+                    thread::sleep(LINKER_INTERVAL);
+                    loaded = reload(request, on_read);
+                }
+                report(Finding::Loaded(loaded));
+            }
+            Task::Reproduce(program, function) => {
+                report(Finding::Reproduced(program.write_reproducer(*function)));
+            }
             Task::Trace(program, function) => {
-                let trace = program.trace(*function, &self.interest);
+                let mut on_progress = |place, trace| {
+                    report(Finding::Partial(
+                        *function,
+                        place,
+                        Arc::new(Timeline::new(trace)),
+                    ));
+                };
+                let trace =
+                    program.trace_with_progress(*function, &self.interest, &mut on_progress);
                 report(Finding::Traced(
                     *function,
                     trace.map(Timeline::new).map(Arc::new),
@@ -93,6 +124,17 @@ fn survey(
     report: &mut dyn FnMut(Finding),
 ) -> Result<(), Problem> {
     let functions: Vec<_> = program.overview().indices().collect();
+    // A program's only function is being traced anyway.
+    if functions.len() > 1
+        && let Some(Assembled::Failed {
+            function: Some(name),
+            ..
+        }) = program.assemble(interest)?
+    {
+        report(Finding::Failing(Vec::from_iter(
+            program.overview().find(&name).ok(),
+        )));
+    }
     for batch in functions.chunks(SURVEY_BATCH) {
         let wanted = batch.par_iter().filter(|_| !interest.is_gone());
         let verdicts: Vec<_> = wanted.map(|&index| (index, program.fails(index))).collect();

@@ -3,6 +3,7 @@
 mod asm;
 mod bad_input;
 mod dump;
+mod llc;
 mod target;
 
 use std::fs::{self, File};

@@ -1,6 +1,7 @@
 //! The real binary on a pseudo-terminal.
 
 mod lifecycle;
+mod llc;
 mod pty;
 mod watching;
 

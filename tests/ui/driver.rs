@@ -56,6 +56,7 @@ impl Driver {
                 target: None,
                 features: String::new(),
                 optimize: true,
+                llvm: Default::default(),
             },
             function: None,
             stage: None,
@@ -161,7 +162,7 @@ impl Driver {
                         job.run(&mut |_| {}, &mut |report| self.app.handle_report(report));
                     }
                     (Effect::Quit, _) => self.has_quit = true,
-                    (Effect::Suspend, _) => {}
+                    (Effect::Suspend | Effect::Copy(_), _) => {}
                 }
             }
             effects = self.app.take_effects();
@@ -218,8 +219,9 @@ impl Driver {
             .lines()
             .nth(1)
             .unwrap()
-            .split(['[', ']'])
+            .split('[')
             .nth(1)
+            .and_then(|rest| rest.split(['⁺', ']']).next())
             .unwrap_or_default()
             .to_owned()
     }

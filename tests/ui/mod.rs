@@ -3,6 +3,7 @@
 
 mod driver;
 mod following;
+mod llc;
 mod looks;
 mod navigation;
 mod other_producer;

@@ -81,14 +81,22 @@ impl App {
             .stages
             .iter()
             .enumerate()
-            .map(|(position, stage)| {
+            .flat_map(|(position, stage)| {
                 let detail = match stage.steps.len() {
                     _ if !timeline.has_changed(position) => "no change".to_owned(),
                     0 => String::new(),
                     1 => "1 step".to_owned(),
                     count => format!("{count} steps"),
                 };
-                entry(stage.name.as_str(), detail, Action::GoToStage(position))
+                let go = move || Action::GoToStage(position);
+                let folded = stage.folded.iter().map(move |pass| {
+                    entry(
+                        pass.as_str(),
+                        format_args!("no change since {}", stage.name),
+                        go(),
+                    )
+                });
+                std::iter::once(entry(stage.name.as_str(), detail, go())).chain(folded)
             });
         let current = Action::GoToStage(explorer.moment().stage);
         Some(Picker::new("Stage", entries.collect(), Some(current)))

@@ -21,15 +21,32 @@ pub(in crate::tui) struct Loading {
     /// Of the last load that was started.
     generation: Generation,
     /// In that load, until it ends.
-    pending: Option<Interest>,
+    pub(super) pending: Option<Interest>,
     /// What the last load took, until the time of its first trace is added.
     elapsed: Duration,
     /// What the command line asked for, until it can be granted.
     function: Option<String>,
-    stage: Option<String>,
-    block: Option<BlockFilter>,
+    pub(super) stage: Option<String>,
+    pub(super) block: Option<BlockFilter>,
     /// True until the user has chosen something to look at.
     pub(super) may_open_failure: bool,
+    /// True while the place in a growing trace is not one that the user has chosen.
+    pub(super) may_go_to_fault: bool,
+    pub(super) shown: Shown,
+    /// What a slow compiler is doing, or what is being waited for.
+    pub(in crate::tui) progress: Option<String>,
+    /// Whether the user stopped the work that would have completed the screen.
+    pub(in crate::tui) was_stopped: bool,
+}
+
+/// What the trace on the screen is.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Shown {
+    #[default]
+    Whole,
+    Partial,
+    /// From before a save that the compiler then refused.
+    Outdated,
 }
 
 impl App {
@@ -93,6 +110,7 @@ impl App {
             .replace(interest.clone())
             .inspect(Interest::withdraw);
         self.loading.generation = self.loading.generation.next();
+        self.loading.progress = None;
         self.effects.push(Effect::Work(Job {
             generation: self.loading.generation,
             interest,
@@ -107,7 +125,8 @@ impl App {
     /// Whether what is shown is older than a save that could not be read.
     pub(in crate::tui) fn is_stale(&self) -> bool {
         let is_old = |run: &Run| run.generation != self.loading.generation;
-        self.problem.is_some() && self.explorer.is_some() && self.run.as_ref().is_some_and(is_old)
+        let is_old = self.loading.shown == Shown::Outdated || self.run.as_ref().is_some_and(is_old);
+        self.problem.is_some() && self.explorer.is_some() && is_old
     }
 
     pub(in crate::tui) fn handle_report(&mut self, report: Report) {
@@ -119,17 +138,33 @@ impl App {
             (Finding::Loaded(loaded), _) if report.generation == self.loading.generation => {
                 self.take_load(loaded, report.elapsed);
             }
+            (Finding::Waiting, _) if report.generation == self.loading.generation => {
+                self.loading.progress = Some("waiting for llc to be linked".to_owned());
+            }
+            (Finding::Partial(function, place, timeline), Some(run))
+                if function == run.function && run.is_compiling() =>
+            {
+                self.loading.progress = Some(place);
+                self.take_partial_trace(timeline);
+            }
+            (Finding::Reproduced(written), _) => self.take_reproducer(written),
             (Finding::Traced(function, traced), Some(run)) => {
                 run.receive(function, traced.as_ref().ok());
                 if function == run.function {
                     self.elapsed = std::mem::take(&mut self.loading.elapsed) + report.elapsed;
-                    self.take_trace(traced);
+                    match traced {
+                        Ok(timeline) => self.take_trace(timeline),
+                        Err(problem) => self.take_refusal(problem),
+                    }
+                    self.loading.may_go_to_fault = false;
                 }
             }
             (Finding::Failing(functions), Some(run)) => {
                 run.failing.extend(functions);
                 let first = run.failing.first().copied();
-                if let Some(first) = first.filter(|_| self.loading.may_open_failure) {
+                if let Some(first) =
+                    first.filter(|first| self.loading.may_open_failure && *first != run.function)
+                {
                     self.open_function(first);
                 }
             }
@@ -163,8 +198,9 @@ impl App {
     }
 
     fn request_trace(&mut self, function: FunctionIndex) {
+        (self.loading.progress, self.loading.was_stopped) = (None, false);
         match self.run.as_mut().map(|run| run.open(function)) {
-            Some(Opening::Ready(timeline)) => self.take_trace(Ok(timeline)),
+            Some(Opening::Ready(timeline)) => self.take_trace(timeline),
             Some(Opening::Needs(job)) => self.effects.push(Effect::Work(job)),
             None => {}
         }
@@ -205,12 +241,24 @@ impl App {
             .unwrap_or(FunctionIndex(0))
     }
 
-    fn take_trace(&mut self, traced: Result<Arc<Timeline>, Problem>) {
+    /// What is on the screen stays there if it is the same function, so that the place is kept.
+    fn take_refusal(&mut self, problem: Problem) {
+        self.problem.get_or_insert(problem);
+        self.loading.shown = Shown::Outdated;
+        let wanted = self
+            .run
+            .as_ref()
+            .map(|run| run.overview().name(run.function));
+        self.explorer
+            .take_if(|shown| Some(&shown.timeline().trace().name) != wanted);
+    }
+
+    pub(super) fn take_trace(&mut self, timeline: Arc<Timeline>) {
+        let goes_to_fault = self.loading.may_go_to_fault && timeline.trace().failure.is_some();
         let bookmark = self.explorer.take().map(|explorer| explorer.bookmark());
-        match traced {
-            Ok(timeline) => self.explorer = Explorer::new(timeline),
-            Err(problem) => drop(self.problem.get_or_insert(problem)),
-        }
+        let bookmark = bookmark.filter(|_| !goes_to_fault);
+        self.loading.shown = Shown::Whole;
+        self.explorer = Explorer::new(timeline);
         if let (Some(explorer), Some(bookmark)) = (&mut self.explorer, bookmark) {
             explorer.restore(bookmark);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dagdbg_trace::Timeline;
 
-use crate::producer::{FunctionIndex, Interest, Overview, Program};
+use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
 use crate::tui::worker::{Generation, Job, Task};
 
 /// How many traces are kept. The oldest gives way.
@@ -87,6 +87,22 @@ impl Run {
         self.job(self.surveying.clone(), Task::Survey(self.program.clone()))
     }
 
+    pub(in crate::tui) fn run_lines(&self) -> Option<RunLines<'_>> {
+        self.program.run_lines()
+    }
+
+    pub(super) fn reproduce(&self) -> Job {
+        self.job(
+            Interest::default(),
+            Task::Reproduce(self.program.clone(), self.function),
+        )
+    }
+
+    pub(super) fn cancel(&mut self) {
+        self.surveying.withdraw();
+        self.tracing.take().inspect(Interest::withdraw);
+    }
+
     fn job(&self, interest: Interest, task: Task) -> Job {
         Job {
             generation: self.generation,
@@ -98,9 +114,6 @@ impl Run {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        self.surveying.withdraw();
-        self.tracing
-            .as_ref()
-            .inspect(|interest| interest.withdraw());
+        self.cancel();
     }
 }

@@ -106,7 +106,12 @@ impl Explorer {
         };
         let (item, line) = (failure.item, failure.line);
         let stage = self.stage_count() - 1;
-        if let Some(item) = item {
+        if let Some(cycle) = &failure.cycle {
+            let step = Some(cycle.start as usize);
+            self.options.filter = None;
+            self.show(Moment { stage, step });
+            self.select_work_of_step();
+        } else if let Some(item) = item {
             self.jump(Spot { stage, item });
         } else {
             self.go_to_stage(stage);

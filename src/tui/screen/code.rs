@@ -80,7 +80,20 @@ fn title(explorer: &Explorer) -> Phrase {
         None if count > 1 => title.push(Role::Dim, format_args!(" · {count} steps")),
         None => {}
     }
-    title.then(tally(explorer.view().tally))
+    title
+        .then(place_in_cycle(explorer).unwrap_or_default())
+        .then(tally(explorer.view().tally))
+}
+
+/// ` · cycle 1/2`, on a step of a loop's turn.
+fn place_in_cycle(explorer: &Explorer) -> Option<Phrase> {
+    let (trace, moment) = (explorer.timeline().trace(), explorer.moment());
+    let cycle = trace.failure.as_ref()?.cycle.clone();
+    let mut cycle = cycle.filter(|_| moment.stage + 1 == trace.stages.len())?;
+    let length = cycle.len();
+    let position = cycle.position(|step| Some(step as usize) == moment.step)?;
+    let place = format_args!("cycle {}/{length}", position + 1);
+    Some(Phrase::of(Role::Dim, " · ").with(Role::Error, place))
 }
 
 fn tally(tally: Tally) -> Phrase {

@@ -55,9 +55,12 @@ fn hint(action: Action) -> Option<(Phrase, Action)> {
 /// Most useful first.
 fn useful(app: &App) -> Vec<Action> {
     let down = Action::Move(Motion::Rows(1));
+    let drives_llc = app.request.llvm.program.is_some();
+    let is_slow = drives_llc && app.is_busy();
     let explorer = match (&app.popup, &app.explorer) {
         (Some(Popup::Picker(_)), _) => return vec![down, Action::Follow],
         (Some(Popup::Help(_)), _) => return vec![down],
+        (None, None) if is_slow => return vec![Action::Cancel],
         (None, None) => return vec![Action::Reload, Action::Pick(Choice::Target)],
         (None, Some(_)) if app.focus != Pane::Code => {
             return vec![
@@ -72,7 +75,9 @@ fn useful(app: &App) -> Vec<Action> {
     let run = app.run.as_ref();
     let item = explorer.spot().map(|spot| spot.item);
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
+    let run_lines = run.and_then(|run| run.run_lines());
     let hints = [
+        (is_slow, Action::Cancel),
         (true, Action::NextStage(Forwards)),
         (true, Action::NextStep(Forwards)),
         (explorer.step().is_some(), Action::Escape),
@@ -93,7 +98,11 @@ fn useful(app: &App) -> Vec<Action> {
             explorer.timeline().trace().dags.len() > 1,
             Action::Pick(Choice::Block),
         ),
-        (true, Action::Pick(Choice::Target)),
+        (
+            run_lines.is_none_or(|run_lines| run_lines.all.len() > 1),
+            Action::Pick(Choice::Target),
+        ),
+        (drives_llc, Action::Reproduce),
         (true, Action::Inspect(Section::History)),
         (true, Action::Zoom),
         (true, Action::NextPane(Forwards)),

@@ -1,7 +1,7 @@
 //! The pane beside the code. It shows the IR, with the cursor's line lit. When the code is itself
 //! IR, it shows the other end: the assembly, lit where it came from the cursor's line.
 
-use dagdbg_trace::{AssemblyLine, IrLine, Listing, State};
+use dagdbg_trace::{AssemblyLine, Certainty, IrLine, Listing, State};
 use ratatui::layout::Rect;
 
 use super::Canvas;
@@ -11,6 +11,7 @@ use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
 use crate::tui::syntax;
 use crate::tui::theme::Role;
+use crate::tui::view::Row;
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
@@ -29,7 +30,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     } else {
         "IR"
     };
-    let inner = canvas.pane(area, Phrase::of(Role::Title, title), has_focus);
+    let mut title = Phrase::of(Role::Title, title);
+    if app.explorer.as_ref().is_some_and(is_lit_line_inferred) {
+        title.push(Role::Warning, " (inferred)");
+    }
+    let inner = canvas.pane(area, title, has_focus);
     let (Some(source), Some(explorer)) = (source, &app.explorer) else {
         return;
     };
@@ -64,6 +69,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
         }
         canvas.on_click(row, source.ir_line(line).map(Action::SelectIrLine));
     }
+}
+
+fn is_lit_line_inferred(explorer: &Explorer) -> bool {
+    let item = explorer.row().and_then(Row::item);
+    let origin = item.and_then(|item| explorer.view().frame.holding(item).origin(item));
+    origin.is_some_and(|origin| origin.certainty == Certainty::Inferred)
 }
 
 impl<'a> Source<'a> {

@@ -46,8 +46,9 @@ fn tab(explorer: &Explorer, stage: usize) -> Phrase {
     let trace = timeline.trace();
     let has_failed = trace.failure.is_some() && stage + 1 == trace.stages.len();
     let name = format!(
-        "{}{}",
+        "{}{}{}",
         trace.stages[stage].name,
+        superscript(trace.stages[stage].folded.len()),
         if has_failed { " ✗" } else { "" }
     );
     let role = match timeline.has_changed(stage) {
@@ -59,6 +60,18 @@ fn tab(explorer: &Explorer, stage: usize) -> Phrase {
         false => Role::Dim,
     };
     Phrase::of(role, format_args!(" {name} "))
+}
+
+/// How many passes are folded into a stage, if any are.
+fn superscript(count: usize) -> String {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    if count == 0 {
+        return String::new();
+    }
+    let digits = count.to_string().into_bytes().into_iter();
+    std::iter::once('⁺')
+        .chain(digits.map(|digit| DIGITS[usize::from(digit - b'0')]))
+        .collect()
 }
 
 /// As many tabs on each side of one as fit.

@@ -1,6 +1,6 @@
 //! The two lines under the panes, which say why things are as they are.
 
-use dagdbg_trace::Step;
+use dagdbg_trace::{StageName, Step};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
@@ -36,14 +36,21 @@ fn explanation(explorer: &Explorer) -> Phrase {
             "Pick a row, and follow it through the stages with →",
         );
     }
-    let name = &timeline.trace().stages[stage].name;
-    let title = Some(name.title()).filter(|title| *title != name.as_str());
+    let record = &timeline.trace().stages[stage];
+    let title = Some(record.title()).filter(|title| *title != record.name.as_str());
     let remark = match explorer.failure() {
         Some(_) => Some("shown as far as this stage got"),
         None => (!timeline.has_changed(stage)).then_some("this stage changed nothing"),
     };
     let parts: Vec<_> = [title, remark].into_iter().flatten().collect();
-    Phrase::of(Role::Dim, parts.join(": "))
+    let text = Phrase::of(Role::Dim, parts.join(": "));
+    match Vec::from_iter(record.folded.iter().map(StageName::as_str)).as_slice() {
+        [] => text,
+        passes => text.with(
+            Role::Dim,
+            format_args!(". Then, without a change: {}", passes.join(", ")),
+        ),
+    }
 }
 
 fn reason(step: &Step) -> Phrase {

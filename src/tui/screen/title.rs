@@ -51,7 +51,11 @@ fn state(app: &App) -> Phrase {
     }
     match app.elapsed.as_millis() {
         _ if app.is_stale() => state.with(Role::Error, "stale "),
-        _ if app.is_busy() => state.with(Role::Warning, "compiling "),
+        _ if app.is_busy() => {
+            let progress = app.loading.progress.as_deref().unwrap_or("compiling");
+            state.with(Role::Warning, format_args!("{progress} "))
+        }
+        _ if app.loading.was_stopped => state.with(Role::Warning, "stopped "),
         _ if app.explorer.is_none() => state.with(Role::Error, "error "),
         0 => state.with(Role::Dim, "<1 ms "),
         millis => state.with(Role::Dim, format_args!("{millis} ms ")),

@@ -2,7 +2,9 @@
 
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
 mod invariants;
+mod program;
 mod round_trip;
+mod through_gdb;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

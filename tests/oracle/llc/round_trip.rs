@@ -65,7 +65,7 @@ fn check_version(version: u8) {
 }
 
 /// IR with debug information that all three versions read, without one processor's attributes.
-fn portable_ir(target: &str) -> String {
+pub(crate) fn portable_ir(target: &str) -> String {
     let source_target = if target == "msp430" { target } else { "x86_64" };
     let mut clang = Command::new("clang-14");
     clang.args(["-O1", "-g", "-S", "-emit-llvm", "-o", "-", "mixed.c"]);

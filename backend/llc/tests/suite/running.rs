@@ -180,7 +180,7 @@ fn a_signal_is_a_failure_after_the_stages_that_ran() {
     assert!(
         failure
             .message
-            .starts_with("llc stopped after virtregrewriter: signal: 11"),
+            .starts_with("llc stopped past virtregrewriter: signal: 11"),
         "{}",
         failure.message
     );

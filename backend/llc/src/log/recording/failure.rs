@@ -60,10 +60,11 @@ impl Recording {
     }
 
     fn describe(&self, failure: &mut Failure, ending: &Ending) {
+        // In a DAG stage, the failure's own stage says it all.
         let place = match (self.crash.as_ref().and_then(Crash::pass), &self.current) {
-            (Some(pass), None) => format!("in the pass '{pass}'"),
-            (_, Some(_)) => format!("in {}", failure.stage),
-            (None, None) => format!("after {}", self.passes.latest().unwrap_or(&failure.stage)),
+            (_, Some(_)) => String::new(),
+            (Some(pass), None) => format!(" in the pass '{pass}'"),
+            (None, None) => format!(" past {}", self.passes.latest().unwrap_or(&failure.stage)),
         };
         let own_words = self
             .crash
@@ -72,10 +73,10 @@ impl Recording {
         (failure.kind, failure.message) = own_words.unwrap_or_else(|| match ending {
             Ending::Stopped(limit) => (
                 FailureKind::Timeout,
-                format!("llc was stopped {place}, after {} s", limit.as_secs_f64()),
+                format!("llc was stopped{place} after {} s", limit.as_secs_f64()),
             ),
-            Ending::Died(how) => (FailureKind::Crash, format!("llc stopped {place}: {how}")),
-            _ => (FailureKind::Crash, format!("llc crashed {place}")),
+            Ending::Died(how) => (FailureKind::Crash, format!("llc stopped{place}: {how}")),
+            _ => (FailureKind::Crash, format!("llc crashed{place}")),
         });
         failure.details = self
             .crash

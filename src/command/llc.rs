@@ -1,0 +1,52 @@
+//! What the command line asks of a real llc.
+
+use crate::cli::CompileArgs;
+use crate::problem::Problem;
+use crate::producer::LlvmRequest;
+
+/// llc's own default.
+const DEFAULT_LEVEL: u8 = 2;
+
+impl CompileArgs {
+    pub(super) fn llvm_request(&self) -> Result<LlvmRequest, Problem> {
+        let llc = &self.llc;
+        let mut options = match llc.llc {
+            Some(_) => self.shared_options()?,
+            None => Vec::new(),
+        };
+        options.extend_from_slice(&llc.options);
+        Ok(LlvmRequest {
+            program: llc.llc.clone(),
+            options,
+            run_line: llc.run.map(|number| number.get() - 1),
+            timeout: llc.timeout,
+            isel_table: llc.isel_table.clone(),
+        })
+    }
+
+    /// The options that llc has too, in its spelling, so that they may stand before the `--`.
+    fn shared_options(&self) -> Result<Vec<String>, Problem> {
+        if self
+            .target
+            .as_ref()
+            .is_some_and(|target| target.ends_with(".td"))
+        {
+            let problem = Problem::new("llc cannot read a target's description at run time");
+            return Err(problem.with_help("leave out --llc, or give --target a triple"));
+        }
+        let features = Some(self.mattr.join(",")).filter(|features| !features.is_empty());
+        let options = [
+            ("-mtriple=", self.target.clone().or(self.mtriple.clone())),
+            ("-march=", self.march.clone()),
+            ("-mattr=", features),
+            (
+                "-O",
+                (self.level != DEFAULT_LEVEL).then(|| self.level.to_string()),
+            ),
+        ];
+        let given = options
+            .into_iter()
+            .filter_map(|(name, value)| Some(name.to_owned() + &value?));
+        Ok(given.collect())
+    }
+}

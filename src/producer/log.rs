@@ -1,0 +1,127 @@
+//! The producer that reads what llc or clang has printed.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use dagdbg_llc::{IselTable, Log};
+use dagdbg_trace::FunctionTrace;
+
+use super::{
+    FunctionIndex, Input, Interest, LlvmRequest, OnRead, Overview, Program, RunLines, llvm,
+};
+use crate::files::{self, cannot_read};
+use crate::problem::Problem;
+
+/// A log shows itself within this many bytes.
+const START_SIZE: u64 = 256 << 10;
+
+pub(super) struct LogFile {
+    overview: Overview,
+    log: Arc<Log>,
+    table: Option<IselTable>,
+}
+
+impl Input {
+    /// Reads a pipe to its end, since that can be done only once. A log may be far larger than
+    /// the memory, so it is told from a program before that.
+    pub(crate) fn from_stream(name: String, mut stream: impl Read) -> Result<Self, Problem> {
+        let start = read_start(&mut stream).map_err(|error| cannot_read(&name, &error))?;
+        let whole = start.as_slice().chain(stream);
+        if !Log::is_log(&start) {
+            return files::read_from(name, whole).map(Self::Text);
+        }
+        let log = Log::read(whole).map_err(|error| cannot_read(&name, &error))?;
+        Ok(Self::Log(name, Arc::new(log)))
+    }
+}
+
+/// The log at `path`, if that is one.
+pub(super) fn open(path: &Path) -> Result<Option<Log>, Problem> {
+    let open = || {
+        let is_log = Log::is_log(&read_start(File::open(path)?)?);
+        is_log.then(|| Log::open(path)).transpose()
+    };
+    open().map_err(|error| cannot_read(&path.display().to_string(), &error))
+}
+
+fn read_start(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    input.take(START_SIZE).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+impl LogFile {
+    pub(super) fn load(
+        name: &str,
+        log: Arc<Log>,
+        request: &LlvmRequest,
+        on_read: OnRead<'_>,
+    ) -> Result<Self, Problem> {
+        if request.program.is_some() {
+            let problem = Problem::new(format!(
+                "{name} is a log, so there is nothing for llc to compile"
+            ));
+            return Err(problem.with_help("leave out --llc"));
+        }
+        let overview = Overview {
+            file: name.to_owned(),
+            target: "log".to_owned(),
+            functions: log.functions().cloned().collect(),
+            note: None,
+        };
+        Ok(Self {
+            overview,
+            log,
+            table: request.given_table(on_read)?,
+        })
+    }
+}
+
+impl Program for LogFile {
+    fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    fn check(&self, _: FunctionIndex) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    fn fails(&self, function: FunctionIndex) -> Result<bool, Problem> {
+        let is_last = function.0 == self.log.last_function();
+        Ok(is_last
+            && self
+                .trace(function, &Interest::default())?
+                .failure
+                .is_some())
+    }
+
+    fn trace(&self, function: FunctionIndex, _: &Interest) -> Result<FunctionTrace, Problem> {
+        let file = &self.overview.file;
+        let trace = self.log.trace(function.0, self.table.as_ref());
+        let trace = trace.map_err(|error| cannot_read(file, &error))?;
+        if trace.stages.is_empty() && trace.failure.is_none() && self.overview.functions.len() == 1
+        {
+            let problem = Problem::new(format!(
+                "{file} looks like a log, but holds no DAG or machine code"
+            ));
+            return Err(
+                problem.with_help("llc prints those with -debug-only=isel and -print-after-all")
+            );
+        }
+        Ok(trace)
+    }
+
+    fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {
+        llvm::assembly(&self.trace(function, &Interest::default())?)
+    }
+
+    fn data(&self) -> Result<String, Problem> {
+        Ok(String::new())
+    }
+
+    fn run_lines(&self) -> Option<RunLines<'_>> {
+        Some(RunLines::default())
+    }
+}

@@ -1,0 +1,100 @@
+//! What only a slow compiler needs: traces that grow, stopping it, and its command line.
+
+use std::sync::Arc;
+
+use dagdbg_trace::Timeline;
+
+use super::loading::Shown;
+use super::{App, Effect, Popup, Run};
+use crate::problem::{Problem, stage_named};
+use crate::producer::{Interest, Reproducer, RunLines};
+use crate::tui::action::Action;
+use crate::tui::phrase::Phrase;
+use crate::tui::picker::{Entry, Picker};
+use crate::tui::theme::Role;
+
+impl App {
+    /// Shows the start of a trace, as soon as it reaches the place that the user wants.
+    pub(super) fn take_partial_trace(&mut self, timeline: Arc<Timeline>) {
+        let trace = timeline.trace();
+        let shown = self
+            .explorer
+            .as_ref()
+            .map(|explorer| (explorer.timeline(), explorer.moment().stage));
+        let is_same_function = shown.is_some_and(|(shown, _)| shown.trace().name == trace.name);
+        // A whole trace from before a save is better than a part of the new one.
+        if is_same_function && self.loading.shown != Shown::Partial {
+            return;
+        }
+        let stage = match &self.loading.stage {
+            Some(name) => stage_named(trace, name).ok(),
+            None => shown.map(|(shown, stage)| shown.trace().stages[stage].name.clone()),
+        };
+        let has_stage = match stage {
+            Some(stage) => trace.stage(&stage).is_some(),
+            None => self.loading.stage.is_none(),
+        };
+        let block = self.loading.block.as_ref();
+        if has_stage && block.is_none_or(|block| block.matches_any(trace)) {
+            self.loading.may_go_to_fault |= !is_same_function && self.loading.stage.is_none();
+            self.take_trace(timeline);
+            self.loading.shown = Shown::Partial;
+        }
+    }
+
+    pub(super) fn cancel(&mut self) {
+        if !self.is_busy() {
+            return self.notice = Some("nothing is running".to_owned());
+        }
+        self.loading.pending.take().inspect(Interest::withdraw);
+        self.run.iter_mut().for_each(Run::cancel);
+        self.loading.was_stopped = true;
+        self.notice = Some("r runs it again".to_owned());
+    }
+
+    pub(super) fn ask_for_reproducer(&mut self) {
+        let job = self.run.as_ref().map(|run| run.reproduce());
+        self.effects.extend(job.map(Effect::Work));
+    }
+
+    pub(super) fn take_reproducer(&mut self, written: Option<Result<Reproducer, Problem>>) {
+        self.notice = Some(match written {
+            Some(Ok(Reproducer { path, command })) => {
+                let notice = format!("wrote {} and copied: {command}", path.display());
+                self.effects.push(Effect::Copy(command));
+                notice
+            }
+            Some(Err(problem)) => problem.summary().0.to_owned(),
+            None => "only a run with --llc has a command to copy".to_owned(),
+        });
+    }
+
+    /// Offers the RUN lines in place of the targets. Says whether that is what applies.
+    pub(super) fn offer_run_lines(&mut self) -> bool {
+        match self.run.as_ref().and_then(|run| run.run_lines()) {
+            Some(RunLines { all: [], .. }) => {
+                self.notice =
+                    Some("the target is LLVM's here, and there is no RUN line to pick".to_owned());
+            }
+            Some(run_lines) => self.popup = Some(Popup::Picker(run_line_picker(run_lines))),
+            None => return self.request.llvm.program.is_some(),
+        }
+        true
+    }
+}
+
+fn run_line_picker(RunLines { all, chosen }: RunLines<'_>) -> Picker {
+    let entries = all.iter().enumerate().map(|(position, run_line)| Entry {
+        name: match run_line.options.as_slice() {
+            [] => "no options".to_owned(),
+            options => options.join(" "),
+        },
+        detail: Phrase::of(Role::Dim, format_args!("line {}", run_line.line)),
+        action: Action::SwitchRunLine(position),
+    });
+    Picker::new(
+        "RUN line",
+        entries.collect(),
+        chosen.map(Action::SwitchRunLine),
+    )
+}

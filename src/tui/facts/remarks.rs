@@ -1,0 +1,40 @@
+//! What the compiler said about an item, beyond what it did.
+
+use dagdbg_trace::Spot;
+
+use super::{Fact, Section};
+use crate::tui::explorer::Explorer;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+
+pub(super) fn facts(explorer: &Explorer, spot: Spot) -> Vec<Fact> {
+    let timeline = explorer.timeline();
+    let step = explorer.step().or_else(|| timeline.cause(spot));
+    let notes = step
+        .filter(|step| step.subject == Some(spot.item))
+        .map_or(&[][..], |step| &step.notes);
+    let mut facts: Vec<_> = notes
+        .iter()
+        .map(|note| Section::Attempts.fact(remark(note)))
+        .collect();
+
+    // A failure that blames no item is told beside all of its stage.
+    let trace = timeline.trace();
+    let failure = trace.failure.as_ref().filter(|failure| {
+        spot.stage + 1 == trace.stages.len() && failure.item.is_none_or(|item| item == spot.item)
+    });
+    let details = failure.into_iter().flat_map(|failure| &failure.details);
+    let details = details.filter(|line| notes.iter().all(|note| note != *line));
+    facts.extend(details.map(|line| Section::Report.fact(remark(line))));
+    facts
+}
+
+/// An indented line only adds to the one above it.
+fn remark(line: &str) -> Phrase {
+    let role = if line.starts_with(' ') {
+        Role::Dim
+    } else {
+        Role::Text
+    };
+    Phrase::of(role, line.replace('\t', " "))
+}

@@ -1,0 +1,109 @@
+//! `--llc` with a mock: what becomes of its process, its binary and its command.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rustix::process::Signal;
+
+use crate::{Pty, dagdbg, workspace};
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("backend/llc/tests")
+        .join(name)
+}
+
+fn open(folder: &Path, llc: &Path) -> Pty {
+    fs::copy(path("logs/scale.ll"), folder.join("input.ll")).unwrap();
+    let replay = format!("--replay={}", path("logs/scale.log").display());
+    let arguments = [
+        "input.ll",
+        "-s",
+        "combine1",
+        "--llc",
+        llc.to_str().unwrap(),
+        "--",
+        &replay,
+    ];
+    let mut pty = dagdbg(folder, &arguments);
+    pty.wait_for("[combine1]");
+    pty
+}
+
+fn is_alive(pid: &str) -> bool {
+    let state = Command::new("ps")
+        .args(["-o", "stat=", "-p", pid])
+        .output()
+        .unwrap();
+    !matches!(state.stdout.trim_ascii().first(), None | Some(b'Z'))
+}
+
+#[test]
+fn no_process_outlives_the_debugger() {
+    for signal in [None, Some(Signal::TERM), Some(Signal::KILL)] {
+        let folder = workspace();
+        let llc = path("mock/llc");
+        let arguments = [
+            "input.ll",
+            "--llc",
+            llc.to_str().unwrap(),
+            "--timeout",
+            "600",
+            "--",
+            "--pid=pids",
+            "--then=hang",
+        ];
+        let mut pty = dagdbg(folder.path(), &arguments);
+        let pids = || fs::read_to_string(folder.path().join("pids")).unwrap_or_default();
+        pty.wait_until("llc to start", |pty| {
+            pids().ends_with('\n') && pty.text().contains("cancel")
+        });
+        let pids = pids();
+        assert!(pids.split_whitespace().all(is_alive));
+        match signal {
+            Some(signal) => pty.signal(signal),
+            None => pty.send("q"),
+        }
+        pty.wait_until("llc to end", |_| !pids.split_whitespace().any(is_alive));
+    }
+}
+
+#[test]
+fn a_rebuilt_llc_is_waited_for_and_run_again() {
+    let folder = workspace();
+    let llc = folder.path().join("llc");
+    // Another test's child could inherit a file that this process has open for writing.
+    let link = |script: &str| {
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", script, "sh"])
+            .arg(path("mock/llc"))
+            .arg(&llc);
+        assert!(shell.status().unwrap().success());
+    };
+    link(r#"cp "$1" "$2""#);
+    let mut pty = open(folder.path(), &llc);
+    pty.wait_for("llc 22.1.0");
+
+    link(r#"rm "$2" && head -c 4096 /dev/zero >"$2""#);
+    pty.wait_for("waiting for llc");
+    link(r#"sed s/22.1.0/23.0.0/ "$1" >"$2" && chmod +x "$2""#);
+    pty.wait_for("llc 23.0.0");
+    pty.wait_for("[combine1]");
+}
+
+#[test]
+fn one_key_writes_the_reproducer_and_never_replaces_a_file() {
+    let folder = workspace();
+    fs::write(folder.path().join("input.scale.ll"), "mine").unwrap();
+    let mut pty = open(folder.path(), &path("mock/llc"));
+    pty.send("Y");
+    pty.wait_for("wrote input.scale-2.ll and copied");
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(read("input.scale.ll"), "mine");
+    let reproducer = read("input.scale-2.ll");
+    let (command, module) = reproducer.split_once('\n').unwrap();
+    assert!(command.ends_with(" input.scale-2.ll -o -"), "{command}");
+    assert_eq!(module, read("input.ll"));
+}
