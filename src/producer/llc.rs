@@ -75,6 +75,7 @@ impl Driven {
 
     fn job(&self) -> Job<'_> {
         let mut job = Job::new(&self.llc, &self.module, &self.options);
+        job.file_name = &self.file.name;
         job.timeout = self.timeout;
         job
     }

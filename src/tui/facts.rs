@@ -23,9 +23,9 @@ pub(super) struct Fact {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     Results,
-    Report,
     Operands,
     Uses,
+    Report,
     Schedule,
     History,
     Attempts,

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use dagdbg_trace::{BlockNumber, Certainty, IrLine, Listing, Name, Origin};
+use rustc_hash::FxHashMap;
 
 use crate::likeness::{common_subsequence, hash};
 use crate::syntax::text::ir_name;
@@ -14,12 +15,15 @@ use crate::syntax::text::ir_name;
 #[derive(Debug, Default)]
 pub(crate) struct IrBlocks {
     blocks: Vec<Block>,
+    /// Their positions, in the order in which they are selected.
+    order: Vec<usize>,
 }
 
 #[derive(Debug)]
 struct Block {
-    /// Empty if the block is only numbered.
-    name: Name,
+    /// A name or a number, or nothing for an entry block that has no label.
+    label: Name,
+    successors: Vec<Name>,
     lines: Range<IrLine>,
     counted: Vec<IrLine>,
     /// LLVM skips, and does not count, a store that copies an argument into an `alloca`.
@@ -30,8 +34,41 @@ struct Block {
 #[derive(Clone, Copy)]
 pub(crate) struct IrBlock<'a> {
     block: &'a Block,
-    /// Whether the DAG is one of several that the block's terminator became, as a `switch` does.
-    is_continuation: bool,
+    tie: Tie,
+}
+
+/// How a DAG belongs to its IR block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tie {
+    /// The log says so.
+    Named,
+    /// It was that block's turn.
+    Guessed,
+    /// It is one of several that the block's terminator became, as a `switch` does.
+    Continuation,
+}
+
+impl Block {
+    /// Empty if the block is only numbered.
+    fn name(&self) -> &str {
+        if self.label.parse::<u32>().is_ok() {
+            ""
+        } else {
+            &self.label
+        }
+    }
+
+    fn add_line(&mut self, text: &str, line: IrLine) {
+        let opcode = opcode(text);
+        self.lines.end = IrLine(line.0 + 1);
+        self.has_alloca |= opcode == Some("alloca");
+        if opcode.is_some_and(|opcode| opcode != "phi") && !text.contains("@llvm.dbg.") {
+            self.counted.push(line);
+        }
+        let targets = text.split("label %").skip(1).filter_map(ir_name);
+        self.successors
+            .extend(targets.map(|(label, _)| Name::from(label)));
+    }
 }
 
 impl IrBlocks {
@@ -39,45 +76,57 @@ impl IrBlocks {
         let mut blocks: Vec<Block> = Vec::new();
         for (text, line) in listing.lines.iter().zip(0..).skip(1) {
             let label = ir_name(text).filter(|(_, rest)| rest.starts_with(':'));
-            let opcode = opcode(text);
             if label.is_some() || (blocks.is_empty() && text.starts_with(' ')) {
-                let name = label
-                    .map(|(name, _)| name)
-                    .filter(|name| name.parse::<u32>().is_err());
                 blocks.push(Block {
-                    name: name.unwrap_or_default().into(),
+                    label: label.map(|(label, _)| label.into()).unwrap_or_default(),
+                    successors: Vec::new(),
                     lines: IrLine(line)..IrLine(line + 1),
                     counted: Vec::new(),
                     has_alloca: false,
                 });
             }
-            let Some(block) = blocks.last_mut().filter(|_| text.starts_with(' ')) else {
-                continue;
-            };
-            block.lines.end = IrLine(line + 1);
-            block.has_alloca |= opcode == Some("alloca");
-            if opcode.is_some_and(|opcode| opcode != "phi") && !text.contains("@llvm.dbg.") {
-                block.counted.push(IrLine(line));
+            if let Some(block) = blocks.last_mut().filter(|_| text.starts_with(' ')) {
+                block.add_line(text, IrLine(line));
             }
         }
-        Self { blocks }
+        Self {
+            order: reverse_post_order(&blocks),
+            blocks,
+        }
+    }
+
+    /// The block that LLVM turns to after the one at `previous`, or first of all.
+    pub(crate) fn next(&self, previous: Option<usize>) -> Option<(BlockNumber, Name)> {
+        let turn = match previous {
+            Some(previous) => self.order.iter().position(|other| *other == previous)? + 1,
+            None => 0,
+        };
+        let position = *self.order.get(turn)?;
+        Some((
+            BlockNumber(position as u32),
+            self.blocks[position].name().into(),
+        ))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.blocks.len()
     }
 
     /// The position of the IR block that a machine block was made for. They are numbered in order,
     /// and the ones that lowering adds come after them all.
     pub(crate) fn position(&self, number: BlockNumber, name: &str) -> Option<usize> {
         let position = number.0 as usize;
-        if self.blocks.get(position)?.name == name {
+        if self.blocks.get(position)?.name() == name {
             return Some(position);
         }
-        let by_name = self.blocks.iter().position(|block| block.name == name);
+        let by_name = self.blocks.iter().position(|block| block.name() == name);
         by_name.filter(|_| !name.is_empty())
     }
 
-    pub(crate) fn get(&self, position: usize, is_continuation: bool) -> Option<IrBlock<'_>> {
+    pub(crate) fn get(&self, position: usize, tie: Tie) -> Option<IrBlock<'_>> {
         Some(IrBlock {
             block: self.blocks.get(position)?,
-            is_continuation,
+            tie,
         })
     }
 }
@@ -86,10 +135,28 @@ impl IrBlock<'_> {
     pub(crate) fn lines(self) -> Range<IrLine> {
         self.block.lines.clone()
     }
+}
 
-    pub(crate) fn name(self) -> Name {
-        self.block.name.clone()
+fn reverse_post_order(blocks: &[Block]) -> Vec<usize> {
+    let mut unseen: FxHashMap<_, _> = blocks
+        .iter()
+        .map(|block| &block.label)
+        .zip(0..)
+        .skip(1)
+        .collect();
+    let mut stack = Vec::from_iter(blocks.first().map(|entry| (0, entry.successors.iter())));
+    let mut order = Vec::new();
+    while let Some((position, successors)) = stack.last_mut() {
+        match successors.find_map(|label| unseen.remove(label)) {
+            Some(next) => stack.push((next, blocks[next].successors.iter())),
+            None => {
+                order.push(*position);
+                stack.pop();
+            }
+        }
     }
+    order.reverse();
+    order
 }
 
 /// For each line of the user's `source`, the line that it is after llc's own passes over the IR.
@@ -138,15 +205,11 @@ pub(crate) struct Origins {
 impl Origins {
     /// `last_order` is the highest one in the block's first dump.
     pub(crate) fn new(source: Option<IrBlock<'_>>, last_order: Option<u32>) -> Self {
-        let Some(IrBlock {
-            block,
-            is_continuation,
-        }) = source
-        else {
+        let Some(IrBlock { block, tie }) = source else {
             return Self::default();
         };
         let origin = |certainty| move |line| Origin { line, certainty };
-        if is_continuation {
+        if tie == Tie::Continuation {
             let terminator = block.counted.last().copied();
             return Self {
                 by_order: Vec::from_iter(terminator.map(origin(Certainty::Inferred))),
@@ -156,7 +219,7 @@ impl Origins {
         let expected = block.counted.len() + 1;
         let last_order = last_order.map_or(expected, |order| order as usize);
         let adds_up = last_order == expected || (last_order < expected && !block.has_alloca);
-        let certainty = if adds_up {
+        let certainty = if adds_up && tie == Tie::Named {
             Certainty::Recorded
         } else {
             Certainty::Inferred

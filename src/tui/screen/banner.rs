@@ -2,7 +2,7 @@
 
 use annotate_snippets::Renderer;
 use annotate_snippets::renderer::DecorStyle;
-use dagdbg_trace::{IrLine, Listing};
+use dagdbg_trace::{FunctionTrace, IrLine};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
@@ -39,11 +39,7 @@ impl Banner {
         let problem = Problem::of_failure("", trace, failure);
         let (message, help) = problem.summary();
         let mut lines = Phrase::of(Role::Title, message).wrapped(width, 0, MAX_MESSAGE_LINES);
-        lines.extend(
-            failure
-                .line
-                .and_then(|line| numbered_line(trace.ir()?, line)),
-        );
+        lines.extend(failure.line.and_then(|line| numbered_line(trace, line)));
         lines.extend(help.map(|help| Phrase::of(Role::Dim, help)));
         Some(Self {
             title: "Failed",
@@ -67,12 +63,9 @@ impl Banner {
     }
 }
 
-fn numbered_line(listing: &Listing, line: IrLine) -> Option<Phrase> {
-    let number = Phrase::of(
-        Role::Dim,
-        format_args!("{} │ ", listing.first_line + line.0),
-    );
-    Some(number.then(syntax::ir(listing.lines.get(line.0 as usize)?.trim())))
+fn numbered_line(trace: &FunctionTrace, line: IrLine) -> Option<Phrase> {
+    let (number, text) = trace.source_line(line)?;
+    Some(Phrase::of(Role::Dim, format_args!("{number} │ ")).then(syntax::ir(text.trim())))
 }
 
 /// The report that the command line would print, in the theme's colours.

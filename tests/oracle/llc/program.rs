@@ -102,7 +102,7 @@ fn an_assertion_is_reported_in_llvms_words() {
         with_assertions(22),
     ));
     assert!(
-        report.contains("Assertion `") && report.contains("compare.ll:5:3"),
+        report.contains("Assertion `") && report.contains("compare.ll:8:3"),
         "{report}"
     );
 }

@@ -62,6 +62,18 @@ impl BlockLog {
         self.phases.last().map(|phase| phase.stage)
     }
 
+    /// The highest `[ORD=n]` of the nodes that the block began with.
+    pub(crate) fn last_order(&self) -> Option<u32> {
+        let order = |event: &Event| match event {
+            Event::Node(_, node) => node.order,
+            _ => None,
+        };
+        match self.phases.first() {
+            Some(first) => first.dump.iter().filter_map(|node| node.order).max(),
+            None => self.events.iter().filter_map(order).max(),
+        }
+    }
+
     pub(crate) fn is_selected(&self) -> bool {
         self.last_dumped() == Some(DagStage::Select)
     }

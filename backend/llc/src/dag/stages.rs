@@ -32,8 +32,7 @@ pub(crate) fn build(
     source: Option<IrBlock<'_>>,
     with_unfinished: bool,
 ) -> Vec<BlockStage> {
-    let first_dump = log.phases.first().into_iter().flat_map(|phase| &phase.dump);
-    let origins = Origins::new(source, first_dump.filter_map(|node| node.order).max());
+    let origins = Origins::new(source, log.last_order());
     let mut graph = LiveGraph::new(log, &origins);
     let mut stages: Vec<BlockStage> = Vec::new();
     for phase in &log.phases {

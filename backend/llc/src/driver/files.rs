@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::Job;
 use super::options::Options;
-use crate::{Error, Module};
+use crate::Error;
 
 pub(super) struct Files {
     folder: TempDir,
@@ -14,17 +15,20 @@ pub(super) struct Files {
 }
 
 impl Files {
-    pub(super) fn new(module: &Module, text: &str) -> Result<Self, Error> {
+    pub(super) fn new(job: &Job<'_>, text: &str) -> Result<Self, Error> {
         // gdb cannot pass on a path with a space in it.
         let parent = Some(std::env::temp_dir())
             .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
         let parent = parent.unwrap_or_else(|| "/tmp".into());
         let folder = TempDir::with_prefix_in("dagdbg-", &parent)
             .map_err(|error| Error::file(&parent, error))?;
+        let name = Path::new(job.file_name)
+            .file_name()
+            .unwrap_or("input".as_ref());
         let input = folder
             .path()
-            .join("input")
-            .with_extension(module.extension());
+            .join(name)
+            .with_extension(job.module.extension());
         std::fs::write(&input, text).map_err(|error| Error::file(&input, error))?;
         Ok(Self { folder, input })
     }

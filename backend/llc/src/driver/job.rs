@@ -26,6 +26,8 @@ pub struct Job<'a> {
     pub llc: &'a Llc,
     /// Its input.
     pub module: &'a Module,
+    /// What the module's file is called, which llc writes into the assembly.
+    pub file_name: &'a str,
     /// Its options. Those that choose the output file and its type are ignored.
     pub options: &'a [String],
     /// How long a run may take. Without one, it may take as long as it keeps finishing stages.
@@ -40,6 +42,7 @@ impl<'a> Job<'a> {
         Self {
             llc,
             module,
+            file_name: "input",
             options,
             timeout: None,
             table: None,
@@ -65,7 +68,7 @@ impl<'a> Job<'a> {
         mut on_progress: impl FnMut(Progress<'_>),
     ) -> Result<FunctionTrace, Error> {
         let cut = self.module.cut(function);
-        let files = Files::new(self.module, &cut.text)?;
+        let files = Files::new(self, &cut.text)?;
         let arguments = files.arguments(self.logging_options(function, cut.has_others));
         let mut run = |command, translator| {
             let reader = self.reader(function, cut.has_others);
@@ -91,7 +94,7 @@ impl<'a> Job<'a> {
     /// Compiles the whole module without recording it. That is fast, and finds the function that
     /// llc fails on.
     pub fn assemble(&self, cancel: &Cancel) -> Result<Assembled, Error> {
-        let files = Files::new(self.module, self.module.text())?;
+        let files = Files::new(self, self.module.text())?;
         let mut options = self.selector_options();
         options.suggest(whole::NAMES_FUNCTIONS);
         let command = self.command(&files.arguments(options));

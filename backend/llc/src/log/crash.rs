@@ -3,7 +3,7 @@
 use dagdbg_trace::{BlockNumber, FailureKind, Instruction, InstructionId, MachineFunction};
 
 use crate::syntax::instruction;
-use crate::syntax::text::number_after;
+use crate::syntax::text::{leading_number, number_after};
 
 /// Enough for the verifier's report and the top of a backtrace.
 const MAX_DETAILS: usize = 60;
@@ -68,13 +68,24 @@ impl Crash {
     }
 
     pub(super) fn add_line(&mut self, line: &str) {
-        let is_noise = line.is_empty()
-            || line.starts_with("PLEASE submit")
-            || line.starts_with("In function: ")
-            || line.contains("Program arguments:");
-        if !is_noise && self.details.len() < MAX_DETAILS {
-            self.details.push(line.to_owned());
+        const NOISE: [&str; 5] = [
+            "PLEASE submit",
+            "In function: ",
+            "Stack dump",
+            "Program arguments:",
+            "' on module '",
+        ];
+        // Where the target lacks a rule, the stack is always the same.
+        let is_wanted = self.kind != FailureKind::Target && !line.is_empty();
+        if !is_wanted || NOISE.iter().any(|noise| line.contains(noise)) {
+            return;
         }
+        let line = match line.trim_start().strip_prefix('#').and_then(leading_number) {
+            Some((_, frame)) => short_frame(frame),
+            None => Some(line.to_owned()),
+        };
+        self.details
+            .extend(line.filter(|_| self.details.len() < MAX_DETAILS));
     }
 
     pub(super) fn is_from_verifier(&self) -> bool {
@@ -124,6 +135,34 @@ impl Crash {
             .find(|other| have_same_operands(other, &blamed));
         Some(exact.or(candidates.next())?.id)
     }
+}
+
+/// A frame of the backtrace as its function and source line, unless it has no name or only
+/// belongs to the dying.
+fn short_frame(frame: &str) -> Option<String> {
+    const DYING: [&str; 8] = [
+        "llvm::sys::",
+        "SignalHandler",
+        "__",
+        "raise",
+        "abort",
+        "llvm::report_fatal_error",
+        "llvm::llvm_unreachable",
+        "_start",
+    ];
+    let (_address, rest) = frame.trim_start().split_once(' ')?;
+    let (function, place) = rest.rsplit_once(' ')?;
+    let name = function
+        .trim_start_matches("(anonymous namespace)::")
+        .split('(')
+        .next()?;
+    let source = place.rsplit('/').next().filter(|_| !place.starts_with('('));
+    let is_own = !DYING.iter().any(|dying| name.starts_with(dying));
+    is_own.then(|| {
+        format!("  in {name} {}", source.unwrap_or_default())
+            .trim_end()
+            .to_owned()
+    })
 }
 
 /// The verifier prints an instruction on its own, with more words around its registers.

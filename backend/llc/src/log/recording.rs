@@ -10,7 +10,7 @@ use dagdbg_trace::{BlockNumber, DagBlock, DagId, Listing, Name, StageName};
 use super::crash::Crash;
 use crate::dag::{self, BlockLog, BlockStage, DagStage, Report, Role};
 use crate::machine::{Pass, Passes, Selected};
-use crate::origin::{self, IrBlocks};
+use crate::origin::{self, IrBlocks, Tie};
 use crate::syntax::heading::Moment;
 use crate::syntax::node::split_label;
 
@@ -179,12 +179,14 @@ impl Recording {
         let (number, name) = log
             .identity
             .clone()
-            .unwrap_or_else(|| self.guess_identity());
-        let own = self.ir_blocks.position(number, &name);
-        let position = own.or(previous);
-        let source = position.and_then(|at| self.ir_blocks.get(at, position == previous));
-        let is_sure = log.identity.is_some() || self.finished.is_empty();
-        let source = source.filter(|_| is_sure);
+            .unwrap_or_else(|| self.guess_identity(log, previous));
+        let position = self.ir_blocks.position(number, &name).or(previous);
+        let tie = match log.identity {
+            _ if position == previous => Tie::Continuation,
+            None if previous.is_some() => Tie::Guessed,
+            _ => Tie::Named,
+        };
+        let source = position.and_then(|position| self.ir_blocks.get(position, tie));
 
         let mut info = DagBlock::new(number, name);
         info.lines = source.map(|source| source.lines());
@@ -196,24 +198,19 @@ impl Recording {
         }
     }
 
-    /// A block that has not been named yet gets the first number that is free.
-    fn guess_identity(&self) -> (BlockNumber, Name) {
-        let mut taken: Vec<_> = self
-            .finished
-            .iter()
-            .map(|block| block.info.number.0)
-            .collect();
-        taken.sort_unstable();
-        taken.dedup();
-        let free = (0..)
-            .zip(&taken)
-            .take_while(|(free, taken)| free == *taken)
-            .count();
-        let entry = self.ir_blocks.get(0, false).filter(|_| free == 0);
-        (
-            BlockNumber(free as u32),
-            entry.map(|entry| entry.name()).unwrap_or_default(),
-        )
+    /// A block is named only at its end under gdb, and not at all if llc dies while building it.
+    /// One that has nodes for IR instructions is the IR block whose turn it is.
+    fn guess_identity(&self, log: &BlockLog, previous: Option<usize>) -> (BlockNumber, Name) {
+        let is_continuation = previous.is_some() && log.last_order() <= Some(1);
+        let next = self.ir_blocks.next(previous).filter(|_| !is_continuation);
+        next.unwrap_or_else(|| {
+            let taken = self
+                .finished
+                .iter()
+                .map(|block| block.info.number.0.saturating_add(1));
+            let free = taken.fold(self.ir_blocks.count() as u32, u32::max);
+            (BlockNumber(free), Name::default())
+        })
     }
 
     pub(super) fn add_pass(&mut self, moment: Moment, pass: Pass, text: String) {

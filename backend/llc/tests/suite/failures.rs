@@ -1,7 +1,7 @@
 use std::io::Read;
 
 use dagdbg_llc::Log;
-use dagdbg_trace::{Failure, FailureKind, FunctionTrace, Item, State};
+use dagdbg_trace::{Certainty, DagId, Failure, FailureKind, FunctionTrace, Item, State};
 
 use crate::{blamed, log_text, path, read, stage, stage_names};
 
@@ -162,4 +162,45 @@ Combining: t3: i128 = narrow t0\nCreating new node: t1: i128 = wide t0\n ... int
     );
     let trace = log.unwrap().trace(0, None).unwrap();
     assert!(failure(&trace).message.contains("wide became narrow"));
+}
+
+#[test]
+fn a_backtrace_is_cut_down_to_its_functions() {
+    let report = "Stack dump:
+0.\tProgram arguments: llc f.ll
+ #0 0x00007f01 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) (/lib/libLLVM.so+0x4e)
+ #1 0x00007f02 (/lib/libc.so.6+0x3c)
+ #2 0x00007f03 (anonymous namespace)::ToyLowering::lowerCall(llvm::SDValue) const /src/Toy.cpp:70:3
+#13 0x00007f04 llvm::SelectionDAG::Legalize() (/lib/libLLVM.so+0x58)";
+    let trace = read(format!("{START}{report}"));
+    assert_eq!(failure(&trace).message, "llc crashed");
+    let expected = [
+        "  in ToyLowering::lowerCall Toy.cpp:70:3",
+        "  in llvm::SelectionDAG::Legalize",
+    ];
+    assert_eq!(failure(&trace).details, expected);
+}
+
+#[test]
+fn a_block_that_was_never_named_is_the_next_in_llvms_order() {
+    let text = log_text("scale.log");
+    let second_block = text
+        .match_indices("Initial selection DAG")
+        .nth(1)
+        .unwrap()
+        .0;
+    let trace = read(format!("{}UNREACHABLE executed", &text[..second_block]));
+    assert_eq!(trace.dags[1].name, "done");
+    let graph = &stage(&trace, "build").dag(DagId(1)).unwrap().graph;
+    let origin = graph
+        .nodes()
+        .iter()
+        .rev()
+        .find_map(|node| node.origin)
+        .unwrap();
+    assert_eq!(
+        trace.ir().unwrap().lines[origin.line.0 as usize],
+        "  ret i32 %times"
+    );
+    assert_eq!(origin.certainty, Certainty::Inferred);
 }
