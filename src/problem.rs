@@ -72,8 +72,13 @@ impl Problem {
     pub(crate) fn of_failure(file: &str, trace: &FunctionTrace, failure: &Failure) -> Self {
         let (function, stage, message) = (&trace.name, &failure.stage, &failure.message);
         let (verdict, help) = verdict(failure.kind);
+        let first_line = trace.stage(&StageName::IR).map(|_| IrLine(0));
+        let excerpt = failure
+            .line
+            .or(first_line)
+            .and_then(|line| Excerpt::of_line(file, trace, line));
         Self {
-            excerpt: Excerpt::of_line(file, trace, failure.line.unwrap_or(IrLine(0))).map(Box::new),
+            excerpt: excerpt.map(Box::new),
             details: failure.details.clone(),
             ..Self::new(format!("`{function}` {verdict} in {stage}: {message}")).with_help(help)
         }

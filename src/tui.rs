@@ -110,7 +110,7 @@ impl Session {
                     Effect::Copy(text) => self.terminal.copy(&text)?,
                     Effect::Suspend => self.terminal.suspend()?,
                     Effect::Quit => {
-                        self.close();
+                        self.wind_down();
                         return Ok(());
                     }
                 }
@@ -132,7 +132,12 @@ impl Session {
         match event {
             Event::Input(input) => self.app.handle_input(&input),
             Event::InputFailed(error) => return Err(error),
-            Event::Signal(signal) => self.terminal.obey(signal)?,
+            Event::Signal(signal) => {
+                if signal.is_fatal() {
+                    self.wind_down();
+                }
+                self.terminal.obey(signal)?;
+            }
             Event::FilesChanged => self.app.reload(),
             Event::Report(report) => self.app.handle_report(report),
         }
@@ -140,8 +145,8 @@ impl Session {
     }
 
     /// Gives the workers a moment to stop their llc and remove its files.
-    fn close(self) {
-        drop((self.app, self.terminal));
+    fn wind_down(&mut self) {
+        self.app.stop_work();
         let began = Instant::now();
         while !self.workers.iter().all(JoinHandle::is_finished) && began.elapsed() < FAREWELL {
             thread::sleep(FAREWELL / 50);

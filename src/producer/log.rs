@@ -1,7 +1,7 @@
 //! The producer that reads what llc or clang has printed.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,9 +14,6 @@ use super::{
 use crate::files::{self, cannot_read};
 use crate::problem::Problem;
 
-/// A log shows itself within this many bytes.
-const START_SIZE: u64 = 256 << 10;
-
 pub(super) struct LogFile {
     overview: Overview,
     log: Arc<Log>,
@@ -27,9 +24,10 @@ impl Input {
     /// Reads a pipe to its end, since that can be done only once. A log may be far larger than
     /// the memory, so it is told from a program before that.
     pub(crate) fn from_stream(name: String, mut stream: impl Read) -> Result<Self, Problem> {
-        let start = read_start(&mut stream).map_err(|error| cannot_read(&name, &error))?;
+        let (is_log, start) =
+            Log::recognize(&mut stream).map_err(|error| cannot_read(&name, &error))?;
         let whole = start.as_slice().chain(stream);
-        if !Log::is_log(&start) {
+        if !is_log {
             return files::read_from(name, whole).map(Self::Text);
         }
         let log = Log::read(whole).map_err(|error| cannot_read(&name, &error))?;
@@ -40,16 +38,10 @@ impl Input {
 /// The log at `path`, if that is one.
 pub(super) fn open(path: &Path) -> Result<Option<Log>, Problem> {
     let open = || {
-        let is_log = Log::is_log(&read_start(File::open(path)?)?);
+        let (is_log, _) = Log::recognize(File::open(path)?)?;
         is_log.then(|| Log::open(path)).transpose()
     };
     open().map_err(|error| cannot_read(&path.display().to_string(), &error))
-}
-
-fn read_start(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    input.take(START_SIZE).read_to_end(&mut start)?;
-    Ok(start)
 }
 
 impl LogFile {

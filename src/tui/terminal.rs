@@ -34,6 +34,12 @@ pub(super) struct Terminal {
 #[derive(Clone, Copy)]
 pub(super) struct Signal(i32);
 
+impl Signal {
+    pub(super) fn is_fatal(self) -> bool {
+        self.0 != SIGTSTP
+    }
+}
+
 impl Terminal {
     /// Takes the terminal over, and starts to send its input and the process's signals.
     pub(super) fn open(events: &Sender<Event>) -> io::Result<Self> {

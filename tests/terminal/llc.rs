@@ -6,7 +6,7 @@ use std::process::Command;
 
 use rustix::process::Signal;
 
-use crate::{Pty, dagdbg, workspace};
+use crate::{DAGDBG, Pty, command, dagdbg, workspace};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -54,7 +54,10 @@ fn no_process_outlives_the_debugger() {
             "--pid=pids",
             "--then=hang",
         ];
-        let mut pty = dagdbg(folder.path(), &arguments);
+        let scratch = tempfile::tempdir().unwrap();
+        let mut command = command(DAGDBG, folder.path(), &arguments);
+        command.env("TMPDIR", scratch.path());
+        let mut pty = Pty::spawn(command);
         let pids = || fs::read_to_string(folder.path().join("pids")).unwrap_or_default();
         pty.wait_until("llc to start", |pty| {
             pids().ends_with('\n') && pty.text().contains("cancel")

@@ -3,6 +3,7 @@
 mod crash;
 mod index;
 mod reader;
+mod recognize;
 mod recording;
 
 use std::fs::File;
@@ -18,9 +19,6 @@ pub(crate) use reader::Reader;
 pub(crate) use recording::Ending;
 
 use crate::IselTable;
-use crate::dag::Report;
-use crate::syntax::heading::Heading;
-use crate::syntax::node::split_label;
 use crate::syntax::text::{clean, read_line};
 use index::{Entry, Index};
 
@@ -41,28 +39,10 @@ pub struct Log {
 }
 
 impl Log {
-    /// Whether text that starts with `start` is a log, and not a program.
-    pub fn is_log(start: &[u8]) -> bool {
-        let mut text = Vec::new();
-        // What could be decoded is enough to go by.
-        let _ = decoded(start).read_to_end(&mut text);
-        text.split(|&byte| byte == b'\n').any(|line| {
-            let line = clean(line);
-            match Heading::parse(&line) {
-                Some(Heading::Ir(_) | Heading::Assembly(_)) => false,
-                Some(_) => true,
-                None => {
-                    let is_comment = line.trim_start().starts_with([';', '#', '/', '*']);
-                    let is_node = split_label(&line).is_some() || Report::parse(&line).is_some();
-                    !is_comment
-                        && (is_node
-                            || ["Args: ", "*** Final LLVM Code"]
-                                .iter()
-                                .any(|start| line.starts_with(start))
-                            || line.contains("Cannot select: "))
-                }
-            }
-        })
+    /// Reads as much of `input` as it takes to tell a log from a program. Returns whether it is a
+    /// log, and the bytes that were read.
+    pub fn recognize(input: impl Read) -> io::Result<(bool, Vec<u8>)> {
+        recognize::read_start(input)
     }
 
     /// Indexes the file at `path`.

@@ -42,12 +42,16 @@ impl App {
         }
     }
 
+    pub(in crate::tui) fn stop_work(&mut self) {
+        self.loading.pending.take().inspect(Interest::withdraw);
+        self.run.iter_mut().for_each(Run::cancel);
+    }
+
     pub(super) fn cancel(&mut self) {
         if !self.is_busy() {
             return self.notice = Some("nothing is running".to_owned());
         }
-        self.loading.pending.take().inspect(Interest::withdraw);
-        self.run.iter_mut().for_each(Run::cancel);
+        self.stop_work();
         self.loading.was_stopped = true;
         self.notice = Some("r runs it again".to_owned());
     }

@@ -168,3 +168,49 @@ fn neither_gdb_nor_llc_outlives_a_killed_dagdbg() {
     child.wait().unwrap();
     wait_for(0);
 }
+
+#[test]
+fn a_refusal_is_in_llcs_words_alone() {
+    let file = input("tail-call.ll");
+    let output = dagdbg("dump", &file, "llc-22")
+        .args(["--", "-mtriple=none-such"])
+        .output()
+        .unwrap();
+    let report = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(
+        report.contains("none-such") && report.lines().count() == 1,
+        "{report}"
+    );
+}
+
+#[test]
+fn clangs_logs_open() {
+    for (clang, option) in [
+        ("clang-14", "-print-after-all"),
+        ("clang-22", "-print-after-all"),
+        ("clang-22", "-print-changed=cdiff"),
+    ] {
+        let mut command = Command::new(clang);
+        command.args([
+            "-O2",
+            "--target=aarch64",
+            "-S",
+            "-o",
+            "/dev/null",
+            "-mllvm",
+            option,
+        ]);
+        let log = tempfile::NamedTempFile::new().unwrap();
+        succeed(command.arg(input("mixed.c")).stderr(log.reopen().unwrap()));
+        let mut dump = Command::new(env!("CARGO_BIN_EXE_dagdbg"));
+        let output = succeed(
+            dump.args(["dump", "-f", "sum", "-s", "regalloc"])
+                .arg(log.path()),
+        );
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains("RET_ReallyLR"),
+            "{clang} {option}"
+        );
+    }
+}

@@ -55,6 +55,14 @@ impl Files {
             .collect()
     }
 
+    /// Has what llc said name the user's file, and not our copy.
+    pub(super) fn in_users_terms(&self, mut error: Error, file_name: &str) -> Error {
+        if let Error::Rejected { message, .. } = &mut error {
+            *message = message.replace(&*self.input.to_string_lossy(), file_name);
+        }
+        error
+    }
+
     /// Empty if llc's options kept it from writing any.
     pub(super) fn output(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(self.output_path()).unwrap_or_default()).into_owned()

@@ -35,6 +35,16 @@ const PREPARATIONS: [&str; 5] = [
     "set $dump = &_ZNK4llvm12SelectionDAG4dumpEb",
 ];
 
+/// How gdb's own reports on llc's processes and threads begin.
+const NEWS: [&str; 6] = [
+    "[Inferior ",
+    "[New ",
+    "[Thread ",
+    "[Detaching ",
+    "Program terminated with",
+    "The program no longer exists",
+];
+
 const REMEDY: &str = "build LLVM with -DLLVM_ENABLE_ASSERTIONS=ON";
 
 /// The command that runs `llc` under gdb, or the end of a sentence on why there is none.
@@ -112,7 +122,7 @@ enum Expected {
 }
 
 impl Translator {
-    /// Returns whether the line was the script's. Any other is llc's own.
+    /// Returns whether the line was gdb's. Any other is llc's own.
     pub(super) fn line(&mut self, line: &str, reader: &mut Reader) -> bool {
         if let Some(message) = line.strip_prefix("@dagdbg ") {
             self.end_tree(reader);
@@ -121,6 +131,9 @@ impl Translator {
         }
         if !self.is_ready {
             self.preamble.push(line.to_owned());
+            return true;
+        }
+        if NEWS.iter().any(|start| line.starts_with(start)) {
             return true;
         }
         match (self.expected.take(), reader.recording.block()) {

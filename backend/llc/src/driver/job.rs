@@ -72,7 +72,9 @@ impl<'a> Job<'a> {
         let arguments = files.arguments(self.logging_options(function, cut.has_others));
         let mut run = |command, translator| {
             let reader = self.reader(function, cut.has_others);
-            Session::new(self, reader, translator).run(command, cancel, &mut on_progress)
+            let outcome =
+                Session::new(self, reader, translator).run(command, cancel, &mut on_progress);
+            outcome.map_err(|error| files.in_users_terms(error, self.file_name))
         };
 
         if self.needs_gdb() && self.llc.gdb_obstacle.get().is_none() {
@@ -98,7 +100,8 @@ impl<'a> Job<'a> {
         let mut options = self.selector_options();
         options.suggest(whole::NAMES_FUNCTIONS);
         let command = self.command(&files.arguments(options));
-        let failure = whole::run(command, self.timeout, cancel)?;
+        let failure = whole::run(command, self.timeout, cancel);
+        let failure = failure.map_err(|error| files.in_users_terms(error, self.file_name))?;
         Ok(failure.unwrap_or_else(|| Assembled::Text(files.output())))
     }
 

@@ -28,6 +28,10 @@ impl Crash {
         ];
 
         let text = line.trim_start();
+        // Globals, metadata and directives hold the compiled program's strings.
+        if text.starts_with(['@', '!', '.']) {
+            return None;
+        }
         let after = |marks: [&str; 2]| marks.iter().find_map(|mark| Some(text.split_once(mark)?.1));
         let (kind, message) = if let Some(message) = after(FATAL) {
             let lacks_rule = ["Cannot select", "Do not know how to"]

@@ -112,15 +112,11 @@ impl Passes {
             is_idle
         });
         let mut runs: FxHashMap<StageName, u32> = FxHashMap::default();
-        // Folded passes count too, so that a name means the same pass in every function.
-        let names = stages
-            .iter_mut()
-            .flat_map(|stage| [&mut stage.name].into_iter().chain(&mut stage.folded));
-        for name in names {
-            let run = runs.entry(name.clone()).or_default();
+        for stage in &mut stages {
+            let run = runs.entry(stage.name.clone()).or_default();
             *run += 1;
             if *run > 1 {
-                *name = StageName::new(&format!("{name}-{run}"));
+                stage.name = StageName::new(&format!("{}-{run}", stage.name));
             }
         }
         stages

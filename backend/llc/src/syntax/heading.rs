@@ -66,7 +66,10 @@ impl<'a> Heading<'a> {
         match text.as_bytes().first()? {
             b'#' | b'*' | b'+' | b'-' if line.contains("# Machine code for") => machine_code(line),
             b'#' | b'*' if text.contains("*** ") => pass_title(text).map(Self::Pass),
-            b'=' => text.strip_prefix("=== ").map(Self::Selection),
+            b'=' => {
+                let function = text.strip_prefix("=== ")?;
+                (!function.contains(' ')).then_some(Self::Selection(function))
+            }
             b'd' if text.starts_with("define ") && text.ends_with('{') => {
                 let (_, rest) = text.split_once('@')?;
                 Some(Self::Ir(ir_name(rest)?.0))

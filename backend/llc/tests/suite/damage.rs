@@ -13,6 +13,10 @@ const LOGS: [&str; 7] = [
     "llvm10.log",
 ];
 
+fn is_log(text: &[u8]) -> bool {
+    Log::recognize(text).unwrap().0
+}
+
 fn summary(trace: &FunctionTrace) -> String {
     let state = |state: &State| match state {
         State::Dags(dags) => dags.iter().map(|dag| dag.graph.to_string()).collect(),
@@ -48,7 +52,7 @@ fn the_way_a_log_was_saved_makes_no_difference() {
             utf16,
         ];
         for (number, variant) in variants.iter().enumerate() {
-            assert!(Log::is_log(variant), "{name}, variant {number}");
+            assert!(is_log(variant), "{name}, variant {number}");
             assert_eq!(
                 summary(&read(variant)),
                 summary(&read(&text)),
@@ -118,8 +122,27 @@ fn a_scrambled_log_still_gives_a_sound_trace() {
 #[test]
 fn programs_are_not_logs() {
     for name in ["scale.ll", "loop.ll", "broken.mir", "toy.td"] {
-        assert!(!Log::is_log(log_text(name).as_bytes()), "{name}");
+        assert!(!is_log(log_text(name).as_bytes()), "{name}");
     }
     let quoting = "; LLVM ERROR: Cannot select: t1: i32 = add t2, t3\n; CHECK: t1: i32 = add\n";
-    assert!(!Log::is_log(quoting.as_bytes()));
+    assert!(!is_log(quoting.as_bytes()));
+}
+
+#[test]
+fn one_dump_of_ir_is_a_program_and_two_are_a_log() {
+    for padding in [0, 1 << 20] {
+        let dump = format!(
+            "; *** IR Dump After Pass on f ***\n{}{}",
+            log_text("scale.ll"),
+            "\n".repeat(padding)
+        );
+        assert!(!is_log(dump.as_bytes()));
+        assert!(is_log(dump.repeat(2).as_bytes()));
+    }
+}
+
+#[test]
+fn a_programs_own_strings_are_no_crash() {
+    let strings = "@s = constant [12 x i8] c\"LLVM ERROR: \"\n\t.asciz \"Assertion failed: x\"\n";
+    assert_eq!(read(log_text("llvm10.log") + strings).failure, None);
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{DagBlock, DagId, FunctionTrace, Name, StageName};
+use crate::{DagBlock, DagId, FunctionTrace, Name, Stage, StageName};
 
 /// Picks the DAGs of one IR block by its label, or one DAG by its number, `bb.2`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,11 +54,9 @@ impl FunctionTrace {
     /// folded pass means the stage whose state it left as it was.
     pub fn stages_named(&self, prefix: &str) -> Vec<StageName> {
         let is_meant = |pass: &StageName| pass.as_str() == prefix;
-        if let Some(stage) = self
-            .stages
-            .iter()
-            .find(|stage| stage.folded.iter().any(is_meant))
-        {
+        let folded = |stage: &&Stage| stage.folded.iter().any(is_meant);
+        let own_stage = self.stages.iter().find(|stage| is_meant(&stage.name));
+        if let Some(stage) = own_stage.or_else(|| self.stages.iter().rfind(folded)) {
             return vec![stage.name.clone()];
         }
         let own = self.stages.iter().map(|stage| stage.name.clone());
