@@ -30,7 +30,7 @@ pub(super) struct Job {
 
 pub(super) enum Task {
     /// Read the files again. The result replaces a good run, so all of it is checked first.
-    Reload(Request),
+    Reload(Box<Request>),
     Trace(Arc<dyn Program>, FunctionIndex),
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),

@@ -114,7 +114,7 @@ impl App {
         self.effects.push(Effect::Work(Job {
             generation: self.loading.generation,
             interest,
-            task: Task::Reload(self.request.clone()),
+            task: Task::Reload(Box::new(self.request.clone())),
         }));
     }
 
