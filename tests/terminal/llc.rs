@@ -6,12 +6,19 @@ use std::process::Command;
 
 use rustix::process::Signal;
 
-use crate::{DAGDBG, Pty, command, dagdbg, workspace};
+use crate::{DAGDBG, Pty, command, workspace};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("backend/llc/tests")
         .join(name)
+}
+
+/// A killed dagdbg leaves llc's files behind, so they go into the test's own folder.
+fn start(folder: &Path, arguments: &[&str]) -> Pty {
+    let mut command = command(DAGDBG, folder, arguments);
+    command.env("TMPDIR", folder);
+    Pty::spawn(command)
 }
 
 fn open(folder: &Path, llc: &Path) -> Pty {
@@ -26,7 +33,7 @@ fn open(folder: &Path, llc: &Path) -> Pty {
         "--",
         &replay,
     ];
-    let mut pty = dagdbg(folder, &arguments);
+    let mut pty = start(folder, &arguments);
     pty.wait_for("[combine1]");
     pty
 }
@@ -54,10 +61,7 @@ fn no_process_outlives_the_debugger() {
             "--pid=pids",
             "--then=hang",
         ];
-        let scratch = tempfile::tempdir().unwrap();
-        let mut command = command(DAGDBG, folder.path(), &arguments);
-        command.env("TMPDIR", scratch.path());
-        let mut pty = Pty::spawn(command);
+        let mut pty = start(folder.path(), &arguments);
         let pids = || fs::read_to_string(folder.path().join("pids")).unwrap_or_default();
         pty.wait_until("llc to start", |pty| {
             pids().ends_with('\n') && pty.text().contains("cancel")

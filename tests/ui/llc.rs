@@ -36,7 +36,11 @@ fn with_mock(mock: &str, options: Vec<String>) -> impl FnOnce(&mut Start) {
 fn a_node_is_followed_from_the_source_to_the_assembly() {
     let source = text("scale.ll").replace("entry:", "; llc drops\n; these lines\nentry:");
     let mut ui = Driver::open_with(&source, with_mock("llc", vec![replay("scale.log")]));
-    ui.go_to_row("%times").press("l").is_on("%times");
+    ui.is_on("%times")
+        .shows("slli")
+        .lacks("removed")
+        .press("l")
+        .is_on("%times");
     ui.press("l").is_on("mul").press("l").is_on("shl");
     assert_eq!(ui.lit_row(Pane::Source), "%times = mul i32 %n, 8");
     ui.lacks("(inferred) ─")

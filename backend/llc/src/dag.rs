@@ -6,6 +6,7 @@
 //! exactly the dumps, and the steps between them are as fine as the log allows.
 
 mod block_log;
+mod building;
 mod cycle;
 mod event;
 mod leaves;

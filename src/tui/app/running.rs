@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dagdbg_trace::Timeline;
+use dagdbg_trace::{State, Timeline};
 
 use super::loading::Shown;
 use super::{App, Effect, Popup, Run};
@@ -23,7 +23,12 @@ impl App {
             .map(|explorer| (explorer.timeline(), explorer.moment().stage));
         let is_same_function = shown.is_some_and(|(shown, _)| shown.trace().name == trace.name);
         // A whole trace from before a save is better than a part of the new one.
-        if is_same_function && self.loading.shown != Shown::Partial {
+        let is_step_back = is_same_function && self.loading.shown != Shown::Partial;
+        let is_only_ir = trace
+            .stages
+            .iter()
+            .all(|stage| matches!(stage.state, State::Ir(_)));
+        if is_step_back || is_only_ir {
             return;
         }
         let stage = match &self.loading.stage {

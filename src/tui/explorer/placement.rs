@@ -1,6 +1,6 @@
 //! Finding the row for the cursor when the view changes under it.
 
-use dagdbg_trace::{Item, Moment, Spot};
+use dagdbg_trace::{Item, Moment};
 
 use super::Explorer;
 use crate::tui::view::{Row, View};
@@ -68,15 +68,9 @@ impl Explorer {
 
     /// The first row that the next stage says something about, which skips `define` and labels.
     pub(super) fn first_row_of_interest(&self) -> usize {
-        let stage = self.moment().stage + 1;
         let has_future = |item| {
-            let is_line = matches!(item, Item::IrLine(_)) && stage < self.stage_count();
-            is_line
-                && self
-                    .timeline
-                    .links_from(Spot { stage, item })
-                    .next()
-                    .is_some()
+            let is_line = matches!(item, Item::IrLine(_));
+            is_line && self.timeline.history(self.spot_of(item)).len() > 1
         };
         let first = |test: &dyn Fn(&Row) -> bool| self.view.rows.iter().position(test);
         first(&|row| row.block.is_some() && row.item().is_some_and(has_future))

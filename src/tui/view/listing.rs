@@ -5,18 +5,21 @@ use dagdbg_trace::{AssemblyLine, FunctionTrace, IrLine, Item, Listing};
 use super::{Row, Subject};
 
 pub(super) fn ir_rows(trace: &FunctionTrace, listing: &Listing) -> Vec<Row> {
-    let row = |line| Row::new(Subject::Item(Item::IrLine(IrLine(line))), 0, None);
-    let mut rows: Vec<_> = (0..listing.lines.len() as u32).map(row).collect();
+    let mut blocks = vec![None; trace.ir().map_or(0, |last| last.lines.len())];
     // Of the several DAGs that one IR block can make, the first stands for it.
     for block in trace.dags.iter().rev() {
         let lines = block.lines.as_ref();
         let lines =
-            lines.and_then(|lines| rows.get_mut(lines.start.0 as usize..lines.end.0 as usize));
-        for row in lines.unwrap_or_default() {
-            row.block = Some(block.number);
-        }
+            lines.and_then(|lines| blocks.get_mut(lines.start.0 as usize..lines.end.0 as usize));
+        lines.unwrap_or_default().fill(Some(block.number));
     }
-    rows
+    let row = |line| {
+        let block = listing
+            .counterpart(line)
+            .and_then(|last| *blocks.get(last.0 as usize)?);
+        Row::new(Subject::Item(Item::IrLine(IrLine(line))), 0, block)
+    };
+    (0..listing.lines.len() as u32).map(row).collect()
 }
 
 pub(super) fn assembly_rows(lines: &[AssemblyLine]) -> Vec<Row> {

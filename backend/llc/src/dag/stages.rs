@@ -1,18 +1,15 @@
 //! Turns a block's log into its stages.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use dagdbg_trace::{
-    Certainty, Change, DagId, DagState, Graph, IrLine, Item, Link, NodeId, Relation, Step,
-};
+use dagdbg_trace::{Certainty, DagId, DagState, Graph, Item, Link, NodeId, Relation};
 use rustc_hash::FxHashMap;
 
 use super::block_log::Phase;
 use super::live_graph::LiveGraph;
 use super::rewrites::{History, Player};
-use super::{BlockLog, DagStage, schedule, structure};
+use super::{BlockLog, DagStage, building, schedule, structure};
 use crate::origin::{IrBlock, Origins};
 
 /// One block's part of a stage.
@@ -81,7 +78,7 @@ fn finished_stage(
     let mut history = player.finish();
     match previous {
         Some(previous) => add_inferred_links(&mut history, dag, previous, &result),
-        None if phase.stage == DagStage::Build => history = building_steps(dag, &result),
+        None if phase.stage == DagStage::Build => history = building::history(dag, &result),
         None => {}
     }
     BlockStage::new(phase.stage, DagState::new(dag, Arc::new(result)), history)
@@ -134,40 +131,4 @@ fn add_inferred_links(history: &mut History, dag: DagId, old: &Graph, new: &Grap
         link.step = last_step;
         history.links.push(link);
     }
-}
-
-/// The first DAG as one step per IR instruction, as far as the nodes know their origins.
-fn building_steps(dag: DagId, graph: &Graph) -> History {
-    let line = |id| Some(graph.node(id)?.origin?.line);
-    let mut groups: BTreeMap<Option<IrLine>, Vec<Change>> = BTreeMap::new();
-    for node in graph.nodes() {
-        // A leaf is made for its first user.
-        let users = graph.uses(node.id).iter().filter(|_| node.is_leaf());
-        let first_use = users.map(|used| line(used.user)).min().flatten();
-        let changes = groups.entry(line(node.id).or(first_use)).or_default();
-        changes.push(Change::Node {
-            before: None,
-            after: Some(node.clone()),
-        });
-    }
-
-    let mut history = History::default();
-    for (line, changes) in groups {
-        let reason = match line {
-            Some(_) => "these nodes were built for one IR instruction",
-            None => "the log names no IR instruction for these nodes",
-        };
-        let mut step = Step::new(None, reason.into());
-        step.dag = Some(dag);
-        step.subject = line.map(Item::IrLine);
-        step.changes = changes;
-        history.steps.push(step);
-    }
-    if let Some(last) = history.steps.last_mut() {
-        last.changes.push(Change::Root {
-            before: None,
-            after: graph.root(),
-        });
-    }
-    history
 }

@@ -11,6 +11,9 @@ use crate::likeness::{common_subsequence, hash};
 /// Past this many pairs, a stretch is not an expansion but a different function.
 const MAX_PAIRS: usize = 250_000;
 
+/// What a shared result counts for, where any other shared operand counts for one.
+const SAME_RESULT: u32 = 3;
+
 /// Positions count the instructions of a whole function.
 pub(super) struct Alignment {
     /// For each new instruction, the old one that it is.
@@ -192,6 +195,9 @@ impl Gap {
                     .map(|to| (from, to)),
             );
         }
+        // A spill or a saved register often lands just where something else has gone.
+        let is_stack_access = |to: usize| new.instructions[added[to]].suffix.contains(" %stack.");
+        pairs.retain(|&(from, to)| !is_stack_access(to) || score(from, to).0 >= SAME_RESULT);
         pairs
             .iter()
             .map(|&(from, to)| (removed[from], added[to]))
@@ -245,7 +251,7 @@ fn affinity(old: &Instruction, new: &Instruction) -> u32 {
     let shared = |old: &MachineOperand, new: &MachineOperand| match (old, new) {
         (MachineOperand::Register(old), MachineOperand::Register(new)) => {
             let weight = if old.is_definition && new.is_definition {
-                3
+                SAME_RESULT
             } else {
                 1
             };

@@ -100,3 +100,15 @@ fn every_way_to_print_passes_gives_the_same_code() {
     }
     assert!(code(&read(log_text("shift-before.log")), "emit").contains("Shl16"));
 }
+
+#[test]
+fn a_saved_register_is_not_the_expansion_of_its_neighbour() {
+    let dump = |pass: &str, first: &str| {
+        format!(
+            "# *** IR Dump After Pass ({pass}) ***:\n# Machine code for function f: NoPHIs\nbb.0:\n  {first}\n  RET\n"
+        )
+    };
+    let before = dump("one", "ADJCALLSTACKDOWN 0, 0, implicit $x2");
+    let trace = read(before + &dump("two", "SD $x1, $x2, 8 :: (store (s64) into %stack.0)"));
+    assert!(stage(&trace, "two").links.is_empty());
+}

@@ -27,6 +27,7 @@ impl Timeline {
     /// What best stands for an item in another stage: itself, what it became or came from, or,
     /// where that trail ends, its nearest user or something from the same line of IR.
     pub fn follow(&self, from: Spot, to: usize) -> Option<Item> {
+        let from = self.in_last_ir(from);
         let line = self.ir_line(from);
         if let (Some(line), State::Ir(_)) = (line, self.snapshot(to).state()) {
             return self.nearest_to_line(line, to);
@@ -39,7 +40,8 @@ impl Timeline {
     /// An item's forms from first to last, one for each stage that gave it a new one. It has only
     /// what links say, so it stops where the item was removed without a replacement.
     pub fn history(&self, spot: Spot) -> Vec<Spot> {
-        let mut spots = self.trail(spot, 0);
+        let spot = self.in_last_ir(spot);
+        let mut spots = self.trail(spot, self.last_ir().unwrap_or(0));
         spots.reverse();
         // Several lines can link to one node, so its own word on its origin counts for more.
         let is_past_ir = |spot: &Spot| !self.is_ir(spot.stage);
@@ -95,6 +97,31 @@ impl Timeline {
             stage: (0..spot.stage).rfind(|&stage| self.is_ir(stage))?,
             item: Item::IrLine(self.ir_line(spot)?),
         })
+    }
+
+    fn last_ir(&self) -> Option<usize> {
+        (0..self.stages.len()).rfind(|&stage| self.is_ir(stage))
+    }
+
+    /// Links start in the last IR stage. A line of an earlier one stands for what it is there or,
+    /// if it is gone, for the next line that is not.
+    fn in_last_ir(&self, spot: Spot) -> Spot {
+        let (Item::IrLine(line), State::Ir(listing)) =
+            (spot.item, self.snapshot(spot.stage).state())
+        else {
+            return spot;
+        };
+        let later = listing
+            .counterparts
+            .get(line.0 as usize..)
+            .unwrap_or_default();
+        match (later.iter().flatten().next(), self.last_ir()) {
+            (Some(&line), Some(stage)) => Spot {
+                stage,
+                item: Item::IrLine(line),
+            },
+            _ => spot,
+        }
     }
 
     fn is_ir(&self, stage: usize) -> bool {
