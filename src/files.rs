@@ -38,10 +38,11 @@ pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Pro
         return Err(problem.with_help("llvm-dis turns it into text; so does clang's -S"));
     }
     let text = decode(&name, bytes)?;
-    let text = if text.contains('\r') {
-        text.replace("\r\n", "\n").into()
-    } else {
-        text.into()
+    let text = match (text.contains('\r'), text.contains('\n')) {
+        (true, true) => text.replace("\r\n", "\n").into(),
+        // Or else the first comment would swallow the whole file.
+        (true, false) => text.replace('\r', "\n").into(),
+        (false, _) => text.into(),
     };
     Ok(TextFile { name, text })
 }
