@@ -24,6 +24,19 @@ pub struct DagState {
     pub graph: Arc<Graph>,
     /// The order chosen for them, in the stage that chooses it.
     pub schedule: Option<Schedule>,
+    /// What the compiler can tell about the values of which it can tell anything, in their order.
+    pub known_bits: Vec<(Value, KnownBits)>,
+}
+
+/// What is certain about an integer's low 128 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KnownBits {
+    /// The bits that are zero.
+    pub zeros: u128,
+    /// The bits that are one.
+    pub ones: u128,
+    /// How many of its top bits are equal; at least one.
+    pub sign_bits: u32,
 }
 
 impl DagState {
@@ -33,6 +46,7 @@ impl DagState {
             dag,
             graph,
             schedule: None,
+            known_bits: Vec::new(),
         }
     }
 }

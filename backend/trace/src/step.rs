@@ -5,8 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    BlockHeader, BlockNumber, DagId, Graph, Instruction, InstructionId, Item, MachineBlock,
-    MachineFunction, Name, Node, Value,
+    BlockHeader, BlockNumber, Candidate, DagId, Graph, Instruction, InstructionId, Item,
+    MachineBlock, MachineFunction, Name, Node, Value,
 };
 
 /// One decision of the compiler, with all that it changed.
@@ -27,6 +27,8 @@ pub struct Step {
     pub changes: Vec<Change>,
     /// What else the compiler said about it, such as the patterns that did not match.
     pub notes: Vec<Name>,
+    /// For a selection, the patterns of the node's opcode, best first.
+    pub candidates: Vec<Candidate>,
 }
 
 /// A line of a file.
@@ -99,6 +101,7 @@ impl Step {
             subject: None,
             changes: Vec::new(),
             notes: Vec::new(),
+            candidates: Vec::new(),
         }
     }
 }
