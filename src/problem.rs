@@ -132,6 +132,12 @@ impl Problem {
         self.excerpt.is_some()
     }
 
+    /// The file and the line at fault.
+    pub(crate) fn place(&self) -> Option<(&str, usize)> {
+        let excerpt = self.excerpt.as_ref()?;
+        Some((&excerpt.file, excerpt.line))
+    }
+
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let title = Level::ERROR.primary_title(printable(&self.message));
         let help = self.help.as_deref().map(printable);

@@ -7,6 +7,7 @@ mod builtin;
 mod llc;
 mod llvm;
 mod log;
+mod source;
 mod target;
 
 use std::borrow::Cow;
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
 pub(crate) use llvm::LlvmRequest;
+pub(crate) use source::Source;
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
 
 use crate::examples::Example;

@@ -2,18 +2,25 @@
 //!
 //! Keys, signals, changed files and finished work all arrive as [`Event`]s on one channel. The
 //! [`App`] turns each into new state and a list of [`Effect`]s, and [`screen`] draws that state.
-//! Only this file, [`terminal`], [`watch`] and [`worker`] touch the outside world.
+//! Only this file, [`terminal`], [`editor`], [`settings`], [`watch`] and [`worker`] touch the
+//! outside world.
 
 mod action;
 mod app;
+mod breakpoint;
+mod demangle;
+mod editor;
 mod explorer;
 mod facts;
 mod keymap;
 mod notation;
 mod phrase;
 mod picker;
+mod query;
 mod screen;
 mod scroll;
+mod search;
+mod settings;
 mod syntax;
 mod terminal;
 mod theme;
@@ -29,12 +36,15 @@ use std::time::{Duration, Instant};
 
 use dagdbg_trace::BlockFilter;
 
+pub(crate) use settings::Settings;
 pub(crate) use terminal::restore as restore_terminal;
 pub(crate) use theme::Theme;
 
 use crate::problem::Problem;
 use crate::producer::{self, Request};
 use app::{App, Effect};
+use editor::Editor;
+use keymap::Keymap;
 use terminal::{Signal, Terminal};
 use watch::Watcher;
 use worker::{Job, Report};
@@ -50,6 +60,7 @@ pub(crate) struct Start {
     pub(crate) block: Option<BlockFilter>,
     pub(crate) offers_examples: bool,
     pub(crate) watches: bool,
+    pub(crate) keymap: Keymap,
 }
 
 enum Event {
@@ -82,6 +93,7 @@ pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
         Session {
             app,
             terminal,
+            editor: Editor::default(),
             watcher,
             sender,
             events,
@@ -95,6 +107,7 @@ pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
 struct Session {
     app: App,
     terminal: Terminal,
+    editor: Editor,
     watcher: Option<Watcher>,
     sender: Sender<Event>,
     events: Receiver<Event>,
@@ -108,6 +121,10 @@ impl Session {
                 match effect {
                     Effect::Work(job) => self.start(job),
                     Effect::Copy(text) => self.terminal.copy(&text)?,
+                    Effect::Edit(destination) => {
+                        let outcome = self.terminal.lend(|| self.editor.open(&destination))?;
+                        self.app.finish_edit(&destination, outcome);
+                    }
                     Effect::Suspend => self.terminal.suspend()?,
                     Effect::Quit => {
                         self.wind_down();

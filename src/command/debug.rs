@@ -9,7 +9,7 @@ use crate::cli::{DebugArgs, DumpArgs, DumpFormat};
 use crate::examples::Example;
 use crate::problem::Problem;
 use crate::producer::Input;
-use crate::tui::{self, Start, Theme};
+use crate::tui::{self, Settings, Start, Theme};
 
 pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
     let DebugArgs { compile, place, .. } = arguments;
@@ -22,6 +22,7 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
         });
     }
 
+    let settings = Settings::load()?;
     compile.start_workers()?;
     let input = compile.input()?;
     let offers_examples = input.is_none();
@@ -36,7 +37,9 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
         block: place.block.as_deref().map(BlockFilter::new),
         offers_examples,
         watches: !arguments.no_watch,
+        keymap: settings.keymap,
     };
-    tui::run(start, &Theme::choose(arguments.theme.as_deref())?)?;
+    let theme = arguments.theme.or(settings.theme);
+    tui::run(start, &Theme::choose(theme.as_deref())?)?;
     Ok(Outcome::Success)
 }

@@ -1,7 +1,9 @@
 //! All that the user can ask for, by key, by mouse or from a picker.
 
-use dagdbg_trace::{BlockFilter, BlockNumber, Direction, IrLine, Name, Spot};
+use dagdbg_trace::{BlockFilter, BlockNumber, Direction, IrLine, Moment, Name, Spot};
 
+use super::app::Clipping;
+use super::breakpoint::Breakpoint;
 use super::facts::Section;
 use super::scroll::Motion;
 use crate::producer::TargetChoice;
@@ -12,7 +14,10 @@ pub(super) enum Action {
     NextChange(Direction),
     NextStep(Direction),
     GoToStage(usize),
+    GoToStep(Moment),
     GoToFault,
+    ToggleBreakpoint(Breakpoint),
+    Continue(Direction),
 
     /// Moves in the pane that has the focus.
     Move(Motion),
@@ -20,6 +25,8 @@ pub(super) enum Action {
     SelectRow(usize),
     SelectIrLine(IrLine),
     SelectBlock(BlockNumber),
+    Search,
+    NextMatch(Direction),
 
     Operand(usize),
     /// Moves the focus to a section of the inspector.
@@ -37,6 +44,8 @@ pub(super) enum Action {
     Reload,
     Cancel,
     Reproduce,
+    Edit,
+    Copy(Clipping),
 
     NextPane(Direction),
     Zoom,
@@ -56,4 +65,8 @@ pub(super) enum Choice {
     Stage,
     Target,
     Example,
+    Step,
+    Breakpoint,
+    Clipping,
+    Command,
 }

@@ -1,25 +1,36 @@
 //! The debugger's state, and what each action does to it.
 
 mod choices;
+mod copying;
+mod editing;
 mod input;
 mod loading;
 mod outline;
+mod palette;
 mod run;
 mod running;
+mod searching;
+mod stepping;
 
 use std::time::Duration;
 
 use dagdbg_trace::Direction;
 
+pub(super) use copying::Clipping;
 pub(super) use input::Hotspots;
 pub(super) use outline::{Entry as OutlineEntry, Outline};
 pub(super) use run::Run;
+pub(super) use searching::Prompt;
 
 use super::action::{Action, Choice};
+use super::breakpoint::Breakpoint;
+use super::editor::Destination;
 use super::explorer::Explorer;
 use super::facts::{self, Section};
+use super::keymap::Keymap;
 use super::picker::Picker;
 use super::scroll::{Motion, Scroll};
+use super::search::Search;
 use super::worker::Job;
 use crate::problem::Problem;
 use crate::producer::{Request, TargetChoice};
@@ -39,6 +50,11 @@ pub(super) struct App {
     pub(super) elapsed: Duration,
     pub(super) watches: bool,
     pub(super) offers_examples: bool,
+    pub(super) keymap: Keymap,
+    pub(super) breakpoints: Vec<Breakpoint>,
+    /// The last one that was accepted.
+    search: Search,
+    is_search_lit: bool,
 
     pub(super) focus: Pane,
     pub(super) is_zoomed: bool,
@@ -67,8 +83,8 @@ pub(super) enum Pane {
 const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Source];
 
 pub(super) enum Popup {
-    /// With the first line that is shown.
-    Help(usize),
+    Help(Scroll),
+    Search(Prompt),
     Picker(Picker),
 }
 
@@ -77,6 +93,7 @@ pub(super) enum Effect {
     Work(Job),
     /// Puts text on the clipboard.
     Copy(String),
+    Edit(Destination),
     Suspend,
     Quit,
 }
@@ -91,9 +108,10 @@ impl App {
         match action {
             Action::Quit => self.effects.push(Effect::Quit),
             Action::Suspend => self.effects.push(Effect::Suspend),
-            Action::Help => self.popup = Some(Popup::Help(0)),
+            Action::Help => self.popup = Some(Popup::Help(Scroll::default())),
             Action::Escape if self.popup.is_some() => self.popup = None,
             Action::Escape if self.focus != Pane::Code => self.focus = Pane::Code,
+            Action::Escape if self.is_search_lit => self.is_search_lit = false,
             Action::NextPane(direction) => self.focus_next(direction),
             Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
             Action::Pick(Choice::Target) if self.offer_run_lines() => {}
@@ -111,6 +129,10 @@ impl App {
             }
             Action::Cancel => self.cancel(),
             Action::Reproduce => self.ask_for_reproducer(),
+            Action::Edit => self.edit(),
+            Action::Copy(clipping) => self.copy(clipping),
+            Action::Search => self.open_search(),
+            Action::ToggleBreakpoint(breakpoint) => self.toggle_breakpoint(breakpoint),
             Action::Move(motion) => self.move_in(self.focus, motion),
             Action::Fold if self.focus == Pane::Outline => self.outline.toggle_fold(),
             Action::Follow => self.follow(),
@@ -136,6 +158,9 @@ impl App {
                 self.notice = (!has_moved).then(|| "there is no further step that way".to_owned());
             }
             Action::GoToStage(stage) => explorer.go_to_stage(stage),
+            Action::GoToStep(moment) => explorer.go_to_step(moment),
+            Action::Continue(direction) => self.go_to_breakpoint(direction),
+            Action::NextMatch(direction) => self.go_to_match(direction),
             Action::Escape if explorer.step().is_some() => {
                 explorer.go_to_stage(explorer.moment().stage)
             }

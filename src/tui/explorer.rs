@@ -2,6 +2,7 @@
 //! waits for nothing.
 
 mod bookmark;
+mod finding;
 mod placement;
 mod travel;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use dagdbg_trace::{BlockFilter, BlockNumber, Failure, IrLine, Item, Moment, Spot, Timeline};
 
 pub(super) use bookmark::Bookmark;
+pub(super) use finding::Found;
 
 use super::scroll::{Motion, Scroll};
 use super::view::{Options, Row, View};

@@ -1,143 +1,117 @@
-//! The one table of keys. The help and the hints are made from it.
+//! Which key runs which command.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use dagdbg_trace::Direction::{Backwards, Forwards};
+mod key;
+mod table;
 
-use super::action::Action::{self, *};
-use super::action::Choice;
-use super::facts::Section;
-use super::scroll::Motion;
+use crossterm::event::KeyEvent;
 
-/// Keys that are explained together.
+pub(super) use key::Key;
+pub(super) use table::GROUPS;
+
+use super::action::Action;
+
+/// The keys in force: the table's, but for those that the user has changed.
+pub(crate) struct Keymap {
+    keys: Vec<(Key, &'static Command)>,
+}
+
+/// Commands that are explained together.
 pub(super) struct Binding {
-    /// Each key by the name that [`key_name`] gives it.
-    pub(super) keys: &'static [(&'static str, Action)],
+    pub(super) commands: &'static [Command],
     /// A word for the bottom line.
     pub(super) hint: &'static str,
     pub(super) help: &'static str,
 }
 
-macro_rules! bind {
-    ($hint:literal, $help:literal, $($key:literal => $action:expr),+) => {
-        Binding { keys: &[$(($key, $action)),+], hint: $hint, help: $help }
-    };
+pub(super) struct Command {
+    pub(super) name: &'static str,
+    pub(super) default_keys: &'static [&'static str],
+    pub(super) action: Action,
 }
-
-#[rustfmt::skip]
-pub(super) const GROUPS: &[(&str, &[Binding])] = &[
-    ("Time", &[
-        bind!("stage", "previous, next stage",
-            "←" => NextStage(Backwards), "→" => NextStage(Forwards),
-            "h" => NextStage(Backwards), "l" => NextStage(Forwards)),
-        bind!("change", "…that changed something",
-            "⇧←" => NextChange(Backwards), "⇧→" => NextChange(Forwards),
-            "H" => NextChange(Backwards), "L" => NextChange(Forwards)),
-        bind!("step", "previous, next step", "," => NextStep(Backwards), "." => NextStep(Forwards)),
-        bind!("stages", "pick a stage", "s" => Pick(Choice::Stage)),
-        bind!("fault", "go to the fault", "!" => GoToFault),
-    ]),
-    ("Cursor", &[
-        bind!("move", "up, down",
-            "↑" => Move(Motion::Rows(-1)), "↓" => Move(Motion::Rows(1)),
-            "k" => Move(Motion::Rows(-1)), "j" => Move(Motion::Rows(1))),
-        bind!("page", "a page up, down",
-            "PgUp" => Move(Motion::Pages(-1)), "PgDn" => Move(Motion::Pages(1))),
-        bind!("ends", "first, last row",
-            "g" => Move(Motion::First), "G" => Move(Motion::Last),
-            "Home" => Move(Motion::First), "End" => Move(Motion::Last)),
-        bind!("fold", "fold, unfold", "Space" => Fold),
-    ]),
-    ("Edges", &[
-        bind!("operand", "go to that operand",
-            "0" => Operand(0), "1" => Operand(1), "2" => Operand(2), "3" => Operand(3),
-            "4" => Operand(4), "5" => Operand(5), "6" => Operand(6), "7" => Operand(7),
-            "8" => Operand(8), "9" => Operand(9)),
-        bind!("operands", "list the operands", "o" => Inspect(Section::Operands)),
-        bind!("uses", "list the uses", "u" => Inspect(Section::Uses)),
-        bind!("history", "list the history", "i" => Inspect(Section::History)),
-        bind!("go", "follow the entry", "Enter" => Follow),
-        bind!("back", "go back", "Backspace" => Back),
-    ]),
-    ("Input", &[
-        bind!("function", "pick a function", "f" => Pick(Choice::Function)),
-        bind!("block", "filter the DAGs by block", "b" => Pick(Choice::Block)),
-        bind!("target", "switch target or RUN line", "t" => Pick(Choice::Target)),
-        bind!("examples", "pick another example", "x" => Pick(Choice::Example)),
-        bind!("reload", "run again", "r" => Reload),
-        bind!("cancel", "stop llc", "c" => Cancel),
-        bind!("reproducer", "llc's command, reproducer", "Y" => Reproduce),
-    ]),
-    ("Screen", &[
-        bind!("pane", "next, previous pane", "Tab" => NextPane(Forwards), "⇧Tab" => NextPane(Backwards)),
-        bind!("zoom", "hide, show the side panes", "z" => Zoom),
-        bind!("removed", "hide, show removed rows", "d" => ToggleRemoved),
-        bind!("leave", "leave a popup, pane, step", "Esc" => Escape),
-        bind!("help", "this help", "?" => Help),
-        bind!("suspend", "suspend", "Ctrl-z" => Suspend),
-        bind!("quit", "quit", "q" => Quit, "Ctrl-c" => Quit),
-    ]),
-];
-
-/// More keys than this are written as a range.
-const MAX_LISTED: usize = 4;
 
 pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
     GROUPS.iter().flat_map(|(_, bindings)| *bindings)
 }
 
-pub(super) fn action(key: KeyEvent) -> Option<Action> {
-    let name = key_name(key);
-    let mut keys = bindings().flat_map(|binding| binding.keys);
-    keys.find(|(known, _)| *known == name)
-        .map(|(_, action)| action.clone())
+pub(super) fn commands() -> impl Iterator<Item = &'static Command> {
+    bindings().flat_map(|binding| binding.commands)
 }
 
 pub(super) fn binding(action: &Action) -> Option<&'static Binding> {
-    bindings().find(|binding| binding.keys.iter().any(|(_, other)| other == action))
+    bindings().find(|binding| binding.commands.iter().any(|it| it.action == *action))
 }
 
-fn key_name(key: KeyEvent) -> String {
-    let name = match key.code {
-        KeyCode::Left => "←",
-        KeyCode::Right => "→",
-        KeyCode::Up => "↑",
-        KeyCode::Down => "↓",
-        KeyCode::PageUp => "PgUp",
-        KeyCode::PageDown => "PgDn",
-        KeyCode::BackTab => return "⇧Tab".to_owned(),
-        KeyCode::Char(' ') => "Space",
-        KeyCode::Char(character) => &character.to_string(),
-        code => &format!("{code:?}"),
-    };
-    let prefix = match key.modifiers {
-        modifiers if modifiers.contains(KeyModifiers::CONTROL) => "Ctrl-",
-        modifiers if modifiers.contains(KeyModifiers::ALT) => "Alt-",
-        KeyModifiers::SHIFT if key.code.as_char().is_none() => "⇧",
-        _ => "",
-    };
-    format!("{prefix}{name}")
+impl Default for Keymap {
+    fn default() -> Self {
+        let keys = commands().flat_map(|command| {
+            let keys = command.default_keys.iter().flat_map(|name| name.parse());
+            keys.map(move |key| (key, command))
+        });
+        Self {
+            keys: keys.collect(),
+        }
+    }
 }
 
-impl Binding {
-    /// All its keys.
-    pub(super) fn label(&self) -> String {
-        let names: Vec<_> = self.keys.iter().map(|(name, _)| *name).collect();
+impl Keymap {
+    /// Gives a command exactly these keys, and takes them from any other.
+    pub(super) fn rebind(&mut self, command: &'static Command, keys: &[Key]) {
+        self.keys
+            .retain(|(key, owner)| owner.name != command.name && !keys.contains(key));
+        self.keys.extend(keys.iter().map(|&key| (key, command)));
+    }
+
+    pub(super) fn action(&self, event: KeyEvent) -> Option<Action> {
+        let pressed = Key::from(event);
+        let (_, command) = self.keys.iter().find(|(key, _)| *key == pressed)?;
+        Some(command.action.clone())
+    }
+
+    pub(super) fn keys(&self, action: &Action) -> impl Iterator<Item = Key> {
+        let keys = self.keys.iter();
+        keys.filter(move |(_, command)| command.action == *action)
+            .map(|(key, _)| *key)
+    }
+
+    /// How a sentence tells the user to do something: by its key, or else by its command.
+    pub(super) fn mention(&self, action: &Action) -> String {
+        let key = self.keys(action).next().map(|key| key.to_string());
+        let command = || commands().find(|command| command.action == *action);
+        key.or_else(|| Some(format!("the command {}", command()?.name)))
+            .unwrap_or_default()
+    }
+
+    /// All the keys of a binding: each command's first, then each one's second.
+    pub(super) fn label(&self, binding: &Binding) -> String {
+        let rounds = (0..).map(|rank| self.nth_keys(binding, rank));
+        let rounds = rounds.take_while(|names| !names.is_empty());
+        let labels: Vec<_> = rounds.map(|names| joined(&names, " ")).collect();
+        labels.join(" ")
+    }
+
+    /// Enough of a binding's keys for a hint, if it has any.
+    pub(super) fn short_label(&self, binding: &Binding) -> Option<String> {
+        let names = self.nth_keys(binding, 0);
+        let are_glyphs = names.iter().all(|name| name.chars().count() == 1);
         match names.as_slice() {
-            [first, .., last] if names.len() > MAX_LISTED => format!("{first}-{last}"),
-            _ => names.join(" "),
+            [] => None,
+            _ if are_glyphs => Some(joined(&names, "")),
+            // Shift turning a key round goes without saying.
+            [key, shifted] if shifted.strip_prefix('⇧') == Some(key) => Some(key.clone()),
+            _ => Some(joined(&names, " ")),
         }
     }
 
-    /// Enough of its keys for a hint.
-    pub(super) fn short_label(&self) -> String {
-        let is_glyph = |name: &str| name.chars().count() == 1;
-        match self.keys {
-            _ if self.keys.len() > MAX_LISTED => self.label(),
-            [(first, _), (second, _), ..] if is_glyph(second) => format!("{first}{second}"),
-            keys => keys
-                .first()
-                .map(|(name, _)| name.to_string())
-                .unwrap_or_default(),
-        }
+    fn nth_keys(&self, binding: &Binding, rank: usize) -> Vec<String> {
+        let commands = binding.commands.iter();
+        let keys = commands.filter_map(|command| self.keys(&command.action).nth(rank));
+        keys.map(|key| key.to_string()).collect()
+    }
+}
+
+fn joined(names: &[String], separator: &str) -> String {
+    match names.concat().as_str() {
+        "0123456789" => "0-9".to_owned(),
+        _ => names.join(separator),
     }
 }

@@ -1,13 +1,17 @@
 //! A list that narrows as the user types.
 
+use std::cmp::Reverse;
+
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
+use unicode_width::UnicodeWidthStr;
 
 use super::action::Action;
 use super::phrase::Phrase;
+use super::query::Query;
 use super::scroll::{Motion, Scroll};
 
 pub(super) struct Picker {
@@ -19,6 +23,18 @@ pub(super) struct Picker {
     /// A position in `matches`.
     pub(super) cursor: usize,
     pub(super) scroll: Scroll,
+    /// Of the widest name and the widest detail. They are kept because a list can be long.
+    pub(super) widths: (usize, usize),
+    /// Only a list whose order means something has these, and its first has every entry.
+    pub(super) subsets: Vec<Subset>,
+    /// A position in `subsets`.
+    pub(super) subset: usize,
+}
+
+/// A part of the list that Tab switches to.
+pub(super) struct Subset {
+    pub(super) label: String,
+    pub(super) entries: Vec<usize>,
 }
 
 pub(super) struct Entry {
@@ -31,8 +47,12 @@ impl Picker {
     /// A picker with its cursor on the entry that would change nothing.
     pub(super) fn new(title: &'static str, entries: Vec<Entry>, current: Option<Action>) -> Self {
         let is_current = |entry: &Entry| Some(&entry.action) == current.as_ref();
+        let widest = |width: fn(&Entry) -> usize| entries.iter().map(width).max().unwrap_or(0);
         Self {
             title,
+            widths: (widest(|it| it.name.width()), widest(|it| it.detail.width())),
+            subsets: Vec::new(),
+            subset: 0,
             query: Input::default(),
             matches: (0..entries.len()).collect(),
             cursor: entries.iter().position(is_current).unwrap_or(0),
@@ -41,12 +61,26 @@ impl Picker {
         }
     }
 
+    /// Makes it keep its order and match whole words, and gives it subsets.
+    pub(super) fn in_order(mut self, subsets: impl IntoIterator<Item = Subset>) -> Self {
+        self.subsets.push(Subset {
+            label: "all".to_owned(),
+            entries: self.matches.clone(),
+        });
+        self.subsets.extend(subsets);
+        self
+    }
+
     /// Edits the query or moves, and gives an action if the key ends the picking.
     pub(super) fn handle_key(&mut self, key: KeyEvent) -> Option<Action> {
         match (key.code, key.modifiers == KeyModifiers::CONTROL) {
             (KeyCode::Esc, _) => return Some(Action::Escape),
             (KeyCode::Enter, _) => {
                 return Some(self.entries[*self.matches.get(self.cursor)?].action.clone());
+            }
+            (KeyCode::Tab, _) if self.subsets.len() > 1 => self.skip_subsets(1),
+            (KeyCode::BackTab, _) if self.subsets.len() > 1 => {
+                self.skip_subsets(self.subsets.len() - 1);
             }
             (KeyCode::Up | KeyCode::BackTab, _) | (KeyCode::Char('p'), true) => {
                 self.move_cursor(Motion::Rows(-1));
@@ -70,23 +104,39 @@ impl Picker {
         self.cursor = self.scroll.moved(self.cursor, motion, self.matches.len());
     }
 
+    fn skip_subsets(&mut self, count: usize) {
+        self.subset = (self.subset + count) % self.subsets.len();
+        self.narrow();
+    }
+
     fn narrow(&mut self) {
         let query = self.query.value();
-        let pattern = Pattern::new(
-            query,
-            CaseMatching::Smart,
-            Normalization::Smart,
-            AtomKind::Fuzzy,
-        );
-        let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
-        let mut scored = Vec::new();
-        for (index, entry) in self.entries.iter().enumerate() {
-            let score = pattern.score(Utf32Str::new(&entry.name, &mut buffer), &mut matcher);
-            scored
-                .extend(score.map(|score| (entry.name != query, std::cmp::Reverse(score), index)));
-        }
-        scored.sort();
-        self.matches = scored.into_iter().map(|(.., index)| index).collect();
+        self.matches = match self.subsets.get(self.subset) {
+            Some(subset) => {
+                let query = Query::new(query);
+                let matches = |&entry: &usize| query.matches(&self.entries[entry].name, None);
+                subset.entries.iter().copied().filter(matches).collect()
+            }
+            None => ranked(query, self.entries.iter().map(|entry| entry.name.as_str())),
+        };
         self.cursor = 0;
     }
+}
+
+/// The positions of the names that have the letters of a query, best first.
+pub(super) fn ranked<'a>(query: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+    let pattern = Pattern::new(
+        query,
+        CaseMatching::Smart,
+        Normalization::Smart,
+        AtomKind::Fuzzy,
+    );
+    let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
+    let mut scored = Vec::new();
+    for (index, name) in names.enumerate() {
+        let score = pattern.score(Utf32Str::new(name, &mut buffer), &mut matcher);
+        scored.extend(score.map(|score| (name != query, Reverse(score), index)));
+    }
+    scored.sort();
+    scored.into_iter().map(|(.., index)| index).collect()
 }

@@ -7,10 +7,12 @@ mod code;
 mod help;
 mod hints;
 mod inspector;
+mod marks;
 mod notes;
 mod outline;
 mod picker;
 mod row;
+mod search;
 mod source;
 mod stages;
 mod status;
@@ -68,13 +70,16 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
         banner.draw(canvas, banner_area);
     }
     notes::draw(canvas, notes_area, notes);
-    status::draw(canvas, status, app);
+    match &app.popup {
+        Some(Popup::Search(prompt)) => search::draw(canvas, status, prompt),
+        _ => status::draw(canvas, status, app),
+    }
     hints::draw(canvas, hints, app);
 
     match &mut app.popup {
-        Some(Popup::Help(top)) => help::draw(canvas, screen, top),
+        Some(Popup::Help(scroll)) => help::draw(canvas, screen, &app.keymap, scroll),
         Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
-        None => {}
+        Some(Popup::Search(_)) | None => {}
     }
     app.hotspots = std::mem::take(&mut canvas.hotspots);
 }

@@ -48,6 +48,11 @@ impl Scroll {
         self.top..length.min(self.top + height)
     }
 
+    /// Moves the window of a list that has no cursor. Drawing keeps it within the list.
+    pub(super) fn slide(&mut self, motion: Motion) {
+        self.top = self.moved(self.top, motion, usize::MAX);
+    }
+
     /// How far down the screen a row is.
     pub(super) fn offset_of(self, position: usize) -> usize {
         position.saturating_sub(self.top)

@@ -1,9 +1,10 @@
 //! Taking the terminal over, and giving it back however the program ends.
 
+mod input;
+
 use std::io::{self, BufWriter, Stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
-use std::thread;
 use std::time::Duration;
 
 use crossterm::clipboard::CopyToClipboard;
@@ -13,10 +14,10 @@ use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{execute, terminal};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-use signal_hook::iterator::Signals;
+use signal_hook::consts::SIGTSTP;
 
 use super::Event;
+use input::Reader;
 
 /// A frame that is written in one piece does not flicker.
 const BUFFER_SIZE: usize = 1 << 16;
@@ -29,6 +30,7 @@ type Screen = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 /// The terminal in raw mode, until this is dropped.
 pub(super) struct Terminal {
     screen: Screen,
+    reader: Reader,
 }
 
 #[derive(Clone, Copy)]
@@ -43,17 +45,16 @@ impl Signal {
 impl Terminal {
     /// Takes the terminal over, and starts to send its input and the process's signals.
     pub(super) fn open(events: &Sender<Event>) -> io::Result<Self> {
-        forward_signals(events.clone())?;
+        input::forward_signals(events.clone())?;
         // The theme has seen to NO_COLOR. crossterm's own answer to it also drops bold and reverse.
         crossterm::style::force_color_output(true);
-        let terminal = Self {
-            screen: blank_screen()?,
-        };
-        take()?;
+        let screen = blank_screen()?;
         // This starts to listen for resizes, which must be so before the first frame is measured.
-        event::poll(Duration::ZERO)?;
-        forward_input(events.clone());
-        Ok(terminal)
+        take()
+            .and_then(|()| event::poll(Duration::ZERO))
+            .inspect_err(|_| restore())?;
+        let reader = Reader::start(events.clone());
+        Ok(Self { screen, reader })
     }
 
     pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
@@ -67,6 +68,17 @@ impl Terminal {
     /// Asks the terminal to, so that it also works over SSH.
     pub(super) fn copy(&mut self, text: &str) -> io::Result<()> {
         execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
+    }
+
+    /// Leaves the terminal, and every key, to a program that `work` runs.
+    pub(super) fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
+        let (outcome, retaken) = self.reader.while_paused(|| {
+            restore();
+            (work(), take())
+        })?;
+        retaken?;
+        self.screen = blank_screen()?;
+        Ok(outcome)
     }
 
     /// Does what Ctrl-Z does outside raw mode, and returns when the shell resumes the job.
@@ -121,26 +133,4 @@ pub(crate) fn restore() {
             Show
         );
     }
-}
-
-fn forward_signals(events: Sender<Event>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
-    thread::spawn(move || {
-        let mut signals = signals.forever().map(Signal);
-        signals.try_for_each(|signal| events.send(Event::Signal(signal)).ok())
-    });
-    Ok(())
-}
-
-fn forward_input(events: Sender<Event>) {
-    thread::spawn(move || {
-        loop {
-            match event::read() {
-                // Nothing depends on where the pointer hovers, so that need not cost a frame.
-                Ok(event::Event::Mouse(mouse)) if mouse.kind.is_moved() => {}
-                Ok(input) => events.send(Event::Input(input)).ok()?,
-                Err(error) => return events.send(Event::InputFailed(error)).ok(),
-            }
-        }
-    });
 }

@@ -1,8 +1,10 @@
 //! The real binary on a pseudo-terminal.
 
+mod editor;
 mod lifecycle;
 mod llc;
 mod pty;
+mod settings;
 mod watching;
 
 use std::fs;
@@ -28,6 +30,7 @@ fn command(program: &str, folder: &Path, arguments: &[&str]) -> CommandBuilder {
     let mut command = CommandBuilder::new(program);
     command.args(arguments);
     command.cwd(folder);
+    command.env("DAGDBG_SETTINGS", "");
     command.env("TERM", "xterm");
     command.env_remove("COLORTERM");
     command.env_remove("NO_COLOR");

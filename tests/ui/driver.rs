@@ -16,6 +16,7 @@ use tempfile::TempDir;
 use crate::problem::Problem;
 use crate::producer::{self, Input, Program, Request};
 use crate::tui::app::{App, Effect, Pane};
+use crate::tui::editor::Destination;
 use crate::tui::worker::{Job, Report};
 use crate::tui::{Start, Theme, screen};
 
@@ -25,6 +26,8 @@ pub(super) struct Driver {
     /// While this is `Some`, jobs wait in it.
     pub(super) held: Option<Vec<Job>>,
     pub(super) has_quit: bool,
+    pub(super) copied: Option<String>,
+    pub(super) edited: Option<Destination>,
     terminal: Terminal<TestBackend>,
     folder: TempDir,
 }
@@ -63,6 +66,7 @@ impl Driver {
             block: None,
             offers_examples: false,
             watches: true,
+            keymap: Default::default(),
         };
         adjust(&mut start);
         let loaded = load(&start.request);
@@ -71,6 +75,8 @@ impl Driver {
             theme: Theme::load("dark").unwrap(),
             held: None,
             has_quit: false,
+            copied: None,
+            edited: None,
             terminal: Terminal::new(TestBackend::new(160, 40)).unwrap(),
             folder,
         };
@@ -162,7 +168,12 @@ impl Driver {
                         job.run(&mut |_| {}, &mut |report| self.app.handle_report(report));
                     }
                     (Effect::Quit, _) => self.has_quit = true,
-                    (Effect::Suspend | Effect::Copy(_), _) => {}
+                    (Effect::Copy(text), _) => self.copied = Some(text),
+                    (Effect::Edit(destination), _) => {
+                        self.app.finish_edit(&destination, Ok(()));
+                        self.edited = Some(destination);
+                    }
+                    (Effect::Suspend, _) => {}
                 }
             }
             effects = self.app.take_effects();

@@ -1,7 +1,10 @@
 //! Tests that drive the real app on a screen in memory. They are a module of the binary, which
 //! has no public interface to test through.
 
+mod breakpoints;
 mod driver;
+mod editing;
+mod finding;
 mod following;
 mod llc;
 mod looks;
@@ -10,6 +13,7 @@ mod other_producer;
 mod panics;
 mod random;
 mod reloading;
+mod settings;
 mod themes;
 
 const ADD_ONE: &str = include_str!("../cases/add-one.ll");

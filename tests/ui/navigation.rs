@@ -192,17 +192,25 @@ fn q_is_a_letter_in_a_picker_but_ctrl_c_always_quits() {
 fn each_key_does_what_the_table_says_and_is_in_the_help_and_the_manual() {
     let manual = include_str!("../../docs/keys.md");
     let mut ui = Driver::open(ADD_ONE);
-    ui.resize(80, 24).press("?");
+    let help = ui.resize(80, 24).press("?").screen() + &ui.press("PgDn").screen();
+    let keys = &ui.app.keymap;
     for binding in keymap::bindings() {
-        ui.shows(binding.help);
-        for (name, action) in binding.keys {
-            assert_eq!(
-                keymap::action(key(name)).as_ref(),
-                Some(action),
-                "{name} is bound twice"
-            );
+        assert!(
+            help.contains(binding.help),
+            "the help lacks {}",
+            binding.help
+        );
+        for command in binding.commands {
+            for name in command.default_keys {
+                let action = keys.action(key(name));
+                assert_eq!(
+                    action.as_ref(),
+                    Some(&command.action),
+                    "{name} is bound twice"
+                );
+            }
         }
-        for name in binding.label().split(' ') {
+        for name in keys.label(binding).split(' ') {
             assert!(
                 manual.contains(&format!("`{name}`")),
                 "the manual lacks {name}"

@@ -24,9 +24,8 @@ fn nothing_upsets_it_on_a_damaged_trace() {
 
 fn exercise(ui: &mut Driver, seed: u64, may_save: bool) {
     let mut random = Rng::with_seed(seed);
-    let keys: Vec<_> = keymap::bindings()
-        .flat_map(|binding| binding.keys)
-        .map(|key| key.0)
+    let keys: Vec<_> = keymap::commands()
+        .flat_map(|command| command.default_keys)
         .collect();
     for event in 0..EVENTS {
         let screen = ui.buffer().area;

@@ -16,6 +16,10 @@ impl App {
             Choice::Function => self.function_picker(),
             Choice::Block => self.block_picker(),
             Choice::Stage => self.stage_picker(),
+            Choice::Step => self.step_picker(),
+            Choice::Breakpoint => self.breakpoint_picker(),
+            Choice::Clipping => self.clipping_picker(),
+            Choice::Command => Some(self.command_picker()),
             Choice::Target => Some(self.target_picker()),
             Choice::Example if self.offers_examples => Some(self.example_picker()),
             Choice::Example => {
@@ -30,7 +34,7 @@ impl App {
         let run = self.run.as_ref()?;
         let open = |function| Action::OpenFunction(run.overview().name(function).clone());
         let entries = run.overview().indices().map(|function| Entry {
-            name: run.overview().name(function).to_string(),
+            name: run.label(function).to_string(),
             detail: Phrase::of(
                 Role::Error,
                 if run.failing.contains(&function) {

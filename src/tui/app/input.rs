@@ -5,8 +5,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::{App, Pane, Popup};
 use crate::tui::action::Action;
-use crate::tui::keymap;
-use crate::tui::scroll::{Motion, Scroll};
+use crate::tui::scroll::Motion;
 
 const WHEEL_ROWS: isize = 3;
 
@@ -27,7 +26,7 @@ impl App {
     }
 
     fn handle_key(&mut self, key: KeyEvent) {
-        let action = keymap::action(key);
+        let action = self.keymap.action(key);
         let is_urgent = key.modifiers.contains(KeyModifiers::CONTROL)
             && matches!(action, Some(Action::Quit | Action::Suspend));
         match (&mut self.popup, action) {
@@ -37,6 +36,7 @@ impl App {
                     self.choose(vec![action]);
                 }
             }
+            (Some(Popup::Search(_)), _) => self.type_in_search(key),
             (Some(Popup::Help(_)), Some(Action::Move(motion))) => self.move_in_popup(motion),
             (Some(Popup::Help(_)), _) => self.popup = None,
             (None, Some(action)) => self.perform(action),
@@ -78,9 +78,8 @@ impl App {
     fn move_in_popup(&mut self, motion: Motion) {
         match &mut self.popup {
             Some(Popup::Picker(picker)) => picker.move_cursor(motion),
-            // Drawing keeps this within the text.
-            Some(Popup::Help(top)) => *top = Scroll::default().moved(*top, motion, usize::MAX),
-            None => {}
+            Some(Popup::Help(scroll)) => scroll.slide(motion),
+            Some(Popup::Search(_)) | None => {}
         }
     }
 }

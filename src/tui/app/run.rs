@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use dagdbg_trace::Timeline;
+use dagdbg_trace::{Name, Timeline};
 
 use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
+use crate::tui::demangle::demangled;
 use crate::tui::worker::{Generation, Job, Task};
 
 /// How many traces are kept. The oldest gives way.
@@ -13,6 +14,8 @@ const CACHE_SIZE: usize = 24;
 
 pub(in crate::tui) struct Run {
     program: Arc<dyn Program>,
+    /// What each function is called on the screen.
+    labels: Vec<Name>,
     pub(super) generation: Generation,
     /// The function that the user wants to see.
     pub(in crate::tui) function: FunctionIndex,
@@ -32,6 +35,7 @@ pub(super) enum Opening {
 impl Run {
     pub(super) fn new(program: Arc<dyn Program>, generation: Generation) -> Self {
         Self {
+            labels: program.overview().functions.iter().map(demangled).collect(),
             program,
             generation,
             function: FunctionIndex(0),
@@ -44,6 +48,10 @@ impl Run {
 
     pub(in crate::tui) fn overview(&self) -> &Overview {
         self.program.overview()
+    }
+
+    pub(in crate::tui) fn label(&self, function: FunctionIndex) -> &Name {
+        &self.labels[function.0]
     }
 
     pub(in crate::tui) fn is_compiling(&self) -> bool {

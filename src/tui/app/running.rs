@@ -58,7 +58,10 @@ impl App {
         }
         self.stop_work();
         self.loading.was_stopped = true;
-        self.notice = Some("r runs it again".to_owned());
+        self.notice = Some(format!(
+            "{} runs it again",
+            self.keymap.mention(&Action::Reload)
+        ));
     }
 
     pub(super) fn ask_for_reproducer(&mut self) {

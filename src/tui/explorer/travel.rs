@@ -129,7 +129,7 @@ impl Explorer {
     }
 
     /// Puts the cursor on what the step's subject became, or else on anything that it touched.
-    fn select_work_of_step(&mut self) {
+    pub(super) fn select_work_of_step(&mut self) {
         let (Some(step), Some(position)) = (self.step(), self.moment().step) else {
             return;
         };

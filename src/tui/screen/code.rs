@@ -3,9 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::canvas::part;
-use super::{Canvas, row};
+use super::{Canvas, marks, row};
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
+use crate::tui::demangle::demangled;
 use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
@@ -27,7 +28,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     canvas.scrollbar(inner, &window, length);
 
     let view = explorer.view();
-    for (&index, line) in view.unfolded()[window].iter().zip(inner.rows()) {
+    let rows = view.unfolded()[window].to_vec();
+    for (&index, line) in rows.iter().zip(inner.rows()) {
         let is_cursor = index == explorer.cursor();
         let text = row::text(explorer, index, inner.width.saturating_sub(2).into());
         let gutter = Phrase::of(Role::Focus, if is_cursor { '▌' } else { ' ' });
@@ -48,12 +50,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
             canvas.on_click(marker, [Action::SelectRow(index), Action::Fold]);
         }
     }
+    marks::draw(canvas, inner, app, &rows);
 }
 
 /// `shl16 › entry · step 1/3 · +1 −1`.
 fn title(explorer: &Explorer) -> Phrase {
     let trace = explorer.timeline().trace();
-    let mut title = Phrase::of(Role::Title, &trace.name).fitted(32);
+    let mut title = Phrase::of(Role::Title, demangled(&trace.name)).fitted(32);
     if let Some(block) = explorer.row().and_then(|row| row.block) {
         title = title
             .with(Role::Dim, " › ")

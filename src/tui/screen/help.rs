@@ -1,49 +1,93 @@
 //! The list of keys, and what the signs mean.
 
 use dagdbg_trace::EdgeKind;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
-use crate::tui::keymap::{self, Binding};
+use super::picker::popup_room;
+use crate::tui::keymap::{self, Binding, Keymap};
 use crate::tui::notation;
 use crate::tui::phrase::Phrase;
+use crate::tui::scroll::Scroll;
 use crate::tui::theme::Role;
 
 const KEY_WIDTH: usize = 13;
 const COLUMN_WIDTH: usize = 38;
-/// How many groups of keys stand in the left column.
-const LEFT_GROUPS: usize = 3;
+/// Between columns, where there is room.
+const MAX_GAP: usize = 2;
+const MAX_COLUMNS: usize = 3;
+/// A popup's borders and margins.
+const FRAME_WIDTH: usize = 4;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, top: &mut usize) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, keys: &Keymap, scroll: &mut Scroll) {
     let mut groups: Vec<_> = keymap::GROUPS
         .iter()
-        .map(|(title, keys)| group(title, keys))
+        .map(|(title, bindings)| group(title, bindings, keys))
         .collect();
     groups.push(legend());
-    let column = |groups: &[Vec<Phrase>]| groups.join(&Phrase::default());
-    let (lines, width) = if usize::from(screen.width) >= 2 * COLUMN_WIDTH + 4 {
-        let (left, right) = groups.split_at(LEFT_GROUPS);
-        (side_by_side(column(left), column(right)), 2 * COLUMN_WIDTH)
-    } else {
-        (column(&groups), COLUMN_WIDTH)
-    };
+    let room = usize::from(screen.width).saturating_sub(FRAME_WIDTH);
+    let columns = columns(&groups, (room / COLUMN_WIDTH).clamp(1, MAX_COLUMNS));
+    let gap = MAX_GAP.min(room.saturating_sub(columns.len() * COLUMN_WIDTH) / columns.len());
+    let width = COLUMN_WIDTH + gap;
+    let length = columns.iter().map(Vec::len).max().unwrap_or(0);
 
-    let inner = canvas.popup(screen, "Keys", width, lines.len());
-    *top = lines.len().saturating_sub(inner.height.into()).min(*top);
-    for (text, row) in lines.into_iter().skip(*top).zip(inner.rows()) {
+    let window = scroll.unmoved_window(length, length.min(popup_room(screen)));
+    let title = match length - window.end {
+        0 => "Keys".to_owned(),
+        rest => format!("Keys · {rest} more below"),
+    };
+    let inner = canvas.popup(screen, &title, columns.len() * width - gap, window.len());
+    canvas.scrollbar(inner.outer(Margin::new(1, 0)), &window, length);
+    for (position, row) in window.zip(inner.rows()) {
+        let mut text = Phrase::default();
+        for (number, column) in columns.iter().enumerate() {
+            let cell = column.get(position).cloned().unwrap_or_default();
+            text = padded(text, number * width).then(cell.fitted(COLUMN_WIDTH));
+        }
         canvas.write(row, text);
     }
 }
 
-fn group(title: &str, bindings: &[Binding]) -> Vec<Phrase> {
-    let line = |binding: &Binding| {
-        Phrase::of(Role::Key, format_args!("{:KEY_WIDTH$}", binding.label()))
-            .with(Role::Text, binding.help)
-    };
-    [Phrase::of(Role::Title, title)]
-        .into_iter()
-        .chain(bindings.iter().map(line))
-        .collect()
+/// Deals whole groups, in order, into the lowest columns that hold them all.
+fn columns(groups: &[Vec<Phrase>], count: usize) -> Vec<Vec<Phrase>> {
+    let mut layouts = (1..).map(|height| columns_of_height(groups, height));
+    let fitting = layouts.find(|columns| columns.len() <= count);
+    fitting.unwrap_or_default()
+}
+
+fn columns_of_height(groups: &[Vec<Phrase>], height: usize) -> Vec<Vec<Phrase>> {
+    let mut columns: Vec<Vec<Phrase>> = Vec::new();
+    for group in groups {
+        match columns.last_mut() {
+            Some(column) if column.len() + group.len() < height => {
+                column.push(Phrase::default());
+                column.extend_from_slice(group);
+            }
+            _ => columns.push(group.clone()),
+        }
+    }
+    columns
+}
+
+/// Keys that are too many for their column get a line of their own.
+fn group(title: &str, bindings: &[Binding], keys: &Keymap) -> Vec<Phrase> {
+    let mut lines = vec![Phrase::of(Role::Title, title)];
+    for binding in bindings {
+        let mut label = match keys.label(binding).as_str() {
+            "" => Phrase::of(Role::Dim, "no key"),
+            label => Phrase::of(Role::Key, label),
+        };
+        if label.width() >= KEY_WIDTH {
+            lines.push(std::mem::take(&mut label));
+        }
+        lines.push(padded(label, KEY_WIDTH).with(Role::Text, binding.help));
+    }
+    lines
+}
+
+fn padded(text: Phrase, width: usize) -> Phrase {
+    let gap = width.saturating_sub(text.width());
+    text.with(Role::Text, " ".repeat(gap))
 }
 
 fn legend() -> Vec<Phrase> {
@@ -60,15 +104,9 @@ fn legend() -> Vec<Phrase> {
         .with(Role::Removed, '−')
         .with(Role::Text, " removed");
     let origin = Phrase::of(Role::Dim, '◂').with(Role::Text, " what it was before this stage");
-    vec![Phrase::of(Role::Title, "Signs"), edges, marks, origin]
-}
-
-fn side_by_side(mut left: Vec<Phrase>, mut right: Vec<Phrase>) -> Vec<Phrase> {
-    let height = left.len().max(right.len());
-    left.resize(height, Phrase::default());
-    right.resize(height, Phrase::default());
-    let pairs = left.into_iter().zip(right);
-    pairs
-        .map(|(left, right)| left.beside(Phrase::default(), COLUMN_WIDTH).then(right))
-        .collect()
+    let own = Phrase::of(Role::Error, '●')
+        .with(Role::Text, " breakpoint  ")
+        .with(Role::Warning, '•')
+        .with(Role::Text, " match");
+    vec![Phrase::of(Role::Title, "Signs"), edges, marks, origin, own]
 }

@@ -9,7 +9,7 @@ use super::canvas::part;
 use crate::tui::action::{Action, Choice};
 use crate::tui::app::{App, Pane, Popup};
 use crate::tui::facts::Section;
-use crate::tui::keymap;
+use crate::tui::keymap::{self, Keymap};
 use crate::tui::phrase::Phrase;
 use crate::tui::scroll::Motion;
 use crate::tui::theme::Role;
@@ -18,6 +18,12 @@ use crate::tui::theme::Role;
 const CROWD: usize = 3;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
+    // Where the user types, the keys are always the usual ones.
+    let keymap = match app.popup {
+        Some(Popup::Picker(_) | Popup::Search(_)) => &Keymap::default(),
+        _ => &app.keymap,
+    };
+    let hint = |action| hint(keymap, action);
     let last = match app.popup {
         Some(_) => vec![Action::Escape],
         None => vec![Action::Help, Action::Quit],
@@ -43,9 +49,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     canvas.write(area, bar);
 }
 
-fn hint(action: Action) -> Option<(Phrase, Action)> {
+fn hint(keymap: &Keymap, action: Action) -> Option<(Phrase, Action)> {
     let binding = keymap::binding(&action)?;
-    let key = Phrase::of(Role::Key, format_args!(" {}", binding.short_label()));
+    let key = Phrase::of(Role::Key, format_args!(" {}", keymap.short_label(binding)?));
     Some((
         key.with(Role::Text, format_args!(" {} ", binding.hint)),
         action,
@@ -57,10 +63,13 @@ fn useful(app: &App) -> Vec<Action> {
     let down = Action::Move(Motion::Rows(1));
     let drives_llc = app.request.llvm.program.is_some();
     let is_slow = drives_llc && app.is_busy();
+    let has_error = app.problem.as_ref().is_some_and(|it| it.is_located());
     let explorer = match (&app.popup, &app.explorer) {
         (Some(Popup::Picker(_)), _) => return vec![down, Action::Follow],
+        (Some(Popup::Search(_)), _) => return vec![Action::Follow],
         (Some(Popup::Help(_)), _) => return vec![down],
         (None, None) if is_slow => return vec![Action::Cancel],
+        (None, None) if has_error => return vec![Action::Edit, Action::Reload],
         (None, None) => return vec![Action::Reload, Action::Pick(Choice::Target)],
         (None, Some(_)) if app.focus != Pane::Code => {
             return vec![
@@ -78,9 +87,15 @@ fn useful(app: &App) -> Vec<Action> {
     let run_lines = run.and_then(|run| run.run_lines());
     let hints = [
         (is_slow, Action::Cancel),
+        (has_error, Action::Edit),
         (true, Action::NextStage(Forwards)),
         (true, Action::NextStep(Forwards)),
+        (app.lit_search().is_some(), Action::NextMatch(Forwards)),
+        (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
         (explorer.step().is_some(), Action::Escape),
+        (explorer.step().is_some(), Action::Pick(Choice::Step)),
+        (explorer.step().is_some(), Action::Pick(Choice::Breakpoint)),
+        (explorer.step().is_some() && !has_error, Action::Edit),
         (
             run.is_some_and(|run| !run.failing.is_empty()),
             Action::GoToFault,
@@ -88,6 +103,7 @@ fn useful(app: &App) -> Vec<Action> {
         (explorer.can_go_back(), Action::Back),
         (has_edges, Action::Operand(0)),
         (has_edges, Action::Inspect(Section::Uses)),
+        (true, Action::Search),
         (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),
         (app.offers_examples, Action::Pick(Choice::Example)),
         (
@@ -103,6 +119,9 @@ fn useful(app: &App) -> Vec<Action> {
             Action::Pick(Choice::Target),
         ),
         (drives_llc, Action::Reproduce),
+        (explorer.step().is_none(), Action::Pick(Choice::Step)),
+        (true, Action::Pick(Choice::Command)),
+        (explorer.step().is_none() && !has_error, Action::Edit),
         (true, Action::Inspect(Section::History)),
         (true, Action::Zoom),
         (true, Action::NextPane(Forwards)),

@@ -94,7 +94,10 @@ fn function_items(run: &Run, explorer: Option<&Explorer>, theme: &Theme) -> Item
     let item = |index| {
         let name = run.overview().name(index);
         let is_open = index == run.function;
-        let mut text = Phrase::of(if is_open { Role::Title } else { Role::Text }, name);
+        let mut text = Phrase::of(
+            if is_open { Role::Title } else { Role::Text },
+            run.label(index),
+        );
         if run.failing.contains(&index) {
             text = Phrase::of(Role::Error, "✗ ").then(text);
         }

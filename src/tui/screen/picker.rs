@@ -11,32 +11,28 @@ use crate::tui::theme::Role;
 
 const PROMPT: &str = "› ";
 const MIN_WIDTH: usize = 36;
+const MAX_WIDTH: usize = 120;
 const MAX_NAME_WIDTH: usize = 64;
 const MAX_ROWS: usize = 20;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &mut Picker) {
-    let entries = picker.entries.iter();
-    let names = entries
-        .clone()
-        .map(|entry| entry.name.width())
-        .max()
-        .unwrap_or(0);
+    let (names, details) = picker.widths;
     let name_width = names.min(MAX_NAME_WIDTH) + 2;
-    let detail_width = entries.map(|entry| entry.detail.width()).max().unwrap_or(0);
-    let width = MIN_WIDTH.max(name_width + detail_width);
-    let inner = canvas.popup(
-        screen,
-        picker.title,
-        width,
-        picker.entries.len().min(MAX_ROWS) + 1,
-    );
+    let tabs = tabs(picker);
+    let header = 1 + usize::from(tabs.is_some());
+    let width = (name_width + details).clamp(MIN_WIDTH, MAX_WIDTH);
+    let height = (picker.entries.len().min(MAX_ROWS) + header).min(popup_room(screen));
+    let inner = canvas.popup(screen, picker.title, width, height);
     draw_query(canvas, line(inner, 0), picker);
+    if let Some(tabs) = tabs {
+        canvas.write(line(inner, 1), tabs);
+    }
 
-    let height = usize::from(inner.height.saturating_sub(1));
+    let height = usize::from(inner.height).saturating_sub(header);
     let window = picker
         .scroll
         .window(picker.cursor, picker.matches.len(), height);
-    for (position, row) in window.zip(inner.rows().skip(1)) {
+    for (position, row) in window.zip(inner.rows().skip(header)) {
         let entry = &picker.entries[picker.matches[position]];
         let name = Phrase::of(Role::Text, &entry.name).beside(Phrase::default(), name_width);
         canvas.write(row, name.then(entry.detail.clone()));
@@ -45,6 +41,23 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &mut Picke
         }
         canvas.on_click(row, [entry.action.clone()]);
     }
+}
+
+/// How many rows a popup can hold without covering the bottom line, which has its keys.
+pub(super) fn popup_room(screen: Rect) -> usize {
+    screen.height.saturating_sub(4).max(2).into()
+}
+
+/// The subsets, with the current one in brackets.
+fn tabs(picker: &Picker) -> Option<Phrase> {
+    let mut tabs = Phrase::of(Role::Key, "Tab ");
+    for (position, subset) in picker.subsets.iter().enumerate() {
+        match position == picker.subset {
+            true => tabs.push(Role::Heading, format_args!("[{}]", subset.label)),
+            false => tabs.push(Role::Dim, format_args!(" {} ", subset.label)),
+        }
+    }
+    (picker.subsets.len() > 1).then_some(tabs)
 }
 
 fn draw_query(canvas: &mut Canvas<'_, '_>, row: Rect, picker: &Picker) {

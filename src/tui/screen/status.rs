@@ -1,19 +1,21 @@
 //! The two lines under the panes, which say why things are as they are.
 
-use dagdbg_trace::{StageName, Step};
+use dagdbg_trace::{Direction, StageName, Step};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use super::canvas::line;
+use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
+use crate::tui::keymap::Keymap;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let text = match (&app.notice, &app.explorer) {
         (Some(notice), _) => Phrase::of(Role::Warning, notice),
-        (None, Some(explorer)) => explanation(explorer),
+        (None, Some(explorer)) => explanation(explorer, &app.keymap),
         (None, None) => Phrase::default(),
     };
     let area = area.inner(Margin::new(1, 0));
@@ -24,16 +26,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
 }
 
 /// The step that is shown, or the one behind the cursor's item, or else what the stage is.
-fn explanation(explorer: &Explorer) -> Phrase {
+fn explanation(explorer: &Explorer, keymap: &Keymap) -> Phrase {
     let timeline = explorer.timeline();
     if let Some(step) = explorer.step().or_else(|| timeline.cause(explorer.spot()?)) {
         return reason(step);
     }
     let stage = explorer.moment().stage;
     if stage == 0 && timeline.trace().stages.len() > 1 {
+        let key = keymap.mention(&Action::NextStage(Direction::Forwards));
         return Phrase::of(
             Role::Dim,
-            "Pick a row, and follow it through the stages with →",
+            format_args!("Pick a row, and follow it through the stages with {key}"),
         );
     }
     let record = &timeline.trace().stages[stage];

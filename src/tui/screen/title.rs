@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ratatui::layout::Rect;
 
-use super::Canvas;
+use super::{Canvas, marks};
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
@@ -37,7 +37,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
         left.push(Role::Warning, format_args!("  {note}"));
     }
     canvas.tint(area, Role::Bar);
-    canvas.write(area, left.beside(state(app), area.width.into()));
+    let right = marks::breakpoints(app).then(state(app));
+    canvas.write(area, left.beside(right, area.width.into()));
 }
 
 fn state(app: &App) -> Phrase {

@@ -1,0 +1,96 @@
+//! Putting what is on the screen on the clipboard.
+
+use dagdbg_trace::{BlockFilter, Format, FunctionTrace, Selection, Stage, State};
+
+use super::{App, Effect};
+use crate::tui::action::Action;
+use crate::tui::explorer::Explorer;
+use crate::tui::phrase::Phrase;
+use crate::tui::picker::{Entry, Picker};
+use crate::tui::search::item_text;
+use crate::tui::theme::Role;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::tui) enum Clipping {
+    Row,
+    /// The DAG that the cursor is in.
+    Block(Format),
+    /// The stage, or the state after the step.
+    Stage(Format),
+}
+
+#[rustfmt::skip]
+const OFFERS: [(&str, &str, Clipping); 5] = [
+    ("row", "as in a dump", Clipping::Row),
+    ("block as text", "LLVM's dump format", Clipping::Block(Format::Text)),
+    ("block as DOT", "for Graphviz", Clipping::Block(Format::Dot)),
+    ("stage as text", "LLVM's dump format", Clipping::Stage(Format::Text)),
+    ("stage as DOT", "for Graphviz", Clipping::Stage(Format::Dot)),
+];
+
+impl App {
+    pub(super) fn clipping_picker(&self) -> Option<Picker> {
+        let explorer = self.explorer.as_ref()?;
+        let offers = OFFERS.into_iter().filter(|(.., it)| it.applies(explorer));
+        let entries = offers.map(|(name, detail, clipping)| Entry {
+            name: name.to_owned(),
+            detail: Phrase::of(Role::Dim, detail),
+            action: Action::Copy(clipping),
+        });
+        Some(Picker::new("Copy", entries.collect(), None))
+    }
+
+    pub(super) fn copy(&mut self, clipping: Clipping) {
+        let Some(text) = self.explorer.as_ref().and_then(|it| clipping.text(it)) else {
+            return self.notice = Some("there is nothing to copy".to_owned());
+        };
+        self.notice = Some(match text.lines().count() {
+            1 => format!("copied: {text}"),
+            count => format!("copied {count} lines"),
+        });
+        self.effects.push(Effect::Copy(text));
+    }
+}
+
+impl Clipping {
+    fn applies(self, explorer: &Explorer) -> bool {
+        match (self, explorer.view().frame.after().state()) {
+            (Self::Row, _) => explorer.row().is_some_and(|row| row.item().is_some()),
+            (Self::Block(_), state) => matches!(state, State::Dags(_)),
+            (Self::Stage(Format::Dot), State::Ir(_) | State::Assembly(_)) => false,
+            (Self::Stage(_), _) => true,
+        }
+    }
+
+    fn text(self, explorer: &Explorer) -> Option<String> {
+        let text = match self {
+            Self::Row => {
+                let item = explorer.row()?.item()?;
+                item_text(explorer.view().frame.holding(item), item)?
+            }
+            Self::Block(format) => {
+                let block = BlockFilter::new(&format!("bb.{}", explorer.row()?.block?.0));
+                render(explorer, format, Some(block))
+            }
+            Self::Stage(format) => render(explorer, format, None),
+        };
+        Some(text).filter(|text| !text.is_empty())
+    }
+}
+
+/// Writes the moment that is shown as if it were a stage, which a single step is not.
+fn render(explorer: &Explorer, format: Format, block: Option<BlockFilter>) -> String {
+    let trace = explorer.timeline().trace();
+    let recorded = &trace.stages[explorer.moment().stage];
+    let state = explorer.view().frame.after().state().clone();
+    let mut stage = Stage::new(recorded.name.clone(), state);
+    stage.title.clone_from(&recorded.title);
+
+    let mut shown = FunctionTrace::new(trace.name.clone(), trace.target.clone());
+    shown.dags.clone_from(&trace.dags);
+    shown.stages.push(stage);
+    let mut selection = Selection::default();
+    selection.stage = Some(recorded.name.clone());
+    selection.block = block;
+    format.render(&shown, &selection)
+}

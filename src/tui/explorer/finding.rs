@@ -1,0 +1,118 @@
+//! Going to the rows that a search matches, and to the steps that meet a condition.
+
+use dagdbg_trace::{Direction, Moment, Spot};
+
+use super::Explorer;
+use crate::tui::breakpoint::TakenStep;
+use crate::tui::search::{Scope, Search};
+use crate::tui::view::View;
+
+/// Which of a view's matches the cursor is on, from 1.
+pub(in crate::tui) struct Found {
+    pub(in crate::tui) number: usize,
+    pub(in crate::tui) count: usize,
+}
+
+impl Explorer {
+    /// Every step that the block filter lets through, in order.
+    pub(in crate::tui) fn all_steps(&self) -> impl DoubleEndedIterator<Item = TakenStep<'_>> {
+        let timeline = &*self.timeline;
+        (0..self.stage_count()).flat_map(move |stage| {
+            self.steps(stage).map(move |position| TakenStep {
+                timeline,
+                moment: Moment {
+                    stage,
+                    step: Some(position),
+                },
+                step: &timeline.trace().stages[stage].steps[position],
+            })
+        })
+    }
+
+    /// The nearest step that way which passes a test. From a whole stage, all its steps lie ahead.
+    pub(in crate::tui) fn find_step(
+        &self,
+        direction: Direction,
+        test: impl Fn(TakenStep<'_>) -> bool,
+    ) -> Option<Moment> {
+        let here = self.moment();
+        let order = |moment: Moment| (moment.stage, moment.step.filter(|_| here.step.is_some()));
+        let mut steps = self.all_steps().filter(|taken| taken.moment != here);
+        let found = match direction {
+            Direction::Forwards => steps.find(|&it| order(it.moment) >= order(here) && test(it)),
+            Direction::Backwards => steps.rfind(|&it| order(it.moment) <= order(here) && test(it)),
+        };
+        found.map(|taken| taken.moment)
+    }
+
+    /// A list of steps can outlive its trace, so the step need not exist.
+    pub(in crate::tui) fn go_to_step(&mut self, moment: Moment) {
+        if self.all_steps().any(|taken| taken.moment == moment) {
+            self.show(moment);
+            self.select_work_of_step();
+        }
+    }
+
+    pub(in crate::tui) fn count_matches(&self, search: &Search) -> usize {
+        self.matching_rows(&self.view, search).len()
+    }
+
+    /// Goes to the next match that way, round the end if need be.
+    pub(in crate::tui) fn go_to_match(
+        &mut self,
+        search: &Search,
+        direction: Direction,
+    ) -> Option<Found> {
+        let here = self.matching_rows(&self.view, search);
+        let ahead = match direction {
+            Direction::Forwards => here.iter().position(|&row| row > self.cursor),
+            Direction::Backwards => here.iter().rposition(|&row| row < self.cursor),
+        };
+        let elsewhere = (ahead.is_none() && search.scope == Scope::AllStages)
+            .then(|| self.next_stage_with_matches(search, direction))
+            .flatten();
+        let (view, rows) = match &elsewhere {
+            Some((view, rows)) => (view, rows),
+            None => (&self.view, &here),
+        };
+        let last = rows.len().checked_sub(1)?;
+        let position = ahead.unwrap_or(match direction {
+            Direction::Forwards => 0,
+            Direction::Backwards => last,
+        });
+        self.jump(Spot {
+            stage: view.frame.moment().stage,
+            item: view.rows[rows[position]].item()?,
+        });
+        Some(Found {
+            number: position + 1,
+            count: rows.len(),
+        })
+    }
+
+    /// The stage that is shown comes last, for a single step shows only a part of it.
+    fn next_stage_with_matches(
+        &self,
+        search: &Search,
+        direction: Direction,
+    ) -> Option<(View, Vec<usize>)> {
+        let (here, count) = (self.moment().stage, self.stage_count());
+        (1..=count).find_map(|distance| {
+            let stage = match direction {
+                Direction::Forwards => (here + distance) % count,
+                Direction::Backwards => (here + count - distance) % count,
+            };
+            let frame = self.timeline.frame(Moment::after(stage), None);
+            let view = View::new(&self.timeline, frame, &self.options);
+            let rows = self.matching_rows(&view, search);
+            (!rows.is_empty()).then_some((view, rows))
+        })
+    }
+
+    fn matching_rows(&self, view: &View, search: &Search) -> Vec<usize> {
+        let matches = |item| search.matches(self.timeline.trace(), &view.frame, item);
+        let rows = 0..view.rows.len();
+        rows.filter(|&row| view.rows[row].item().is_some_and(matches))
+            .collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! What the user has laid over the code: breakpoints, and the matches of a search.
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::Canvas;
+use super::canvas::part;
+use crate::tui::app::App;
+use crate::tui::phrase::Phrase;
+use crate::tui::query::Query;
+use crate::tui::theme::Role;
+
+const MAX_TITLE_WIDTH: usize = 28;
+
+/// Marks the rows that have been drawn in an area, given by their positions in the view.
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[usize]) {
+    let Some(explorer) = &app.explorer else {
+        return;
+    };
+    let (trace, view) = (explorer.timeline().trace(), explorer.view());
+    for (&row, line) in rows.iter().zip(area.rows()) {
+        let Some(item) = view.rows[row].item() else {
+            continue;
+        };
+        let edge = part(line, line.width.saturating_sub(1).into(), 1);
+        if let Some(search) = app.lit_search()
+            && search.matches(trace, &view.frame, item)
+        {
+            underline(canvas, line, &search.query);
+            canvas.write(edge, Phrase::of(Role::Warning, '•'));
+        }
+        if app.breakpoints.iter().any(|it| it.is_on(explorer, item)) {
+            canvas.write(edge, Phrase::of(Role::Error, '●'));
+        }
+    }
+}
+
+/// The breakpoints, for the top line.
+pub(super) fn breakpoints(app: &App) -> Phrase {
+    let mut list = Phrase::default();
+    for breakpoint in &app.breakpoints {
+        list.push(Role::Error, "● ");
+        list.push(Role::Text, format_args!("{breakpoint}  "));
+    }
+    match app.breakpoints.len() {
+        count @ 2.. if list.width() > MAX_TITLE_WIDTH => {
+            Phrase::of(Role::Error, "● ").with(Role::Text, format_args!("{count} breakpoints  "))
+        }
+        _ => list,
+    }
+}
+
+fn underline(canvas: &mut Canvas<'_, '_>, line: Rect, query: &Query) {
+    let style = canvas.theme.style(Role::Warning);
+    let style = style.patch(Style::new().bold().underlined());
+    let buffer = canvas.frame.buffer_mut();
+    let mut text = String::new();
+    let mut cells = Vec::new();
+    for position in line.positions() {
+        cells.push((text.len(), position));
+        text.push_str(buffer[position].symbol());
+    }
+    let places = query.places(&text);
+    for (offset, position) in cells {
+        if places.iter().any(|place| place.contains(&offset)) {
+            buffer[position].set_style(style);
+        }
+    }
+}
