@@ -2,12 +2,15 @@
 
 mod llc;
 mod llc_spelling;
+mod runs;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
+
+pub(crate) use runs::{DiffArgs, RecordArgs};
 
 const AFTER_HELP: &str = "llc's spellings work too: -mtriple=, -march=, -mattr=, -O0, \
     -filter-view-dags= and the -view-*-dags flags.";
@@ -32,6 +35,12 @@ pub(crate) enum Command {
     Dump(DumpArgs),
     /// Compile to assembly
     Asm(AsmArgs),
+    /// Compare two runs, stage by stage
+    #[command(mut_arg("file", |file| file.index(1)))]
+    #[command(mut_arg("options", |options| options.index(3)))]
+    Diff(DiffArgs),
+    /// Save a run, to open it without the compiler or the source
+    Record(RecordArgs),
     /// List the built-in targets, or start and check one of your own
     #[command(subcommand)]
     Target(TargetCommand),
@@ -106,7 +115,7 @@ pub(crate) enum TargetCommand {
 /// What to compile, and how.
 #[derive(Args)]
 pub(crate) struct CompileArgs {
-    /// LLVM IR, a log of llc, or - for standard input
+    /// LLVM IR, a log of llc, a saved run, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: Option<PathBuf>,
     /// A built-in example, in place of FILE

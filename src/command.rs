@@ -2,8 +2,10 @@
 
 mod asm;
 mod debug;
+mod diff;
 mod dump;
 mod llc;
+mod record;
 mod target;
 
 use std::io;
@@ -23,6 +25,7 @@ use crate::{console, files};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     Success = 0,
+    Found = 1,
     BadInput = 2,
     BackendFailed = 3,
 }
@@ -32,6 +35,8 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
         None => debug::run(cli.debug),
         Some(Command::Dump(arguments)) => dump::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Record(arguments)) => record::run(&arguments),
         Some(Command::Target(command)) => target::run(command),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

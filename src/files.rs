@@ -27,12 +27,17 @@ pub(crate) fn open(path: &Path) -> Result<File, Problem> {
     File::open(path).map_err(|error| cannot_read(&path.display().to_string(), &error))
 }
 
-pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {
+pub(crate) fn read_bytes(name: &str, reader: impl Read) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
     let read = reader.take(MAX_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| cannot_read(&name, &error))? as u64 > MAX_BYTES {
+    if read.map_err(|error| cannot_read(name, &error))? as u64 > MAX_BYTES {
         return Err(Problem::new(format!("{name} is larger than 1 GiB")));
     }
+    Ok(bytes)
+}
+
+pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {
+    let bytes = read_bytes(&name, reader)?;
     if bytes.starts_with(b"BC\xc0\xde") {
         let problem = Problem::new(format!("{name} is bitcode, not text"));
         return Err(problem.with_help("llvm-dis turns it into text; so does clang's -S"));
@@ -87,7 +92,8 @@ pub(crate) fn is_same(first: &Path, second: &Path) -> bool {
 }
 
 /// Writes a file whole or not at all.
-pub(crate) fn replace(path: &Path, text: &str) -> Result<(), Problem> {
+pub(crate) fn replace(path: &Path, text: impl AsRef<[u8]>) -> Result<(), Problem> {
+    let text = text.as_ref();
     let write = || {
         let old = fs::metadata(path).ok();
         // Renaming over a device such as /dev/null would remove it.
@@ -115,11 +121,11 @@ pub(crate) fn create(path: &Path, text: &str) -> Result<(), Problem> {
 }
 
 /// A temporary file that one rename can turn into `path`.
-fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+fn draft(path: &Path, text: impl AsRef<[u8]>) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new(""));
     // The library's own way of creating it would make it private to its owner.
     let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.write_all(text.as_bytes())?;
+    draft.write_all(text.as_ref())?;
     Ok(draft)
 }
 

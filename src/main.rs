@@ -5,6 +5,7 @@
 
 mod cli;
 mod command;
+mod comparison;
 mod console;
 mod examples;
 mod files;

@@ -7,6 +7,7 @@ mod builtin;
 mod llc;
 mod llvm;
 mod log;
+mod saved;
 mod source;
 mod target;
 
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dagdbg_llc::{Cancel, Log, Module, RunLine};
-use dagdbg_trace::{FunctionTrace, Name};
+use dagdbg_trace::{FunctionTrace, Name, SavedRun};
 use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
@@ -48,6 +49,8 @@ pub(crate) enum Input {
     Example(Example),
     /// A log that came through a pipe, with its name.
     Log(String, Arc<Log>),
+    /// A saved run that came through a pipe, with its name.
+    Saved(String, Arc<SavedRun>),
 }
 
 /// Is told of each file just before it is read, so that no later change to it can be missed.
@@ -106,6 +109,16 @@ pub(crate) trait Program: Send + Sync {
         Ok(None)
     }
 
+    /// Whether the input is the IR itself, rather than a record of a run on it.
+    fn has_source(&self) -> bool {
+        true
+    }
+
+    /// Whether it gives the same traces after the user's files, or their compiler, have changed.
+    fn is_self_contained(&self) -> bool {
+        false
+    }
+
     /// What there is to choose from, if it is not the built-in targets.
     fn run_lines(&self) -> Option<RunLines<'_>> {
         None
@@ -139,6 +152,7 @@ pub(crate) fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Pro
     let llvm = &request.llvm;
     let file = match request.input.read(on_read)? {
         Content::Program(file) => file,
+        Content::Saved(run) => return Ok(Arc::new(saved::Saved::new(run, request))),
         Content::Log(log) => {
             return Ok(Arc::new(log::LogFile::load(
                 &request.input.name(),
@@ -167,6 +181,7 @@ pub(crate) fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Pro
 enum Content {
     Program(TextFile),
     Log(Arc<Log>),
+    Saved(Arc<SavedRun>),
 }
 
 /// The first bad input in any function.
@@ -181,7 +196,9 @@ impl Input {
         match self {
             Self::File(path) => path.to_string_lossy(),
             Self::Example(example) => example.file_name().into(),
-            Self::Text(TextFile { name, .. }) | Self::Log(name, _) => Cow::Borrowed(name),
+            Self::Text(TextFile { name, .. }) | Self::Log(name, _) | Self::Saved(name, _) => {
+                Cow::Borrowed(name)
+            }
         }
     }
 
@@ -189,6 +206,9 @@ impl Input {
         match self {
             Self::File(path) => {
                 on_read(path);
+                if let Some(run) = saved::open(path)? {
+                    return Ok(Content::Saved(run));
+                }
                 match log::open(path)? {
                     Some(log) => Ok(Content::Log(Arc::new(log))),
                     None => files::read(path).map(Content::Program),
@@ -197,6 +217,7 @@ impl Input {
             Self::Example(example) => Ok(Content::Program(example.file())),
             Self::Text(file) => Ok(Content::Program(file.clone())),
             Self::Log(_, log) => Ok(Content::Log(log.clone())),
+            Self::Saved(_, run) => Ok(Content::Saved(run.clone())),
         }
     }
 }

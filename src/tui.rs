@@ -7,6 +7,7 @@
 
 mod action;
 mod app;
+mod baseline;
 mod breakpoint;
 mod demangle;
 mod editor;
@@ -36,6 +37,7 @@ use std::time::{Duration, Instant};
 
 use dagdbg_trace::BlockFilter;
 
+pub(crate) use baseline::Baseline;
 pub(crate) use settings::Settings;
 pub(crate) use terminal::restore as restore_terminal;
 pub(crate) use theme::Theme;
@@ -61,6 +63,8 @@ pub(crate) struct Start {
     pub(crate) offers_examples: bool,
     pub(crate) watches: bool,
     pub(crate) keymap: Keymap,
+    /// What `dagdbg diff` compares with.
+    pub(crate) baseline: Option<Baseline>,
 }
 
 enum Event {

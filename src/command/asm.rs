@@ -90,7 +90,7 @@ fn report_whole_failure(
     Ok(Outcome::BackendFailed)
 }
 
-fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
+pub(super) fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
     if output.is_file() && inputs.iter().any(|input| files::is_same(input, output)) {
         let message = format!("{} is an input, so it is not overwritten", output.display());
         return Err(Problem::new(message));

@@ -9,7 +9,7 @@ use crate::cli::{DebugArgs, DumpArgs, DumpFormat};
 use crate::examples::Example;
 use crate::problem::Problem;
 use crate::producer::Input;
-use crate::tui::{self, Settings, Start, Theme};
+use crate::tui::{self, Settings, Start};
 
 pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
     let DebugArgs { compile, place, .. } = arguments;
@@ -30,6 +30,7 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
     let input = input
         .or_else(first_example)
         .ok_or_else(|| Problem::new("name a FILE"))?;
+    let theme = settings.theme(arguments.theme.as_deref())?;
     let start = Start {
         request: compile.request(input)?,
         function: compile.function,
@@ -38,8 +39,8 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
         offers_examples,
         watches: !arguments.no_watch,
         keymap: settings.keymap,
+        baseline: None,
     };
-    let theme = arguments.theme.or(settings.theme);
-    tui::run(start, &Theme::choose(theme.as_deref())?)?;
+    tui::run(start, &theme)?;
     Ok(Outcome::Success)
 }

@@ -110,6 +110,10 @@ impl Program for Builtin {
         Ok(assembly.ok().and_then(Result::ok))
     }
 
+    fn is_self_contained(&self) -> bool {
+        true
+    }
+
     fn data(&self) -> Result<String, Problem> {
         let data = self.compiler().data();
         data.map_err(|error| problem(&self.file, error))

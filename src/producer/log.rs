@@ -6,10 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dagdbg_llc::{IselTable, Log};
-use dagdbg_trace::FunctionTrace;
+use dagdbg_trace::{FunctionTrace, SavedRun};
 
 use super::{
-    FunctionIndex, Input, Interest, LlvmRequest, OnRead, Overview, Program, RunLines, llvm,
+    FunctionIndex, Input, Interest, LlvmRequest, OnRead, Overview, Program, RunLines, llvm, saved,
 };
 use crate::files::{self, cannot_read};
 use crate::problem::Problem;
@@ -27,6 +27,9 @@ impl Input {
         let (is_log, start) =
             Log::recognize(&mut stream).map_err(|error| cannot_read(&name, &error))?;
         let whole = start.as_slice().chain(stream);
+        if SavedRun::is_saved_run(&start) {
+            return saved::read(&name, whole).map(|run| Self::Saved(name, run));
+        }
         if !is_log {
             return files::read_from(name, whole).map(Self::Text);
         }
@@ -111,6 +114,10 @@ impl Program for LogFile {
 
     fn data(&self) -> Result<String, Problem> {
         Ok(String::new())
+    }
+
+    fn has_source(&self) -> bool {
+        false
     }
 
     fn run_lines(&self) -> Option<RunLines<'_>> {

@@ -18,6 +18,9 @@ pub(super) enum Action {
     GoToFault,
     ToggleBreakpoint(Breakpoint),
     Continue(Direction),
+    GoToDifference,
+    ToggleBothRuns,
+    SelectComparedRow(usize),
 
     /// Moves in the pane that has the focus.
     Move(Motion),

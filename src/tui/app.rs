@@ -1,6 +1,7 @@
 //! The debugger's state, and what each action does to it.
 
 mod choices;
+mod comparing;
 mod copying;
 mod editing;
 mod input;
@@ -34,6 +35,7 @@ use super::search::Search;
 use super::worker::Job;
 use crate::problem::Problem;
 use crate::producer::{Request, TargetChoice};
+use comparing::Comparing;
 use loading::Loading;
 
 pub(super) struct App {
@@ -46,6 +48,7 @@ pub(super) struct App {
     /// A remark that stays until the next action.
     pub(super) notice: Option<String>,
     pub(super) loading: Loading,
+    pub(super) comparing: Comparing,
     /// How long it took to get what is shown.
     pub(super) elapsed: Duration,
     pub(super) watches: bool,
@@ -105,6 +108,7 @@ impl App {
 
     fn perform(&mut self, action: Action) {
         self.notice = None;
+        self.forget_wish_for_difference();
         match action {
             Action::Quit => self.effects.push(Effect::Quit),
             Action::Suspend => self.effects.push(Effect::Suspend),
@@ -112,6 +116,10 @@ impl App {
             Action::Escape if self.popup.is_some() => self.popup = None,
             Action::Escape if self.focus != Pane::Code => self.focus = Pane::Code,
             Action::Escape if self.is_search_lit => self.is_search_lit = false,
+            Action::Escape if self.comparing.shows_both => self.toggle_both_runs(),
+            Action::ToggleBothRuns => self.toggle_both_runs(),
+            Action::GoToDifference => self.go_to_difference(),
+            Action::SelectComparedRow(row) => self.choose_compared_row(row),
             Action::NextPane(direction) => self.focus_next(direction),
             Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
             Action::Pick(Choice::Target) if self.offer_run_lines() => {}
@@ -183,6 +191,7 @@ impl App {
 
     fn move_in(&mut self, pane: Pane, motion: Motion) {
         match (pane, &mut self.explorer) {
+            (Pane::Code, _) if self.comparing.shows_both => self.move_in_comparison(motion),
             (Pane::Outline, _) => self.outline.move_cursor(motion),
             (Pane::Inspector, Some(explorer)) => {
                 let count = facts::gather(explorer).len();
@@ -208,6 +217,7 @@ impl App {
     fn focus_on(&mut self, pane: Pane) {
         self.focus = pane;
         self.is_zoomed &= pane == Pane::Code;
+        self.comparing.shows_both &= pane == Pane::Code;
     }
 
     fn facts(&self) -> Vec<facts::Fact> {

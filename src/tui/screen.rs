@@ -4,6 +4,7 @@ mod about;
 mod banner;
 mod canvas;
 mod code;
+mod comparison;
 mod help;
 mod hints;
 mod inspector;
@@ -55,11 +56,12 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
     for (pane, mut area) in arrange(body, app) {
-        if pane == Pane::Code {
+        if pane == Pane::Code && !app.comparing.shows_both {
             area = about::draw(canvas, area, app);
         }
         canvas.hotspots.panes.push((area, pane));
         match pane {
+            Pane::Code if app.comparing.shows_both => comparison::draw(canvas, area, app),
             Pane::Code => code::draw(canvas, area, app),
             Pane::Inspector => inspector::draw(canvas, area, app),
             Pane::Outline => outline::draw(canvas, area, app),
@@ -86,7 +88,8 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
 
 /// Where each pane goes. The one with the focus is always among them.
 fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
-    if app.is_zoomed || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
+    let is_alone = app.is_zoomed || app.comparing.shows_both;
+    if is_alone || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
         return vec![(app.focus, body)];
     }
     if body.width < WIDE {

@@ -48,6 +48,11 @@ impl Settings {
         path.map_or_else(|| Ok(Self::default()), |path| Self::read(&path))
     }
 
+    /// The theme to use: the one that the command line asks for, or else this one.
+    pub(crate) fn theme(&self, asked_for: Option<&str>) -> Result<Theme, Problem> {
+        Theme::choose(asked_for.or(self.theme.as_deref()))
+    }
+
     pub(super) fn read(path: &Path) -> Result<Self, Problem> {
         let file = files::read(path)?;
         let contents: Contents = toml::from_str(&file.text).map_err(|error| {

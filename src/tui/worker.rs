@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 
+use super::baseline;
 use crate::problem::Problem;
 use crate::producer::{
     self, Assembled, FunctionIndex, Interest, OnRead, Program, Reproducer, Request,
@@ -35,6 +36,7 @@ pub(super) enum Task {
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
     Reproduce(Arc<dyn Program>, FunctionIndex),
+    Compare(baseline::Work),
 }
 
 pub(super) struct Report {
@@ -52,6 +54,7 @@ pub(super) enum Finding {
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
     Failing(Vec<FunctionIndex>),
     BadInput(Problem),
+    Compared(baseline::Found),
     Reproduced(Option<Result<Reproducer, Problem>>),
 }
 
@@ -101,6 +104,9 @@ impl Job {
                     *function,
                     trace.map(Timeline::new).map(Arc::new),
                 ));
+            }
+            Task::Compare(work) => {
+                work.run(&self.interest, &mut |it| report(Finding::Compared(it)))
             }
             Task::Survey(program) => {
                 if let Err(problem) = survey(&**program, &self.interest, &mut report) {

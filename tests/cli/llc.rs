@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::Workspace;
 
 /// A workspace that also has the llc crate's `logs` and `mock` folders.
-fn workspace() -> Workspace {
+pub(super) fn workspace() -> Workspace {
     let workspace = Workspace::new();
     for name in ["logs", "mock"] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("backend/llc/tests");

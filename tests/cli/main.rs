@@ -2,8 +2,10 @@
 
 mod asm;
 mod bad_input;
+mod diff;
 mod dump;
 mod llc;
+mod record;
 mod target;
 
 use std::fs::{self, File};

@@ -1,5 +1,6 @@
 //! The real binary on a pseudo-terminal.
 
+mod diff;
 mod editor;
 mod lifecycle;
 mod llc;

@@ -67,6 +67,7 @@ impl Driver {
             offers_examples: false,
             watches: true,
             keymap: Default::default(),
+            baseline: None,
         };
         adjust(&mut start);
         let loaded = load(&start.request);

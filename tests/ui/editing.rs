@@ -66,3 +66,13 @@ fn an_error_opens_its_own_line() {
     ui.save(&SEVERAL.replace("ret i32 %product", "oops"));
     assert_eq!(edited_line(&mut ui), ("oops".to_owned(), true));
 }
+
+#[test]
+fn a_saved_run_is_not_opened_as_if_it_were_ir() {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/version-1.run");
+    let mut ui = Driver::open_with(SEVERAL, |start| {
+        start.request.input = producer::Input::File(path);
+    });
+    ui.press("e").shows("does not say where its IR is written");
+    assert!(ui.edited.is_none());
+}

@@ -2,6 +2,7 @@
 //! has no public interface to test through.
 
 mod breakpoints;
+mod comparing;
 mod driver;
 mod editing;
 mod finding;
@@ -13,6 +14,7 @@ mod other_producer;
 mod panics;
 mod random;
 mod reloading;
+mod saved;
 mod settings;
 mod themes;
 

@@ -15,6 +15,7 @@ mod listing;
 mod machine;
 mod query;
 mod run;
+mod saved;
 mod stage_name;
 mod step;
 mod value_type;
@@ -35,6 +36,7 @@ pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
 pub use run::{
     DagBlock, Failure, FailureKind, FunctionTrace, InstructionInfo, Stage, State, TargetInfo,
 };
+pub use saved::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
 pub use stage_name::StageName;
 pub use step::{Change, Direction, Location, Step};
 pub use value_type::{FloatType, Overloaded, Scalar, TypeAction, ValueType};

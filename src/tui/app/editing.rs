@@ -67,7 +67,9 @@ impl App {
         let trace = explorer.timeline().trace();
         let own = explorer.ir_line().and_then(|line| trace.source_line(line));
         let first = || trace.source_line(IrLine(0));
-        let found = own.or_else(first).zip(self.request.input.source());
+        let has_source = self.run.as_ref().is_some_and(super::Run::has_source);
+        let source = self.request.input.source().filter(|_| has_source);
+        let found = own.or_else(first).zip(source);
         let ((line, _), source) =
             found.ok_or_else(|| Problem::new("this run does not say where its IR is written"))?;
         Ok(Destination { source, line })

@@ -6,7 +6,7 @@ use std::time::Duration;
 use dagdbg_trace::{BlockFilter, Timeline};
 
 use super::run::Opening;
-use super::{App, Effect, Pane, Run};
+use super::{App, Comparing, Effect, Pane, Run};
 use crate::examples::Example;
 use crate::problem::{Problem, stage_named};
 use crate::producer::{FunctionIndex, Input, Interest, Program, TargetChoice};
@@ -76,6 +76,7 @@ impl App {
             explorer: None,
             problem: None,
             notice: None,
+            comparing: Comparing::new(start.baseline, start.function.is_some()),
             loading: Loading {
                 may_open_failure: start.function.is_none(),
                 function: start.function,
@@ -172,6 +173,7 @@ impl App {
                     self.open_function(first);
                 }
             }
+            (Finding::Compared(found), Some(_)) => self.take_comparison(found),
             (Finding::BadInput(problem), Some(_)) => drop(self.problem.get_or_insert(problem)),
             _ => {}
         }
@@ -205,7 +207,7 @@ impl App {
         (self.loading.progress, self.loading.was_stopped) = (None, false);
         match self.run.as_mut().map(|run| run.open(function)) {
             Some(Opening::Ready(timeline)) => self.take_trace(timeline),
-            Some(Opening::Needs(job)) => self.effects.push(Effect::Work(job)),
+            Some(Opening::Needs(job)) => self.effects.push(Effect::Work(*job)),
             None => {}
         }
     }
@@ -227,10 +229,12 @@ impl App {
         {
             self.notice.clone_from(note);
         }
+        self.compare_with(&run);
         self.run = Some(run);
         self.problem = None;
         self.request_trace(function);
         self.effects.push(Effect::Work(survey));
+        self.survey_differences();
     }
 
     /// The function of the same name or, if it was renamed or removed, the one in its place.
@@ -266,6 +270,7 @@ impl App {
         if let (Some(explorer), Some(bookmark)) = (&mut self.explorer, bookmark) {
             explorer.restore(bookmark);
         }
+        self.compare_function();
         if let Err(problem) = self.grant_wishes() {
             let (message, help) = problem.summary();
             self.notice = Some(

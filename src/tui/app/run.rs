@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dagdbg_trace::{Name, Timeline};
 
 use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
+use crate::tui::baseline::Baseline;
 use crate::tui::demangle::demangled;
 use crate::tui::worker::{Generation, Job, Task};
 
@@ -29,7 +30,7 @@ pub(in crate::tui) struct Run {
 /// A function's trace, or the job that will make it.
 pub(super) enum Opening {
     Ready(Arc<Timeline>),
-    Needs(Job),
+    Needs(Box<Job>),
 }
 
 impl Run {
@@ -72,7 +73,8 @@ impl Run {
             return Opening::Ready(timeline.clone());
         }
         let interest = self.tracing.insert(Interest::default()).clone();
-        Opening::Needs(self.job(interest, Task::Trace(self.program.clone(), function)))
+        let job = self.job(interest, Task::Trace(self.program.clone(), function));
+        Opening::Needs(Box::new(job))
     }
 
     /// Takes note that a function's trace has come, or that there won't be one.
@@ -99,6 +101,10 @@ impl Run {
         self.program.run_lines()
     }
 
+    pub(super) fn has_source(&self) -> bool {
+        self.program.has_source()
+    }
+
     pub(super) fn reproduce(&self) -> Job {
         self.job(
             Interest::default(),
@@ -111,7 +117,16 @@ impl Run {
         self.tracing.take().inspect(Interest::withdraw);
     }
 
-    fn job(&self, interest: Interest, task: Task) -> Job {
+    pub(super) fn program(&self) -> &Arc<dyn Program> {
+        &self.program
+    }
+
+    pub(super) fn as_baseline(&self, new: &Self) -> Baseline {
+        let traces = self.cache.iter().cloned().collect();
+        Baseline::earlier(self.program.clone(), traces, &new.overview().target)
+    }
+
+    pub(super) fn job(&self, interest: Interest, task: Task) -> Job {
         Job {
             generation: self.generation,
             interest,

@@ -50,6 +50,7 @@ impl App {
     pub(in crate::tui) fn stop_work(&mut self) {
         self.loading.pending.take().inspect(Interest::withdraw);
         self.run.iter_mut().for_each(Run::cancel);
+        self.comparing.cancel();
     }
 
     pub(super) fn cancel(&mut self) {

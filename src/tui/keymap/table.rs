@@ -41,6 +41,8 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
             "reverse-continue" ["<"] => Continue(Backwards),
             "continue" [">"] => Continue(Forwards)),
         bind!("fault", "go to the fault", "go-to-fault" ["!"] => GoToFault),
+        bind!("difference", "go to a difference", "go-to-difference" ["D"] => GoToDifference),
+        bind!("both runs", "show, hide the other run", "toggle-other-run" ["="] => ToggleBothRuns),
     ]),
     ("Cursor", &[
         bind!("move", "up, down",

@@ -85,11 +85,15 @@ fn useful(app: &App) -> Vec<Action> {
     let item = explorer.spot().map(|spot| spot.item);
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
     let run_lines = run.and_then(|run| run.run_lines());
+    let differs = !app.comparing.differing.is_empty();
     let hints = [
         (is_slow, Action::Cancel),
         (has_error, Action::Edit),
         (true, Action::NextStage(Forwards)),
-        (true, Action::NextStep(Forwards)),
+        (differs, Action::GoToDifference),
+        (differs || app.comparing.shows_both, Action::ToggleBothRuns),
+        (app.comparing.shows_both, down),
+        (!app.comparing.shows_both, Action::NextStep(Forwards)),
         (app.lit_search().is_some(), Action::NextMatch(Forwards)),
         (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
         (explorer.step().is_some(), Action::Escape),

@@ -1,11 +1,13 @@
 //! The tree of functions, with the blocks of the open one.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use ratatui::layout::Rect;
 use tui_tree_widget::{Tree, TreeItem};
 
 use super::Canvas;
+use super::comparison::MARK;
+use crate::producer::FunctionIndex;
 use crate::tui::app::{App, OutlineEntry, Pane, Run};
 use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
@@ -40,7 +42,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     app.outline.follow(function, explorer.and_then(dag_block));
     app.outline.page.unmoved_window(0, inner.height.into());
 
-    let items = function_items(run, explorer, canvas.theme);
+    let items = function_items(run, &app.comparing.differing, explorer, canvas.theme);
     let Ok(tree) = Tree::new(&items) else {
         return;
     };
@@ -84,7 +86,12 @@ fn dag_block(explorer: &Explorer) -> Option<dagdbg_trace::BlockNumber> {
     blocks.any(|block| block.number == number).then_some(number)
 }
 
-fn function_items(run: &Run, explorer: Option<&Explorer>, theme: &Theme) -> Items {
+fn function_items(
+    run: &Run,
+    differing: &BTreeSet<FunctionIndex>,
+    explorer: Option<&Explorer>,
+    theme: &Theme,
+) -> Items {
     // The widget refuses two siblings of one name.
     let mut seen = HashSet::new();
     let functions = run
@@ -94,10 +101,11 @@ fn function_items(run: &Run, explorer: Option<&Explorer>, theme: &Theme) -> Item
     let item = |index| {
         let name = run.overview().name(index);
         let is_open = index == run.function;
-        let mut text = Phrase::of(
-            if is_open { Role::Title } else { Role::Text },
-            run.label(index),
-        );
+        let role = if is_open { Role::Title } else { Role::Text };
+        let mut text = Phrase::of(role, run.label(index));
+        if differing.contains(&index) {
+            text = Phrase::of(Role::Changed, format_args!("{MARK} ")).then(text);
+        }
         if run.failing.contains(&index) {
             text = Phrase::of(Role::Error, "✗ ").then(text);
         }

@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 
 use super::Canvas;
 use super::canvas::part;
+use super::comparison::MARK;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
@@ -17,7 +18,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
         return;
     };
     let count = explorer.timeline().trace().stages.len();
-    let tabs: Vec<_> = (0..count).map(|stage| tab(explorer, stage)).collect();
+    let tabs: Vec<_> = (0..count)
+        .map(|stage| tab(explorer, stage, app.stage_differs(stage)))
+        .collect();
     let width = usize::from(area.width);
     let shown = around(&tabs, explorer.moment().stage, width.saturating_sub(2));
 
@@ -41,7 +44,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     }
 }
 
-fn tab(explorer: &Explorer, stage: usize) -> Phrase {
+fn tab(explorer: &Explorer, stage: usize, differs: bool) -> Phrase {
     let timeline = explorer.timeline();
     let trace = timeline.trace();
     let has_failed = trace.failure.is_some() && stage + 1 == trace.stages.len();
@@ -51,15 +54,21 @@ fn tab(explorer: &Explorer, stage: usize) -> Phrase {
         superscript(trace.stages[stage].folded.len()),
         if has_failed { " ✗" } else { "" }
     );
+    let mark = match differs {
+        true => Phrase::of(Role::Changed, MARK),
+        false => Phrase::default(),
+    };
     let role = match timeline.has_changed(stage) {
         _ if stage == explorer.moment().stage => {
-            return Phrase::of(Role::CurrentStage, format_args!("[{name}]"));
+            return Phrase::of(Role::CurrentStage, format_args!("[{name}]")).then(mark);
         }
         _ if has_failed => Role::Error,
         true => Role::Title,
         false => Role::Dim,
     };
-    Phrase::of(role, format_args!(" {name} "))
+    Phrase::of(role, format_args!(" {name}"))
+        .then(mark)
+        .with(role, ' ')
 }
 
 /// How many passes are folded into a stage, if any are.

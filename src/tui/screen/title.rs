@@ -47,6 +47,7 @@ fn state(app: &App) -> Phrase {
         1 => Phrase::of(Role::Error, "✗ 1 function fails  "),
         count => Phrase::of(Role::Error, format_args!("✗ {count} functions fail  ")),
     };
+    state.append(super::comparison::summary(app));
     if app.watches {
         state.push(Role::Dim, "watching · ");
     }

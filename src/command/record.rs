@@ -1,0 +1,97 @@
+//! `dagdbg record`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use dagdbg_trace::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
+use rayon::prelude::*;
+
+use super::Outcome;
+use super::asm::refuse_to_overwrite;
+use crate::cli::RecordArgs;
+use crate::problem::Problem;
+use crate::producer::{Assembled, FunctionIndex, Interest, Program};
+use crate::{console, files};
+
+struct Recorded {
+    function: SavedFunction,
+    trace: PackedTrace,
+    failure: Option<Problem>,
+}
+
+pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
+    let RecordArgs { compile, output } = arguments;
+    // Whatever standard input was redirected from is an input too.
+    let mut inputs = vec![PathBuf::from("/dev/stdin")];
+    let program = compile.load(&mut |path| inputs.push(path.to_owned()))?;
+    let overview = program.overview();
+    overview.require_functions()?;
+    refuse_to_overwrite(output, &inputs)?;
+    if output == "-" && io::stdout().is_terminal() {
+        return Err(Problem::new("a saved run is not text").with_help("name a file with -o"));
+    }
+
+    let functions = compile.functions(&*program)?.into_par_iter();
+    let recorded: Vec<_> = functions.map(|index| record(&*program, index)).collect();
+    let recorded = recorded.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let contents = Contents {
+        file: overview.file.clone(),
+        target: overview.target.clone(),
+        note: overview.note.clone(),
+        functions: recorded.iter().map(|it| it.function.clone()).collect(),
+        assembly: match compile.function {
+            Some(_) => ModuleAssembly::Data(String::new()),
+            None => module_assembly(&*program),
+        },
+    };
+    let (traces, failures): (Vec<_>, Vec<_>) = recorded
+        .into_iter()
+        .map(|it| (it.trace, it.failure))
+        .unzip();
+    let bytes = SavedRun::write(&contents, &traces).map_err(cannot_save)?;
+    if output == "-" {
+        console::print_exactly(&bytes)?;
+    } else {
+        files::replace(output, bytes)?;
+    }
+
+    if failures.iter().all(Option::is_none) {
+        return Ok(Outcome::Success);
+    }
+    failures.iter().flatten().for_each(console::report);
+    console::note("the run is saved, with all that led to the failure");
+    Ok(Outcome::BackendFailed)
+}
+
+fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Problem> {
+    let trace = program.trace(index, &Interest::default())?;
+    let file = &program.overview().file;
+    let failure = trace.failure.as_ref();
+    Ok(Recorded {
+        function: SavedFunction {
+            name: trace.name.clone(),
+            fails: failure.is_some(),
+        },
+        trace: PackedTrace::new(&trace).map_err(cannot_save)?,
+        failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
+    })
+}
+
+/// The traces are worth saving even if there is no assembly, so the reason is kept for `asm`.
+fn module_assembly(program: &dyn Program) -> ModuleAssembly {
+    let assembly = program
+        .assemble(&Interest::default())
+        .and_then(|whole| match whole {
+            None => program.data().map(ModuleAssembly::Data),
+            Some(Assembled::Text(text)) => Ok(ModuleAssembly::Whole(text)),
+            Some(Assembled::Failed { function, message }) => Ok(ModuleAssembly::Failed {
+                function: function.map(Into::into),
+                message,
+            }),
+        });
+    assembly.unwrap_or_else(|problem| ModuleAssembly::Refused(problem.summary().0.to_owned()))
+}
+
+fn cannot_save(error: SavedRunError) -> Problem {
+    Problem::new(format!("the run {error}, so it cannot be saved"))
+}

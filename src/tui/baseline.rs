@@ -1,0 +1,205 @@
+//! The run that the open one is compared with, and the slow work of comparing.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use dagdbg_trace::Timeline;
+use rayon::prelude::*;
+
+use crate::comparison::{self, Comparison, Row, Verdict};
+use crate::problem::Problem;
+use crate::producer::{FunctionIndex, Interest, Program};
+
+/// A survey reports after this many functions.
+const SURVEY_BATCH: usize = 32;
+
+pub(crate) struct Baseline {
+    program: Arc<dyn Program>,
+    /// The traces that were made while it was the open run.
+    traces: HashMap<FunctionIndex, Arc<Timeline>>,
+    /// Whether the user named it. Then it stays, and does not give way at the next reload.
+    pub(super) is_given: bool,
+    pub(super) old_label: String,
+    pub(super) new_label: String,
+}
+
+pub(super) struct Work {
+    pub(super) baseline: Arc<Baseline>,
+    pub(super) program: Arc<dyn Program>,
+    /// One function to compare line by line, or else all are surveyed.
+    pub(super) function: Option<(FunctionIndex, Arc<Timeline>)>,
+}
+
+pub(super) enum Found {
+    Function(FunctionIndex, Arc<Detail>),
+    Differing(Vec<FunctionIndex>),
+    /// Every function has been compared, and this many of the baseline's are gone.
+    Surveyed {
+        gone: usize,
+    },
+}
+
+/// One function against the baseline.
+pub(super) struct Detail {
+    pub(super) timeline: Arc<Timeline>,
+    pub(super) outcome: Outcome,
+}
+
+pub(super) enum Outcome {
+    /// For each stage of the open run.
+    Compared(Vec<ComparedStage>),
+    /// The baseline has no such function.
+    New,
+    /// The baseline's trace cannot be had, for this reason.
+    Unknown(String),
+}
+
+pub(super) struct ComparedStage {
+    pub(super) verdict: Verdict,
+    pub(super) rows: Vec<Row>,
+}
+
+impl Baseline {
+    pub(crate) fn given(program: Arc<dyn Program>, old_label: String, new_label: String) -> Self {
+        Self {
+            program,
+            traces: HashMap::new(),
+            is_given: true,
+            old_label,
+            new_label,
+        }
+    }
+
+    /// The run before a reload.
+    pub(super) fn earlier(
+        program: Arc<dyn Program>,
+        traces: HashMap<FunctionIndex, Arc<Timeline>>,
+        new_target: &str,
+    ) -> Self {
+        let (old_label, new_label) = match program.overview().target.as_str() {
+            target if target == new_target => ("the run before", "this run"),
+            target => (target, new_target),
+        };
+        Self {
+            old_label: old_label.to_owned(),
+            new_label: new_label.to_owned(),
+            program,
+            traces,
+            is_given: false,
+        }
+    }
+
+    /// An llc that was rebuilt, or a log that was overwritten, would now tell of the new run.
+    fn can_trace(&self) -> bool {
+        self.is_given || self.program.is_self_contained()
+    }
+
+    fn timeline(
+        &self,
+        index: FunctionIndex,
+        interest: &Interest,
+    ) -> Result<Arc<Timeline>, Problem> {
+        match self.traces.get(&index) {
+            Some(timeline) => Ok(timeline.clone()),
+            None if self.can_trace() => {
+                let trace = self.program.trace(index, interest)?;
+                Ok(Arc::new(Timeline::new(trace)))
+            }
+            None => Err(Problem::new("it was not opened in the run before")),
+        }
+    }
+}
+
+impl Work {
+    pub(super) fn run(&self, interest: &Interest, report: &mut dyn FnMut(Found)) {
+        let old = self.baseline.program.overview();
+        let counterparts = comparison::counterparts(old, self.program.overview());
+        match &self.function {
+            Some((index, timeline)) => {
+                let outcome = self.outcome(counterparts[index.0], timeline, interest);
+                let timeline = timeline.clone();
+                report(Found::Function(
+                    *index,
+                    Arc::new(Detail { timeline, outcome }),
+                ));
+            }
+            None if self.baseline.can_trace() => {
+                self.survey(&counterparts, interest, report);
+                let gone = old.functions.len() - counterparts.iter().flatten().count();
+                report(Found::Surveyed { gone });
+            }
+            None => {}
+        }
+    }
+
+    fn outcome(&self, old: Option<FunctionIndex>, new: &Timeline, interest: &Interest) -> Outcome {
+        let old = match old.map(|index| self.baseline.timeline(index, interest)) {
+            None => return Outcome::New,
+            Some(Err(problem)) => return Outcome::Unknown(problem.summary().0.to_owned()),
+            Some(Ok(old)) => old,
+        };
+        let comparison = Comparison::new(&old, new);
+        if comparison.is_disjoint() {
+            return Outcome::Unknown("its runs have no stage in common".to_owned());
+        }
+        let wanted = comparison.stages().take_while(|_| !interest.is_gone());
+        let stages = wanted.map(|stage| ComparedStage::new(comparison.rows(stage)));
+        Outcome::Compared(stages.collect())
+    }
+
+    fn survey(
+        &self,
+        counterparts: &[Option<FunctionIndex>],
+        interest: &Interest,
+        report: &mut dyn FnMut(Found),
+    ) {
+        let functions: Vec<_> = self.program.overview().indices().collect();
+        for batch in functions.chunks(SURVEY_BATCH) {
+            let wanted = batch.par_iter().copied().filter(|_| !interest.is_gone());
+            let differs = |&new: &FunctionIndex| self.differs(counterparts[new.0], new, interest);
+            let differing: Vec<_> = wanted.filter(differs).collect();
+            if !differing.is_empty() {
+                report(Found::Differing(differing));
+            }
+        }
+    }
+
+    /// A function that cannot be compared is not known to be the same. Opening it tells why.
+    fn differs(&self, old: Option<FunctionIndex>, new: FunctionIndex, interest: &Interest) -> bool {
+        let compare = || {
+            let old = self.baseline.timeline(old?, interest).ok()?;
+            let new = Timeline::new(self.program.trace(new, interest).ok()?);
+            Some(Comparison::new(&old, &new).differs())
+        };
+        compare().unwrap_or(true)
+    }
+}
+
+impl ComparedStage {
+    fn new(rows: Vec<Row>) -> Self {
+        let verdict = match rows.as_slice() {
+            [] => Verdict::NotCompared,
+            rows if rows.iter().any(|row| row.differs) => Verdict::Differs,
+            _ => Verdict::Same,
+        };
+        Self { verdict, rows }
+    }
+}
+
+impl Detail {
+    pub(super) fn stage(&self, stage: usize) -> Option<&ComparedStage> {
+        match &self.outcome {
+            Outcome::Compared(stages) => stages.get(stage),
+            Outcome::New | Outcome::Unknown(_) => None,
+        }
+    }
+
+    pub(super) fn first_differing_stage(&self) -> Option<usize> {
+        let mut stages = (0..).map_while(|stage| self.stage(stage));
+        stages.position(|stage| stage.verdict == Verdict::Differs)
+    }
+
+    pub(super) fn differs(&self) -> bool {
+        matches!(self.outcome, Outcome::New) || self.first_differing_stage().is_some()
+    }
+}
