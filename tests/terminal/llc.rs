@@ -38,12 +38,9 @@ fn open(folder: &Path, llc: &Path) -> Pty {
     pty
 }
 
+/// An orphan that has ended stays a zombie where nothing reaps it, as in many containers.
 fn is_alive(pid: &str) -> bool {
-    let state = Command::new("ps")
-        .args(["-o", "stat=", "-p", pid])
-        .output()
-        .unwrap();
-    !matches!(state.stdout.trim_ascii().first(), None | Some(b'Z'))
+    fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|state| !state.contains(") Z "))
 }
 
 #[test]

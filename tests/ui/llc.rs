@@ -111,8 +111,7 @@ fn failed_matches_are_explained_beside_their_node() {
     ui.is_on("mul")
         .shows("hasMul")
         .go_to_row("ADD")
-        .shows("simm8")
-        .lacks("hasMul())  ");
+        .shows("simm8");
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub enum Error {
         reason: String,
     },
     /// llc or one of its libraries is still being written. It is worth trying again.
-    #[error("{} is not completely linked", .0.display())]
+    #[error("{} or one of its libraries is missing a part or still being linked", .0.display())]
     Unfinished(PathBuf),
     /// llc refused its input or its options.
     #[error("{message}")]

@@ -214,3 +214,22 @@ fn clangs_logs_open() {
         );
     }
 }
+
+#[test]
+fn a_half_written_library_is_taken_for_a_link_in_progress() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = std::fs::read("/usr/lib/llvm-14/lib/libLLVM-14.so.1").unwrap();
+    for length in [0, 4096, library.len() / 2, library.len() - 1] {
+        std::fs::write(folder.path().join("libLLVM-14.so.1"), &library[..length]).unwrap();
+        let mut command = dagdbg("dump", &input("tail-call.ll"), "llc-14");
+        let output = command
+            .env("LD_LIBRARY_PATH", folder.path())
+            .output()
+            .unwrap();
+        let report = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            report.contains("still being linked"),
+            "{length} bytes: {report}"
+        );
+    }
+}

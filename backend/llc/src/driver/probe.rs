@@ -112,7 +112,15 @@ fn version_command(file: &Path) -> Command {
 fn libraries(file: &Path, cancel: &Cancel) -> Result<Vec<PathBuf>, Error> {
     let mut command = version_command(file);
     command.env("LD_TRACE_LOADED_OBJECTS", "1");
-    let (_, lines) = Process::run(command, LIMIT, cancel)?;
+    let (status, lines) = Process::run(command, LIMIT, cancel)?;
+    // The loader itself dies on a library that is cut short, before it has named any.
+    let has_died = status.is_some_and(|status| status.code().is_none());
+    let is_complaint = |line: &String| {
+        line.contains("error while loading shared libraries") || line.ends_with("=> not found")
+    };
+    if has_died || lines.iter().any(is_complaint) {
+        return Err(Error::Unfinished(file.to_owned()));
+    }
     Ok(lines
         .iter()
         .filter_map(|line| binary::llvm_library(line))

@@ -131,12 +131,14 @@ fn a_cancelled_run_showed_its_progress_and_leaves_no_process() {
 }
 
 fn wait_for_end(pid: &str) {
+    // An orphan that has ended stays a zombie where nothing reaps it, as in many containers.
+    let is_alive = |pid: &str| {
+        std::fs::read_to_string(format!("/proc/{pid}/stat"))
+            .is_ok_and(|state| !state.contains(") Z "))
+    };
+    assert!(is_alive("self"), "this test needs /proc");
     for _ in 0..1000 {
-        let state = std::process::Command::new("ps")
-            .args(["-o", "stat=", "-p", pid])
-            .output()
-            .unwrap();
-        if matches!(state.stdout.trim_ascii().first(), None | Some(b'Z')) {
+        if !is_alive(pid) {
             return;
         }
         std::thread::sleep(Duration::from_millis(20));
