@@ -7,6 +7,7 @@ mod runs;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::Resettable;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 
@@ -41,6 +42,8 @@ pub(crate) enum Command {
     Diff(DiffArgs),
     /// Save a run, to open it without the compiler or the source
     Record(RecordArgs),
+    /// Print a node's history, and how it was selected
+    Explain(ExplainArgs),
     /// List the built-in targets, or start and check one of your own
     #[command(subcommand)]
     Target(TargetCommand),
@@ -92,6 +95,20 @@ pub(crate) struct AsmArgs {
     pub(crate) output: Option<PathBuf>,
 }
 
+#[derive(Args)]
+// An example leaves NODE in the place of FILE, and the options for llc must come after both.
+#[command(mut_arg("example", |example| example.conflicts_with(Resettable::Reset)))]
+#[command(mut_arg("options", |options| options))]
+pub(crate) struct ExplainArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    /// The node's id, such as t14
+    pub(crate) node: Option<String>,
+    /// The node's block: its label, or bb.N
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) block: Option<String>,
+}
+
 #[derive(Subcommand)]
 pub(crate) enum TargetCommand {
     /// List the built-in targets
@@ -140,6 +157,9 @@ pub(crate) struct CompileArgs {
     )]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
     pub(crate) level: u8,
+    /// Run without this combine or pattern, named as in its steps; can be repeated
+    #[arg(long, value_name = "NAME")]
+    pub(crate) disable_rule: Vec<String>,
     /// How many functions to compile at once [default: one per core]
     #[arg(short, long, value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,

@@ -4,6 +4,7 @@ mod asm;
 mod debug;
 mod diff;
 mod dump;
+mod explain;
 mod llc;
 mod record;
 mod target;
@@ -37,6 +38,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Record(arguments)) => record::run(&arguments),
+        Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Target(command)) => target::run(command),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -106,6 +108,7 @@ impl CompileArgs {
             target,
             features: self.mattr.join(","),
             optimize: self.level > 0,
+            disabled_rules: self.disable_rule.iter().map(Into::into).collect(),
             llvm: self.llvm_request()?,
         })
     }

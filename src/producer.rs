@@ -7,6 +7,7 @@ mod builtin;
 mod llc;
 mod llvm;
 mod log;
+mod rules;
 mod saved;
 mod source;
 mod target;
@@ -21,6 +22,7 @@ use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
 pub(crate) use llvm::LlvmRequest;
+pub(crate) use rules::NO_RULES;
 pub(crate) use source::Source;
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
 
@@ -37,6 +39,8 @@ pub(crate) struct Request {
     /// As llc's `-mattr` takes them.
     pub(crate) features: String,
     pub(crate) optimize: bool,
+    /// The combines and patterns to do without.
+    pub(crate) disabled_rules: Vec<Name>,
     pub(crate) llvm: LlvmRequest,
 }
 
@@ -119,6 +123,11 @@ pub(crate) trait Program: Send + Sync {
         false
     }
 
+    /// The rules that it can run without.
+    fn rules(&self) -> &[Name] {
+        &[]
+    }
+
     /// What there is to choose from, if it is not the built-in targets.
     fn run_lines(&self) -> Option<RunLines<'_>> {
         None
@@ -149,6 +158,12 @@ pub(crate) struct Interest {
 }
 
 pub(crate) fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
+    let program = open(request, on_read)?;
+    rules::check(&request.disabled_rules, program.rules())?;
+    Ok(program)
+}
+
+fn open(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
     let llvm = &request.llvm;
     let file = match request.input.read(on_read)? {
         Content::Program(file) => file,

@@ -38,6 +38,7 @@ use std::time::{Duration, Instant};
 use dagdbg_trace::BlockFilter;
 
 pub(crate) use baseline::Baseline;
+pub(crate) use facts::explain;
 pub(crate) use settings::Settings;
 pub(crate) use terminal::restore as restore_terminal;
 pub(crate) use theme::Theme;

@@ -46,5 +46,9 @@ fn new(name: &str, from: &str) -> Result<String, Problem> {
 
 fn check(path: &Path) -> Result<String, Problem> {
     let target = producer::load_target_file(path, &mut |_| {})?;
-    Ok(format!("{}: {}\n", target.name(), target.summary()))
+    let mut report = format!("{}: {}\n", target.name(), target.summary());
+    for warning in target.warnings() {
+        report += &format!("{}: warning: {}\n", warning.location, warning.message);
+    }
+    Ok(report)
 }

@@ -17,6 +17,7 @@ pub(super) struct Builtin {
     module: Module,
     definitions: Vec<FunctionId>,
     target: Target,
+    rules: Vec<Name>,
     options: Options,
 }
 
@@ -35,6 +36,7 @@ impl Builtin {
         let mut options = Options::default();
         options.features = request.features.clone();
         options.optimize = request.optimize;
+        options.disabled_rules = request.disabled_rules.clone();
         let (definitions, functions) = module
             .definitions()
             .map(|(id, function)| (id, bare_name(&function.name)))
@@ -50,6 +52,7 @@ impl Builtin {
             file,
             module,
             definitions,
+            rules: target.rules(),
             target,
             options,
         })
@@ -89,6 +92,10 @@ impl Builtin {
 impl Program for Builtin {
     fn overview(&self) -> &Overview {
         &self.overview
+    }
+
+    fn rules(&self) -> &[Name] {
+        &self.rules
     }
 
     fn check(&self, function: FunctionIndex) -> Result<(), Problem> {
@@ -150,6 +157,7 @@ mod tests {
             target: None,
             features: String::new(),
             optimize: true,
+            disabled_rules: Vec::new(),
             llvm: Default::default(),
         };
         let program = Builtin::load(file, &request, &mut |_| {}).unwrap();

@@ -38,6 +38,11 @@ pub(super) enum Action {
     Jump(Spot),
     Back,
 
+    Why,
+    SwitchCurrentRule,
+    SwitchRule(Name),
+    PickRule,
+
     Pick(Choice),
     OpenFunction(Name),
     OpenExample(&'static str),

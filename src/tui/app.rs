@@ -8,6 +8,7 @@ mod input;
 mod loading;
 mod outline;
 mod palette;
+mod rules;
 mod run;
 mod running;
 mod searching;
@@ -88,6 +89,7 @@ const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Sour
 pub(super) enum Popup {
     Help(Scroll),
     Search(Prompt),
+    Why(facts::Answer, Scroll),
     Picker(Picker),
 }
 
@@ -124,6 +126,10 @@ impl App {
             Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
             Action::Pick(Choice::Target) if self.offer_run_lines() => {}
             Action::Pick(choice) => self.open_picker(choice),
+            Action::Why => self.ask_why(),
+            Action::SwitchCurrentRule => self.switch_current_rule(),
+            Action::SwitchRule(rule) => self.switch_rule(&rule),
+            Action::PickRule => self.pick_rule(),
             Action::Reload => self.reload(),
             Action::OpenFunction(name) => self.open_function_named(&name),
             Action::OpenExample(name) => self.open_example(name),

@@ -1,11 +1,19 @@
 //! What the inspector says about the item under the cursor.
 
+mod bits;
+mod glossary;
 mod history;
 mod instruction;
 mod node;
 mod remarks;
+mod story;
+mod why;
 
 use dagdbg_trace::{FunctionTrace, Item, Spot};
+
+pub(super) use story::{Story, rules_tried};
+pub(crate) use why::explain;
+pub(super) use why::{Answer, Paragraph};
 
 use super::explorer::Explorer;
 use super::phrase::Phrase;
@@ -31,7 +39,9 @@ pub(super) enum Section {
     Attempts,
     Before,
     Definition,
+    Meaning,
     Text,
+    Stage,
 }
 
 pub(super) fn gather(explorer: &Explorer) -> Vec<Fact> {
@@ -46,6 +56,8 @@ pub(super) fn gather(explorer: &Explorer) -> Vec<Fact> {
     .unwrap_or_default();
     facts.extend(history::facts(explorer.timeline(), spot));
     facts.extend(remarks::facts(explorer, spot));
+    let stage = &explorer.timeline().trace().stages[spot.stage];
+    facts.extend(glossary::of_stage(&stage.name));
     facts.sort_by_key(|fact| fact.section);
     facts
 }
@@ -62,6 +74,8 @@ impl Section {
             Self::Attempts => "Failed matches",
             Self::Before => "Before",
             Self::Definition => "Definition",
+            Self::Meaning => "What it means",
+            Self::Stage => "This stage",
             Self::Text => "As LLVM prints it",
         }
     }

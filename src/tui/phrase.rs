@@ -15,6 +15,14 @@ pub(super) struct Phrase {
     pieces: Vec<(Role, String)>,
 }
 
+impl Display for Phrase {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.pieces
+            .iter()
+            .try_for_each(|(_, text)| f.write_str(text))
+    }
+}
+
 impl Phrase {
     pub(super) fn of(role: Role, text: impl Display) -> Self {
         Self::default().with(role, text)

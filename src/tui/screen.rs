@@ -18,6 +18,7 @@ mod source;
 mod stages;
 mod status;
 mod title;
+mod why;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
@@ -80,6 +81,7 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
 
     match &mut app.popup {
         Some(Popup::Help(scroll)) => help::draw(canvas, screen, &app.keymap, scroll),
+        Some(Popup::Why(answer, scroll)) => why::draw(canvas, screen, answer, scroll),
         Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
         Some(Popup::Search(_)) | None => {}
     }

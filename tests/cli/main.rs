@@ -7,6 +7,7 @@ mod dump;
 mod llc;
 mod record;
 mod target;
+mod why;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

@@ -59,6 +59,7 @@ impl Driver {
                 target: None,
                 features: String::new(),
                 optimize: true,
+                disabled_rules: Vec::new(),
                 llvm: Default::default(),
             },
             function: None,

@@ -17,6 +17,7 @@ mod reloading;
 mod saved;
 mod settings;
 mod themes;
+mod why;
 
 const ADD_ONE: &str = include_str!("../cases/add-one.ll");
 const SEVERAL: &str = include_str!("../cases/several.ll");

@@ -23,6 +23,7 @@ fn traces(input: Input) -> Vec<FunctionTrace> {
         target: None,
         features: String::new(),
         optimize: true,
+        disabled_rules: Default::default(),
         llvm: Default::default(),
     };
     let program = producer::load(&request, &mut |_| {}).unwrap();

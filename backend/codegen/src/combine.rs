@@ -83,6 +83,12 @@ static RULES: LazyLock<FxHashMap<Opcode, Vec<&Rule>>> = LazyLock::new(|| {
     by_opcode
 });
 
+/// A rule of several opcodes is named once for each.
+pub(crate) fn rule_names() -> impl Iterator<Item = Name> {
+    let rules = RULES.values().flatten();
+    rules.map(|rule| Name::new_static(rule.name))
+}
+
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     if dag.phase == Phase::Initial {
         dag.delete_dead_nodes();
@@ -144,6 +150,14 @@ fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
             file: Name::new_static(rule.file),
             line: rule.line,
         };
+        if dag.context.is_disabled(rule.name) {
+            // The step stays, so that the place where the run parts from the usual one can be seen.
+            dag.abandon();
+            dag.record_decision(node, || {
+                Why::new(rule.name, "it would apply here, but is switched off").at(&location)
+            });
+            continue;
+        }
         dag.commit(node, &replacements, |_| {
             Why::new(rule.name, Name::new_static(rule.reason)).at(&location)
         });

@@ -1,7 +1,7 @@
 //! The way in: a module and a target, compiled one function at a time.
 
 use dagdbg_ir::{Body, FunctionId, Linkage, Module};
-use dagdbg_trace::{Failure, FunctionTrace, Listing, Stage, StageName, State, TargetInfo};
+use dagdbg_trace::{Failure, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo};
 
 use crate::context::Context;
 use crate::pipeline::Pipeline;
@@ -16,6 +16,8 @@ pub struct Options {
     pub features: String,
     /// Without this, as at `-O0`, only the rewrites that correctness needs are made.
     pub optimize: bool,
+    /// The combines and patterns that are not to be used, by their names in [`Target::rules`].
+    pub disabled_rules: Vec<Name>,
 }
 
 impl Default for Options {
@@ -23,6 +25,7 @@ impl Default for Options {
         Self {
             features: String::new(),
             optimize: true,
+            disabled_rules: Vec::new(),
         }
     }
 }
@@ -56,6 +59,7 @@ impl<'a> Compiler<'a> {
             target: self.target,
             features: self.target.features.switched([own, &self.options.features]),
             optimize: self.options.optimize,
+            disabled_rules: &self.options.disabled_rules,
             recording,
         }
     }

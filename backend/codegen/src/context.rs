@@ -1,7 +1,7 @@
 //! What stays the same while one function is compiled.
 
 use dagdbg_ir::Module;
-use dagdbg_trace::ValueType;
+use dagdbg_trace::{Name, ValueType};
 
 use crate::dag::{Extension, Opcode};
 use crate::target::{Action, Features, Target};
@@ -12,10 +12,15 @@ pub(crate) struct Context<'a> {
     pub(crate) target: &'a Target,
     pub(crate) features: Features,
     pub(crate) optimize: bool,
+    pub(crate) disabled_rules: &'a [Name],
     pub(crate) recording: bool,
 }
 
 impl Context<'_> {
+    pub(crate) fn is_disabled(&self, rule: &str) -> bool {
+        self.disabled_rules.iter().any(|name| name == rule)
+    }
+
     pub(crate) fn action(&self, opcode: Opcode, ty: ValueType) -> Action {
         let setting = self.target.actions.operation((opcode, ty), self.features);
         setting.map_or(Action::Legal, |setting| setting.action)

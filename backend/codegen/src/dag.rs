@@ -3,6 +3,7 @@
 //! Nodes are made through [`make`], which folds constants and returns an equal node if there is
 //! one. They change only through [`rewrite`], which keeps the use lists right and records.
 
+mod bit_survey;
 mod condition;
 mod fold;
 mod known_bits;

@@ -12,6 +12,7 @@ pub(crate) struct Fault {
     pub(crate) node: Option<NodeId>,
     pub(crate) instruction: Option<InstructionId>,
     pub(crate) line: Option<IrLine>,
+    pub(crate) details: Vec<String>,
 }
 
 impl Fault {
@@ -22,6 +23,7 @@ impl Fault {
             node: None,
             instruction: None,
             line: None,
+            details: Vec::new(),
         }
     }
 
@@ -40,6 +42,10 @@ impl Fault {
 
     pub(crate) fn bug(message: impl Into<String>) -> Self {
         Self::new(FailureKind::Bug, message)
+    }
+
+    pub(crate) fn with_details(self, details: Vec<String>) -> Self {
+        Self { details, ..self }
     }
 
     pub(crate) fn at_node(self, node: NodeId) -> Self {

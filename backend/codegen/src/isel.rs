@@ -3,7 +3,10 @@
 //! Nodes are visited from the root up, so a pattern can swallow the operands of its node before
 //! they are selected themselves. The node keeps its id and becomes the machine node.
 
+mod advice;
+mod candidates;
 mod matching;
+mod mismatch;
 
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::SmallVec;
@@ -12,6 +15,7 @@ use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Value, replacing, result};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::target::{MachineOpcode, Number, Output, OutputInstruction, Pattern};
+use candidates::Weighed;
 use matching::Match;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
@@ -73,18 +77,26 @@ fn select_without_pattern(dag: &mut Dag<'_>, node: NodeId) -> bool {
 
 fn select_by_pattern(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
     let context = dag.context;
+    let weighed = context.recording.then(|| Weighed::all(dag, node));
     let patterns = context.target.patterns.for_root(dag[node].opcode);
-    for pattern in patterns
-        .iter()
-        .filter(|pattern| pattern.requirement.holds(context.features))
-    {
-        if let Some(matched) = Match::find(dag, pattern, node) {
+    let is_usable = |pattern: &&Pattern| {
+        pattern.requirement.holds(context.features) && !context.is_disabled(&pattern.name)
+    };
+    for pattern in patterns.iter().filter(is_usable) {
+        if let Ok(matched) = Match::find(dag, pattern, node) {
             apply(dag, pattern, &matched, node);
+            if let Some((weighed, step)) = weighed.zip(dag.step_about(node)) {
+                step.candidates = weighed.into_iter().map(|it| it.candidate).collect();
+            }
             return Ok(());
         }
     }
     dag.abandon();
-    Err(Fault::target(format!("Cannot select: {}", dag.show(node))).at_node(node))
+    let details = weighed.map(|weighed| advice::cannot_select(dag, node, weighed));
+    let fault = Fault::target(format!("Cannot select: {}", dag.show(node)));
+    Err(fault
+        .at_node(node)
+        .with_details(details.unwrap_or_default()))
 }
 
 fn apply(dag: &mut Dag<'_>, pattern: &Pattern, matched: &Match, node: NodeId) {

@@ -86,6 +86,10 @@ impl Journal {
         self.steps.push(step);
     }
 
+    pub(crate) fn last_step(&mut self) -> Option<&mut Step> {
+        self.steps.last_mut()
+    }
+
     /// Moves all that was collected to the end of `stage`.
     pub(crate) fn append_to(&mut self, stage: &mut Stage) {
         let earlier = stage.steps.len() as u32;

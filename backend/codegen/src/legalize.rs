@@ -4,7 +4,7 @@ pub(crate) mod expand;
 mod expand_bits;
 mod memory;
 
-use dagdbg_trace::{Location, NodeId, ValueType};
+use dagdbg_trace::{Location, Name, NodeId, ValueType};
 
 use crate::calls::{Call, external, lower_call, lower_libcall};
 use crate::dag::{Dag, Opcode, Phase, bits_of, replacing};
@@ -25,7 +25,7 @@ pub(crate) fn is_legal(dag: &Dag<'_>, node: NodeId) -> bool {
 }
 
 /// The type under which a node's action is looked up.
-fn action_type(dag: &Dag<'_>, node: NodeId) -> ValueType {
+pub(crate) fn action_type(dag: &Dag<'_>, node: NodeId) -> ValueType {
     match dag[node].opcode {
         Opcode::SetCC | Opcode::SelectCC => dag.ty(dag[node].operands[0]),
         Opcode::BrCC => dag.ty(dag[node].operands[2]),
@@ -34,8 +34,10 @@ fn action_type(dag: &Dag<'_>, node: NodeId) -> ValueType {
     }
 }
 
-/// The action, and the line of the description that sets it.
-fn action<'a>(dag: &Dag<'a>, node: NodeId) -> (Action, Option<&'a Location>) {
+/// An action, and the line of the description that sets it.
+type Setting<'a> = (Action, Option<&'a Location>);
+
+fn action<'a>(dag: &Dag<'a>, node: NodeId) -> Setting<'a> {
     let (opcode, ty) = (dag[node].opcode, action_type(dag, node));
     match dag
         .context
@@ -54,7 +56,25 @@ fn legalize(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
         memory::rewrite(dag, node, problem);
         return Ok(());
     }
-    match action(dag, node) {
+    let setting = action(dag, node);
+    let note = action_note(dag, node, setting);
+    let details = || note.iter().map(Name::to_string).collect();
+    act(dag, node, setting).map_err(|fault| fault.with_details(details()))?;
+    if let Some((note, step)) = note.zip(dag.step_about(node)) {
+        step.notes.push(note);
+    }
+    Ok(())
+}
+
+/// Tells a trace why the node cannot stay.
+fn action_note(dag: &Dag<'_>, node: NodeId, (action, location): Setting<'_>) -> Option<Name> {
+    let location = location.filter(|_| dag.context.recording && action != Action::Legal)?;
+    let (name, ty) = (dag.opcode_name(node), action_type(dag, node));
+    Some(format!("the operation action of {name} on {ty} is {action:?}, set at {location}").into())
+}
+
+fn act(dag: &mut Dag<'_>, node: NodeId, setting: Setting<'_>) -> Result<()> {
+    match setting {
         (Action::Legal, _) => Ok(()),
         (Action::Custom, _) => {
             match dag.context.target.hooks.lower(dag, node) {

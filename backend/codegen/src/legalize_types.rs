@@ -9,7 +9,7 @@ mod expand;
 mod expand_arithmetic;
 pub(crate) mod promote;
 
-use dagdbg_trace::{NodeId, TypeAction, ValueType};
+use dagdbg_trace::{Name, NodeId, TypeAction, ValueType};
 use smallvec::SmallVec;
 
 use crate::dag::Opcode::*;
@@ -23,7 +23,28 @@ type Results = SmallVec<[Value; 2]>;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     dag.phase = Phase::LegalTypes;
-    dag.rewrite_operands_first(legalize_node)
+    dag.rewrite_operands_first(|dag, node| {
+        let note = action_note(dag, node);
+        legalize_node(dag, node)?;
+        if let Some((note, step)) = note.zip(dag.step_about(node)) {
+            step.notes.push(note);
+        }
+        Ok(())
+    })
+}
+
+/// Tells a trace why the node cannot stay. No line sets a type action; it follows from the classes.
+fn action_note(dag: &Dag<'_>, node: NodeId) -> Option<Name> {
+    let target = dag.context.recording.then_some(dag.context.target)?;
+    let operands = dag[node].operands.iter().map(|operand| dag.ty(*operand));
+    let mut types = dag[node].types.iter().copied().chain(operands);
+    let ty = types.find(|ty| !target.is_legal(*ty))?;
+    let (legal, _) = target.register_parts(ty);
+    let class = &target.registers[target.registers.class_for(legal)?];
+    let (action, name, location) = (action(dag, ty), &class.name, &class.location);
+    let nearest =
+        format!("the nearest type in a register class is {legal}, in {name} at {location}");
+    Some(format!("the type {ty} is {action}: {nearest}").into())
 }
 
 fn action(dag: &Dag<'_>, ty: ValueType) -> TypeAction {

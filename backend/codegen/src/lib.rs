@@ -32,5 +32,5 @@ mod targets;
 
 pub use compiler::{Compiler, Options};
 pub use dagdbg_tablegen::{Error as TargetError, SourceFile};
-pub use target::Target;
+pub use target::{Target, TargetWarning};
 pub use targets::{BuiltinTarget, builtin_file};

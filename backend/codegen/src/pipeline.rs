@@ -233,6 +233,7 @@ fn dag_failure(stage: StageName, id: DagId, dag: &Dag<'_>, fault: Fault) -> Fail
 
 fn failure(stage: StageName, fault: Fault, item: Option<Item>, line: Option<IrLine>) -> Failure {
     let mut failure = Failure::new(fault.kind, stage, fault.message);
+    failure.details = fault.details;
     failure.line = fault.line.or(line);
     failure.item = item.or(failure.line.map(Item::IrLine));
     failure

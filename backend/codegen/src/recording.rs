@@ -1,8 +1,10 @@
 //! Gathers what the stages recorded into a trace.
 
+use std::sync::Arc;
+
 use dagdbg_trace::{
-    DagBlock, DagId, DagState, Failure, FunctionTrace, ResultType, Schedule, Stage, StageName,
-    State, ValueType,
+    Change, DagBlock, DagId, DagState, Failure, FailureKind, FunctionTrace, Item, ResultType,
+    Schedule, Stage, StageName, State, ValueType,
 };
 
 use crate::asm::Printer;
@@ -41,14 +43,25 @@ impl Recording {
         dag: &mut Dag<'_>,
         schedule: Option<&Schedule>,
     ) {
-        if let Some(stage) = self.stage(name)
-            && let Some(graph) = dag.end_stage(stage)
-            && let State::Dags(dags) = &mut stage.state
-        {
-            let mut state = DagState::new(id, graph);
-            state.schedule = schedule.cloned();
+        let Some(graph) = self.stage(name).and_then(|stage| dag.end_stage(stage)) else {
+            return;
+        };
+        let mut state = DagState::new(id, graph);
+        state.schedule = schedule.cloned();
+        state.known_bits = match self.earlier_state_like(&state) {
+            Some(earlier) => earlier.known_bits.clone(),
+            None => dag.survey_known_bits(&state.graph),
+        };
+        if let Some(State::Dags(dags)) = self.stage(name).map(|stage| &mut stage.state) {
             dags.push(state);
         }
+    }
+
+    /// Most stages leave most blocks as they were.
+    fn earlier_state_like(&self, state: &DagState) -> Option<&DagState> {
+        let mut stages = self.0.as_ref()?.stages.iter().rev();
+        let latest = stages.find_map(|stage| stage.dag(state.dag))?;
+        Arc::ptr_eq(&latest.graph, &state.graph).then_some(latest)
     }
 
     pub(crate) fn add_machine(&mut self, name: &StageName, function: &mut MachineFunction<'_>) {
@@ -77,13 +90,35 @@ impl Recording {
         trace
             .stages
             .truncate(failed.map_or(usize::MAX, |position| position + 1));
-        trace.failure = failure;
+        trace.failure = failure.map(|mut failure| {
+            failure.details.splice(..0, maker(&trace, &failure));
+            failure
+        });
         trace.target.type_actions = integer_types(&trace)
             .into_iter()
             .map(|ty| (ty, target.type_action(ty)))
             .collect();
         Some(trace)
     }
+}
+
+/// Says which step made the node that a target cannot handle.
+fn maker(trace: &FunctionTrace, failure: &Failure) -> Option<String> {
+    let (FailureKind::Target, Some(Item::Node(dag, id))) = (failure.kind, failure.item) else {
+        return None;
+    };
+    let makes = |change: &Change| match change {
+        Change::Node { before, after } => {
+            before.is_none() && after.as_ref().is_some_and(|node| node.id == id)
+        }
+        _ => false,
+    };
+    trace.stages.iter().find_map(|stage| {
+        let mut steps = stage.steps.iter().filter(|step| step.dag == Some(dag));
+        let step = steps.find(|step| step.changes.iter().any(makes))?;
+        let (stage, rule, reason) = (&stage.name, step.rule.as_ref()?, &step.reason);
+        Some(format!("{id} was made in {stage} by {rule}: {reason}"))
+    })
 }
 
 /// Those that the builder used, and all that legalization can make of them.

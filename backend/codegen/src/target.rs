@@ -5,6 +5,7 @@
 
 mod abi;
 mod actions;
+mod check;
 mod expression;
 mod features;
 mod fields;
@@ -24,6 +25,8 @@ use dagdbg_trace::{InstructionInfo, Name, TypeAction, ValueType};
 
 pub(crate) use abi::{Abi, CcAction, CcCondition, Convention, Libcall};
 pub(crate) use actions::Action;
+pub use check::TargetWarning;
+pub(crate) use expression::Expression;
 pub(crate) use features::Features;
 pub(crate) use hooks::{Hooks, Lookup, Lowered};
 pub(crate) use instructions::{InstructionSet, MachineOpcode, OperandKind, Properties};
@@ -35,12 +38,14 @@ pub(crate) use registers::{ClassId, PhysReg, Registers, SubRegIndex};
 pub(crate) use syntax::{Piece, Syntax};
 pub(crate) use templates::{Alias, AliasTest, Template, TemplateOperand};
 
-use crate::targets;
+use crate::{combine, targets};
 use fields::{Def, Loaded};
 
 /// A processor to compile for.
 pub struct Target {
     name: Name,
+    /// Where its `Target` is defined.
+    location: dagdbg_trace::Location,
     pub(crate) layout: DataLayout,
     pub(crate) pointer_type: ValueType,
     pub(crate) boolean_type: ValueType,
@@ -103,6 +108,7 @@ impl Target {
         }
         Ok(Self {
             name: def.string("Name")?.into(),
+            location: def.location(),
             layout,
             pointer_type,
             boolean_type: legal_type(def, "BooleanType", &registers)?,
@@ -135,6 +141,17 @@ impl Target {
             self.instructions.count(),
             self.patterns.count()
         )
+    }
+
+    /// The names that [`Options::disabled_rules`](crate::Options::disabled_rules) can hold, sorted:
+    /// those of the combiner's rules and of this target's patterns.
+    pub fn rules(&self) -> Vec<Name> {
+        let patterns = self.patterns.groups().flat_map(|(_, group)| group);
+        let patterns = patterns.map(|pattern| pattern.name.clone());
+        let mut names: Vec<_> = combine::rule_names().chain(patterns).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     pub(crate) fn is_legal(&self, ty: ValueType) -> bool {

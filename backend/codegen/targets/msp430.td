@@ -156,10 +156,16 @@ multiclass Arithmetic<Width w, string mnemonic, SDPatternOperator meaning> {
   def rm : TwoAddress<w, (ins mem:$from), name # "\t$from, $rd", 4, (meaning $src, (load $from))>;
 }
 
-multiclass ArithmeticPatterns<Width w, SDPatternOperator operation, string name> {
+multiclass RegisterPatterns<Width w, SDPatternOperator operation, string name> {
   defvar stem = name # w.Bits;
   def : Pat<(operation w.Reg:$src, w.Reg:$rs), (!cast<Instruction>(stem # "rr") $src, $rs)>;
   def : Pat<(operation w.Reg:$src, imm:$imm), (!cast<Instruction>(stem # "ri") $src, $imm)>;
+}
+
+// A load cannot be folded into a node with glue, so those with a carry have only the above.
+multiclass ArithmeticPatterns<Width w, SDPatternOperator operation, string name> {
+  defvar stem = name # w.Bits;
+  defm : RegisterPatterns<w, operation, name>;
   def : Pat<(operation w.Reg:$src, (load addr:$from)),
             (!cast<Instruction>(stem # "rm") $src, $from)>;
 }
@@ -308,10 +314,10 @@ def : Pat<(andnot GR8:$src, GR8:$rs), (BIC8rr $src, $rs)>;
 def : Pat<(andnot GR16:$src, GR16:$rs), (BIC16rr $src, $rs)>;
 def : Pat<(bswap GR16:$src), (SWPB16r $src)>;
 
-defm : ArithmeticPatterns<Word, addc, "ADD">;
-defm : ArithmeticPatterns<Word, adde, "ADDC">;
-defm : ArithmeticPatterns<Word, subc, "SUB">;
-defm : ArithmeticPatterns<Word, sube, "SUBC">;
+defm : RegisterPatterns<Word, addc, "ADD">;
+defm : RegisterPatterns<Word, adde, "ADDC">;
+defm : RegisterPatterns<Word, subc, "SUB">;
+defm : RegisterPatterns<Word, sube, "SUBC">;
 
 def : Pat<(i8 (trunc GR16:$src)), (EXTRACT_SUBREG $src, subreg_8bit)>;
 def : Pat<(i16 (anyext GR8:$src)), (INSERT_SUBREG (IMPLICIT_DEF), $src, subreg_8bit)>;

@@ -37,8 +37,13 @@ impl App {
                 }
             }
             (Some(Popup::Search(_)), _) => self.type_in_search(key),
-            (Some(Popup::Help(_)), Some(Action::Move(motion))) => self.move_in_popup(motion),
-            (Some(Popup::Help(_)), _) => self.popup = None,
+            (Some(Popup::Why(..)), Some(action @ Action::SwitchCurrentRule)) => {
+                self.choose(vec![action])
+            }
+            (Some(Popup::Help(_) | Popup::Why(..)), Some(Action::Move(motion))) => {
+                self.move_in_popup(motion)
+            }
+            (Some(Popup::Help(_) | Popup::Why(..)), _) => self.popup = None,
             (None, Some(action)) => self.perform(action),
             (None, None) => {}
         }
@@ -78,7 +83,7 @@ impl App {
     fn move_in_popup(&mut self, motion: Motion) {
         match &mut self.popup {
             Some(Popup::Picker(picker)) => picker.move_cursor(motion),
-            Some(Popup::Help(scroll)) => scroll.slide(motion),
+            Some(Popup::Help(scroll) | Popup::Why(_, scroll)) => scroll.slide(motion),
             Some(Popup::Search(_)) | None => {}
         }
     }

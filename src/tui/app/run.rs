@@ -105,6 +105,10 @@ impl Run {
         self.program.has_source()
     }
 
+    pub(super) fn rules(&self) -> &[Name] {
+        self.program.rules()
+    }
+
     pub(super) fn reproduce(&self) -> Job {
         self.job(
             Interest::default(),

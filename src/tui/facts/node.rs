@@ -6,7 +6,7 @@ use dagdbg_trace::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{Fact, Section, definition, numbered};
+use super::{Fact, Section, bits, definition, glossary, numbered};
 use crate::tui::explorer::Explorer;
 use crate::tui::notation;
 use crate::tui::phrase::Phrase;
@@ -21,6 +21,11 @@ pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<F
 
     let results = node.types.iter().map(|ty| result(&trace.target, ty));
     let mut facts: Vec<_> = results.map(|text| Section::Results.fact(text)).collect();
+    // They are recorded at the end of a stage, and need not hold on the way there.
+    if explorer.step().is_none() {
+        facts.extend(bits::facts(state, node));
+    }
+    facts.extend(glossary::of_node(node));
     facts.extend(operands(graph, node, &spot));
     facts.extend(uses(graph, node, &spot));
     facts.extend(schedule(state, id, &spot).unwrap_or_default());
@@ -83,6 +88,9 @@ fn operands(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fa
         let mut text = text.then(notation::node_name(operand));
         if value.result > 0 {
             text.push(Role::Dim, format_args!(", result {}", value.result));
+        }
+        if let Some(role) = glossary::role(node, index) {
+            text.push(Role::Dim, format_args!(" · {role}"));
         }
         Section::Operands.link(text, Some(spot(value.node)))
     });

@@ -1,6 +1,6 @@
 //! What the compiler said about an item, beyond what it did.
 
-use dagdbg_trace::Spot;
+use dagdbg_trace::{Spot, StageName};
 
 use super::{Fact, Section};
 use crate::tui::explorer::Explorer;
@@ -13,9 +13,14 @@ pub(super) fn facts(explorer: &Explorer, spot: Spot) -> Vec<Fact> {
     let notes = step
         .filter(|step| step.subject == Some(spot.item))
         .map_or(&[][..], |step| &step.notes);
+    let section = if timeline.trace().stages[spot.stage].name == StageName::ISEL {
+        Section::Attempts
+    } else {
+        Section::Report
+    };
     let mut facts: Vec<_> = notes
         .iter()
-        .map(|note| Section::Attempts.fact(remark(note)))
+        .map(|note| section.fact(remark(note)))
         .collect();
 
     // A failure that blames no item is told beside all of its stage.

@@ -44,6 +44,11 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("difference", "go to a difference", "go-to-difference" ["D"] => GoToDifference),
         bind!("both runs", "show, hide the other run", "toggle-other-run" ["="] => ToggleBothRuns),
     ]),
+    ("Why", &[
+        bind!("why", "why this instruction?", "why" ["w"] => Why),
+        bind!("rule off/on", "switch this rule off, on", "switch-rule" ["-"] => SwitchCurrentRule),
+        bind!("rules", "switch any rule", "pick-rule" ["+"] => PickRule),
+    ]),
     ("Cursor", &[
         bind!("move", "up, down",
             "up" ["↑", "k"] => Move(Motion::Rows(-1)),

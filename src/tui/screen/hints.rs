@@ -68,6 +68,10 @@ fn useful(app: &App) -> Vec<Action> {
         (Some(Popup::Picker(_)), _) => return vec![down, Action::Follow],
         (Some(Popup::Search(_)), _) => return vec![Action::Follow],
         (Some(Popup::Help(_)), _) => return vec![down],
+        (Some(Popup::Why(..)), _) if app.has_rules() => {
+            return vec![down, Action::SwitchCurrentRule];
+        }
+        (Some(Popup::Why(..)), _) => return vec![down],
         (None, None) if is_slow => return vec![Action::Cancel],
         (None, None) if has_error => return vec![Action::Edit, Action::Reload],
         (None, None) => return vec![Action::Reload, Action::Pick(Choice::Target)],
@@ -96,10 +100,16 @@ fn useful(app: &App) -> Vec<Action> {
         (!app.comparing.shows_both, Action::NextStep(Forwards)),
         (app.lit_search().is_some(), Action::NextMatch(Forwards)),
         (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
+        (item.is_some(), Action::Why),
+        (!app.request.disabled_rules.is_empty(), Action::PickRule),
         (explorer.step().is_some(), Action::Escape),
         (explorer.step().is_some(), Action::Pick(Choice::Step)),
         (explorer.step().is_some(), Action::Pick(Choice::Breakpoint)),
         (explorer.step().is_some() && !has_error, Action::Edit),
+        (
+            explorer.step().is_some() && app.has_rules(),
+            Action::SwitchCurrentRule,
+        ),
         (
             run.is_some_and(|run| !run.failing.is_empty()),
             Action::GoToFault,

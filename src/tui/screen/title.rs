@@ -29,6 +29,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     if !app.request.optimize {
         left.push(Role::Dim, " -O0");
     }
+    if !app.request.disabled_rules.is_empty() {
+        let rules = app.request.disabled_rules.join(", ");
+        left.push(Role::Warning, format_args!("  without {rules}"));
+    }
     if let Some(note) = app
         .run
         .as_ref()

@@ -20,7 +20,7 @@ pub(crate) enum Condition {
 use Condition::*;
 
 impl Condition {
-    const ALL: [Self; 10] = [Eq, Ne, Lt, Le, Gt, Ge, Ult, Ule, Ugt, Uge];
+    pub(crate) const ALL: [Self; 10] = [Eq, Ne, Lt, Le, Gt, Ge, Ult, Ule, Ugt, Uge];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL

@@ -5,7 +5,7 @@ use super::{Dag, Extension, Value};
 use crate::int::{Int, low_bits};
 
 /// How many operands deep a question goes, as in LLVM.
-const MAX_DEPTH: u32 = 6;
+pub(super) const MAX_DEPTH: u32 = 6;
 
 /// The bits that are certainly zero, and those that are certainly one.
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +105,18 @@ impl Dag<'_> {
     }
 
     fn known_bits_at(&self, value: Value, depth: u32) -> KnownBits {
+        self.known_bits_given(value, depth, |operand| {
+            self.known_bits_at(operand, depth + 1)
+        })
+    }
+
+    /// `deeper` answers for an operand.
+    pub(super) fn known_bits_given(
+        &self,
+        value: Value,
+        depth: u32,
+        deeper: impl Fn(Value) -> KnownBits,
+    ) -> KnownBits {
         let bits = self.bits(value);
         if let Some(int) = self.as_constant(value) {
             return KnownBits::of(int);
@@ -113,7 +125,7 @@ impl Dag<'_> {
             return KnownBits::unknown(bits);
         }
         let node = &self[value.node];
-        let operand = |index: usize| self.known_bits_at(node.operands[index], depth + 1);
+        let operand = |index: usize| deeper(node.operands[index]);
         match node.opcode {
             And | Or | Xor | Add | Mul => combine(node.opcode, operand(0), operand(1)),
             Shl | Srl | Sra => {
@@ -147,6 +159,18 @@ impl Dag<'_> {
     }
 
     fn sign_bits_at(&self, value: Value, depth: u32) -> u32 {
+        self.sign_bits_given(value, depth, |operand| {
+            self.sign_bits_at(operand, depth + 1)
+        })
+    }
+
+    /// `deeper` answers for an operand.
+    pub(super) fn sign_bits_given(
+        &self,
+        value: Value,
+        depth: u32,
+        deeper: impl Fn(Value) -> u32,
+    ) -> u32 {
         let (node, bits) = (&self[value.node], self.bits(value));
         if let Some(int) = self.as_constant(value) {
             return KnownBits::of(int).sign_bits();
@@ -154,7 +178,7 @@ impl Dag<'_> {
         if depth == MAX_DEPTH {
             return 1;
         }
-        let operand = |index: usize| self.sign_bits_at(node.operands[index], depth + 1);
+        let operand = |index: usize| deeper(node.operands[index]);
         let count = || {
             self.matches_shift(value, node.opcode)
                 .map(|(_, count)| count)

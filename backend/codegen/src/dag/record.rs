@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dagdbg_trace as trace;
 use dagdbg_trace::{
     Change, DagId, Detail, Graph, IrLine, Item, Name, NodeId, OpcodeKind, Relation, ResultType,
-    Stage,
+    Stage, Step,
 };
 
 use super::{Dag, Flags, Node, Opcode, Payload, Value};
@@ -113,6 +113,14 @@ impl Dag<'_> {
                 .journal
                 .end_step(why(), Some(recorder.dag), Some(subject));
         }
+    }
+
+    /// The step that has just ended, if it is recorded and was about `subject`.
+    pub(crate) fn step_about(&mut self, subject: NodeId) -> Option<&mut Step> {
+        let recorder = self.recorder.as_mut()?;
+        let subject = Some(recorder.item(subject));
+        let step = recorder.journal.last_step()?;
+        (step.subject == subject).then_some(step)
     }
 
     fn record_step(&mut self, subject: Option<Item>, why: Why) {

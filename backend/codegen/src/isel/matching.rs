@@ -3,9 +3,10 @@
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::{SmallVec, smallvec};
 
+use super::mismatch::{Check, Mismatch, Tested};
 use crate::dag::{Dag, ENTRY, Opcode, Payload, Value, result};
 use crate::int::Int;
-use crate::target::{Matcher, NodeTest, Pattern, Predicate, Test};
+use crate::target::{ClassId, Matcher, NodeTest, Pattern, Predicate, Test};
 
 /// What a pattern found.
 #[derive(Clone)]
@@ -29,7 +30,11 @@ pub(super) fn immediate(dag: &Dag<'_>, value: Value) -> Option<Int> {
 }
 
 impl Match {
-    pub(super) fn find(dag: &mut Dag<'_>, pattern: &Pattern, root: NodeId) -> Option<Self> {
+    pub(super) fn find<'p>(
+        dag: &mut Dag<'_>,
+        pattern: &'p Pattern,
+        root: NodeId,
+    ) -> Result<Self, Mismatch<'p>> {
         let mut found = Self {
             root,
             variables: smallvec![None; pattern.variables.len()],
@@ -37,62 +42,69 @@ impl Match {
             swallowed: SmallVec::new(),
             further_operands: SmallVec::new(),
         };
-        let matches = found.test(dag, &pattern.source, result(root, 0), true)
-            && found.fits_result(dag, pattern)
-            && found.load.is_none_or(|load| found.can_fold(dag, load));
-        matches.then_some(found)
+        found.test(dag, &pattern.source, result(root, 0), true)?;
+        found.fits_result(dag, pattern)?;
+        match found.load.filter(|load| !found.can_fold(dag, *load)) {
+            Some(load) => Err(Check::Foldable.failed_by(result(load, 0))),
+            None => Ok(found),
+        }
     }
 
     pub(super) fn value(&self, variable: usize) -> Value {
         self.variables[variable].expect("a match binds every variable of its pattern")
     }
 
-    fn fits_result(&self, dag: &Dag<'_>, pattern: &Pattern) -> bool {
-        let registers = &dag.context.target.registers;
-        self.variables
-            .iter()
-            .zip(&pattern.variables)
-            .all(|(value, class)| match (value, class) {
-                (Some(value), Some(class)) => registers[*class].types.contains(&dag.ty(*value)),
-                (value, _) => value.is_some(),
-            })
+    fn fits_result(&self, dag: &Dag<'_>, pattern: &Pattern) -> Tested<'static> {
+        for (value, class) in self.variables.iter().zip(&pattern.variables) {
+            let value = value.ok_or(Check::Bound.failed_by(result(self.root, 0)))?;
+            class.map_or(Ok(()), |class| fits_class(dag, class, value))?;
+        }
+        Ok(())
     }
 
     /// `is_private` says that only the root leads to `value`'s user.
-    fn test(
+    fn test<'p>(
         &mut self,
         dag: &mut Dag<'_>,
-        matcher: &Matcher,
+        matcher: &'p Matcher,
         value: Value,
         is_private: bool,
-    ) -> bool {
-        let ty = dag.ty(value);
+    ) -> Tested<'p> {
+        if let Some(wanted) = matcher.ty {
+            Check::Type(wanted).require(wanted == dag.ty(value), value)?;
+        }
         let payload = &dag[value.node].payload;
-        let passes = matcher.ty.is_none_or(|wanted| wanted == ty)
-            && match &matcher.test {
-                Test::Any => true,
-                Test::Class(class) => dag.context.target.registers[*class].types.contains(&ty),
-                Test::Literal(literal) => immediate(dag, value)
+        let shape = |holds| Check::Shape(&matcher.test).require(holds, value);
+        match &matcher.test {
+            Test::Any => {}
+            Test::Class(class) => fits_class(dag, *class, value)?,
+            Test::Literal(literal) => shape(
+                immediate(dag, value)
                     .is_some_and(|int| int == Int::from_signed(int.bits(), (*literal).into())),
-                Test::Condition(condition) => *payload == Payload::Condition(*condition),
-                Test::Type(ty) => *payload == Payload::Type(*ty),
-                Test::Node(test) => self.test_node(dag, test, value, is_private),
-                Test::Address([base, offset]) => {
-                    let parts = dag.context.target.hooks.select_address(dag, value);
-                    if !parts.contains(&value) {
-                        self.swallow(dag, value, is_private);
-                    }
-                    self.bind(*base, parts[0]) && self.bind(*offset, parts[1])
+            )?,
+            Test::Condition(condition) => shape(*payload == Payload::Condition(*condition))?,
+            Test::Type(ty) => shape(*payload == Payload::Type(*ty))?,
+            Test::Node(test) => {
+                shape(dag.opcode(value) == test.opcode && value.result == 0)?;
+                self.test_node(dag, test, value, is_private)?;
+            }
+            Test::Address([base, offset]) => {
+                let parts = dag.context.target.hooks.select_address(dag, value);
+                if !parts.contains(&value) {
+                    self.swallow(dag, value, is_private);
                 }
-            };
-        passes
-            && matcher
-                .variable
-                .is_none_or(|variable| self.bind(variable, value))
+                self.bind(*base, parts[0])?;
+                self.bind(*offset, parts[1])?;
+            }
+        }
+        matcher
+            .variable
+            .map_or(Ok(()), |variable| self.bind(variable, value))
     }
 
-    fn bind(&mut self, variable: usize, value: Value) -> bool {
-        *self.variables[variable].get_or_insert(value) == value
+    fn bind(&mut self, variable: usize, value: Value) -> Tested<'static> {
+        let bound = *self.variables[variable].get_or_insert(value);
+        Check::SameAs(bound).require(bound == value, value)
     }
 
     /// Notes that the instruction does this value's work. Returns whether the value dies with that.
@@ -104,58 +116,59 @@ impl Match {
         dies
     }
 
-    fn test_node(
+    fn test_node<'p>(
         &mut self,
         dag: &mut Dag<'_>,
-        test: &NodeTest,
+        test: &'p NodeTest,
         value: Value,
         is_private: bool,
-    ) -> bool {
+    ) -> Tested<'p> {
         let node = value.node;
-        let holds = |predicate| holds(dag, predicate, value);
-        if dag[node].opcode != test.opcode
-            || value.result != 0
-            || !test.predicates.iter().all(holds)
-        {
-            return false;
+        for predicate in &test.predicates {
+            Check::Predicate(predicate).require(holds(dag, predicate, value), value)?;
         }
         let is_root = node == self.root;
         let is_private = is_root || self.swallow(dag, value, is_private);
         if !is_root && is_ordered(dag, node) {
-            if !is_private || dag[node].opcode != Opcode::Load || self.load.is_some() {
-                return false;
-            }
+            let is_only_load = dag[node].opcode == Opcode::Load && self.load.is_none();
+            Check::OnlyLoad.require(is_only_load, value)?;
+            Check::Private.require(is_private, value)?;
             self.load = Some(node);
         }
         let mut operands = data_operands(dag, node);
         let Some(further) = operands.get(test.operands.len()..) else {
-            return false;
+            return Err(Check::Operands(test.operands.len()).failed_by(value));
         };
         if is_root && test.is_variadic {
             self.further_operands = further.into();
         }
         let before = test.is_commutative.then(|| self.clone());
-        if self.test_all(dag, test, &operands, is_private) {
-            return true;
+        match (
+            self.test_all(dag, test, node, &operands, is_private),
+            before,
+        ) {
+            (Err(straight), Some(before)) => {
+                *self = before;
+                operands.swap(0, 1);
+                self.test_all(dag, test, node, &operands, is_private)
+                    .map_err(|swapped| straight.or_nearer(swapped, node))
+            }
+            (straight, _) => straight,
         }
-        before.is_some_and(|before| {
-            *self = before;
-            operands.swap(0, 1);
-            self.test_all(dag, test, &operands, is_private)
-        })
     }
 
-    fn test_all(
+    fn test_all<'p>(
         &mut self,
         dag: &mut Dag<'_>,
-        test: &NodeTest,
+        test: &'p NodeTest,
+        user: NodeId,
         operands: &[Value],
         is_private: bool,
-    ) -> bool {
-        test.operands
-            .iter()
-            .zip(operands)
-            .all(|(matcher, operand)| self.test(dag, matcher, *operand, is_private))
+    ) -> Tested<'p> {
+        let mut pairs = test.operands.iter().zip(operands);
+        pairs
+            .try_for_each(|(matcher, operand)| self.test(dag, matcher, *operand, is_private))
+            .map_err(|mismatch| mismatch.under(user))
     }
 
     /// The instruction takes the load's place in the chain, so none of its operands may wait for
@@ -190,8 +203,13 @@ impl Match {
     }
 }
 
+fn fits_class(dag: &Dag<'_>, class: ClassId, value: Value) -> Tested<'static> {
+    let types = &dag.context.target.registers[class].types;
+    Check::Class(class).require(types.contains(&dag.ty(value)), value)
+}
+
 /// Whether a chain or glue ties the node to a place.
-fn is_ordered(dag: &Dag<'_>, node: NodeId) -> bool {
+pub(super) fn is_ordered(dag: &Dag<'_>, node: NodeId) -> bool {
     dag.chain_operand(node).is_some() || dag.glue_operand(node).is_some() || dag[node].makes_glue()
 }
 
@@ -203,7 +221,7 @@ fn data_operands(dag: &Dag<'_>, node: NodeId) -> SmallVec<[Value; 4]> {
 fn holds(dag: &Dag<'_>, predicate: &Predicate, value: Value) -> bool {
     let access = dag[value.node].access();
     match predicate {
-        Predicate::Immediate(expression) => {
+        Predicate::Immediate { expression, .. } => {
             immediate(dag, value).is_some_and(|int| expression.evaluate(int.signed() as i64) != 0)
         }
         Predicate::Conversion(conversion) => {

@@ -17,10 +17,7 @@ pub(super) type Expansion = (SmallVec<[Value; 2]>, &'static str);
 
 /// Replaces the node by its expansion, if it has one.
 pub(crate) fn rewrite(dag: &mut Dag<'_>, node: NodeId, location: Option<&Location>) -> bool {
-    let Some((values, how)) = arithmetic(dag, node)
-        .or_else(|| control(dag, node))
-        .or_else(|| expand_bits::expand(dag, node))
-    else {
+    let Some((values, how)) = expansion(dag, node) else {
         return false;
     };
     dag.commit(node, &replacing(node, &values), |dag| {
@@ -28,6 +25,18 @@ pub(crate) fn rewrite(dag: &mut Dag<'_>, node: NodeId, location: Option<&Locatio
         Why::new(format!("expand-{name}"), format!("{name} is {how}")).at_any(location)
     });
     true
+}
+
+/// Whether marking the node `Expand` would rewrite it. Asking can weaken the flags of other nodes,
+/// so it is for a run that has already failed.
+pub(crate) fn exists(dag: &mut Dag<'_>, node: NodeId) -> bool {
+    dag.aside(|dag| expansion(dag, node).is_some())
+}
+
+fn expansion(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
+    arithmetic(dag, node)
+        .or_else(|| control(dag, node))
+        .or_else(|| expand_bits::expand(dag, node))
 }
 
 pub(super) fn one(value: Value, how: &'static str) -> Option<Expansion> {

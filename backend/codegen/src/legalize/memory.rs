@@ -1,6 +1,6 @@
 //! Loads and stores that no instruction can do as they are.
 
-use dagdbg_trace::{NodeId, ValueType};
+use dagdbg_trace::{Location, NodeId, ValueType};
 use smallvec::{SmallVec, smallvec};
 
 use crate::dag::{
@@ -39,7 +39,7 @@ pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId, problem: Problem) {
         (_, Some(store)) => smallvec![rewrite_store(dag, store, problem)],
         _ => return,
     };
-    dag.commit(node, &replacing(node, &values), |_| match problem {
+    dag.commit(node, &replacing(node, &values), |dag| match problem {
         Problem::PartOfAByte => {
             Why::new("whole-bytes", "memory is read and written in whole bytes")
         }
@@ -54,8 +54,22 @@ pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId, problem: Problem) {
         Problem::NoSuchExtension => Why::new(
             "expand-load",
             "the target has no such load, so the extension is done apart",
-        ),
+        )
+        .at_any(load_action(dag, node)),
     });
+}
+
+/// The line of the description that says what to do with an extending load.
+fn load_action<'a>(dag: &Dag<'a>, load: NodeId) -> Option<&'a Location> {
+    let (access, context) = (dag[load].access()?, dag.context);
+    let key = (access.conversion?, access.ty);
+    Some(
+        &context
+            .target
+            .actions
+            .extending_load(key, context.features)?
+            .location,
+    )
 }
 
 /// The lower and the upper part of an access. The lower is a power of two of bytes.

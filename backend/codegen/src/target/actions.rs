@@ -65,7 +65,20 @@ impl Actions {
         in_force(self.operations.get(&key)?, on)
     }
 
-    /// The same for a load that extends from a type.
+    /// The setting that takes an operation from the selector whenever `given` holds, if one does.
+    pub(super) fn always_removing(
+        &self,
+        key: (Opcode, ValueType),
+        given: Requirement,
+    ) -> Option<&Setting> {
+        let latest_first = self.operations.get(&key)?.iter().rev();
+        latest_first
+            .filter(|setting| setting.requirement.and(given).is_possible())
+            .take_while(|setting| !matches!(setting.action, Action::Legal | Action::Custom))
+            .find(|setting| setting.requirement.follows_from(given))
+    }
+
+    /// What was last said of a load that extends from a type.
     pub(crate) fn extending_load(
         &self,
         key: (Conversion, ValueType),

@@ -4,6 +4,7 @@
 //! is usually written in.
 
 use std::iter::Peekable;
+use std::ops::RangeInclusive;
 use std::vec::IntoIter;
 
 /// A function of one number, `Imm`.
@@ -86,6 +87,25 @@ impl Expression {
         match parser.0.next() {
             Some(token) => Err(format!("unexpected `{token}`")),
             None => Ok(expression),
+        }
+    }
+
+    /// The expression in some code, without `return` and `;`.
+    pub(super) fn bare(code: &str) -> &str {
+        let code = code.trim().trim_end_matches(';');
+        code.strip_prefix("return").unwrap_or(code).trim()
+    }
+
+    /// The numbers that code accepts, if all that it does is to ask for a width.
+    pub(crate) fn range(bare_code: &str) -> Option<RangeInclusive<i128>> {
+        let [function, "<", width, ">", "(", "Imm", ")"] = split_tokens(bare_code)[..] else {
+            return None;
+        };
+        let count = 1_i128 << number(width).ok().filter(|width| (1..64).contains(width))?;
+        match function {
+            "isInt" => Some(-count / 2..=count / 2 - 1),
+            "isUInt" => Some(0..=count - 1),
+            _ => None,
         }
     }
 
@@ -208,6 +228,14 @@ mod tests {
         assert!(!fits("isInt<12>(Imm)", -2049) && !fits("isInt<12>(Imm)", 2048));
         assert!(fits("isUInt<5>(Imm)", 31) && !fits("isUInt<5>(Imm)", 32));
         assert!(!fits("isUInt<5>(Imm)", -1));
+    }
+
+    #[test]
+    fn only_a_plain_width_is_a_range() {
+        let range = |code| Expression::range(Expression::bare(code));
+        assert_eq!(range(" return isInt<12>(Imm); "), Some(-2048..=2047));
+        assert_eq!(range("isUInt<5>( Imm )"), Some(0..=31));
+        assert_eq!(range("isInt<12>(Imm + 1)"), None);
     }
 
     #[test]

@@ -26,6 +26,16 @@ impl Requirement {
         features.0 & self.on == self.on && features.0 & self.off == 0
     }
 
+    /// Whether any features meet it.
+    pub(super) fn is_possible(self) -> bool {
+        self.on & self.off == 0
+    }
+
+    /// Whether it holds wherever `other` does.
+    pub(super) fn follows_from(self, other: Self) -> bool {
+        self.on & !other.on == 0 && self.off & !other.off == 0
+    }
+
     pub(super) fn and(self, other: Self) -> Self {
         Self {
             on: self.on | other.on,
@@ -89,6 +99,26 @@ impl FeatureTable {
             }
         }
         features
+    }
+
+    /// The switches that would make a requirement hold, as `-mattr` takes them.
+    pub(crate) fn missing(&self, requirement: Requirement, features: Features) -> String {
+        let signed = |sign, bits| {
+            let names = self.names(Features(bits)).into_iter();
+            names.map(move |name| format!("{sign}{name}"))
+        };
+        let on = signed('+', requirement.on & !features.0);
+        let off = signed('-', requirement.off & features.0);
+        on.chain(off).collect::<Vec<_>>().join(",")
+    }
+
+    /// The switches that each change one of the defaults.
+    pub(super) fn single_switches(&self) -> impl Iterator<Item = String> {
+        let defaults = self.names(self.default);
+        self.names.iter().map(move |name| {
+            let sign = if defaults.contains(name) { '-' } else { '+' };
+            format!("{sign}{name}")
+        })
     }
 
     pub(crate) fn names(&self, features: Features) -> Vec<Name> {

@@ -15,6 +15,8 @@ pub(crate) struct TargetNode(u32);
 pub(crate) struct Nodes {
     names: Vec<Name>,
     opcodes: FxHashMap<RecordId, Opcode>,
+    /// What patterns call each opcode.
+    operators: FxHashMap<Opcode, Name>,
 }
 
 impl Nodes {
@@ -28,6 +30,7 @@ impl Nodes {
                 None => Opcode::Target(nodes.intern(name)),
             };
             nodes.opcodes.insert(def.id, opcode);
+            nodes.operators.entry(opcode).or_insert(def.name().into());
         }
         Ok(nodes)
     }
@@ -47,6 +50,11 @@ impl Nodes {
     pub(super) fn opcode(&self, def: Def<'_>) -> Loaded<Opcode> {
         let opcode = self.opcodes.get(&def.id).copied();
         opcode.ok_or_else(|| def.error(format!("`{}` is used as an `SDNode`", def.name())))
+    }
+
+    /// What patterns call an opcode, if they can name it.
+    pub(crate) fn operator(&self, opcode: Opcode) -> Option<&Name> {
+        self.operators.get(&opcode)
     }
 
     pub(crate) fn name(&self, node: TargetNode) -> &Name {

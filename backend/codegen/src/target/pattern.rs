@@ -61,12 +61,19 @@ pub(crate) struct NodeTest {
     pub(crate) predicates: Vec<Predicate>,
     pub(crate) is_commutative: bool,
     pub(crate) is_variadic: bool,
-    results: usize,
+    /// Whether it always has a chain or glue.
+    pub(super) is_ordered: bool,
+    pub(super) results: usize,
 }
 
 #[derive(Clone)]
 pub(crate) enum Predicate {
-    Immediate(Expression),
+    Immediate {
+        /// The fragment that asks it, and its code as written.
+        name: Name,
+        code: Name,
+        expression: Expression,
+    },
     Conversion(Option<Conversion>),
     MemoryType(ValueType),
 }
@@ -147,6 +154,11 @@ impl Patterns {
 
     pub(crate) fn for_root(&self, opcode: Opcode) -> &[Pattern] {
         self.0.get(&opcode).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those of each root opcode.
+    pub(super) fn groups(&self) -> impl Iterator<Item = (Opcode, &[Pattern])> {
+        self.0.iter().map(|(root, group)| (*root, group.as_slice()))
     }
 
     pub(super) fn count(&self) -> usize {

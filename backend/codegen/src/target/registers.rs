@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use dagdbg_tablegen::{Dag, RecordId, Records, Value};
-use dagdbg_trace::{Name, ValueType};
+use dagdbg_trace::{Location, Name, ValueType};
 use rustc_hash::FxHashMap;
 
 use super::fields::{Def, Loaded};
@@ -35,6 +35,7 @@ pub(crate) struct Class {
     pub(crate) types: Vec<ValueType>,
     pub(crate) members: Vec<PhysReg>,
     pub(crate) spill_align: u64,
+    pub(crate) location: Location,
 }
 
 #[derive(Default)]
@@ -118,6 +119,7 @@ impl Registers {
             name: def.name().to_lowercase().into(),
             types,
             members: self.set(def, def.dag("MemberList")?)?,
+            location: def.location(),
             spill_align: def.alignment("Alignment")?.div_ceil(8),
         })
     }

@@ -187,6 +187,11 @@ fn recording_does_not_change_the_code() {
                 .failure
                 .clone()
                 .map_or_else(|| Ok(text(&trace, &StageName::ASM)), Err);
+            // Only a recorded run goes on to explain its failure.
+            let recorded = recorded.map_err(|mut failure| {
+                failure.details.clear();
+                failure
+            });
             assert_eq!(compiler.assembly(id, &body), recorded);
         }
     }

@@ -130,6 +130,9 @@ impl<'r> Reader<'_, 'r> {
         Ok(Matcher::of(Test::Node(Box::new(NodeTest {
             opcode: self.lookup.nodes.opcode(node)?,
             is_commutative: has("SDNPCommutative") && operands.len() >= 2,
+            is_ordered: ["SDNPHasChain", "SDNPInGlue", "SDNPOutGlue"]
+                .into_iter()
+                .any(has),
             is_variadic: has("SDNPVariadic"),
             results: profile.count("NumResults")? as usize,
             operands,
@@ -220,7 +223,11 @@ fn predicates_of(fragment: Def<'_>) -> Loaded<Vec<Predicate>> {
     let code = fragment.string("ImmediateCode")?;
     if !code.trim().is_empty() {
         let expression = Expression::parse(code).map_err(|message| fragment.error(message))?;
-        predicates.push(Predicate::Immediate(expression));
+        predicates.push(Predicate::Immediate {
+            name: fragment.name().into(),
+            code: Expression::bare(code).into(),
+            expression,
+        });
     }
     let conversion = conversion_of(fragment);
     if conversion.is_some() || fragment.flag("IsNonExtLoad") || fragment.flag("IsNonTruncStore") {

@@ -1,0 +1,66 @@
+//! Tries every pattern of a node's opcode, for a trace to say how each fared.
+
+use dagdbg_trace::{Candidate, NodeId, Verdict};
+
+use super::matching::Match;
+use crate::dag::Dag;
+use crate::target::Pattern;
+
+pub(super) struct Weighed {
+    pub(super) candidate: Candidate,
+    pub(super) distance: Distance,
+}
+
+/// How far a pattern is from being of use, nearest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Distance {
+    /// It matches, though it may be switched off or need a feature.
+    Matches,
+    /// A type, a range or the like is wrong.
+    Detail,
+    Shape,
+}
+
+impl Weighed {
+    /// In the order in which the selector tries them.
+    pub(super) fn all(dag: &mut Dag<'_>, node: NodeId) -> Vec<Self> {
+        let patterns = dag.context.target.patterns.for_root(dag[node].opcode);
+        let weigh = |pattern| dag.aside(|dag| Self::one(dag, pattern, node));
+        let mut all: Vec<_> = patterns.iter().map(weigh).collect();
+        let mut verdicts = all.iter_mut().map(|it| &mut it.candidate.verdict);
+        if let Some(first) = verdicts.find(|verdict| **verdict == Verdict::Outranked) {
+            *first = Verdict::Chosen;
+        }
+        all
+    }
+
+    fn one(dag: &mut Dag<'_>, pattern: &Pattern, node: NodeId) -> Self {
+        let (distance, obstacle) = match Match::find(dag, pattern, node) {
+            Ok(_) => (Distance::Matches, ban(dag, pattern)),
+            Err(it) if it.is_of_shape() => (Distance::Shape, Some(it.sentence(dag, node))),
+            Err(it) => (Distance::Detail, Some(it.sentence(dag, node))),
+        };
+        let verdict = obstacle.map_or(Verdict::Outranked, |text| Verdict::Failed(text.into()));
+        let (name, text) = (pattern.name.clone(), pattern.text.clone());
+        let mut candidate = Candidate::new(name, text, pattern.complexity, verdict);
+        candidate.location = Some(pattern.location.clone());
+        Self {
+            candidate,
+            distance,
+        }
+    }
+}
+
+/// What keeps a pattern that matches from being used.
+fn ban(dag: &Dag<'_>, pattern: &Pattern) -> Option<String> {
+    let context = dag.context;
+    if !pattern.requirement.holds(context.features) {
+        let switches = context
+            .target
+            .features
+            .missing(pattern.requirement, context.features);
+        return Some(format!("it matches, but needs -mattr={switches}"));
+    }
+    let is_disabled = context.is_disabled(&pattern.name);
+    is_disabled.then(|| "it matches, but is switched off".to_owned())
+}

@@ -1,0 +1,166 @@
+//! The steps that made, changed and removed an item, from its line of IR to its assembly.
+
+use std::collections::VecDeque;
+
+use dagdbg_trace::{Failure, Item, Name, Spot, StageName, Step, Timeline, Verdict};
+use rustc_hash::FxHashMap;
+
+pub(in crate::tui) struct Story<'a> {
+    pub(super) timeline: &'a Timeline,
+    /// Where the question was asked.
+    pub(super) here: Spot,
+    /// In the order of their stages. A stage that did nothing to the item has none.
+    pub(super) chapters: Vec<Chapter<'a>>,
+}
+
+/// What one stage did.
+pub(super) struct Chapter<'a> {
+    pub(super) stage: usize,
+    pub(super) steps: Vec<&'a Step>,
+    pub(super) outcome: Outcome,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Became(Item),
+    Stayed(Item),
+    /// It is gone, and no link says what took its place.
+    Ended,
+}
+
+impl<'a> Story<'a> {
+    pub(in crate::tui) fn of(timeline: &'a Timeline, here: Spot) -> Self {
+        let forms = timeline.history(here);
+        let mut chapters = Vec::new();
+        let mut item = None;
+        let first = forms.first().map_or(here.stage, |form| form.stage);
+        for stage in first..timeline.trace().stages.len() {
+            let new = forms.iter().find(|form| form.stage == stage);
+            let old = item.or((stage == here.stage).then_some(here.item));
+            let outcome = match (new, old) {
+                (Some(new), _) => Outcome::Became(new.item),
+                (None, Some(old)) if timeline.snapshot(stage).contains(old) => Outcome::Stayed(old),
+                (None, Some(_)) => Outcome::Ended,
+                (None, None) => continue,
+            };
+            let steps = steps(timeline, stage, old, outcome);
+            let is_resumed = forms.iter().any(|form| form.stage > stage);
+            let is_news = match outcome {
+                Outcome::Became(_) => true,
+                Outcome::Stayed(_) => !steps.is_empty(),
+                Outcome::Ended => !is_resumed,
+            };
+            if is_news {
+                chapters.push(Chapter {
+                    stage,
+                    steps,
+                    outcome,
+                });
+            }
+            item = outcome.item();
+        }
+        Self {
+            timeline,
+            here,
+            chapters,
+        }
+    }
+
+    /// The step that chose instructions for it.
+    pub(super) fn selection(&self) -> Option<&'a Step> {
+        let steps = &self.chapter(&StageName::ISEL)?.steps;
+        let weighed = steps
+            .iter()
+            .find(|step| !step.candidates.is_empty() || !step.notes.is_empty());
+        weighed.or(steps.first()).copied()
+    }
+
+    pub(super) fn chapter(&self, name: &StageName) -> Option<&Chapter<'a>> {
+        let stages = &self.timeline.trace().stages;
+        self.chapters
+            .iter()
+            .find(|chapter| stages[chapter.stage].name == *name)
+    }
+
+    /// The run's failure, if it is this item's or nobody's.
+    pub(super) fn failure(&self) -> Option<&'a Failure> {
+        let failure = self.timeline.trace().failure.as_ref()?;
+        let mut forms = self.chapters.iter().filter_map(|it| it.outcome.item());
+        let is_ours = failure.item.is_none_or(|blamed| {
+            let is_its_line = failure.line.map(Item::IrLine) == Some(self.here.item);
+            is_its_line || blamed == self.here.item || forms.any(|form| form == blamed)
+        });
+        is_ours.then_some(failure)
+    }
+
+    /// Its steps, nearest first: back from where the question was asked, and then onwards.
+    pub(in crate::tui) fn steps_by_nearness(&self) -> impl Iterator<Item = &'a Step> {
+        let split = self
+            .chapters
+            .partition_point(|it| it.stage <= self.here.stage);
+        let (past, future) = self.chapters.split_at(split);
+        let past = past.iter().flat_map(|chapter| &chapter.steps).rev();
+        past.chain(future.iter().flat_map(|chapter| &chapter.steps))
+            .copied()
+    }
+}
+
+impl Outcome {
+    pub(super) fn item(self) -> Option<Item> {
+        match self {
+            Self::Became(item) | Self::Stayed(item) => Some(item),
+            Self::Ended => None,
+        }
+    }
+}
+
+/// The names that a step passed over on the way to its own rule, and then that rule.
+pub(in crate::tui) fn rules_tried(step: &Step) -> impl Iterator<Item = &Name> {
+    let losers = step
+        .candidates
+        .iter()
+        .take_while(|it| it.verdict != Verdict::Chosen);
+    losers.map(|candidate| &candidate.name).chain(&step.rule)
+}
+
+/// The steps of a stage that took `old` to its outcome, in order.
+fn steps(timeline: &Timeline, stage: usize, old: Option<Item>, outcome: Outcome) -> Vec<&Step> {
+    let all = &timeline.trace().stages[stage].steps;
+    let on_the_way = match (old, outcome) {
+        (Some(old), Outcome::Became(new)) => {
+            steps_between(timeline, Spot { stage, item: old }, new)
+        }
+        _ => Vec::new(),
+    };
+    let is_about = |position: usize, step: &Step| {
+        on_the_way.contains(&position)
+            || step.subject.is_some() && [old, outcome.item()].contains(&step.subject)
+    };
+    let about = all
+        .iter()
+        .enumerate()
+        .filter(|(position, step)| is_about(*position, step));
+    let mut steps: Vec<_> = about.map(|(_, step)| step).collect();
+    steps.dedup_by_key(|step| (step.rule.clone(), step.reason.clone(), step.subject));
+    if steps.is_empty() && !matches!(outcome, Outcome::Stayed(_)) {
+        let item = outcome.item().or(old);
+        steps.extend(item.and_then(|item| timeline.cause(Spot { stage, item })));
+    }
+    steps
+}
+
+/// The positions of the steps on the shortest way along a stage's links.
+fn steps_between(timeline: &Timeline, from: Spot, to: Item) -> Vec<usize> {
+    let mut reached_by = FxHashMap::default();
+    let mut queue = VecDeque::from([from.item]);
+    while let Some(item) = queue.pop_front().filter(|item| *item != to) {
+        for link in timeline.links_from(Spot { item, ..from }) {
+            if link.to != from.item && !reached_by.contains_key(&link.to) {
+                reached_by.insert(link.to, link);
+                queue.push_back(link.to);
+            }
+        }
+    }
+    let way = std::iter::successors(reached_by.get(&to), |link| reached_by.get(&link.from));
+    way.filter_map(|link| Some(link.step? as usize)).collect()
+}

@@ -1,0 +1,244 @@
+//! The answer to "why?": how an item was selected, or why it could not be, and its history.
+
+use dagdbg_trace::{Candidate, Failure, Location, Spot, StageName, Step, Timeline, Verdict};
+
+use super::story::{Chapter, Outcome, Story};
+use crate::tui::notation;
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+
+pub(in crate::tui) struct Answer {
+    pub(in crate::tui) subject: Phrase,
+    pub(in crate::tui) paragraphs: Vec<Paragraph>,
+    /// What can be done about it with one key.
+    pub(in crate::tui) offer: Phrase,
+}
+
+#[derive(Default)]
+pub(in crate::tui) struct Paragraph {
+    pub(in crate::tui) indent: usize,
+    pub(in crate::tui) text: Phrase,
+    /// Where the thing that it tells of is written.
+    pub(in crate::tui) place: Phrase,
+}
+
+/// How far the reasons stand in, under what they are about.
+const INDENT: usize = 2;
+
+/// The answer about an item, as plain text.
+pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
+    let line = |Paragraph {
+                    indent,
+                    text,
+                    place,
+                }| {
+        let line = format!("{:indent$}{text}  {place}", "");
+        format!("{}\n", line.trim_end())
+    };
+    Answer::about(timeline, spot)
+        .paragraphs
+        .into_iter()
+        .map(line)
+        .collect()
+}
+
+impl Answer {
+    pub(in crate::tui) fn about(timeline: &Timeline, spot: Spot) -> Self {
+        let story = Story::of(timeline, spot);
+        let sections = [
+            story.failure().map_or_else(|| selection(&story), failure),
+            legality(&story),
+            history(&story),
+        ];
+        let mut paragraphs = Vec::new();
+        for section in sections.into_iter().filter(|section| !section.is_empty()) {
+            paragraphs.extend((!paragraphs.is_empty()).then(Paragraph::default));
+            paragraphs.extend(section);
+        }
+        Self {
+            subject: name(timeline, spot),
+            paragraphs,
+            offer: Phrase::default(),
+        }
+    }
+}
+
+impl Paragraph {
+    fn new(indent: usize, text: Phrase) -> Self {
+        Self {
+            indent,
+            text,
+            place: Phrase::default(),
+        }
+    }
+
+    fn heading(text: impl std::fmt::Display) -> Self {
+        Self::new(0, Phrase::of(Role::Heading, text))
+    }
+
+    /// A line of the compiler's own, which keeps its indent. The deepest are the reasons.
+    fn quoted(line: &str) -> Self {
+        let line = line.replace('\t', " ");
+        let text = line.trim_start_matches(' ');
+        let depth = line.len() - text.len();
+        let role = match depth {
+            0 if text.ends_with(':') => Role::Title,
+            0..=INDENT => Role::Text,
+            _ => Role::Warning,
+        };
+        Self::new(INDENT + depth, Phrase::of(role, text))
+    }
+
+    fn at(self, location: Option<&Location>) -> Self {
+        let place = location.map(|location| Phrase::of(Role::Dim, location));
+        Self {
+            place: place.unwrap_or_default(),
+            ..self
+        }
+    }
+}
+
+/// An item by the name that it has in its stage, or had until that removed it.
+fn name(timeline: &Timeline, spot: Spot) -> Phrase {
+    let mut snapshots = (0..=spot.stage)
+        .rev()
+        .take(2)
+        .map(|stage| timeline.snapshot(stage));
+    let holder = snapshots.find(|snapshot| snapshot.contains(spot.item));
+    holder
+        .map(|snapshot| notation::item_name(snapshot, spot.item))
+        .unwrap_or_default()
+}
+
+fn failure(failure: &Failure) -> Vec<Paragraph> {
+    let mut paragraphs = vec![
+        Paragraph::heading(format_args!("Failed in {}", failure.stage)),
+        Paragraph::new(INDENT, Phrase::of(Role::Error, &failure.message)),
+    ];
+    paragraphs.extend(failure.details.iter().map(|line| Paragraph::quoted(line)));
+    paragraphs
+}
+
+fn selection(story: &Story<'_>) -> Vec<Paragraph> {
+    let Some(step) = story.selection() else {
+        let text = Phrase::of(Role::Text, why_unselected(story));
+        return vec![
+            Paragraph::heading("Selection"),
+            Paragraph::new(INDENT, text),
+        ];
+    };
+    let mut paragraphs = vec![selection_heading(story, step)];
+    if step.candidates.is_empty() {
+        paragraphs.push(reason(step, INDENT));
+    }
+    paragraphs.extend(step.candidates.iter().flat_map(candidate));
+    paragraphs.extend(step.notes.iter().map(|note| Paragraph::quoted(note)));
+    paragraphs
+}
+
+/// It names the selected node, which is another if that one's pattern took this one in.
+fn selection_heading(story: &Story<'_>, step: &Step) -> Paragraph {
+    let before = story
+        .chapter(&StageName::ISEL)
+        .and_then(|isel| isel.stage.checked_sub(1));
+    let subject = before
+        .zip(step.subject)
+        .map(|(stage, item)| name(story.timeline, Spot { stage, item }));
+    let mut heading = Paragraph::heading("Selection");
+    if let Some(subject) = subject.filter(|subject| subject.width() > 0) {
+        heading.text = heading.text.with(Role::Heading, " of ").then(subject);
+    }
+    if step.candidates.len() > 1 {
+        heading
+            .text
+            .push(Role::Dim, ", in the order in which patterns are tried");
+    }
+    heading
+}
+
+fn why_unselected(story: &Story<'_>) -> String {
+    let trace = story.timeline.trace();
+    let isel = trace
+        .stages
+        .iter()
+        .position(|stage| stage.name == StageName::ISEL);
+    let last = story.chapters.last();
+    let end = last
+        .filter(|it| it.outcome == Outcome::Ended)
+        .map(|it| it.stage);
+    let is_early = |end: &usize| isel.is_none_or(|isel| *end < isel);
+    match (end.filter(is_early), &trace.failure) {
+        (Some(end), _) => format!("Its trail ends in {}, before selection.", trace.stages[end].name),
+        (None, Some(failure)) if isel.is_none() || failure.stage == StageName::ISEL => {
+            format!("The run failed in {}, on something else.", failure.stage)
+        }
+        (None, _) if isel.is_none() => "This run does not record selection.".to_owned(),
+        (None, _) => "No pattern is on record for it. Copies, chains, operands and what later stages add need none.".to_owned(),
+    }
+}
+
+fn candidate(candidate: &Candidate) -> [Paragraph; 2] {
+    let (sign, role, verdict) = match &candidate.verdict {
+        Verdict::Chosen => ('✓', Role::Added, "chosen: the first that matches"),
+        Verdict::Failed(reason) => ('✗', Role::Warning, reason.as_str()),
+        _ => ('·', Role::Dim, "matches too, but comes later"),
+    };
+    let text = Phrase::of(role, format_args!("{sign} "))
+        .with(Role::MachineOpcode, &candidate.name)
+        .with(Role::Text, format_args!(" {}", candidate.pattern))
+        .with(
+            Role::Dim,
+            format_args!("  complexity {}", candidate.complexity),
+        );
+    [
+        Paragraph::new(INDENT, text).at(candidate.location.as_ref()),
+        Paragraph::new(2 * INDENT, Phrase::of(role, verdict)),
+    ]
+}
+
+/// What the stages before selection had against it.
+fn legality(story: &Story<'_>) -> Vec<Paragraph> {
+    let stages = &story.timeline.trace().stages;
+    let chapters = story.chapters.iter();
+    let others = chapters.filter(|chapter| stages[chapter.stage].name != StageName::ISEL);
+    let mut notes: Vec<_> = others
+        .flat_map(|it| &it.steps)
+        .flat_map(|step| &step.notes)
+        .collect();
+    notes.dedup();
+    let heading = (!notes.is_empty()).then(|| Paragraph::heading("Legalization"));
+    heading
+        .into_iter()
+        .chain(notes.into_iter().map(|note| Paragraph::quoted(note)))
+        .collect()
+}
+
+fn history(story: &Story<'_>) -> Vec<Paragraph> {
+    let mut paragraphs = vec![Paragraph::heading("History")];
+    for chapter in &story.chapters {
+        paragraphs.push(Paragraph::new(INDENT, outcome(story.timeline, chapter)));
+        paragraphs.extend(chapter.steps.iter().map(|step| reason(step, 2 * INDENT)));
+    }
+    paragraphs
+}
+
+fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {
+    let stage = chapter.stage;
+    let form = match chapter.outcome.item() {
+        Some(item) => name(timeline, Spot { stage, item }),
+        None if chapter.steps.is_empty() => Phrase::of(Role::Dim, "no further trace"),
+        None => Phrase::of(Role::Removed, "removed"),
+    };
+    Phrase::of(Role::Title, &timeline.trace().stages[stage].name)
+        .with(Role::Dim, " › ")
+        .then(form)
+}
+
+fn reason(step: &Step, indent: usize) -> Paragraph {
+    let rule = step
+        .rule
+        .as_ref()
+        .map(|rule| Phrase::of(Role::Key, rule).with(Role::Dim, ": "));
+    let text = rule.unwrap_or_default().with(Role::Text, &step.reason);
+    Paragraph::new(indent, text).at(step.location.as_ref())
+}

@@ -1,0 +1,130 @@
+//! `dagdbg explain`, `--disable-rule`, and the tutorial that uses them.
+
+use crate::Workspace;
+
+#[track_caller]
+fn assert_has_lines(text: &str, wanted: &[&str]) {
+    let mut lines = text
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    for wanted in wanted {
+        assert!(
+            lines.any(|line| fits(&line, wanted)),
+            "no `{wanted}` in its place in:\n{text}"
+        );
+    }
+}
+
+/// `…` stands for any text.
+fn fits(line: &str, wanted: &str) -> bool {
+    let Some((start, rest)) = wanted.split_once('…') else {
+        return line == wanted;
+    };
+    line.strip_prefix(start).is_some_and(|line| {
+        let mut cuts = (0..=line.len()).filter_map(|cut| line.get(cut..));
+        cuts.any(|line| fits(line, rest))
+    })
+}
+
+#[test]
+fn the_tutorial_does_what_it_says() {
+    let here = Workspace::new();
+    let blocks = include_str!("../../docs/your-own-target.md").split("```");
+    let mut commands = 0;
+    for block in blocks.skip(1).step_by(2) {
+        match block.split_once('\n').unwrap() {
+            ("llvm", text) => here.write("rotate.ll", text),
+            ("tablegen", text) => here.write("mine.td", here.read("mine.td") + text),
+            ("console", session) => {
+                for exchange in session.split("$ dagdbg ").skip(1) {
+                    let lines: Vec<_> = exchange.lines().collect();
+                    assert_has_lines(&here.output(lines[0]), &lines[1..]);
+                    commands += 1;
+                }
+            }
+            (other, _) => panic!("a block of {other}"),
+        }
+    }
+    assert_eq!(commands, 6);
+    assert!(!here.output("target check mine.td").contains("warning"));
+}
+
+#[test]
+fn a_node_is_explained_both_ways_by_any_of_its_ids() {
+    let here = Workspace::new();
+    let explanation = here.output("explain scale.ll t11");
+    let wanted = [
+        "✓ SLLI (shl GPR:$rs1, uimm5:$imm) complexity 7 RV32IM.td:…",
+        "ir › %times = mul i32 %n, 8",
+        "build › t4 mul",
+        "combine1 › t11 shl",
+        "mul-pow2: …",
+        "isel › t11 SLLI",
+        "asm › slli a0, a0, 3",
+    ];
+    assert_has_lines(&explanation, &wanted);
+    assert_has_lines(
+        &here.output("explain scale.ll t4 -f scale -b entry"),
+        &wanted,
+    );
+}
+
+#[test]
+fn an_example_takes_the_place_of_the_file() {
+    let here = Workspace::new();
+    assert!(
+        here.output("explain --example libcall t0")
+            .contains("t0 EntryToken")
+    );
+    here.refuses(
+        "explain --example libcall scale.ll t0",
+        &["FILE or an --example"],
+    );
+}
+
+#[test]
+fn a_node_that_is_not_there_is_refused() {
+    let here = Workspace::new();
+    here.refuses("explain scale.ll t999", &["there is no node t999"]);
+    here.refuses("explain scale.ll mul", &["`mul` is not a node", "t14"]);
+    here.refuses("explain scale.ll", &["name a NODE"]);
+    here.refuses("explain scale.ll t4 -b exit", &["no block `exit`"]);
+}
+
+#[test]
+fn rules_can_be_disabled_together() {
+    let here = Workspace::new();
+    assert_has_lines(
+        &here.output("asm scale.ll --disable-rule mul-pow2"),
+        &["mul …"],
+    );
+    let both = here.run("dump scale.ll -s asm --disable-rule mul-pow2 --disable-rule MUL");
+    assert_eq!(both.status, Some(3));
+    assert_has_lines(
+        &both.stderr,
+        &[
+            "…Cannot select: t4: i32 = mul …",
+            "…t4 was made in build by build-mul: …",
+            "MUL (mul GPR:$rs1, GPR:$rs2) at RV32IM.td:…",
+            "it matches, but is switched off",
+            "The usual fixes:",
+        ],
+    );
+}
+
+#[test]
+fn a_rule_that_cannot_be_disabled_is_refused() {
+    let here = Workspace::new();
+    here.refuses(
+        "asm scale.ll --disable-rule mulpow2",
+        &["`mulpow2`", "names are mul-pow2,"],
+    );
+    here.write(
+        "llc.log",
+        include_str!("../../backend/llc/tests/logs/scale.log"),
+    );
+    here.refuses(
+        "dump llc.log --disable-rule ADDI",
+        &["only the built-in backend"],
+    );
+}
