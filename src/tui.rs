@@ -13,6 +13,7 @@ mod demangle;
 mod editor;
 mod explorer;
 mod facts;
+mod graph;
 mod keymap;
 mod notation;
 mod phrase;

@@ -5,6 +5,7 @@ use dagdbg_trace::{BlockFilter, BlockNumber, Direction, IrLine, Moment, Name, Sp
 use super::app::Clipping;
 use super::breakpoint::Breakpoint;
 use super::facts::Section;
+use super::graph::Pan;
 use super::scroll::Motion;
 use crate::producer::TargetChoice;
 
@@ -24,6 +25,7 @@ pub(super) enum Action {
 
     /// Moves in the pane that has the focus.
     Move(Motion),
+    MoveSideways(Direction),
     Fold,
     SelectRow(usize),
     SelectIrLine(IrLine),
@@ -56,6 +58,8 @@ pub(super) enum Action {
     Copy(Clipping),
 
     NextPane(Direction),
+    NextView,
+    Pan(Pan),
     Zoom,
     ToggleRemoved,
     /// Leaves whatever was entered last: a popup, a side pane, single steps.

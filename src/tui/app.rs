@@ -29,6 +29,7 @@ use super::breakpoint::Breakpoint;
 use super::editor::Destination;
 use super::explorer::Explorer;
 use super::facts::{self, Section};
+use super::graph::Board;
 use super::keymap::Keymap;
 use super::picker::Picker;
 use super::scroll::{Motion, Scroll};
@@ -62,6 +63,7 @@ pub(super) struct App {
 
     pub(super) focus: Pane,
     pub(super) is_zoomed: bool,
+    pub(super) board: Board,
     pub(super) popup: Option<Popup>,
     pub(super) outline: Outline,
     pub(super) source_scroll: Scroll,
@@ -124,6 +126,8 @@ impl App {
             Action::SelectComparedRow(row) => self.choose_compared_row(row),
             Action::NextPane(direction) => self.focus_next(direction),
             Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
+            Action::NextView => self.notice = self.board.next_mode(self.explorer.as_ref()),
+            Action::Pan(pan) => self.board.pan(pan),
             Action::Pick(Choice::Target) if self.offer_run_lines() => {}
             Action::Pick(choice) => self.open_picker(choice),
             Action::Why => self.ask_why(),
@@ -179,8 +183,9 @@ impl App {
                 explorer.go_to_stage(explorer.moment().stage)
             }
             Action::GoToFault => self.go_to_fault(),
-            Action::Move(motion) => explorer.move_cursor(motion),
-            Action::Fold => explorer.toggle_fold(),
+            Action::Move(motion) => self.board.move_cursor(explorer, motion),
+            Action::MoveSideways(direction) => self.board.move_sideways(explorer, direction),
+            Action::Fold if self.board.has_tree(explorer) => explorer.toggle_fold(),
             Action::SelectRow(row) => explorer.select_row(row),
             Action::SelectIrLine(line) => explorer.select_ir_line(line),
             Action::SelectBlock(block) => explorer.select_block(block),

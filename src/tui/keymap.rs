@@ -112,6 +112,19 @@ impl Keymap {
 fn joined(names: &[String], separator: &str) -> String {
     match names.concat().as_str() {
         "0123456789" => "0-9".to_owned(),
-        _ => names.join(separator),
+        _ => under_one_modifier(names).unwrap_or_else(|| names.join(separator)),
     }
+}
+
+/// `Alt-hjkl`, if each key is one character with the same modifier.
+fn under_one_modifier(names: &[String]) -> Option<String> {
+    let (modifier, _) = names
+        .first()?
+        .split_once('-')
+        .filter(|(it, _)| !it.is_empty())?;
+    let keys = names.iter().map(|name| {
+        let key = name.strip_prefix(modifier)?.strip_prefix('-')?;
+        (key.chars().count() == 1).then_some(key)
+    });
+    Some(format!("{modifier}-{}", keys.collect::<Option<String>>()?))
 }

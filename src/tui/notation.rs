@@ -42,7 +42,7 @@ pub(super) fn node_name(node: &Node) -> Phrase {
     }
 }
 
-fn operand(graph: &Graph, value: Value) -> Phrase {
+pub(super) fn operand(graph: &Graph, value: Value) -> Phrase {
     match (graph.node(value.node), graph.edge_kind(value)) {
         (Some(node), _) if node.is_leaf() => {
             leaf_value(node).unwrap_or_else(|| Phrase::of(Role::Keyword, &node.opcode))

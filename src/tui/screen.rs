@@ -25,6 +25,7 @@ use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
 use super::app::{App, Pane, Popup};
+use super::graph::Mode;
 use super::theme::Theme;
 use canvas::Canvas;
 
@@ -57,7 +58,8 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
     for (pane, mut area) in arrange(body, app) {
-        if pane == Pane::Code && !app.comparing.shows_both {
+        let is_tree = app.board.mode(app.explorer.as_ref()) == Mode::Tree;
+        if pane == Pane::Code && is_tree && !app.comparing.shows_both {
             area = about::draw(canvas, area, app);
         }
         canvas.hotspots.panes.push((area, pane));
@@ -93,6 +95,9 @@ fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
     let is_alone = app.is_zoomed || app.comparing.shows_both;
     if is_alone || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
         return vec![(app.focus, body)];
+    }
+    if let Some(panes) = code::arrange_for_graph(body, app) {
+        return panes;
     }
     if body.width < WIDE {
         let [code, bottom] = Layout::vertical([Fill(1), Percentage(40)]).areas(body);

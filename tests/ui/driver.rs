@@ -293,6 +293,9 @@ pub(super) fn key(name: &str) -> KeyEvent {
     if let Some(name) = name.strip_prefix("Ctrl-") {
         return KeyEvent::new(key(name).code, KeyModifiers::CONTROL);
     }
+    if let Some(name) = name.strip_prefix("Alt-") {
+        return KeyEvent::new(key(name).code, KeyModifiers::ALT);
+    }
     if let Some(name) = name.strip_prefix('⇧').filter(|name| *name != "Tab") {
         return KeyEvent::new(key(name).code, KeyModifiers::SHIFT);
     }

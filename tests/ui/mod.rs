@@ -7,6 +7,7 @@ mod driver;
 mod editing;
 mod finding;
 mod following;
+mod graph;
 mod llc;
 mod looks;
 mod navigation;

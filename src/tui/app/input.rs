@@ -5,6 +5,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::{App, Pane, Popup};
 use crate::tui::action::Action;
+use crate::tui::graph::Pan;
 use crate::tui::scroll::Motion;
 
 const WHEEL_ROWS: isize = 3;
@@ -13,6 +14,7 @@ const WHEEL_ROWS: isize = 3;
 #[derive(Default)]
 pub(in crate::tui) struct Hotspots {
     pub(in crate::tui) panes: Vec<(Rect, Pane)>,
+    pub(in crate::tui) picture: Rect,
     pub(in crate::tui) clicks: Vec<(Rect, Vec<Action>)>,
 }
 
@@ -52,6 +54,12 @@ impl App {
     fn handle_mouse(&mut self, mouse: MouseEvent) {
         let position = Position::new(mouse.column, mouse.row);
         let pane = topmost(&self.hotspots.panes, position);
+        if let Some(pan) = Pan::of_wheel(mouse)
+            && self.popup.is_none()
+            && self.hotspots.picture.contains(position)
+        {
+            return self.board.pan(pan);
+        }
         let motion = match mouse.kind {
             MouseEventKind::ScrollUp => Motion::Rows(-WHEEL_ROWS),
             MouseEventKind::ScrollDown => Motion::Rows(WHEEL_ROWS),

@@ -93,6 +93,7 @@ impl App {
             is_search_lit: false,
             focus: Pane::Code,
             is_zoomed: false,
+            board: Default::default(),
             popup: None,
             outline: Default::default(),
             source_scroll: Default::default(),

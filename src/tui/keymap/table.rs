@@ -8,6 +8,7 @@ use super::{Binding, Command};
 use crate::tui::action::Action::*;
 use crate::tui::action::Choice;
 use crate::tui::facts::Section;
+use crate::tui::graph::Pan::{Down, Left, Right, Up};
 use crate::tui::scroll::Motion;
 
 /// A word for the hints, a line for the help, and then `"name" ["key", …] => action` for each
@@ -77,6 +78,17 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("history", "list the history", "list-history" ["i"] => Inspect(Section::History)),
         bind!("go", "follow the entry", "follow" ["Enter"] => Follow),
         bind!("back", "go back", "back" ["Backspace"] => Back),
+    ]),
+    ("Graph", &[
+        bind!("view", "tree, graph, both, chain", "next-view" ["v"] => NextView),
+        bind!("box", "previous, next box",
+            "previous-box" ["["] => MoveSideways(Backwards),
+            "next-box" ["]"] => MoveSideways(Forwards)),
+        bind!("pan", "pan the graph",
+            "pan-left" ["Ctrl-←", "Alt-h"] => Pan(Left),
+            "pan-down" ["Ctrl-↓", "Alt-j"] => Pan(Down),
+            "pan-up" ["Ctrl-↑", "Alt-k"] => Pan(Up),
+            "pan-right" ["Ctrl-→", "Alt-l"] => Pan(Right)),
     ]),
     ("Screen", &[
         bind!("commands", "run a command by name", "palette" [":"] => Pick(Choice::Command)),

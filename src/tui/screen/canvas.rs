@@ -106,7 +106,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
         }
     }
 
-    fn erase(&mut self, area: Rect) {
+    pub(super) fn erase(&mut self, area: Rect) {
         self.frame.render_widget(Clear, area);
         self.frame.buffer_mut().set_style(area, self.theme.base());
     }

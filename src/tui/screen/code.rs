@@ -1,20 +1,64 @@
 //! The main pane: the function at the current stage or step.
 
-use ratatui::layout::Rect;
+mod graph;
+mod picture;
+mod wires;
+
+use ratatui::layout::Constraint::{Fill, Percentage};
+use ratatui::layout::{Layout, Rect};
 
 use super::canvas::part;
-use super::{Canvas, marks, row};
+use super::{Canvas, WIDE, marks, row};
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
 use crate::tui::demangle::demangled;
 use crate::tui::explorer::Explorer;
+use crate::tui::graph::Mode;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 use crate::tui::view::Tally;
 
+/// With fewer rows than this, a graph can't spare any for the panes under it.
+const TALL: u16 = 40;
+/// From this width, the inspector fits beside both the tree and the graph.
+const ROOM_FOR_THREE: u16 = 180;
+
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
-    let has_focus = app.focus == Pane::Code;
+    app.board.is_wide = canvas.frame.area().width >= WIDE;
     let title = app.explorer.as_ref().map(title).unwrap_or_default();
+    match app.board.mode(app.explorer.as_ref()) {
+        Mode::Tree => draw_tree(canvas, area, title, app),
+        Mode::SideBySide => {
+            let [left, right] = Layout::horizontal([Percentage(40), Fill(1)]).areas(area);
+            draw_tree(canvas, left, title, app);
+            graph::draw(canvas, right, Phrase::default(), app);
+        }
+        Mode::Graph | Mode::Chain => {
+            if graph::draw(canvas, area, title.clone(), app).is_none() {
+                draw_tree(canvas, area, title, app);
+            }
+        }
+    }
+}
+
+/// A graph needs more room than a tree, so the side panes give way until they have the focus.
+pub(super) fn arrange_for_graph(body: Rect, app: &App) -> Option<Vec<(Pane, Rect)>> {
+    match (app.board.mode(app.explorer.as_ref()), app.focus) {
+        (Mode::Tree, _) => None,
+        (Mode::SideBySide, Pane::Code) if body.width < ROOM_FOR_THREE => {
+            Some(vec![(Pane::Code, body)])
+        }
+        (_, Pane::Code | Pane::Inspector) if body.width >= WIDE => {
+            let [code, inspector] = Layout::horizontal([Fill(1), Percentage(27)]).areas(body);
+            Some(vec![(Pane::Code, code), (Pane::Inspector, inspector)])
+        }
+        (_, Pane::Code) if body.height < TALL => Some(vec![(Pane::Code, body)]),
+        _ => None,
+    }
+}
+
+fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &mut App) {
+    let has_focus = app.focus == Pane::Code;
     let inner = canvas.pane(area, title, has_focus);
     let is_stale = app.is_stale();
     let Some(explorer) = &mut app.explorer else {

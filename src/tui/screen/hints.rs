@@ -9,6 +9,7 @@ use super::canvas::part;
 use crate::tui::action::{Action, Choice};
 use crate::tui::app::{App, Pane, Popup};
 use crate::tui::facts::Section;
+use crate::tui::graph::{Mode, Pan};
 use crate::tui::keymap::{self, Keymap};
 use crate::tui::phrase::Phrase;
 use crate::tui::scroll::Motion;
@@ -90,6 +91,7 @@ fn useful(app: &App) -> Vec<Action> {
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
     let run_lines = run.and_then(|run| run.run_lines());
     let differs = !app.comparing.differing.is_empty();
+    let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
     let hints = [
         (is_slow, Action::Cancel),
         (has_error, Action::Edit),
@@ -115,6 +117,9 @@ fn useful(app: &App) -> Vec<Action> {
             Action::GoToFault,
         ),
         (explorer.can_go_back(), Action::Back),
+        (has_edges || has_picture, Action::NextView),
+        (has_picture, Action::MoveSideways(Forwards)),
+        (has_picture, Action::Pan(Pan::Right)),
         (has_edges, Action::Operand(0)),
         (has_edges, Action::Inspect(Section::Uses)),
         (true, Action::Search),
