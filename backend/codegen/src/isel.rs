@@ -11,7 +11,7 @@ mod mismatch;
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::SmallVec;
 
-use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Value, replacing, result};
+use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Replacements, Value, replacing, result};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::target::{MachineOpcode, Number, Output, OutputInstruction, Pattern};
@@ -60,14 +60,10 @@ fn select_without_pattern(dag: &mut Dag<'_>, node: NodeId) -> bool {
     let why = |_: &Dag<'_>| Why::new("select-generic", reason);
     match opcode {
         Some(opcode) => {
-            dag.morph(
-                node,
-                Node::new(
-                    Opcode::Machine(opcode),
-                    &dag[node].types,
-                    &dag[node].operands,
-                ),
-            );
+            let Node {
+                types, operands, ..
+            } = &dag[node];
+            dag.morph(node, Node::new(Opcode::Machine(opcode), types, operands));
             dag.commit(node, &[], why);
         }
         None => dag.commit(node, &replacing(node, &dag.operands::<1>(node)), why),
@@ -100,35 +96,13 @@ fn select_by_pattern(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
 }
 
 fn apply(dag: &mut Dag<'_>, pattern: &Pattern, matched: &Match, node: NodeId) {
-    let ty = dag[node].types[0];
     let replacements = match &pattern.result {
-        Output::Instruction(made) => {
-            let selected = root_node(dag, made, matched, node);
-            let new_chain = result(node, selected.types.len() as u32 - 1);
-            dag.morph(node, selected);
-            matched
-                .swallowed
-                .iter()
-                .for_each(|swallowed| dag.link(*swallowed, node));
-            matched
-                .load
-                .map(|load| (result(load, 1), new_chain))
-                .into_iter()
-                .collect()
-        }
+        Output::Instruction(made) => become_instruction(dag, made, matched, node),
         register => {
-            let register = operand(dag, register, matched, ty);
-            replacing(
-                node,
-                &[result(
-                    dag.node(
-                        Opcode::CopyFromReg,
-                        &[ty, ValueType::Chain],
-                        &[ENTRY, register],
-                    ),
-                    0,
-                )],
-            )
+            let ty = dag[node].types[0];
+            let operands = [ENTRY, operand(dag, register, matched, ty)];
+            let copy = dag.node(Opcode::CopyFromReg, &[ty, ValueType::Chain], &operands);
+            replacing(node, &[result(copy, 0)])
         }
     };
     dag.commit(node, &replacements, |_| {
@@ -138,6 +112,22 @@ fn apply(dag: &mut Dag<'_>, pattern: &Pattern, matched: &Match, node: NodeId) {
         );
         Why::new(pattern.name.clone(), reason).at(&pattern.location)
     });
+}
+
+/// Returns the chain of a folded load, which the instruction takes over.
+fn become_instruction(
+    dag: &mut Dag<'_>,
+    made: &OutputInstruction,
+    matched: &Match,
+    node: NodeId,
+) -> Replacements {
+    let selected = root_node(dag, made, matched, node);
+    let own_chain = result(node, selected.types.len() as u32 - 1);
+    dag.morph(node, selected);
+    for &swallowed in &matched.swallowed {
+        dag.link(swallowed, node);
+    }
+    Replacements::from_iter(matched.load.map(|load| (result(load, 1), own_chain)))
 }
 
 /// A machine node has its values first, then any further operands, the chain and the glue.

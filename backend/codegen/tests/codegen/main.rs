@@ -6,6 +6,8 @@ mod failures;
 mod first_dag;
 mod large;
 mod lowering;
+#[path = "../../../../tests/oracle/random_ir/mod.rs"]
+mod random_ir;
 mod traces;
 
 use std::path::Path;

@@ -9,7 +9,7 @@ use dagdbg_trace::{
     Change, Direction, FunctionTrace, Graph, Item, MachineFunction, Stage, StageName, State,
 };
 
-use crate::{builtin, text, traces_with};
+use crate::{builtin, random_ir, text, traces_with};
 
 fn inputs() -> Vec<String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -63,12 +63,28 @@ fn every_stage_runs_unless_the_target_has_no_fence() {
 
 #[test]
 fn steps_lead_from_each_snapshot_to_the_next_and_back() {
-    for_each_trace(|trace| {
-        trace
-            .stages
-            .windows(2)
-            .for_each(|pair| check_replay(&pair[0], &pair[1]))
-    });
+    for_each_trace(check_every_replay);
+}
+
+#[test]
+fn the_steps_of_generated_programs_replay_too() {
+    const SEEDS_PER_TARGET: usize = 4;
+    let mut seeds = 0..;
+    for target in BuiltinTarget::all() {
+        let target = target.load().unwrap();
+        for seed in seeds.by_ref().take(SEEDS_PER_TARGET) {
+            for trace in traces_with(&target, &Options::default(), &random_ir::program(seed)) {
+                assert_eq!(trace.failure, None, "seed {seed}");
+                check_every_replay(&trace);
+            }
+        }
+    }
+}
+
+fn check_every_replay(trace: &FunctionTrace) {
+    for pair in trace.stages.windows(2) {
+        check_replay(&pair[0], &pair[1]);
+    }
 }
 
 fn check_replay(before: &Stage, after: &Stage) {
