@@ -1,6 +1,7 @@
 //! Prints a function as assembly for a GNU-style ELF assembler.
 
 pub(crate) mod data;
+mod sections;
 mod symbols;
 
 use dagdbg_ir::{FunctionId, quote_name};
@@ -40,7 +41,7 @@ impl<'f, 'a> Printer<'f, 'a> {
             .module
             .global(context.module.function(self.id).global);
         let name = symbols::name(global);
-        self.line(&symbols::section(global, ".text", "ax", "progbits"));
+        self.line(&sections::directive(context.module, global));
         symbols::linkage(global)
             .iter()
             .for_each(|directive| self.line(directive));

@@ -23,6 +23,10 @@ pub(crate) struct Parameter {
     pub(crate) by_value: Option<Object>,
     /// It is one of the `...`.
     pub(crate) is_variadic: bool,
+    /// It is a member of an aggregate, and not the first.
+    pub(crate) is_later_member: bool,
+    /// How many parts the members after it have.
+    pub(crate) later_parts: u32,
 }
 
 /// A piece of memory.
@@ -39,6 +43,8 @@ impl Parameter {
             extension: Extension::Any,
             by_value: None,
             is_variadic: false,
+            is_later_member: false,
+            later_parts: 0,
         }
     }
 }

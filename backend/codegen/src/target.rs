@@ -38,6 +38,7 @@ pub(crate) use registers::{ClassId, PhysReg, Registers, SubRegIndex};
 pub(crate) use syntax::{Piece, Syntax};
 pub(crate) use templates::{Alias, AliasTest, Template, TemplateOperand};
 
+use crate::dag::bits_of;
 use crate::{combine, targets};
 use fields::{Def, Loaded};
 
@@ -192,6 +193,14 @@ impl Target {
                 TypeAction::Expand(half) => (ty, count) = (half, count * 2),
                 _ => return (ty, count),
             }
+        }
+    }
+
+    /// The same in a call, which leaves out the parts that only round the width up.
+    pub(crate) fn passed_parts(&self, ty: ValueType) -> (ValueType, u32) {
+        match self.register_parts(ty) {
+            (part, 1) => (part, 1),
+            (part, _) => (part, bits_of(ty).div_ceil(bits_of(part))),
         }
     }
 

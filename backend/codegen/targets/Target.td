@@ -322,7 +322,7 @@ class CCAssignToRegWithShadow<list<Register> registers, list<Register> shadows> 
 class CCAssignToReg<list<Register> registers> : CCAssignToRegWithShadow<registers, []>;
 
 // Takes registers only if all parts fit, except that the first argument to reach the stack may
-// leave one of two parts in the last register.
+// leave one of two parts in the last register. The members of an aggregate count together.
 class CCAssignToRegBlock<list<Register> registers> : CCAction { list<Register> RegList = registers; }
 
 class CCAssignToStackWithShadow<int size, int align, list<Register> shadows> : CCAction {

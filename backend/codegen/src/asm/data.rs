@@ -7,7 +7,7 @@ use dagdbg_ir::{
     GlobalKind, Linkage, Module, Type,
 };
 
-use super::symbols;
+use super::{sections, symbols};
 use crate::fault::{Fault, Result};
 use crate::int::Int;
 use crate::target::Target;
@@ -60,7 +60,7 @@ impl Printer<'_> {
             (_, Linkage::AvailableExternally) | (GlobalKind::Function(_), _) => {}
             (GlobalKind::Variable(variable), linkage) => match &variable.initializer {
                 Some(list) if linkage == Linkage::Appending => self.special_list(global, list)?,
-                Some(value) => self.variable(global, value, variable.constant)?,
+                Some(value) => self.variable(global, value)?,
                 None => {}
             },
             (GlobalKind::Alias(aliasee), _) => {
@@ -73,20 +73,13 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn variable(&mut self, global: &Global, value: &Constant, is_constant: bool) -> Result<()> {
+    fn variable(&mut self, global: &Global, value: &Constant) -> Result<()> {
         let name = symbols::name(global);
         let size = self.layout.alloc_size(self.module, &global.value_type);
         let align = global
             .align
             .unwrap_or_else(|| self.layout.preferred_align(self.module, &global.value_type));
-        let (section, flags, kind) =
-            match (global.thread_local.is_some(), is_constant, is_blank(value)) {
-                (true, _, _) => (".tdata", "awT", "progbits"),
-                (false, true, _) => (".rodata", "a", "progbits"),
-                (false, false, true) => (".bss", "aw", "nobits"),
-                (false, false, false) => (".data", "aw", "progbits"),
-            };
-        self.line(symbols::section(global, section, flags, kind));
+        self.line(sections::directive(self.module, global));
         self.linkage(global);
         self.line(format_args!(
             "\t.p2align\t{}\n\t.type\t{name},@object\n{name}:",
@@ -246,6 +239,10 @@ impl Printer<'_> {
                     ..Sum::default()
                 })
             }
+            ConstantExpr::Cast {
+                op: CastOp::PtrToInt,
+                value,
+            } => Some(self.sum(value)?.zero_extended(self.layout.pointer_bits())),
             ConstantExpr::Cast { op, value } if keeps_address(*op, ty) => Some(self.sum(value)?),
             ConstantExpr::Binary {
                 op: BinaryOp::Add,
@@ -294,6 +291,15 @@ impl Sum {
         })
     }
 
+    /// An address that is a plain number has no sign.
+    fn zero_extended(self, bits: u32) -> Self {
+        let offset = match (self.plus, self.minus) {
+            (None, None) => Int::from_signed(bits, self.offset.into()).unsigned() as i64,
+            _ => self.offset,
+        };
+        Self { offset, ..self }
+    }
+
     fn negated(self) -> Self {
         Self {
             plus: self.minus,
@@ -305,8 +311,7 @@ impl Sum {
 
 fn keeps_address(cast: CastOp, to: &Type) -> bool {
     use CastOp::*;
-    matches!(cast, Bitcast | PtrToInt | IntToPtr | AddrSpaceCast | Trunc)
-        && (to.is_int() || to.is_pointer())
+    matches!(cast, Bitcast | IntToPtr | AddrSpaceCast | Trunc) && (to.is_int() || to.is_pointer())
 }
 
 fn members(aggregate: &Constant) -> &[Constant] {
@@ -316,7 +321,7 @@ fn members(aggregate: &Constant) -> &[Constant] {
     }
 }
 
-fn is_blank(value: &Constant) -> bool {
+pub(super) fn is_blank(value: &Constant) -> bool {
     use ConstantKind::*;
     matches!(value.kind, Int(0) | Float(0) | Null | Zero | Undef | Poison)
 }

@@ -15,9 +15,18 @@ pub(super) fn name(global: &Global) -> String {
         // A leading \01 asks for the name exactly as it is.
         Name::Text(text) => match text.strip_prefix('\x01') {
             Some(exact) => quote(exact),
+            None if global.linkage == Linkage::Private && is_like_block_label(text) => {
+                quote(&format!("{prefix}{text}."))
+            }
             None => quote(&format!("{prefix}{text}")),
         },
     }
+}
+
+/// Blocks are private symbols too, called `BB0_1` and the like.
+fn is_like_block_label(name: &str) -> bool {
+    name.strip_prefix("BB")
+        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 pub(super) fn address(global: &Global, offset: i64) -> String {
@@ -29,8 +38,8 @@ pub(super) fn address(global: &Global, offset: i64) -> String {
 
 /// A name as the assembler must see it to read one symbol and nothing else.
 pub(super) fn quote(name: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
-    let starts_well = name.starts_with(|c: char| !c.is_ascii_digit()) && name != ".";
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$');
+    let starts_well = name.starts_with(|c: char| !c.is_ascii_digit() && c != '$') && name != ".";
     if starts_well && name.chars().all(is_plain) {
         return name.to_owned();
     }
@@ -44,15 +53,6 @@ pub(super) fn quote(name: &str) -> String {
         }
     }
     quoted + "\""
-}
-
-/// The directive for the global's own section, or else for `default`.
-pub(super) fn section(global: &Global, default: &str, flags: &str, kind: &str) -> String {
-    match (&global.section, default) {
-        (Some(own), _) => format!("\t.section\t{},\"{flags}\",@progbits", quote(own)),
-        (None, ".text" | ".data") => format!("\t{default}"),
-        (None, _) => format!("\t.section\t{default},\"{flags}\",@{kind}"),
-    }
 }
 
 /// The directives that say who else sees the global.

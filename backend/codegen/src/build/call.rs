@@ -261,5 +261,11 @@ fn parameters(
         by_value,
         ..Parameter::plain(ty)
     };
-    Ok(scalar_types(context, ty)?.map(parameter).collect())
+    let mut members: Vec<_> = scalar_types(context, ty)?.map(parameter).collect();
+    let mut later_parts = 0;
+    for (position, member) in members.iter_mut().enumerate().rev() {
+        (member.is_later_member, member.later_parts) = (position > 0, later_parts);
+        later_parts += context.target.passed_parts(member.ty).1;
+    }
+    Ok(members)
 }

@@ -25,6 +25,7 @@ enum Intrinsic {
     CopyInline,
     Move,
     Fill,
+    FillInline,
     Lifetime(Opcode),
     Trap,
     /// Its first argument.
@@ -68,6 +69,7 @@ const INTRINSICS: &[(&str, Intrinsic)] = {
         ("memcpy.inline", CopyInline),
         ("memcpy", Copy),
         ("memmove", Move),
+        ("memset.inline", FillInline),
         ("memset", Fill),
         ("lifetime.start", Lifetime(Opcode::LifetimeStart)),
         ("lifetime.end", Lifetime(Opcode::LifetimeEnd)),
@@ -113,9 +115,11 @@ impl Builder<'_, '_> {
         };
         let types: Vec<_> = scalar_types(self.dag.context, &call.ty.return_type)?.collect();
         let values = match intrinsic {
-            Intrinsic::Copy | Intrinsic::CopyInline | Intrinsic::Move | Intrinsic::Fill => {
-                self.memory_intrinsic(intrinsic, call, may_be_tail_call)?
-            }
+            Intrinsic::Copy
+            | Intrinsic::CopyInline
+            | Intrinsic::Move
+            | Intrinsic::Fill
+            | Intrinsic::FillInline => self.memory_intrinsic(intrinsic, call, may_be_tail_call)?,
             _ => self.lower_intrinsic(intrinsic, call, &types)?,
         };
         let values = values.filter(|values| {
@@ -195,13 +199,22 @@ impl Builder<'_, '_> {
             .arguments
             .iter()
             .take(count)
-            .map(|argument| self.value_of(&argument.value));
+            .map(|argument| self.defined_value_of(&argument.value));
         let values: Values = values.collect::<Result<_>>()?;
         let are_alike = values.len() == count
             && values
                 .iter()
                 .all(|value| self.dag.ty(*value) == self.dag.ty(values[0]));
         Ok(are_alike.then_some(values))
+    }
+
+    /// An expansion may use an operand twice, and each use of `undef` may see another value.
+    fn defined_value_of(&mut self, operand: &Operand) -> Result<Value> {
+        let value = self.value_of(operand)?;
+        Ok(match self.dag.is_undef(value) {
+            true => self.dag.constant(self.dag.ty(value), 0),
+            false => value,
+        })
     }
 
     fn simple(&mut self, opcode: Opcode, call: &Call, count: usize) -> Result<Option<Values>> {
@@ -223,7 +236,7 @@ impl Builder<'_, '_> {
         };
         let size = self.value_of(&size.value)?;
         let source = match intrinsic {
-            Intrinsic::Fill => {
+            Intrinsic::Fill | Intrinsic::FillInline => {
                 let byte = self.value_of(&from.value)?;
                 (self.dag.bits(byte) == 8).then_some(Source::Fill(byte))
             }
@@ -240,7 +253,7 @@ impl Builder<'_, '_> {
             is_volatile: is_true(call, 3),
         };
         let chain = self.root();
-        if let Intrinsic::CopyInline = intrinsic {
+        if let Intrinsic::CopyInline | Intrinsic::FillInline = intrinsic {
             let chain = transfer.lower_without_call(self.dag, chain)?;
             self.dag.set_root(chain);
         } else {

@@ -47,6 +47,7 @@ pub(super) fn assign(
         taken: Vec::new(),
         stack_bytes: 0,
         has_overflowed: false,
+        last_home: None,
     };
     let passings = parameters
         .map(|parameter| assigner.parameter(parameter))
@@ -85,6 +86,8 @@ struct Assigner<'t> {
     stack_bytes: u64,
     /// Some part has gone to the stack for want of a register.
     has_overflowed: bool,
+    /// Of the part that was placed last.
+    last_home: Option<Home>,
 }
 
 /// The part that is being placed.
@@ -103,7 +106,7 @@ enum Decision {
 
 impl Assigner<'_> {
     fn parameter(&mut self, parameter: Parameter) -> Result<Passing> {
-        let (ty, count) = self.target.register_parts(parameter.ty);
+        let (ty, count) = self.target.passed_parts(parameter.ty);
         let mut slots = SmallVec::new();
         while slots.len() < count as usize {
             let mut part = Part {
@@ -113,7 +116,10 @@ impl Assigner<'_> {
                 earlier: &slots,
             };
             match self.decide(&mut part)? {
-                Decision::Home(home) => slots.push(Slot { ty: part.ty, home }),
+                Decision::Home(home) => {
+                    self.last_home = Some(home);
+                    slots.push(Slot { ty: part.ty, home });
+                }
                 Decision::ByValue(offset) => return Ok(Passing::ByValue(offset)),
                 Decision::Indirect => return self.address().map(Passing::Indirect),
             }
@@ -217,9 +223,12 @@ impl Assigner<'_> {
             .copied()
             .filter(|register| self.is_free(*register))
             .collect();
-        let takes_one = match part.earlier.last() {
-            Some(previous) => matches!(previous.home, Home::Register(_)),
-            None => free.len() >= part.count || (part.count == 2 && !self.has_overflowed),
+        // The members of an aggregate are one block.
+        let count = part.count + part.parameter.later_parts as usize;
+        let takes_one = if part.earlier.is_empty() && !part.parameter.is_later_member {
+            free.len() >= count || (count == 2 && !self.has_overflowed)
+        } else {
+            matches!(self.last_home, Some(Home::Register(_)))
         };
         Some(self.take_register(*free.first().filter(|_| takes_one)?))
     }

@@ -235,7 +235,10 @@ impl Outgoing {
     ) -> Result<Vec<Value>> {
         let arguments = call.arguments.iter().zip(&assignment.passings);
         let pass = |(&(value, parameter), passing): (&(Value, Parameter), &Passing)| match passing {
-            Passing::Indirect(_) => self.copy_to_frame(dag, value, parameter.by_value),
+            Passing::Indirect(_) => {
+                let value = in_whole_parts(dag, value, parameter.extension);
+                self.copy_to_frame(dag, value, parameter.by_value)
+            }
             _ => Ok(value),
         };
         arguments.map(pass).collect()
@@ -394,4 +397,10 @@ impl RegisterCopies {
             .chain(self.registers);
         operands.chain(mask).chain(self.glue).collect()
     }
+}
+
+/// The callee may load whole parts, and trust what `signext` or `zeroext` says of the last.
+fn in_whole_parts(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Value {
+    let (part, count) = dag.context.target.passed_parts(dag.ty(value));
+    dag.resize(extension, value, ValueType::Integer(bits_of(part) * count))
 }

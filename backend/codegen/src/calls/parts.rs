@@ -28,7 +28,14 @@ pub(crate) fn join(
 ) -> Value {
     let whole = match *parts {
         [only] => dag.assert_extended(extension, only, bits_of(ty)),
-        _ => pair_up(dag, parts),
+        _ => {
+            // A call leaves out the parts that only round the width up.
+            let mut parts = parts.to_vec();
+            while !parts.len().is_power_of_two() {
+                parts.push(dag.undef(dag.ty(parts[0])));
+            }
+            pair_up(dag, &parts)
+        }
     };
     dag.truncate(whole, ty)
 }

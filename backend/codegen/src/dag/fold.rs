@@ -120,6 +120,7 @@ impl Dag<'_> {
             Xor if left == right => Some(self.constant(ty, 0)),
             Add | Sub | Xor => Some(self.undef(ty)),
             Or => Some(self.constant(ty, -1)),
+            SMin | SMax | UMin | UMax => Some(if self.is_undef(left) { right } else { left }),
             And | Mul | Shl | Srl | Sra | SDiv | UDiv | SRem | URem => Some(self.constant(ty, 0)),
             _ => None,
         }

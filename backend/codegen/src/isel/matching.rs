@@ -197,6 +197,8 @@ impl Match {
             if !seen.contains(&node) {
                 seen.push(node);
                 waiting.extend(dag[node].operands.iter().map(|operand| operand.node));
+                // Glued nodes are scheduled as one, so each waits for what the other does.
+                waiting.extend(dag.glue_user(node));
             }
         }
         true

@@ -5,6 +5,7 @@ mod explanations;
 mod failures;
 mod first_dag;
 mod large;
+mod linking;
 mod lowering;
 #[path = "../../../../tests/oracle/random_ir/mod.rs"]
 mod random_ir;
