@@ -10,7 +10,7 @@ use super::Outcome;
 use super::asm::refuse_to_overwrite;
 use crate::cli::RecordArgs;
 use crate::problem::Problem;
-use crate::producer::{Assembled, FunctionIndex, Interest, Program};
+use crate::producer::{Assembled, FunctionIndex, Interest, Overview, Program};
 use crate::{console, files};
 
 struct Recorded {
@@ -37,7 +37,7 @@ pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
     let contents = Contents {
         file: overview.file.clone(),
         target: overview.target.clone(),
-        note: overview.note.clone(),
+        note: note(overview, &compile.disable_rule),
         functions: recorded.iter().map(|it| it.function.clone()).collect(),
         assembly: match compile.function {
             Some(_) => ModuleAssembly::Data(String::new()),
@@ -61,6 +61,14 @@ pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
     failures.iter().flatten().for_each(console::report);
     console::note("the run is saved, with all that led to the failure");
     Ok(Outcome::BackendFailed)
+}
+
+/// Whoever opens the run must know that it is not what the backend does by itself.
+fn note(overview: &Overview, disabled: &[String]) -> Option<String> {
+    let without =
+        (!disabled.is_empty()).then(|| format!("recorded without {}", disabled.join(", ")));
+    let notes: Vec<_> = without.into_iter().chain(overview.note.clone()).collect();
+    (!notes.is_empty()).then(|| notes.join("; "))
 }
 
 fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Problem> {

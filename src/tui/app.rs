@@ -113,6 +113,7 @@ impl App {
     fn perform(&mut self, action: Action) {
         self.notice = None;
         self.forget_wish_for_difference();
+        self.comparing.shows_both &= !needs_panes(&action);
         match action {
             Action::Quit => self.effects.push(Effect::Quit),
             Action::Suspend => self.effects.push(Effect::Suspend),
@@ -137,10 +138,7 @@ impl App {
             Action::Reload => self.reload(),
             Action::OpenFunction(name) => self.open_function_named(&name),
             Action::OpenExample(name) => self.open_example(name),
-            Action::SwitchTarget(target) => {
-                self.request.target = Some(target);
-                self.reload();
-            }
+            Action::SwitchTarget(target) => self.switch_target(target),
             Action::SwitchRunLine(position) => {
                 self.request.llvm.run_line = Some(position);
                 self.reload();
@@ -296,4 +294,16 @@ impl App {
             None => self.notice = Some("nothing has failed".to_owned()),
         }
     }
+}
+
+/// Whether its effect could not be seen while both runs take the place of the panes.
+fn needs_panes(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::NextView
+            | Action::NextStep(_)
+            | Action::GoToStep(_)
+            | Action::Continue(_)
+            | Action::Zoom
+    )
 }

@@ -1,10 +1,11 @@
 //! Conditions on steps. They stop a continue, and they narrow the list of steps.
 
 use std::fmt;
+use std::sync::Arc;
 
 use dagdbg_trace::{Change, Item, Moment, Name, Spot, Step, Timeline};
 
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Twin};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Breakpoint {
@@ -16,7 +17,30 @@ pub(super) enum Breakpoint {
         function: Name,
         /// The one that the user chose comes first.
         forms: Vec<Form>,
+        origin: Origin,
     },
+}
+
+/// Where a node was chosen, so that it can be found again in a new run.
+#[derive(Clone)]
+pub(super) struct Origin {
+    timeline: Arc<Timeline>,
+    spot: Spot,
+}
+
+/// The same node is the same breakpoint, in whichever stage it was chosen.
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Origin {}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spot.fmt(f)
+    }
 }
 
 /// An item with its opcode, so that an id which a new run gives to something else is not taken
@@ -52,12 +76,40 @@ impl Breakpoint {
     pub(super) fn on_node(explorer: &Explorer) -> Option<Self> {
         let (timeline, here) = (explorer.timeline(), explorer.spot()?);
         let opcode = explorer.view().frame.holding(here.item).name(here.item)?;
+        Self::on_spot(timeline, here, Form::new(here.item, opcode))
+    }
+
+    fn on_spot(timeline: &Arc<Timeline>, here: Spot, own: Option<Form>) -> Option<Self> {
         let form = |Spot { stage, item }| Form::new(item, timeline.snapshot(stage).name(item)?);
-        let history = timeline.history(here).into_iter().filter_map(form);
-        let own = Form::new(here.item, opcode);
-        let forms: Vec<_> = own.into_iter().chain(history).collect();
-        let function = timeline.trace().name.clone();
-        (!forms.is_empty()).then_some(Self::Node { function, forms })
+        let history = timeline.history(here);
+        let spots = || [here].into_iter().chain(history.iter().copied());
+        let mut forms: Vec<_> = own.into_iter().chain(spots().filter_map(form)).collect();
+        forms.dedup();
+        let origin = Origin {
+            timeline: timeline.clone(),
+            spot: spots().find(|&spot| form(spot).is_some()).unwrap_or(here),
+        };
+        (!forms.is_empty()).then(|| Self::Node {
+            function: timeline.trace().name.clone(),
+            forms,
+            origin,
+        })
+    }
+
+    /// What it is in a new trace, where all may be renumbered, unless its node is gone.
+    pub(super) fn carried_to(&self, new: &Arc<Timeline>) -> Option<Self> {
+        match self {
+            Self::Node {
+                function, origin, ..
+            } if *function == new.trace().name && !Arc::ptr_eq(new, &origin.timeline) => {
+                match Twin::of(&origin.timeline, origin.spot, new) {
+                    Twin::Found(spot) => Self::on_spot(new, spot, None),
+                    Twin::NotReached => Some(self.clone()),
+                    Twin::Gone => None,
+                }
+            }
+            _ => Some(self.clone()),
+        }
     }
 
     pub(super) fn kind(&self) -> &'static str {
@@ -72,7 +124,9 @@ impl Breakpoint {
         match self {
             Self::Rule(rule) => taken.step.rule.as_ref() == Some(rule),
             Self::Opcode(opcode) => taken.opcodes().any(|other| other == *opcode),
-            Self::Node { function, forms } => {
+            Self::Node {
+                function, forms, ..
+            } => {
                 *function == taken.timeline.trace().name
                     && taken.forms().any(|form| forms.contains(&form))
             }
@@ -92,9 +146,9 @@ impl Breakpoint {
                 cause.is_some_and(|step| step.rule.as_ref() == Some(rule))
             }
             Self::Opcode(opcode) => form.opcode == *opcode,
-            Self::Node { function, forms } => {
-                *function == timeline.trace().name && forms.contains(&form)
-            }
+            Self::Node {
+                function, forms, ..
+            } => *function == timeline.trace().name && forms.contains(&form),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use dagdbg_trace::{BlockFilter, BlockNumber, Failure, IrLine, Item, Moment, Spot, Timeline};
 
-pub(super) use bookmark::Bookmark;
+pub(super) use bookmark::{Bookmark, Twin};
 pub(super) use finding::Found;
 
 use super::scroll::{Motion, Scroll};

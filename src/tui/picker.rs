@@ -9,13 +9,15 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 use unicode_width::UnicodeWidthStr;
 
-use super::action::Action;
+use super::action::{Action, Choice};
 use super::phrase::Phrase;
 use super::query::Query;
 use super::scroll::{Motion, Scroll};
 
 pub(super) struct Picker {
     pub(super) title: &'static str,
+    /// What to ask for to make it afresh.
+    pub(super) choice: Option<Choice>,
     pub(super) entries: Vec<Entry>,
     pub(super) query: Input,
     /// The entries that match the query, best first.
@@ -50,6 +52,7 @@ impl Picker {
         let widest = |width: fn(&Entry) -> usize| entries.iter().map(width).max().unwrap_or(0);
         Self {
             title,
+            choice: None,
             widths: (widest(|it| it.name.width()), widest(|it| it.detail.width())),
             subsets: Vec::new(),
             subset: 0,
@@ -69,6 +72,25 @@ impl Picker {
         });
         self.subsets.extend(subsets);
         self
+    }
+
+    pub(super) fn offering(self, choice: Choice) -> Self {
+        Self {
+            choice: Some(choice),
+            ..self
+        }
+    }
+
+    /// Takes over what the user had typed and where they were in an earlier form of this list.
+    pub(super) fn continue_from(&mut self, old: Self) {
+        let chosen = old.matches.get(old.cursor).map(|&it| &old.entries[it].name);
+        self.query = old.query.clone();
+        self.subset = old.subset.min(self.subsets.len().saturating_sub(1));
+        self.narrow();
+        let is_chosen = |&entry: &usize| Some(&self.entries[entry].name) == chosen;
+        let nearest = old.cursor.min(self.matches.len().saturating_sub(1));
+        self.cursor = self.matches.iter().position(is_chosen).unwrap_or(nearest);
+        self.scroll = old.scroll;
     }
 
     /// Edits the query or moves, and gives an action if the key ends the picking.
@@ -117,9 +139,23 @@ impl Picker {
                 let matches = |&entry: &usize| query.matches(&self.entries[entry].name, None);
                 subset.entries.iter().copied().filter(matches).collect()
             }
-            None => ranked(query, self.entries.iter().map(|entry| entry.name.as_str())),
+            None => self.by_name_then_detail(query),
         };
         self.cursor = 0;
+    }
+
+    /// A command is also found by the words that describe it.
+    fn by_name_then_detail(&self, query: &str) -> Vec<usize> {
+        let mut matches = ranked(query, self.entries.iter().map(|entry| entry.name.as_str()));
+        if self.choice == Some(Choice::Command) {
+            let words = Query::new(query);
+            for (position, entry) in self.entries.iter().enumerate() {
+                if words.matches(&entry.detail.to_string(), None) && !matches.contains(&position) {
+                    matches.push(position);
+                }
+            }
+        }
+        matches
     }
 }
 

@@ -97,3 +97,11 @@ fn a_function_opens_though_another_is_damaged() {
     assert!(workspace.output("asm saved -f times8").contains("slli"));
     workspace.refuses("asm saved -f wide", &["checksum"]);
 }
+
+#[test]
+fn a_run_says_which_rules_it_was_recorded_without() {
+    let workspace = Workspace::new();
+    workspace.output("record several.ll --disable-rule mul-pow2 -o saved");
+    let stderr = workspace.run("dump saved").stderr;
+    assert!(stderr.contains("recorded without mul-pow2"), "{stderr}");
+}

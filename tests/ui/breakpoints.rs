@@ -81,5 +81,27 @@ fn a_breakpoint_does_not_pass_to_another_node_that_gets_its_id() {
         .save(&SEVERAL.replace("mul i32", "xor i32"));
     ui.is_on("t4 xor");
     assert!(!ui.cursor_row().contains('●'));
-    assert_eq!(stops(&mut ui, ">"), [""; 0]);
+    ui.press(">").shows("there is no breakpoint");
+}
+
+#[test]
+fn a_breakpoint_stays_on_its_node_when_a_save_renumbers_it() {
+    let head = "define i32 @f(i32 %a) {\n";
+    let tail = "  %m = mul i32 %a, 8\n  ret i32 %m\n}";
+    let store = "  store i32 1, ptr null\n";
+    let mut ui = Driver::open(&format!("{head}{tail}"));
+    ui.go_to_stage("build").go_to_row("mul").pick("B", "node");
+    ui.shows("● t4 mul").save(&format!("{head}{store}{tail}"));
+    ui.lacks("● t4 mul").is_on("mul").is_on("●");
+    assert!(stops(&mut ui, ">").contains(&"combine1".to_owned()));
+    ui.save(&format!("{head}  ret i32 %a\n}}"));
+    ui.shows("is gone, and its breakpoint with it").lacks("●");
+}
+
+#[test]
+fn an_open_list_of_steps_follows_a_save_and_keeps_what_was_typed() {
+    let mut ui = Driver::open(SEVERAL);
+    ui.press("m b u i l d").shows("build-mul");
+    ui.save(&SEVERAL.replace("mul i32", "xor i32"));
+    ui.shows("build-xor").lacks("build-mul").lacks("is printed");
 }

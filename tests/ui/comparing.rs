@@ -107,3 +107,10 @@ fn a_log_is_compared_with_what_it_said_before_it_was_overwritten() {
     ui.save(&log.replace("Constant:i32<8>", "Constant:i32<9>"));
     ui.press("D =").is_on("i32<8>").is_on("i32<9>");
 }
+
+#[test]
+fn a_step_leaves_the_view_of_both_runs() {
+    let mut ui = Driver::open(SEVERAL);
+    ui.save(&edited()).press("D =").shows("the run before");
+    ui.press(".").lacks("the run before");
+}

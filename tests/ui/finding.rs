@@ -124,3 +124,11 @@ fn a_name_that_doubles_at_every_level_is_cut() {
     assert!(name.starts_with("f(p<int, int>, p<p<") && name.ends_with('…'));
     assert!(name.len() < 2000);
 }
+
+#[test]
+fn a_command_is_found_by_the_words_of_its_help() {
+    let mut ui = Driver::open(SEVERAL);
+    ui.press(": D O T")
+        .shows("copy as text or DOT")
+        .lacks("go back");
+}

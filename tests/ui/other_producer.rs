@@ -125,7 +125,9 @@ fn what_is_inferred_says_so() {
         .go_to_row("older")
         .press("l")
         .is_on("newer")
-        .shows("t3 newer (inferred)");
+        .shows("t3 newer (inferred)")
+        .press("w")
+        .shows("› t3 newer (inferred)");
 }
 
 #[test]

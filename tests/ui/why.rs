@@ -156,3 +156,36 @@ fn the_inspector_explains_the_node_and_its_bits() {
         .shows("Shifts left")
         .shows("Simplifies the graph");
 }
+
+#[test]
+fn an_open_answer_follows_a_save() {
+    let mut ui = Driver::open(SCALE);
+    ui.go_to_row("%times").press("w").shows("mul-pow2");
+    ui.save(&SCALE.replace("= mul", "= xor"));
+    ui.shows("Why ·").shows("XORI").lacks("mul-pow2");
+}
+
+#[test]
+fn the_history_of_a_split_node_names_every_part() {
+    let mut ui = Driver::open(WIDE_ADD);
+    ui.resize(160, 60)
+        .go_to_stage("build")
+        .go_to_row("add")
+        .press("w");
+    ui.shows("asm › add r8, r12")
+        .shows("and addc r9, r13; addc r10, r14; addc r11, r15");
+}
+
+#[test]
+fn another_target_starts_with_all_its_rules() {
+    let mut ui = Driver::open(SCALE);
+    ui.pick("+", "SLLI").pick("t", "msp430");
+    ui.lacks("cannot disable").lacks("without SLLI");
+}
+
+#[test]
+fn a_failure_offers_why_on_a_narrow_screen() {
+    let mut ui = Driver::open(SCALE);
+    ui.resize(80, 24).go_to_row("%sum").go_to_stage("asm");
+    ui.press("-").shows("Cannot select").take_hint("w why");
+}

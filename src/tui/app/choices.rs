@@ -27,7 +27,31 @@ impl App {
                     Some("for the examples, run dagdbg without a file".to_owned());
             }
         };
-        self.popup = picker.map(Popup::Picker);
+        self.popup = picker.map(|picker| Popup::Picker(picker.offering(choice)));
+    }
+
+    /// A popup that speaks of the trace must not outlive it.
+    pub(super) fn refresh_popup(&mut self) {
+        match self.popup.take() {
+            Some(Popup::Why(_, old)) => {
+                self.ask_why();
+                if let Some(Popup::Why(_, scroll)) = &mut self.popup {
+                    *scroll = old;
+                }
+            }
+            Some(Popup::Picker(
+                old @ Picker {
+                    choice: Some(choice),
+                    ..
+                },
+            )) => {
+                self.open_picker(choice);
+                if let Some(Popup::Picker(picker)) = &mut self.popup {
+                    picker.continue_from(old);
+                }
+            }
+            popup => self.popup = popup,
+        }
     }
 
     fn function_picker(&self) -> Option<Picker> {

@@ -267,11 +267,13 @@ impl App {
         let bookmark = self.explorer.take().map(|explorer| explorer.bookmark());
         let bookmark = bookmark.filter(|_| !goes_to_fault);
         self.loading.shown = Shown::Whole;
+        self.carry_breakpoints(&timeline);
         self.explorer = Explorer::new(timeline);
         if let (Some(explorer), Some(bookmark)) = (&mut self.explorer, bookmark) {
             explorer.restore(bookmark);
         }
         self.compare_function();
+        self.refresh_popup();
         if let Err(problem) = self.grant_wishes() {
             let (message, help) = problem.summary();
             self.notice = Some(

@@ -3,10 +3,11 @@
 use dagdbg_trace::{Name, Step};
 
 use super::{App, Popup};
-use crate::producer::NO_RULES;
+use crate::producer::{NO_RULES, TargetChoice};
 use crate::tui::action::Action;
+use crate::tui::explorer::Explorer;
 use crate::tui::facts::{Answer, Story, rules_tried};
-
+use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
 use crate::tui::theme::Role;
@@ -14,7 +15,7 @@ use crate::tui::theme::Role;
 impl App {
     pub(super) fn ask_why(&mut self) {
         let explorer = self.explorer.as_ref();
-        match explorer.and_then(|it| Some(Answer::about(it.timeline(), it.spot()?))) {
+        match explorer.and_then(answer) {
             Some(answer) => {
                 let offer = self.offer().unwrap_or_default();
                 self.popup = Some(Popup::Why(Answer { offer, ..answer }, Default::default()));
@@ -65,6 +66,15 @@ impl App {
         self.notice = Some(format!("{rule} is switched {state}"));
     }
 
+    /// Rules are named by their target, so what was off for one means nothing to the next.
+    pub(super) fn switch_target(&mut self, target: TargetChoice) {
+        if !std::mem::take(&mut self.request.disabled_rules).is_empty() {
+            self.notice = Some("every rule is on again for this target".to_owned());
+        }
+        self.request.target = Some(target);
+        self.reload();
+    }
+
     /// Those that are off come first, so that `Enter` brings one back.
     pub(super) fn pick_rule(&mut self) {
         let disabled = &self.request.disabled_rules;
@@ -106,4 +116,14 @@ impl App {
         off.or_else(|| used.find(|rule| rules.contains(rule)))
             .cloned()
     }
+}
+
+/// The name comes from the frame, since a node may exist only between two steps.
+fn answer(explorer: &Explorer) -> Option<Answer> {
+    let spot = explorer.spot()?;
+    let holder = explorer.view().frame.holding(spot.item);
+    Some(Answer {
+        subject: notation::item_name(holder, spot.item),
+        ..Answer::about(explorer.timeline(), spot)
+    })
 }

@@ -86,8 +86,9 @@ impl App {
     pub(super) fn offer_run_lines(&mut self) -> bool {
         match self.run.as_ref().and_then(|run| run.run_lines()) {
             Some(RunLines { all: [], .. }) => {
-                self.notice =
-                    Some("the target is LLVM's here, and there is no RUN line to pick".to_owned());
+                self.notice = Some(
+                    "this run has its own target, and there is no RUN line to pick".to_owned(),
+                );
             }
             Some(run_lines) => self.popup = Some(Popup::Picker(run_line_picker(run_lines))),
             None => return self.request.llvm.program.is_some(),

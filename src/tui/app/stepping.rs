@@ -1,8 +1,9 @@
 //! The list of steps, and breakpoints.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use dagdbg_trace::{Direction, Name};
+use dagdbg_trace::{Direction, Name, Timeline};
 use unicode_width::UnicodeWidthStr;
 
 use super::App;
@@ -84,6 +85,16 @@ impl App {
         match self.breakpoints.iter().position(|it| *it == breakpoint) {
             Some(position) => drop(self.breakpoints.remove(position)),
             None => self.breakpoints.push(breakpoint),
+        }
+    }
+
+    /// Makes the breakpoints on nodes mean the same nodes in a new trace.
+    pub(super) fn carry_breakpoints(&mut self, timeline: &Arc<Timeline>) {
+        for old in std::mem::take(&mut self.breakpoints) {
+            match old.carried_to(timeline) {
+                Some(new) => self.breakpoints.push(new),
+                None => self.notice = Some(format!("{old} is gone, and its breakpoint with it")),
+            }
         }
     }
 

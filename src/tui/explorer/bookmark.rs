@@ -61,18 +61,37 @@ impl Explorer {
     }
 
     fn same_spot(&self, old: &Timeline, spot: Spot) -> Option<Spot> {
-        let listings = old.trace().ir().zip(self.timeline.trace().ir());
-        let line = old
-            .ir_line(spot)
-            .zip(listings)
-            .map(|(line, (old, new))| same_line(old, line, new));
-        let twin = || {
-            let stage = same_stage(old, spot.stage, &self.timeline)?;
-            let item = twin(old, spot, &self.timeline, stage, line)?;
-            Some(Spot { stage, item })
-        };
-        twin().or_else(|| self.ir_spot(line?))
+        match Twin::of(old, spot, &self.timeline) {
+            Twin::Found(spot) => Some(spot),
+            _ => self.ir_spot(line_in(old, spot, &self.timeline)?),
+        }
     }
+}
+
+/// What an item of one trace is in another of the same function.
+pub(in crate::tui) enum Twin {
+    Found(Spot),
+    /// The other trace stops before the item's stage.
+    NotReached,
+    Gone,
+}
+
+impl Twin {
+    pub(in crate::tui) fn of(old: &Timeline, spot: Spot, new: &Timeline) -> Self {
+        let Some(stage) = same_stage(old, spot.stage, new) else {
+            return Self::NotReached;
+        };
+        match twin(old, spot, new, stage, line_in(old, spot, new)) {
+            Some(item) => Self::Found(Spot { stage, item }),
+            None => Self::Gone,
+        }
+    }
+}
+
+/// Where an item's line of IR is in the new trace.
+fn line_in(old: &Timeline, spot: Spot, new: &Timeline) -> Option<IrLine> {
+    let line = old.ir_line(spot)?;
+    Some(same_line(old.trace().ir()?, line, new.trace().ir()?))
 }
 
 /// The stage of the same name, and the same turn if the name repeats.

@@ -27,13 +27,7 @@ pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact> {
             timeline.snapshot(spot.stage),
             spot.item,
         ));
-        if timeline
-            .links_to(spot)
-            .next()
-            .is_some_and(|link| link.certainty == Certainty::Inferred)
-        {
-            text.push(Role::Warning, " (inferred)");
-        }
+        text.append(doubt(timeline, spot));
         facts.push(Section::History.link(text, Some(spot)));
     }
     if let Some(&last) = history.last()
@@ -49,6 +43,14 @@ pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact> {
         facts.push(Section::History.link(text, Some(end)));
     }
     facts
+}
+
+/// The warning for a form that the compiler did not itself link to the one before.
+pub(super) fn doubt(timeline: &Timeline, spot: Spot) -> Phrase {
+    match timeline.links_to(spot).next().map(|link| link.certainty) {
+        Some(Certainty::Inferred) => Phrase::of(Role::Warning, " (inferred)"),
+        _ => Phrase::default(),
+    }
 }
 
 fn stage_column(timeline: &Timeline, stage: usize, role: Role) -> Phrase {

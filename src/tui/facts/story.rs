@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use dagdbg_trace::{Failure, Item, Name, Spot, StageName, Step, Timeline, Verdict};
-use rustc_hash::FxHashMap;
+use dagdbg_trace::{Failure, Item, Name, Relation, Spot, StageName, Step, Timeline, Verdict};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(in crate::tui) struct Story<'a> {
     pub(super) timeline: &'a Timeline,
@@ -18,6 +18,8 @@ pub(super) struct Chapter<'a> {
     pub(super) stage: usize,
     pub(super) steps: Vec<&'a Step>,
     pub(super) outcome: Outcome,
+    /// Where the item was split, what stands for its other parts after this stage.
+    pub(super) other_parts: Vec<Item>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,8 +35,12 @@ impl<'a> Story<'a> {
         let forms = timeline.history(here);
         let mut chapters = Vec::new();
         let mut item = None;
+        let mut parts = vec![here.item];
         let first = forms.first().map_or(here.stage, |form| form.stage);
         for stage in first..timeline.trace().stages.len() {
+            if stage > here.stage {
+                parts = successors(timeline, stage, parts);
+            }
             let new = forms.iter().find(|form| form.stage == stage);
             let old = item.or((stage == here.stage).then_some(here.item));
             let outcome = match (new, old) {
@@ -51,10 +57,13 @@ impl<'a> Story<'a> {
                 Outcome::Ended => !is_resumed,
             };
             if is_news {
+                let is_other = |part: &Item| stage > here.stage && Some(*part) != outcome.item();
+                let other_parts = parts.iter().copied().filter(is_other).collect();
                 chapters.push(Chapter {
                     stage,
                     steps,
                     outcome,
+                    other_parts,
                 });
             }
             item = outcome.item();
@@ -121,6 +130,27 @@ pub(in crate::tui) fn rules_tried(step: &Step) -> impl Iterator<Item = &Name> {
         .iter()
         .take_while(|it| it.verdict != Verdict::Chosen);
     losers.map(|candidate| &candidate.name).chain(&step.rule)
+}
+
+/// All that takes the place of some items in a stage.
+fn successors(timeline: &Timeline, stage: usize, items: Vec<Item>) -> Vec<Item> {
+    let snapshot = timeline.snapshot(stage);
+    let mut seen = FxHashSet::default();
+    let mut waiting = VecDeque::from(items);
+    let mut found = Vec::new();
+    while let Some(item) = waiting.pop_front() {
+        if !seen.insert(item) {
+            continue;
+        }
+        if snapshot.contains(item) {
+            found.push(item);
+        } else {
+            let links = timeline.links_from(Spot { stage, item });
+            let replacements = links.filter(|link| link.relation == Relation::Became);
+            waiting.extend(replacements.map(|link| link.to));
+        }
+    }
+    found
 }
 
 /// The steps of a stage that took `old` to its outcome, in order.

@@ -24,6 +24,8 @@ pub(in crate::tui) struct Paragraph {
 
 /// How far the reasons stand in, under what they are about.
 const INDENT: usize = 2;
+/// How many other parts of a split item are named in one stage.
+const MAX_PARTS: usize = 8;
 
 /// The answer about an item, as plain text.
 pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
@@ -217,6 +219,7 @@ fn history(story: &Story<'_>) -> Vec<Paragraph> {
     let mut paragraphs = vec![Paragraph::heading("History")];
     for chapter in &story.chapters {
         paragraphs.push(Paragraph::new(INDENT, outcome(story.timeline, chapter)));
+        paragraphs.extend(other_parts(story.timeline, chapter));
         paragraphs.extend(chapter.steps.iter().map(|step| reason(step, 2 * INDENT)));
     }
     paragraphs
@@ -225,13 +228,33 @@ fn history(story: &Story<'_>) -> Vec<Paragraph> {
 fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {
     let stage = chapter.stage;
     let form = match chapter.outcome.item() {
-        Some(item) => name(timeline, Spot { stage, item }),
+        Some(item) => form(timeline, Spot { stage, item }),
         None if chapter.steps.is_empty() => Phrase::of(Role::Dim, "no further trace"),
         None => Phrase::of(Role::Removed, "removed"),
     };
     Phrase::of(Role::Title, &timeline.trace().stages[stage].name)
         .with(Role::Dim, " › ")
         .then(form)
+}
+
+fn other_parts(timeline: &Timeline, chapter: &Chapter<'_>) -> Option<Paragraph> {
+    let (stage, parts) = (chapter.stage, &chapter.other_parts);
+    let mut text = Phrase::default();
+    for (position, &item) in parts.iter().take(MAX_PARTS).enumerate() {
+        text.push(Role::Dim, if position == 0 { "and " } else { "; " });
+        text.append(form(timeline, Spot { stage, item }));
+    }
+    if parts.len() > MAX_PARTS {
+        text.push(
+            Role::Dim,
+            format_args!("; and {} more", parts.len() - MAX_PARTS),
+        );
+    }
+    (!parts.is_empty()).then(|| Paragraph::new(2 * INDENT, text))
+}
+
+fn form(timeline: &Timeline, spot: Spot) -> Phrase {
+    name(timeline, spot).then(super::history::doubt(timeline, spot))
 }
 
 fn reason(step: &Step, indent: usize) -> Paragraph {

@@ -89,12 +89,18 @@ fn useful(app: &App) -> Vec<Action> {
     let run = app.run.as_ref();
     let item = explorer.spot().map(|spot| spot.item);
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
+    let has_failed = explorer.failure().is_some();
     let run_lines = run.and_then(|run| run.run_lines());
     let differs = !app.comparing.differing.is_empty();
     let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
     let hints = [
         (is_slow, Action::Cancel),
         (has_error, Action::Edit),
+        (has_failed && item.is_some(), Action::Why),
+        (
+            has_failed && !app.request.disabled_rules.is_empty(),
+            Action::PickRule,
+        ),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
@@ -102,8 +108,11 @@ fn useful(app: &App) -> Vec<Action> {
         (!app.comparing.shows_both, Action::NextStep(Forwards)),
         (app.lit_search().is_some(), Action::NextMatch(Forwards)),
         (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
-        (item.is_some(), Action::Why),
-        (!app.request.disabled_rules.is_empty(), Action::PickRule),
+        (!has_failed && item.is_some(), Action::Why),
+        (
+            !has_failed && !app.request.disabled_rules.is_empty(),
+            Action::PickRule,
+        ),
         (explorer.step().is_some(), Action::Escape),
         (explorer.step().is_some(), Action::Pick(Choice::Step)),
         (explorer.step().is_some(), Action::Pick(Choice::Breakpoint)),
