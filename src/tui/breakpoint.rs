@@ -28,7 +28,7 @@ pub(super) struct Origin {
     spot: Spot,
 }
 
-/// The same node is the same breakpoint, in whichever stage it was chosen.
+/// Breakpoints differ by their forms, not by where those were picked.
 impl PartialEq for Origin {
     fn eq(&self, _: &Self) -> bool {
         true

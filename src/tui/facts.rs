@@ -13,7 +13,7 @@ use dagdbg_trace::{FunctionTrace, Item, Spot};
 
 pub(super) use story::{Story, rules_tried};
 pub(crate) use why::explain;
-pub(super) use why::{Answer, Paragraph};
+pub(super) use why::{Answer, Paragraph, paragraphs};
 
 use super::explorer::Explorer;
 use super::phrase::Phrase;

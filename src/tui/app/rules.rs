@@ -5,8 +5,7 @@ use dagdbg_trace::{Name, Step};
 use super::{App, Popup};
 use crate::producer::{NO_RULES, TargetChoice};
 use crate::tui::action::Action;
-use crate::tui::explorer::Explorer;
-use crate::tui::facts::{Answer, Story, rules_tried};
+use crate::tui::facts::{self, Answer, Story, rules_tried};
 use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
@@ -14,14 +13,22 @@ use crate::tui::theme::Role;
 
 impl App {
     pub(super) fn ask_why(&mut self) {
-        let explorer = self.explorer.as_ref();
-        match explorer.and_then(answer) {
-            Some(answer) => {
-                let offer = self.offer().unwrap_or_default();
-                self.popup = Some(Popup::Why(Answer { offer, ..answer }, Default::default()));
-            }
+        match self.answer() {
+            Some(answer) => self.popup = Some(Popup::Why(answer, Default::default())),
             None => self.notice = Some("put the cursor on a node or a line first".to_owned()),
         }
+    }
+
+    fn answer(&self) -> Option<Answer> {
+        let explorer = self.explorer.as_ref()?;
+        let spot = explorer.spot()?;
+        // The name comes from the frame, since a node may exist only between two steps.
+        let holder = explorer.view().frame.holding(spot.item);
+        Some(Answer {
+            subject: notation::item_name(holder, spot.item),
+            paragraphs: facts::paragraphs(explorer.timeline(), spot),
+            offer: self.offer().unwrap_or_default(),
+        })
     }
 
     /// An answer names many rules, so it says which of them the key would switch.
@@ -116,14 +123,4 @@ impl App {
         off.or_else(|| used.find(|rule| rules.contains(rule)))
             .cloned()
     }
-}
-
-/// The name comes from the frame, since a node may exist only between two steps.
-fn answer(explorer: &Explorer) -> Option<Answer> {
-    let spot = explorer.spot()?;
-    let holder = explorer.view().frame.holding(spot.item);
-    Some(Answer {
-        subject: notation::item_name(holder, spot.item),
-        ..Answer::about(explorer.timeline(), spot)
-    })
 }

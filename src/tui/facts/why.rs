@@ -37,32 +37,22 @@ pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
         let line = format!("{:indent$}{text}  {place}", "");
         format!("{}\n", line.trim_end())
     };
-    Answer::about(timeline, spot)
-        .paragraphs
-        .into_iter()
-        .map(line)
-        .collect()
+    paragraphs(timeline, spot).into_iter().map(line).collect()
 }
 
-impl Answer {
-    pub(in crate::tui) fn about(timeline: &Timeline, spot: Spot) -> Self {
-        let story = Story::of(timeline, spot);
-        let sections = [
-            story.failure().map_or_else(|| selection(&story), failure),
-            legality(&story),
-            history(&story),
-        ];
-        let mut paragraphs = Vec::new();
-        for section in sections.into_iter().filter(|section| !section.is_empty()) {
-            paragraphs.extend((!paragraphs.is_empty()).then(Paragraph::default));
-            paragraphs.extend(section);
-        }
-        Self {
-            subject: name(timeline, spot),
-            paragraphs,
-            offer: Phrase::default(),
-        }
+pub(in crate::tui) fn paragraphs(timeline: &Timeline, spot: Spot) -> Vec<Paragraph> {
+    let story = Story::of(timeline, spot);
+    let sections = [
+        story.failure().map_or_else(|| selection(&story), failure),
+        legality(&story),
+        history(&story),
+    ];
+    let mut paragraphs = Vec::new();
+    for section in sections.into_iter().filter(|section| !section.is_empty()) {
+        paragraphs.extend((!paragraphs.is_empty()).then(Paragraph::default));
+        paragraphs.extend(section);
     }
+    paragraphs
 }
 
 impl Paragraph {

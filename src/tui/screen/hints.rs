@@ -59,7 +59,7 @@ fn hint(keymap: &Keymap, action: Action) -> Option<(Phrase, Action)> {
     ))
 }
 
-/// Most useful first.
+/// Most useful first. An action that applies in several places stands in the first.
 fn useful(app: &App) -> Vec<Action> {
     let down = Action::Move(Motion::Rows(1));
     let drives_llc = app.request.llvm.program.is_some();
@@ -90,6 +90,7 @@ fn useful(app: &App) -> Vec<Action> {
     let item = explorer.spot().map(|spot| spot.item);
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
     let has_failed = explorer.failure().is_some();
+    let lacks_rules = !app.request.disabled_rules.is_empty();
     let run_lines = run.and_then(|run| run.run_lines());
     let differs = !app.comparing.differing.is_empty();
     let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
@@ -97,10 +98,7 @@ fn useful(app: &App) -> Vec<Action> {
         (is_slow, Action::Cancel),
         (has_error, Action::Edit),
         (has_failed && item.is_some(), Action::Why),
-        (
-            has_failed && !app.request.disabled_rules.is_empty(),
-            Action::PickRule,
-        ),
+        (has_failed && lacks_rules, Action::PickRule),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
@@ -108,15 +106,12 @@ fn useful(app: &App) -> Vec<Action> {
         (!app.comparing.shows_both, Action::NextStep(Forwards)),
         (app.lit_search().is_some(), Action::NextMatch(Forwards)),
         (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
-        (!has_failed && item.is_some(), Action::Why),
-        (
-            !has_failed && !app.request.disabled_rules.is_empty(),
-            Action::PickRule,
-        ),
+        (item.is_some(), Action::Why),
+        (lacks_rules, Action::PickRule),
         (explorer.step().is_some(), Action::Escape),
         (explorer.step().is_some(), Action::Pick(Choice::Step)),
         (explorer.step().is_some(), Action::Pick(Choice::Breakpoint)),
-        (explorer.step().is_some() && !has_error, Action::Edit),
+        (explorer.step().is_some(), Action::Edit),
         (
             explorer.step().is_some() && app.has_rules(),
             Action::SwitchCurrentRule,
@@ -147,16 +142,18 @@ fn useful(app: &App) -> Vec<Action> {
             Action::Pick(Choice::Target),
         ),
         (drives_llc, Action::Reproduce),
-        (explorer.step().is_none(), Action::Pick(Choice::Step)),
+        (true, Action::Pick(Choice::Step)),
         (true, Action::Pick(Choice::Command)),
-        (explorer.step().is_none() && !has_error, Action::Edit),
+        (true, Action::Edit),
         (true, Action::Inspect(Section::History)),
         (true, Action::Zoom),
         (true, Action::NextPane(Forwards)),
     ];
-    hints
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, action)| action)
-        .collect()
+    let mut useful = Vec::new();
+    for (applies, action) in hints {
+        if applies && !useful.contains(&action) {
+            useful.push(action);
+        }
+    }
+    useful
 }
