@@ -340,10 +340,16 @@ impl Generator {
         // No target returns more than 64 bits in registers, so the result comes back in memory.
         let _ = writeln!(
             self.globals,
-            "@{name}.out = global {ty} 0, align 16\ndefine void @{name}({parameters}{ty} {attribute}%x) {{\n  store {ty} %x, ptr @{name}.out\n  ret void\n}}"
+            "@{name}.out = global {ty} 0, align 16\n\
+             define void @{name}({parameters}{ty} {attribute}%x) {{\n  \
+             store {ty} %x, ptr @{name}.out\n  ret void\n}}"
         );
         let flag = self.operand(1);
-        self.line(&format!("  br label %{name}.head\n{name}.head:\n  br {}, label %{name}.call, label %{name}.join\n{name}.call:", flag.typed()));
+        self.line(&format!("  br label %{name}.head\n{name}.head:"));
+        self.line(&format!(
+            "  br {}, label %{name}.call, label %{name}.join\n{name}.call:",
+            flag.typed()
+        ));
         self.line(&format!(
             "  call void @{name}({padding}{ty} {attribute}{})",
             value.text

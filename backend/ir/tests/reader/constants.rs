@@ -91,7 +91,11 @@ fn strings_are_unescaped() {
 
 #[test]
 fn aggregates_hold_their_elements() {
-    let ConstantKind::Aggregate(fields) = constant("<{ ptr, [9 x i8], <2 x i8>, {} }> <{ ptr null, [9 x i8] zeroinitializer, <2 x i8> splat (i8 7), {} undef }>").kind else { panic!() };
+    let text = "<{ ptr, [9 x i8], <2 x i8>, {} }> \
+        <{ ptr null, [9 x i8] zeroinitializer, <2 x i8> splat (i8 7), {} undef }>";
+    let ConstantKind::Aggregate(fields) = constant(text).kind else {
+        panic!()
+    };
     let kinds: Vec<_> = fields.iter().map(|field| field.kind.clone()).collect();
     let splat = ConstantKind::Splat(constant("i8 7").into());
     assert_eq!(
