@@ -49,6 +49,8 @@ pub(crate) enum Command {
     Target(TargetCommand),
     /// Print a completion script for a shell
     Completions { shell: Shell },
+    /// Write the man pages into a folder
+    Man { folder: PathBuf },
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ mod diff;
 mod dump;
 mod explain;
 mod llc;
+mod man;
 mod record;
 mod target;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use clap::CommandFactory;
 
 use crate::cli::{Cli, Command, CompileArgs};
+use crate::console::Progress;
 use crate::examples::Example;
 use crate::problem::Problem;
 use crate::producer::{self, FunctionIndex, Input, OnRead, Program, Request, TargetChoice};
@@ -40,6 +42,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
         Some(Command::Record(arguments)) => record::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Target(command)) => target::run(command),
+        Some(Command::Man { folder }) => man::run(&folder),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "dagdbg", &mut script);
@@ -64,7 +67,7 @@ impl CompileArgs {
             Problem::new("name a FILE, - for standard input, or an --example")
                 .with_choices(examples)
         })?;
-        let program = producer::load(&self.request(input)?, on_read)?;
+        let program = load(&self.request(input)?, on_read)?;
         if let Some(note) = &program.overview().note {
             console::note(note);
         }
@@ -112,6 +115,11 @@ impl CompileArgs {
             llvm: self.llvm_request()?,
         })
     }
+}
+
+fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
+    let _progress = Progress::waiting(&format!("reading {}", request.input.name()));
+    producer::load(request, on_read)
 }
 
 /// A pipe can be read only once, so its text is kept.

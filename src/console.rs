@@ -1,7 +1,11 @@
 //! Standard output and standard error.
 
+mod progress;
+
 use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
+
+pub(crate) use progress::Progress;
 
 use crate::problem::Problem;
 
@@ -41,7 +45,9 @@ pub(crate) fn print(text: &str) -> Result<(), Problem> {
 /// Prints bytes that a program will read.
 pub(crate) fn print_exactly(bytes: &[u8]) -> Result<(), Problem> {
     let mut output = io::stdout().lock();
-    written(output.write_all(bytes).and_then(|()| output.flush()))
+    written(progress::aside(|| {
+        output.write_all(bytes).and_then(|()| output.flush())
+    }))
 }
 
 /// Judges a write to standard output. A reader that has seen enough, like `head`, is no problem.
@@ -71,5 +77,5 @@ pub(crate) fn note(text: &str) {
 
 fn tell(text: &str) {
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = progress::aside(|| writeln!(io::stderr(), "{text}"));
 }

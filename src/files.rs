@@ -1,5 +1,7 @@
 //! The one place where the user's files are read and written.
 
+mod text;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -7,12 +9,12 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
-use crate::problem::{Position, Problem};
+use crate::problem::Problem;
 
 /// Keeps an endless stream from filling the memory.
 const MAX_BYTES: u64 = 1 << 30;
 
-/// A file's text, with `\n` for line ends and no byte order mark.
+/// A file's text, with `\n` for line ends, plain spaces and no byte order mark.
 #[derive(Clone, Debug)]
 pub(crate) struct TextFile {
     pub(crate) name: String,
@@ -38,52 +40,11 @@ pub(crate) fn read_bytes(name: &str, reader: impl Read) -> Result<Vec<u8>, Probl
 
 pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {
     let bytes = read_bytes(&name, reader)?;
-    if bytes.starts_with(b"BC\xc0\xde") {
-        let problem = Problem::new(format!("{name} is bitcode, not text"));
-        return Err(problem.with_help("llvm-dis turns it into text; so does clang's -S"));
-    }
-    let text = decode(&name, bytes)?;
-    let text = match (text.contains('\r'), text.contains('\n')) {
-        (true, true) => text.replace("\r\n", "\n").into(),
-        // Or else the first comment would swallow the whole file.
-        (true, false) => text.replace('\r', "\n").into(),
-        (false, _) => text.into(),
-    };
-    Ok(TextFile { name, text })
+    text::read(name, bytes)
 }
 
 pub(crate) fn cannot_read(name: &str, error: &io::Error) -> Problem {
     Problem::io(format_args!("cannot read {name}"), error)
-}
-
-fn decode(name: &str, mut bytes: Vec<u8>) -> Result<String, Problem> {
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => return decode_utf16(name, rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return decode_utf16(name, rest, u16::from_be_bytes),
-        // Without a mark, UTF-16 shows in the zero half of its first characters.
-        all @ [1..=0xff, 0, 1..=0xff, 0, ..] => return decode_utf16(name, all, u16::from_le_bytes),
-        all @ [0, 1..=0xff, 0, 1..=0xff, ..] => return decode_utf16(name, all, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
-        _ => {}
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let start = error.utf8_error().valid_up_to();
-        let file = TextFile {
-            name: name.to_owned(),
-            text: String::from_utf8_lossy(error.as_bytes()).into(),
-        };
-        Problem::new("this is not UTF-8 text")
-            .at(&file, Position::of(&file.text, start..start + 1))
-            .with_help("save the file as UTF-8 or UTF-16")
-    })
-}
-
-fn decode_utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Problem> {
-    let (pairs, rest) = bytes.as_chunks();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok()
-        .filter(|_| rest.is_empty())
-        .ok_or_else(|| Problem::new(format!("{name} starts as UTF-16 text, but is damaged")))
 }
 
 /// Whether two paths lead to one existing file.
@@ -129,6 +90,6 @@ fn draft(path: &Path, text: impl AsRef<[u8]>) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Problem {
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> Problem {
     Problem::io(format_args!("cannot write {}", path.display()), error)
 }

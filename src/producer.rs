@@ -4,6 +4,7 @@
 //! Nothing outside this module knows who makes the traces.
 
 mod builtin;
+mod input;
 mod llc;
 mod llvm;
 mod log;
@@ -11,24 +12,25 @@ mod rules;
 mod saved;
 mod source;
 mod target;
+mod translate;
+mod width;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dagdbg_llc::{Cancel, Log, Module, RunLine};
-use dagdbg_trace::{FunctionTrace, Name, SavedRun};
+use dagdbg_llc::{Cancel, RunLine};
+use dagdbg_trace::{FunctionTrace, Name};
 use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
+pub(crate) use input::Input;
 pub(crate) use llvm::LlvmRequest;
 pub(crate) use rules::NO_RULES;
 pub(crate) use source::Source;
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
 
-use crate::examples::Example;
-use crate::files::{self, TextFile};
 use crate::problem::Problem;
+use input::Content;
 
 /// What to compile, and how.
 #[derive(Clone, Debug)]
@@ -42,19 +44,6 @@ pub(crate) struct Request {
     /// The combines and patterns to do without.
     pub(crate) disabled_rules: Vec<Name>,
     pub(crate) llvm: LlvmRequest,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Input {
-    /// Read anew at each load.
-    File(PathBuf),
-    /// What came through a pipe.
-    Text(TextFile),
-    Example(Example),
-    /// A log that came through a pipe, with its name.
-    Log(String, Arc<Log>),
-    /// A saved run that came through a pipe, with its name.
-    Saved(String, Arc<SavedRun>),
 }
 
 /// Is told of each file just before it is read, so that no later change to it can be missed.
@@ -113,7 +102,7 @@ pub(crate) trait Program: Send + Sync {
         Ok(None)
     }
 
-    /// Whether the input is the IR itself, rather than a record of a run on it.
+    /// Whether the input is the IR itself, rather than what it was made from, or a record of a run.
     fn has_source(&self) -> bool {
         true
     }
@@ -158,45 +147,40 @@ pub(crate) struct Interest {
 }
 
 pub(crate) fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
-    let program = open(request, on_read)?;
+    load_while(request, &Interest::default(), on_read)
+}
+
+/// Like [`load`], but once `interest` is gone, any problem will do.
+pub(crate) fn load_while(
+    request: &Request,
+    interest: &Interest,
+    on_read: OnRead<'_>,
+) -> Result<Arc<dyn Program>, Problem> {
+    let llvm = &request.llvm;
+    let program: Arc<dyn Program> = match (request.input.read(on_read)?, &llvm.program) {
+        (Content::Saved(run), _) => Arc::new(saved::Saved::new(run, request)),
+        (Content::Log(log), _) => {
+            let name = request.input.name();
+            Arc::new(log::LogFile::load(&name, log, llvm, on_read)?)
+        }
+        (Content::Code(code), Some(llc)) => {
+            Arc::new(llc::Driven::load(code, llc, request, interest, on_read)?)
+        }
+        (Content::Code(_), None) if llvm.isel_table.is_some() => {
+            return Err(Problem::new("--isel-table is for a log, or for --llc"));
+        }
+        (Content::Code(code), None) => {
+            Arc::new(builtin::Builtin::load(code, request, interest, on_read)?)
+        }
+    };
     rules::check(&request.disabled_rules, program.rules())?;
     Ok(program)
 }
 
-fn open(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
-    let llvm = &request.llvm;
-    let file = match request.input.read(on_read)? {
-        Content::Program(file) => file,
-        Content::Saved(run) => return Ok(Arc::new(saved::Saved::new(run, request))),
-        Content::Log(log) => {
-            return Ok(Arc::new(log::LogFile::load(
-                &request.input.name(),
-                log,
-                llvm,
-                on_read,
-            )?));
-        }
-    };
-    match &llvm.program {
-        Some(llc) => Ok(Arc::new(llc::Driven::load(file, llc, llvm, on_read)?)),
-        None if Module::is_machine_ir(&file.text) => {
-            let problem = Problem::new(format!(
-                "{} is machine IR, which only LLVM reads",
-                file.name
-            ));
-            Err(problem.with_help("name an llc with --llc"))
-        }
-        None if llvm.isel_table.is_some() => {
-            Err(Problem::new("--isel-table is for a log, or for --llc"))
-        }
-        None => Ok(Arc::new(builtin::Builtin::load(file, request, on_read)?)),
-    }
-}
-
-enum Content {
-    Program(TextFile),
-    Log(Arc<Log>),
-    Saved(Arc<SavedRun>),
+/// Several notes as one.
+fn join_notes(notes: [Option<String>; 2]) -> Option<String> {
+    let notes = notes.into_iter().flatten();
+    notes.reduce(|first, second| format!("{first}; {second}"))
 }
 
 /// The first bad input in any function.
@@ -204,37 +188,6 @@ pub(crate) fn check_all(program: &dyn Program) -> Result<(), Problem> {
     let functions = program.overview().indices().collect::<Vec<_>>();
     let problems = functions.into_par_iter().map(|index| program.check(index));
     problems.find_first(Result::is_err).unwrap_or(Ok(()))
-}
-
-impl Input {
-    pub(crate) fn name(&self) -> Cow<'_, str> {
-        match self {
-            Self::File(path) => path.to_string_lossy(),
-            Self::Example(example) => example.file_name().into(),
-            Self::Text(TextFile { name, .. }) | Self::Log(name, _) | Self::Saved(name, _) => {
-                Cow::Borrowed(name)
-            }
-        }
-    }
-
-    fn read(&self, on_read: OnRead<'_>) -> Result<Content, Problem> {
-        match self {
-            Self::File(path) => {
-                on_read(path);
-                if let Some(run) = saved::open(path)? {
-                    return Ok(Content::Saved(run));
-                }
-                match log::open(path)? {
-                    Some(log) => Ok(Content::Log(Arc::new(log))),
-                    None => files::read(path).map(Content::Program),
-                }
-            }
-            Self::Example(example) => Ok(Content::Program(example.file())),
-            Self::Text(file) => Ok(Content::Program(file.clone())),
-            Self::Log(_, log) => Ok(Content::Log(log.clone())),
-            Self::Saved(_, run) => Ok(Content::Saved(run.clone())),
-        }
-    }
 }
 
 impl Overview {

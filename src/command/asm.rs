@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::Outcome;
 use crate::cli::AsmArgs;
+use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{Assembled, FunctionIndex, Interest, Program};
 use crate::{console, files};
@@ -23,7 +24,7 @@ pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
     }
 
     let whole = match arguments.compile.function {
-        None => program.assemble(&Interest::default())?,
+        None => assemble_whole(&*program)?,
         Some(_) => None,
     };
     let (text, failed) = match whole {
@@ -43,15 +44,21 @@ pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
     report_failures(&*program, &failed)
 }
 
+pub(super) fn assemble_whole(program: &dyn Program) -> Result<Option<Assembled>, Problem> {
+    let _progress = Progress::waiting("compiling the whole file");
+    program.assemble(&Interest::default())
+}
+
 /// The assembly of the functions that compile, and the others.
 fn assemble_parts(
     program: &dyn Program,
     arguments: &AsmArgs,
 ) -> Result<(String, Vec<FunctionIndex>), Problem> {
     let functions = arguments.compile.functions(program)?;
+    let progress = Progress::counting("compiling", functions.len());
     let results: Vec<_> = functions
         .par_iter()
-        .map(|&index| program.assembly(index))
+        .map(|&index| progress.count(program.assembly(index)))
         .collect();
     let results = results.into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut text: String = results.iter().flatten().map(String::as_str).collect();

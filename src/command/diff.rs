@@ -12,8 +12,9 @@ use rayon::prelude::*;
 
 use super::{Outcome, file_input};
 use crate::cli::DiffArgs;
+use crate::console::Progress;
 use crate::problem::Problem;
-use crate::producer::{self, FunctionIndex, Interest, Program, Request};
+use crate::producer::{FunctionIndex, Interest, Program, Request};
 use crate::tui::{self, Baseline, Settings, Start};
 use crate::{comparison, console};
 use report::Labels;
@@ -76,7 +77,7 @@ fn labels(arguments: &DiffArgs, first: &Request, second: &Request) -> Labels {
 }
 
 fn load(request: &Request) -> Result<Arc<dyn Program>, Problem> {
-    let program = producer::load(request, &mut |_| {})?;
+    let program = super::load(request, &mut |_| {})?;
     program.overview().require_functions()?;
     Ok(program)
 }
@@ -88,10 +89,12 @@ fn print(
     function: Option<&str>,
 ) -> Result<Outcome, Problem> {
     let pairs = pairs(old, new, function)?;
+    let progress = Progress::counting("comparing", pairs.len());
     let reports: Vec<_> = pairs
         .par_iter()
-        .map(|&pair| compare(old, new, pair, labels))
+        .map(|&pair| progress.count(compare(old, new, pair, labels)))
         .collect();
+    drop(progress);
     let reports = reports.into_iter().filter_map(Result::transpose);
     let reports = reports.collect::<Result<Vec<_>, _>>()?;
     console::print(&report::whole(&reports, pairs.len(), labels))?;

@@ -1,14 +1,14 @@
 //! `dagdbg dump`.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, IsTerminal};
 
 use dagdbg_trace::{BlockFilter, Document, Format, FunctionTrace, Selection};
 use rayon::prelude::*;
 
 use super::Outcome;
 use crate::cli::{DumpArgs, DumpFormat, PlaceArgs};
-use crate::console;
+use crate::console::{self, Progress};
 use crate::problem::{Problem, stage_named};
 use crate::producer::{self, FunctionIndex, Interest, Program};
 
@@ -40,11 +40,17 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
     let mut other_blocks = BTreeSet::new();
     let mut has_printed = false;
     let mut told = BTreeSet::new();
+    let progress = Progress::counting("compiling", functions.len());
     for batch in functions.chunks(BATCH_PER_JOB * rayon::current_num_threads()) {
         let parts = batch
             .par_iter()
-            .map(|&index| part(&*program, index, arguments));
-        for part in parts.collect::<Result<Vec<_>, _>>()? {
+            .map(|&index| progress.count(part(&*program, index, arguments)));
+        let parts = parts.collect::<Result<Vec<_>, _>>()?;
+        // From here on, the output itself shows how far it has got.
+        if io::stdout().is_terminal() {
+            progress.end();
+        }
+        for part in parts {
             match part {
                 Part::OtherBlocks(labels) => other_blocks.extend(labels),
                 Part::Printed {

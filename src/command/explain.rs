@@ -4,6 +4,7 @@ use dagdbg_trace::{BlockFilter, DagId, Item, NodeId, Spot, Timeline};
 
 use super::Outcome;
 use crate::cli::{CompileArgs, ExplainArgs};
+use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::Interest;
 use crate::{console, tui};
@@ -17,8 +18,11 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
     program.overview().require_functions()?;
     let mut outcome = Outcome::Success;
     let (mut has_block, mut has_printed) = (false, false);
-    for function in arguments.compile.functions(&*program)? {
-        let timeline = Timeline::new(program.trace(function, &Interest::default())?);
+    let functions = arguments.compile.functions(&*program)?;
+    let progress = Progress::counting("compiling", functions.len());
+    for function in functions {
+        let timeline =
+            Timeline::new(progress.count(program.trace(function, &Interest::default()))?);
         let trace = timeline.trace();
         let dags = (0..trace.dags.len() as u32).map(DagId);
         for dag in dags.filter(|dag| filter.as_ref().is_none_or(|it| it.matches(trace, *dag))) {

@@ -7,8 +7,9 @@ use dagdbg_trace::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRu
 use rayon::prelude::*;
 
 use super::Outcome;
-use super::asm::refuse_to_overwrite;
+use super::asm::{assemble_whole, refuse_to_overwrite};
 use crate::cli::RecordArgs;
+use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{Assembled, FunctionIndex, Interest, Overview, Program};
 use crate::{console, files};
@@ -31,9 +32,7 @@ pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
         return Err(Problem::new("a saved run is not text").with_help("name a file with -o"));
     }
 
-    let functions = compile.functions(&*program)?.into_par_iter();
-    let recorded: Vec<_> = functions.map(|index| record(&*program, index)).collect();
-    let recorded = recorded.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let recorded = record_all(&*program, &compile.functions(&*program)?)?;
     let contents = Contents {
         file: overview.file.clone(),
         target: overview.target.clone(),
@@ -71,6 +70,18 @@ fn note(overview: &Overview, disabled: &[String]) -> Option<String> {
     (!notes.is_empty()).then(|| notes.join("; "))
 }
 
+fn record_all(
+    program: &dyn Program,
+    functions: &[FunctionIndex],
+) -> Result<Vec<Recorded>, Problem> {
+    let progress = Progress::counting("recording", functions.len());
+    let recorded = functions
+        .par_iter()
+        .map(|&index| progress.count(record(program, index)));
+    // In this order, the problem that is reported is the first in the file.
+    recorded.collect::<Vec<_>>().into_iter().collect()
+}
+
 fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Problem> {
     let trace = program.trace(index, &Interest::default())?;
     let file = &program.overview().file;
@@ -87,16 +98,14 @@ fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Probl
 
 /// The traces are worth saving even if there is no assembly, so the reason is kept for `asm`.
 fn module_assembly(program: &dyn Program) -> ModuleAssembly {
-    let assembly = program
-        .assemble(&Interest::default())
-        .and_then(|whole| match whole {
-            None => program.data().map(ModuleAssembly::Data),
-            Some(Assembled::Text(text)) => Ok(ModuleAssembly::Whole(text)),
-            Some(Assembled::Failed { function, message }) => Ok(ModuleAssembly::Failed {
-                function: function.map(Into::into),
-                message,
-            }),
-        });
+    let assembly = assemble_whole(program).and_then(|whole| match whole {
+        None => program.data().map(ModuleAssembly::Data),
+        Some(Assembled::Text(text)) => Ok(ModuleAssembly::Whole(text)),
+        Some(Assembled::Failed { function, message }) => Ok(ModuleAssembly::Failed {
+            function: function.map(Into::into),
+            message,
+        }),
+    });
     assembly.unwrap_or_else(|problem| ModuleAssembly::Refused(problem.summary().0.to_owned()))
 }
 

@@ -6,7 +6,11 @@ use dagdbg_trace::{
     Failure, FailureKind, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo,
 };
 
-use super::{FunctionIndex, Interest, OnRead, Overview, Program, Request, TargetChoice};
+use super::input::Code;
+use super::translate::Translator;
+use super::{
+    FunctionIndex, Interest, OnRead, Overview, Program, Request, TargetChoice, join_notes, width,
+};
 use crate::files::TextFile;
 use crate::panics;
 use crate::problem::{Position, Problem};
@@ -14,6 +18,7 @@ use crate::problem::{Position, Problem};
 pub(super) struct Builtin {
     overview: Overview,
     file: TextFile,
+    is_source: bool,
     module: Module,
     definitions: Vec<FunctionId>,
     target: Target,
@@ -23,14 +28,23 @@ pub(super) struct Builtin {
 
 impl Builtin {
     pub(super) fn load(
-        file: TextFile,
+        code: Code,
         request: &Request,
+        interest: &Interest,
         on_read: OnRead<'_>,
     ) -> Result<Self, Problem> {
-        let module = Module::parse(file.text.clone()).map_err(|error| problem(&file, error))?;
+        let translator = Translator {
+            llc: None,
+            optimize: request.optimize,
+            interest,
+        };
+        let machine = |on_read: OnRead<'_>| width::machine(request.target.as_ref(), on_read);
+        let ir = translator.ir(code, machine, on_read)?;
+        let file = ir.file;
+        let module = parse(&file)?;
         let (choice, note) = match request.target.clone() {
             Some(choice) => (choice, None),
-            None => TargetChoice::default_for(module.triple()),
+            None => TargetChoice::default_for(&module),
         };
         let target = choice.load(on_read)?;
         let mut options = Options::default();
@@ -45,11 +59,12 @@ impl Builtin {
             file: file.name.clone(),
             target: target.name().to_owned(),
             functions,
-            note,
+            note: join_notes([ir.note, note]),
         };
         Ok(Self {
             overview,
             file,
+            is_source: ir.is_source,
             module,
             definitions,
             rules: target.rules(),
@@ -117,6 +132,10 @@ impl Program for Builtin {
         Ok(assembly.ok().and_then(Result::ok))
     }
 
+    fn has_source(&self) -> bool {
+        self.is_source
+    }
+
     fn is_self_contained(&self) -> bool {
         true
     }
@@ -125,6 +144,14 @@ impl Program for Builtin {
         let data = self.compiler().data();
         data.map_err(|error| problem(&self.file, error))
     }
+}
+
+fn parse(file: &TextFile) -> Result<Module, Problem> {
+    if dagdbg_llc::Module::is_machine_ir(&file.text) {
+        let message = format!("{} is machine IR, which only LLVM reads", file.name);
+        return Err(Problem::new(message).with_help("name an llc with --llc"));
+    }
+    Module::parse(file.text.clone()).map_err(|error| problem(file, error))
 }
 
 fn bare_name(name: &dagdbg_ir::Name) -> Name {
@@ -160,7 +187,8 @@ mod tests {
             disabled_rules: Vec::new(),
             llvm: Default::default(),
         };
-        let program = Builtin::load(file, &request, &mut |_| {}).unwrap();
+        let interest = Interest::default();
+        let program = Builtin::load(Code::Ir(file), &request, &interest, &mut |_| {}).unwrap();
         let trace = program.trace_or_bug(FunctionIndex(0), || panic!("a bug"));
         assert_eq!(trace.ir().unwrap().first_line, 2);
         assert_eq!(trace.failure.unwrap().kind, FailureKind::Bug);

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use dagdbg_llc::{Assembled, Cancel, IselTable, Job, Llc, Module, RunLine};
+use dagdbg_llc::{Assembled, IselTable, Job, Llc, Module, RunLine};
 use dagdbg_trace::FunctionTrace;
 
+use super::input::Code;
+use super::translate::{Machine, Translator};
 use super::{
     FunctionIndex, Interest, LlvmRequest, OnProgress, OnRead, Overview, Program, Reproducer,
-    RunLines, llvm,
+    Request, RunLines, llvm,
 };
 use crate::console::printable;
 use crate::files::{self, TextFile};
@@ -21,6 +23,7 @@ const MAX_NAME_LENGTH: usize = 60;
 pub(super) struct Driven {
     overview: Overview,
     file: TextFile,
+    is_source: bool,
     llc: Llc,
     module: Module,
     options: Vec<String>,
@@ -34,22 +37,31 @@ pub(super) struct Driven {
 
 impl Driven {
     pub(super) fn load(
-        file: TextFile,
+        code: Code,
         program: &Path,
-        request: &LlvmRequest,
+        request: &Request,
+        interest: &Interest,
         on_read: OnRead<'_>,
     ) -> Result<Self, Problem> {
+        let llc = Llc::probe(program, &interest.cancel).map_err(|error| {
+            let may_pass = llvm::may_be_linking(&error);
+            llvm::problem(error, None).passing_if(may_pass)
+        })?;
+        llc.files().for_each(&mut *on_read);
+        let translator = Translator {
+            llc: Some(&llc),
+            optimize: request.optimize,
+            interest,
+        };
+        let request = &request.llvm;
+        let ir = translator.ir(code, |_| Ok(machine(&llc, &request.options)), on_read)?;
+        let file = ir.file;
+
         let module = Module::new(file.text.to_string());
         let run_lines = module.run_lines();
         let run_line = choose_run_line(&file, &run_lines, request)?;
         let from_file = run_line.map_or(&[][..], |position| &run_lines[position].options);
         let options = [from_file, &request.options].concat();
-
-        let llc = Llc::probe(program, &Cancel::default()).map_err(|error| {
-            let may_pass = llvm::may_be_linking(&error);
-            llvm::problem(error, None).passing_if(may_pass)
-        })?;
-        llc.files().for_each(&mut *on_read);
         let table = request.given_table(on_read)?;
         let target = Job::new(&llc, &module, &options).target();
         let overview = Overview {
@@ -61,6 +73,7 @@ impl Driven {
         Ok(Self {
             overview,
             file,
+            is_source: ir.is_source,
             llc,
             module,
             options,
@@ -178,6 +191,10 @@ impl Program for Driven {
             .map_err(|error| llvm::problem(error, Some(&self.file)))
     }
 
+    fn has_source(&self) -> bool {
+        self.is_source
+    }
+
     fn run_lines(&self) -> Option<RunLines<'_>> {
         Some(RunLines {
             all: &self.run_lines,
@@ -208,6 +225,22 @@ impl Program for Driven {
             };
             Some(written.map(|()| Reproducer { path, command }))
         })
+    }
+}
+
+/// What llc would compile for, given IR without a triple.
+fn machine(llc: &Llc, options: &[String]) -> Machine {
+    let target = Job::new(llc, &Module::new(String::new()), options).target();
+    // Only these two of `-march`'s names start no triple.
+    let triple = match target.as_str() {
+        "x86" => "i386".to_owned(),
+        "x86-64" => "x86_64".to_owned(),
+        _ => target,
+    };
+    Machine {
+        triple,
+        options: &[],
+        is_chosen: true,
     }
 }
 

@@ -1,50 +1,18 @@
 //! The producer that reads what llc or clang has printed.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use dagdbg_llc::{IselTable, Log};
-use dagdbg_trace::{FunctionTrace, SavedRun};
+use dagdbg_trace::FunctionTrace;
 
-use super::{
-    FunctionIndex, Input, Interest, LlvmRequest, OnRead, Overview, Program, RunLines, llvm, saved,
-};
-use crate::files::{self, cannot_read};
+use super::{FunctionIndex, Interest, LlvmRequest, OnRead, Overview, Program, RunLines, llvm};
+use crate::files::cannot_read;
 use crate::problem::Problem;
 
 pub(super) struct LogFile {
     overview: Overview,
     log: Arc<Log>,
     table: Option<IselTable>,
-}
-
-impl Input {
-    /// Reads a pipe to its end, since that can be done only once. A log may be far larger than
-    /// the memory, so it is told from a program before that.
-    pub(crate) fn from_stream(name: String, mut stream: impl Read) -> Result<Self, Problem> {
-        let (is_log, start) =
-            Log::recognize(&mut stream).map_err(|error| cannot_read(&name, &error))?;
-        let whole = start.as_slice().chain(stream);
-        if SavedRun::is_saved_run(&start) {
-            return saved::read(&name, whole).map(|run| Self::Saved(name, run));
-        }
-        if !is_log {
-            return files::read_from(name, whole).map(Self::Text);
-        }
-        let log = Log::read(whole).map_err(|error| cannot_read(&name, &error))?;
-        Ok(Self::Log(name, Arc::new(log)))
-    }
-}
-
-/// The log at `path`, if that is one.
-pub(super) fn open(path: &Path) -> Result<Option<Log>, Problem> {
-    let open = || {
-        let (is_log, _) = Log::recognize(File::open(path)?)?;
-        is_log.then(|| Log::open(path)).transpose()
-    };
-    open().map_err(|error| cannot_read(&path.display().to_string(), &error))
 }
 
 impl LogFile {

@@ -1,35 +1,19 @@
 //! The producer that opens a saved run.
 
 use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use dagdbg_trace::{FunctionTrace, ModuleAssembly, SavedRun, SavedRunError};
 
 use super::{Assembled, FunctionIndex, Interest, Overview, Program, Request, RunLines, llvm};
-use crate::files::{self, cannot_read};
+use crate::files;
 use crate::problem::Problem;
-
-/// A saved run shows itself within this many bytes.
-const START_SIZE: u64 = 64;
 
 pub(super) struct Saved {
     overview: Overview,
     /// Of the saved run. The overview has that of the file that was compiled.
     name: String,
     run: Arc<SavedRun>,
-}
-
-/// The saved run at `path`, if that is one.
-pub(super) fn open(path: &Path) -> Result<Option<Arc<SavedRun>>, Problem> {
-    let name = path.display().to_string();
-    let file = files::open(path)?;
-    let mut start = Vec::new();
-    let started = (&file).take(START_SIZE).read_to_end(&mut start);
-    started.map_err(|error| cannot_read(&name, &error))?;
-    SavedRun::is_saved_run(&start)
-        .then(|| read(&name, start.as_slice().chain(file)))
-        .transpose()
 }
 
 pub(super) fn read(name: &str, reader: impl Read) -> Result<Arc<SavedRun>, Problem> {

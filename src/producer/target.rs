@@ -5,8 +5,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use dagdbg_codegen::{BuiltinTarget, SourceFile, Target, TargetError};
+use dagdbg_ir::Module;
 
 use super::OnRead;
+use super::width::Width;
 use crate::files::{self, TextFile};
 use crate::problem::{Position, Problem};
 
@@ -18,6 +20,9 @@ pub(crate) enum TargetChoice {
 
 /// The files that a description was read from, by name, for quoting them in an error.
 type Sources = HashMap<String, TextFile>;
+
+/// Finds an included file, given its path as written and the name of the file that includes it.
+type Include<'a> = &'a mut dyn FnMut(&str, &str) -> Result<SourceFile, String>;
 
 pub(crate) fn builtin_targets() -> &'static [BuiltinTarget] {
     BuiltinTarget::all()
@@ -51,20 +56,22 @@ impl TargetChoice {
             .ok_or_else(|| Problem::unknown("target for", triple, builtin_names()))
     }
 
-    /// The target for IR with this triple, and a note if it is not the triple's own.
-    pub(super) fn default_for(triple: Option<&str>) -> (Self, Option<String>) {
-        let fallback = builtin_targets()[0].name;
-        match triple.filter(|triple| !triple.is_empty()) {
-            None => (Self::Builtin(fallback), None),
-            Some(triple) => match Self::for_triple(triple) {
-                Ok(choice) => (choice, None),
-                Err(_) => {
-                    let note =
-                        format!("there is no built-in target for {triple}; using {fallback}");
-                    (Self::Builtin(fallback), Some(note))
-                }
-            },
+    /// The target for a module, and a note if it is not the triple's own.
+    pub(super) fn default_for(module: &Module) -> (Self, Option<String>) {
+        let default = &builtin_targets()[0];
+        let Some(triple) = module.triple().filter(|triple| !triple.is_empty()) else {
+            return (Self::Builtin(default.name), None);
+        };
+        if let Some(own) = BuiltinTarget::for_triple(triple) {
+            return (Self::Builtin(own.name), None);
         }
+        // Sizes and offsets are already worked out in the IR, so they must stay right.
+        let stand_in = Width::of_triple(triple, module.data_layout()).target();
+        let name = BuiltinTarget::named(stand_in).unwrap_or(default).name;
+        let note = format!(
+            "there is no built-in target for {triple}; using {name}. For its own, add --llc llc"
+        );
+        (Self::Builtin(name), Some(note))
     }
 
     pub(super) fn load(&self, on_read: OnRead<'_>) -> Result<Target, Problem> {
@@ -89,6 +96,14 @@ impl fmt::Display for TargetChoice {
 
 /// Reads a description. Its includes are looked for beside the file that names them.
 pub(crate) fn load_target_file(path: &Path, on_read: OnRead<'_>) -> Result<Target, Problem> {
+    read_description(path, on_read, Target::load)
+}
+
+pub(super) fn read_description<T>(
+    path: &Path,
+    on_read: OnRead<'_>,
+    interpret: impl FnOnce(SourceFile, Include<'_>) -> Result<T, TargetError>,
+) -> Result<T, Problem> {
     let mut sources = Sources::new();
     let mut read = |path: &Path| {
         on_read(path);
@@ -100,20 +115,21 @@ pub(crate) fn load_target_file(path: &Path, on_read: OnRead<'_>) -> Result<Targe
         })
     };
     let top = read(path)?;
-    // The backend falls back on its own files, which must not hide one that is there but unfit.
+    // The built-in files are the fallback, which must not hide one that is there but unfit.
     let mut unreadable = None;
-    let target = Target::load(top, &mut |included, includer| {
+    let meaning = interpret(top, &mut |included, includer| {
         let path = Path::new(includer).with_file_name(included);
-        read(&path).map_err(|problem: Problem| {
+        read(&path).or_else(|problem: Problem| {
             if path.exists() {
                 unreadable = Some(problem);
             }
-            format!("there is no file {}", path.display())
+            let builtin = dagdbg_codegen::builtin_file(included);
+            builtin.ok_or_else(|| format!("there is no file {}", path.display()))
         })
     });
     match unreadable {
         Some(problem) => Err(problem),
-        None => target.map_err(|error| problem(&error, &sources)),
+        None => meaning.map_err(|error| problem(&error, &sources)),
     }
 }
 

@@ -78,12 +78,12 @@ impl Job {
         };
         match &self.task {
             Task::Reload(request) => {
-                let mut loaded = reload(request, on_read);
+                let mut loaded = reload(request, &self.interest, on_read);
                 // The end of a link need not be an event that a watcher sees.
                 while loaded.as_ref().is_err_and(Problem::may_pass) && !self.interest.is_gone() {
                     report(Finding::Waiting);
                     thread::sleep(LINKER_INTERVAL);
-                    loaded = reload(request, on_read);
+                    loaded = reload(request, &self.interest, on_read);
                 }
                 report(Finding::Loaded(loaded));
             }
@@ -117,8 +117,12 @@ impl Job {
     }
 }
 
-fn reload(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
-    let program = producer::load(request, on_read)?;
+fn reload(
+    request: &Request,
+    interest: &Interest,
+    on_read: OnRead<'_>,
+) -> Result<Arc<dyn Program>, Problem> {
+    let program = producer::load_while(request, interest, on_read)?;
     program.overview().require_functions()?;
     producer::check_all(&*program)?;
     Ok(program)

@@ -19,8 +19,7 @@ refusals! {
     missing_file: "dump nope.ll" => "cannot read nope.ll: No such file";
     folder: "dump ." => "cannot read .";
     empty_file: "dump bad.ll" with "" => "bad.ll defines no function";
-    bitcode: "dump bad.ll" with b"BC\xc0\xde\x35\x14" => "is bitcode", "llvm-dis";
-    latin_1: "dump bad.ll" with b"\n; gr\xf6\xdfer\n" => "not UTF-8", "bad.ll:2:5";
+    latin_1: "dump bad.ll" with b"\n@\"gr\xf6\xdfer\"\n" => "not UTF-8", "bad.ll:2:5";
     cut_off_utf16: "dump bad.ll" with b"\xff\xfe;\0 " => "UTF-16";
     not_ir: "dump bad.ll" with "\nint main() {}" => "bad.ll:2:1", "int main() {}", "^^^";
     cut_off_ir: "dump bad.ll" with "define void @f() {\n" => "bad.ll:";

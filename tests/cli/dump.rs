@@ -164,25 +164,6 @@ fn a_failure_is_located_and_hides_no_other_function() {
 }
 
 #[test]
-fn a_foreign_triple_gets_a_note_unless_a_target_is_named() {
-    let here = Workspace::new();
-    here.write(
-        "x86.ll",
-        here.read("add-one.ll")
-            .replace("riscv32", "x86_64-pc-linux-gnu"),
-    );
-    let output = here.run("dump x86.ll -s build");
-    assert_eq!(
-        output.stderr,
-        "note: there is no built-in target for x86_64-pc-linux-gnu; using riscv32\n"
-    );
-    assert_eq!(
-        output.stdout,
-        here.output("dump x86.ll -s build -t riscv32")
-    );
-}
-
-#[test]
 fn a_closed_pipe_ends_quietly() {
     let here = Workspace::new();
     for line in [

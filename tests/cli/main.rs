@@ -4,7 +4,10 @@ mod asm;
 mod bad_input;
 mod diff;
 mod dump;
+mod foreign;
 mod llc;
+mod man;
+mod odd_files;
 mod record;
 mod target;
 mod why;
@@ -23,6 +26,17 @@ struct Output {
     status: Option<i32>,
     stdout: String,
     stderr: String,
+}
+
+impl Output {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
 }
 
 impl Workspace {
@@ -62,12 +76,7 @@ impl Workspace {
     }
 
     fn run(&self, line: &str) -> Output {
-        let output = self.command(line).output().unwrap();
-        Output {
-            status: output.status.code(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        Output::of(&mut self.command(line))
     }
 
     /// What a command prints, which must succeed without a remark.

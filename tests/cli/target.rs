@@ -64,6 +64,6 @@ fn a_missing_include_is_located() {
 fn an_unreadable_include_is_not_replaced_by_the_built_in_one() {
     let here = Workspace::new();
     here.output("target new mine");
-    here.write("Target.td", b"// \xff\n");
-    here.refuses("target check mine.td", &["not UTF-8", "Target.td:1:4"]);
+    here.write("Target.td", b"def \xff\n");
+    here.refuses("target check mine.td", &["not UTF-8", "Target.td:1:5"]);
 }

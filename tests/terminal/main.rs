@@ -4,6 +4,7 @@ mod diff;
 mod editor;
 mod lifecycle;
 mod llc;
+mod progress;
 mod pty;
 mod settings;
 mod watching;

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use crate::{ADD_ONE, DAGDBG, Pty, dagdbg, workspace};
+use crate::{ADD_ONE, DAGDBG, Pty, command, dagdbg, workspace};
 
 type Save = fn(&Path, &str);
 
@@ -157,4 +157,29 @@ fn each_kind_of_save_reloads_a_target_and_what_it_includes() {
     pty.wait_for("parts/prefix.td:1:13");
     in_place(&part, &words(99));
     pty.wait_for("plus99.");
+}
+
+/// The mock clang prints `add-one.ll`, so only a save of what it is said to read can show a change.
+#[test]
+fn c_is_compiled_again_when_it_or_a_header_is_saved() {
+    let folder = workspace();
+    let path = |name: &str| folder.path().join(name);
+    let mock = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/mock-tool");
+    symlink(mock, path("clang")).unwrap();
+    in_place(&path("a.c"), "#include \"a.h\"\n");
+    in_place(
+        &path("clang.says"),
+        "a.c:1:10: fatal error: 'a.h' file not found\n",
+    );
+    let mut command = command(DAGDBG, folder.path(), &["a.c", "-s", "build"]);
+    command.env("PATH", folder.path());
+    let mut pty = Pty::spawn(command);
+    pty.wait_for("a.c:1:10");
+
+    in_place(&path("clang.says"), ". ./a.h\n");
+    for (file, number) in [("a.h", 2), ("a.h", 3), ("a.c", 4)] {
+        by_rename(&path("add-one.ll"), &adding(number));
+        by_rename(&path(file), "");
+        wait_for_sum(&mut pty, number);
+    }
 }

@@ -1,0 +1,133 @@
+//! Making IR of C and of bitcode, with the LLVM tools that the user has.
+
+mod clang;
+mod language;
+mod tool;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dagdbg_llc::Llc;
+
+pub(super) use clang::Machine;
+pub(super) use language::Language;
+
+use super::input::Code;
+use super::{Interest, OnRead};
+use crate::files::{self, TextFile};
+use crate::problem::Problem;
+use tool::Output;
+
+/// A program that is not IR as text.
+#[derive(Clone, Debug)]
+pub(crate) struct Foreign {
+    language: Language,
+    /// The file, or only a name if it came through a pipe.
+    path: PathBuf,
+    piped: Option<Arc<[u8]>>,
+}
+
+/// What a backend compiles.
+pub(super) struct Ir {
+    pub(super) file: TextFile,
+    /// Whether it is what the user wrote, and not a translation.
+    pub(super) is_source: bool,
+    /// Something about the translation that the user may not expect.
+    pub(super) note: Option<String>,
+}
+
+/// The circumstances of a translation.
+pub(super) struct Translator<'a> {
+    /// The llc that is to read the IR, if one is.
+    pub(super) llc: Option<&'a Llc>,
+    pub(super) optimize: bool,
+    pub(super) interest: &'a Interest,
+}
+
+impl Foreign {
+    pub(super) fn file(language: Language, path: &Path) -> Self {
+        Self {
+            language,
+            path: path.to_owned(),
+            piped: None,
+        }
+    }
+
+    pub(super) fn piped(language: Language, name: String, bytes: Vec<u8>) -> Self {
+        Self {
+            language,
+            path: name.into(),
+            piped: Some(bytes.into()),
+        }
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// What to call it on a tool's command line, where `-o.c` and `@a.c` would be options.
+    fn argument(&self) -> OsString {
+        match self.piped {
+            Some(_) => "-".into(),
+            None if self.name().starts_with(['-', '@']) => Path::new(".").join(&self.path).into(),
+            None => self.path.clone().into(),
+        }
+    }
+
+    /// Its lines are not those of the user's file, so it must not go by that name alone.
+    fn ir(&self, output: Output, note: Option<String>) -> Result<Ir, Problem> {
+        Ok(Ir {
+            file: files::read_from(format!("{} (IR)", self.name()), output.printed)?,
+            is_source: false,
+            note,
+        })
+    }
+}
+
+impl Translator<'_> {
+    /// `machine` is asked only for C.
+    pub(super) fn ir(
+        &self,
+        code: Code,
+        machine: impl FnOnce(OnRead<'_>) -> Result<Machine, Problem>,
+        on_read: OnRead<'_>,
+    ) -> Result<Ir, Problem> {
+        match code {
+            Code::Ir(file) => Ok(Ir {
+                file,
+                is_source: true,
+                note: None,
+            }),
+            Code::Foreign(foreign) => match foreign.language {
+                Language::Bitcode => self.disassemble(&foreign),
+                Language::C | Language::Cpp => self.compile(&foreign, &machine(on_read)?, on_read),
+            },
+        }
+    }
+
+    /// An llvm-dis cannot read what a later LLVM wrote, so each one gets a try.
+    fn disassemble(&self, bitcode: &Foreign) -> Result<Ir, Problem> {
+        let name = bitcode.name();
+        let mut problem = Problem::new(format!(
+            "{name} is bitcode, and llvm-dis is not on the PATH"
+        ))
+        .with_help("install LLVM's tools: `apt install llvm`, or `brew install llvm`");
+        for program in tool::find("llvm-dis", self.llc) {
+            let arguments = [bitcode.argument(), "-o".into(), "-".into()];
+            let output = tool::run(
+                &program,
+                &arguments,
+                bitcode.piped.as_deref(),
+                self.interest,
+            )?;
+            if output.status.success() {
+                return bitcode.ir(output, None);
+            }
+            let (program, complaint) = (program.display(), output.complaint());
+            problem = Problem::new(format!("{program} cannot read {name}: {complaint}"))
+                .with_help("the file is damaged, or needs the llvm-dis of a later LLVM");
+        }
+        Err(problem)
+    }
+}
