@@ -11,6 +11,7 @@ mod features;
 mod fields;
 mod hooks;
 mod instructions;
+mod meaning;
 mod nodes;
 mod pattern;
 mod registers;

@@ -13,6 +13,7 @@ mod format;
 mod lineage;
 mod listing;
 mod machine;
+mod meaning;
 mod query;
 mod run;
 mod saved;
@@ -32,6 +33,7 @@ pub use machine::{
     BlockHeader, BlockNumber, Instruction, InstructionId, MachineBlock, MachineFunction,
     MachineOperand, Register, RegisterOperand,
 };
+pub use meaning::{InputKind, InstructionInput, Semantics, Term};
 pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
 pub use run::{
     DagBlock, Failure, FailureKind, FunctionTrace, InstructionInfo, Stage, State, TargetInfo,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::{
     AssemblyLine, BlockNumber, DagId, DagState, IrLine, Item, Link, Listing, Location,
-    MachineFunction, Name, StageName, Step, TypeAction, ValueType,
+    MachineFunction, Name, Semantics, StageName, Step, TypeAction, ValueType,
 };
 
 /// Everything that was recorded about one function.
@@ -83,6 +83,8 @@ pub struct TargetInfo {
     pub type_actions: Vec<(ValueType, TypeAction)>,
     /// The instruction set.
     pub instructions: Arc<[InstructionInfo]>,
+    /// The registers that always read as zero, without their `$`, if the producer knows them.
+    pub zero_registers: Option<Vec<Name>>,
 }
 
 /// An instruction's definition.
@@ -95,6 +97,8 @@ pub struct InstructionInfo {
     pub assembly: Name,
     /// What it does, as a TableGen dag of generic nodes.
     pub meaning: Option<Name>,
+    /// The same, to be evaluated.
+    pub semantics: Option<Semantics>,
     /// Whether it stands for other instructions.
     pub is_pseudo: bool,
     /// Where it is defined.
@@ -230,6 +234,7 @@ impl InstructionInfo {
             name,
             assembly: Name::default(),
             meaning: None,
+            semantics: None,
             is_pseudo: false,
             location: None,
         }

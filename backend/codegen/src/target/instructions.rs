@@ -145,6 +145,7 @@ impl InstructionSet {
             let mut info = InstructionInfo::new(definition.name.clone());
             info.assembly = def.string("AsmString").unwrap_or_default().into();
             info.meaning = (!meaning.is_empty()).then(|| meaning.join(", ").into());
+            info.semantics = super::meaning::read(def, definition);
             info.is_pseudo = definition.is(Properties::PSEUDO);
             info.location = Some(definition.location.clone());
             info

@@ -215,6 +215,10 @@ impl Registers {
         named.map(|register| register.whole)
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Register> {
+        self.registers.iter()
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.registers.len()
     }

@@ -126,6 +126,16 @@ impl<M, S: Mirror<M>> Mirror<Option<M>> for Option<S> {
     }
 }
 
+impl<M, S: Mirror<M>> Mirror<Box<M>> for Box<S> {
+    fn store(model: &Box<M>, writer: &mut Writer) -> Self {
+        Box::new(S::store(model, writer))
+    }
+
+    fn restore(self, reader: &Reader) -> Result<Box<M>> {
+        (*self).restore(reader).map(Box::new)
+    }
+}
+
 impl<M, N, S: Mirror<M>, T: Mirror<N>> Mirror<(M, N)> for (S, T) {
     fn store((first, second): &(M, N), writer: &mut Writer) -> Self {
         (S::store(first, writer), T::store(second, writer))

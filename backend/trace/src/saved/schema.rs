@@ -3,6 +3,7 @@
 //!
 //! Files with these names and types are out there for ever. When the model changes, give a new
 //! field a default for the files that lack it, or convert by hand; never rename or retype one.
+//! An `Option` that a file lacks is `None`, and a reader skips the fields that it does not know.
 
 use super::Result;
 use super::mirror::{Mirror, choice, record};
@@ -43,11 +44,13 @@ record! {
         features: Vec<String>,
         type_actions: Vec<(String, TypeAction)>,
         instructions: Vec<InstructionInfo>,
+        zero_registers: Option<Vec<String>>,
     }
     InstructionInfo {
         name: String,
         assembly: String,
         meaning: Option<String>,
+        semantics: Option<Semantics>,
         is_pseudo: bool,
         location: Option<Location>,
     }
@@ -81,6 +84,26 @@ choice! {
         Assembly(lines: Vec<AssemblyLine>),
     }
     FailureKind { Unsupported, Target, Loop, Bug, Crash, Timeout }
+}
+
+// Meanings.
+record! {
+    Semantics { inputs: Vec<InstructionInput>, results: Vec<Term>, effects: Vec<Term> }
+    InstructionInput { name: String, kind: InputKind }
+}
+choice! {
+    InputKind {
+        Register,
+        Immediate(ty: String),
+        Field { ty: String, width: u32, is_signed: bool },
+    }
+    Term {
+        Input(position: u32),
+        Number(value: i64),
+        Type(name: String),
+        Typed(ty: String, term: Box<Term>),
+        Node { opcode: String, operands: Vec<Term>, conversion: Option<(Conversion, String)> },
+    }
 }
 
 // Steps and links.

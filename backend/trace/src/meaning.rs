@@ -1,0 +1,74 @@
+//! What an instruction does, in a form that can be evaluated.
+
+use crate::{Conversion, Name, ValueType};
+
+/// An instruction's stated meaning, with its fragments spelled out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Semantics {
+    /// The operands that it reads, in a machine node's order.
+    pub inputs: Vec<InstructionInput>,
+    /// The value of each result that the meaning sets, in order.
+    pub results: Vec<Term>,
+    /// What else it does, in order.
+    pub effects: Vec<Term>,
+}
+
+/// An operand that an instruction reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InstructionInput {
+    /// Its name in the assembly string. The parts of an address have the same one.
+    pub name: Name,
+    /// What it holds.
+    pub kind: InputKind,
+}
+
+/// What an [`InstructionInput`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputKind {
+    /// A register.
+    Register,
+    /// A number, a symbol or a block, which the instruction has room for whatever it is.
+    Immediate(ValueType),
+    /// The same in a field, which keeps only its low bits.
+    Field {
+        /// The type that the field is extended to.
+        ty: ValueType,
+        /// How many bits it has.
+        width: u32,
+        /// Whether its top bit is a sign.
+        is_signed: bool,
+    },
+}
+
+/// A part of a meaning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Term {
+    /// A position in [`Semantics::inputs`].
+    Input(u32),
+    /// A number of whatever type its place needs.
+    Number(i64),
+    /// A type used as an operand.
+    Type(ValueType),
+    /// A term whose type is stated.
+    Typed(ValueType, Box<Term>),
+    /// A node, without its chain and its glue. A condition code is one without operands.
+    Node {
+        /// As a dump prints it.
+        opcode: Name,
+        /// The values that it uses.
+        operands: Vec<Term>,
+        /// For a load or a store, how the value in memory differs, and its type.
+        conversion: Option<(Conversion, ValueType)>,
+    },
+}
+
+impl InstructionInput {
+    /// An input.
+    pub fn new(name: Name, kind: InputKind) -> Self {
+        Self { name, kind }
+    }
+}
