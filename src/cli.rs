@@ -36,6 +36,8 @@ pub(crate) enum Command {
     Dump(DumpArgs),
     /// Compile to assembly
     Asm(AsmArgs),
+    /// Run each block before and after every step, and report the first that changes the result
+    Check(CheckArgs),
     /// Compare two runs, stage by stage
     #[command(mut_arg("file", |file| file.index(1)))]
     #[command(mut_arg("options", |options| options.index(3)))]
@@ -95,6 +97,15 @@ pub(crate) struct AsmArgs {
     /// Write to this file [default: standard output]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     pub(crate) output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    /// Only this block: its label, or bb.N
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) block: Option<String>,
 }
 
 #[derive(Args)]

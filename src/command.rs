@@ -1,6 +1,7 @@
 //! Acting on the command line: one module per command.
 
 mod asm;
+mod check;
 mod debug;
 mod diff;
 mod dump;
@@ -38,6 +39,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
         None => debug::run(cli.debug),
         Some(Command::Dump(arguments)) => dump::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
+        Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Record(arguments)) => record::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),

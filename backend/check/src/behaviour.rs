@@ -1,0 +1,352 @@
+//! What a block does, as seen from outside, and how two runs differ in it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use dagdbg_trace::Name;
+
+use crate::chain::{Destination, Effect, Epoch, Registers};
+use crate::column::{Column, Columns};
+use crate::evaluator::{Evaluator, Run};
+use crate::memory::{self, Direction, Written, word_of};
+use crate::word::Word;
+
+/// The first thing that a block does differently after a step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// What it is: `$x10`, `the 4 bytes at 0x10000`, `the branch`.
+    pub subject: String,
+    /// What it was before the step.
+    pub before: String,
+    /// What it is after the step.
+    pub after: String,
+}
+
+type Effects<'e> = [(Epoch, &'e Effect)];
+
+/// The first trial in which `after` does something that `before` does not allow.
+pub(crate) fn compare(
+    evaluator: &mut Evaluator<'_>,
+    before: &Run,
+    after: &Run,
+) -> Option<(usize, Difference)> {
+    if before.end == after.end {
+        return None;
+    }
+    let [old, new] = [before, after].map(|run| evaluator.chains.effects(run.end, Epoch(0)));
+    let columns = &evaluator.columns;
+    let is_alike = |(old, new): (&(Epoch, &Effect), &(Epoch, &Effect))| {
+        old.0 == new.0 && is_refined(columns, old.1, new.1)
+    };
+    if old.len() == new.len() && old.iter().zip(&new).all(is_alike) {
+        return None;
+    }
+    let (mut found, mut unlawful) = (None, Vec::new());
+    for trial in columns.trials().filter(|it| !evaluator.void_trials[*it]) {
+        let [old, new] = [&old, &new].map(|effects| Behaviour::of(evaluator, effects, trial));
+        let Some(difference) = old.difference(&new) else {
+            continue;
+        };
+        if memory::is_lawful(&before.accesses, columns, trial) {
+            found = Some((trial, difference));
+            break;
+        }
+        unlawful.push(trial);
+    }
+    for trial in unlawful {
+        evaluator.void_trials[trial] = true;
+    }
+    found
+}
+
+/// Most steps leave the effects as they are, but for some bits that become defined.
+fn is_refined(columns: &Columns, old: &Effect, new: &Effect) -> bool {
+    let all_allow = |old: &Registers, new: &Registers| {
+        let allows = |(old, new): (&(Name, Column), &(Name, Column))| {
+            old.0 == new.0 && columns.allows(old.1, new.1)
+        };
+        old.len() == new.len() && old.iter().zip(new).all(allows)
+    };
+    match (old, new) {
+        _ if old == new => true,
+        (Effect::SetRegister(name, old), Effect::SetRegister(other, new)) => {
+            name == other && columns.allows(*old, *new)
+        }
+        (Effect::Return(old), Effect::Return(new)) => all_allow(old, new),
+        _ => false,
+    }
+}
+
+/// One run in one trial.
+struct Behaviour<'e> {
+    evaluator: &'e Evaluator<'e>,
+    trial: usize,
+    registers: BTreeMap<&'e Name, Column>,
+    stores: Vec<(Epoch, Written<'e>)>,
+    /// The position of the last store to each byte.
+    bytes: BTreeMap<(Epoch, u64), usize>,
+    /// How often each byte is touched by a volatile access. One may be split, but no more.
+    volatile: BTreeMap<(Epoch, u64, Direction), u32>,
+    forgotten: Vec<(Epoch, Range<u64>)>,
+    calls: Vec<Call<'e>>,
+    exit: Exit<'e>,
+    /// Whether it came to a branch on an undefined value, which may go either way.
+    is_exit_open: bool,
+}
+
+struct Call<'e> {
+    callee: Column,
+    arguments: &'e Registers,
+    is_tail: bool,
+}
+
+enum Exit<'e> {
+    FallsThrough,
+    Branches(&'e Destination),
+    Returns(&'e Registers),
+}
+
+impl<'e> Behaviour<'e> {
+    fn of(evaluator: &'e Evaluator<'e>, effects: &Effects<'e>, trial: usize) -> Self {
+        let mut behaviour = Self {
+            evaluator,
+            trial,
+            registers: BTreeMap::new(),
+            stores: Vec::new(),
+            bytes: BTreeMap::new(),
+            volatile: BTreeMap::new(),
+            forgotten: Vec::new(),
+            calls: Vec::new(),
+            exit: Exit::FallsThrough,
+            is_exit_open: false,
+        };
+        for (epoch, effect) in effects {
+            behaviour.add(*epoch, effect);
+        }
+        behaviour
+    }
+
+    fn add(&mut self, epoch: Epoch, effect: &'e Effect) {
+        let range = |access: &memory::Access| access.range(&self.evaluator.columns, self.trial);
+        match effect {
+            Effect::SetRegister(name, value) => drop(self.registers.insert(name, *value)),
+            Effect::Store {
+                access,
+                value,
+                is_volatile,
+            } => {
+                let (range, value) = (range(access), self.word(*value));
+                if *is_volatile {
+                    self.count_volatile(epoch, range.clone(), Direction::Store);
+                }
+                let position = self.stores.len();
+                self.bytes
+                    .extend(range.clone().map(|at| ((epoch, at), position)));
+                self.stores.push((epoch, Written { range, value }));
+            }
+            Effect::VolatileLoad(access) => {
+                self.count_volatile(epoch, range(access), Direction::Load);
+            }
+            Effect::Forget(access) => self.forgotten.push((epoch, range(access))),
+            Effect::Call {
+                callee,
+                arguments,
+                is_tail,
+            } => self.calls.push(Call {
+                callee: *callee,
+                arguments,
+                is_tail: *is_tail,
+            }),
+            _ if !matches!(self.exit, Exit::FallsThrough) => {}
+            Effect::Branch { flag, to } => {
+                let flag = flag.map(|flag| self.word(flag));
+                self.is_exit_open |= flag.is_some_and(|flag| !flag.is_decisive());
+                if flag.is_none_or(|flag| !flag.bits.is_zero()) {
+                    self.exit = Exit::Branches(to);
+                }
+            }
+            Effect::Return(registers) => self.exit = Exit::Returns(registers),
+        }
+    }
+
+    fn count_volatile(&mut self, epoch: Epoch, range: Range<u64>, direction: Direction) {
+        for address in range {
+            *self
+                .volatile
+                .entry((epoch, address, direction))
+                .or_default() += 1;
+        }
+    }
+
+    fn word(&self, column: Column) -> &'e Word {
+        self.evaluator.columns.word(column, self.trial)
+    }
+
+    fn difference(&self, after: &Self) -> Option<Difference> {
+        // What follows a call depends on how many there were, so calls come first.
+        self.difference_in_calls(after)
+            .or_else(|| self.difference_in_memory(after))
+            .or_else(|| self.difference_in_volatile_accesses(after))
+            .or_else(|| self.difference_in_registers(after))
+            .or_else(|| self.difference_in_exit(after))
+    }
+
+    fn difference_in_calls(&self, after: &Self) -> Option<Difference> {
+        (0..self.calls.len().max(after.calls.len())).find_map(|position| {
+            let calls = [self, after].map(|run| run.calls.get(position));
+            match calls {
+                [Some(old), Some(new)]
+                    if old.is_tail == new.is_tail
+                        && self.word(old.callee).allows(self.word(new.callee)) =>
+                {
+                    let mut difference = self.difference_in(old.arguments, new.arguments)?;
+                    difference.subject += &format!(" at {}", self.describe_call(old));
+                    Some(difference)
+                }
+                _ => {
+                    let sides = calls.map(|it| it.map(|call| self.describe_call(call)));
+                    Some(Difference::new(format!("call {}", position + 1), sides))
+                }
+            }
+        })
+    }
+
+    fn describe_call(&self, call: &Call<'_>) -> String {
+        let kind = if call.is_tail { "tail call" } else { "call" };
+        match self.evaluator.symbol(call.callee) {
+            Some(name) => format!("the {kind} of {name}"),
+            None => format!("the {kind} of {}", self.word(call.callee).hexadecimal()),
+        }
+    }
+
+    fn difference_in(&self, old: &Registers, new: &Registers) -> Option<Difference> {
+        old.iter().find_map(|(name, value)| {
+            let other = new.iter().find(|(other, _)| other == name);
+            self.difference_in_register(name, Some(*value), other.map(|(_, value)| *value))
+        })
+    }
+
+    fn difference_in_registers(&self, after: &Self) -> Option<Difference> {
+        let mut names = self.registers.keys().chain(after.registers.keys());
+        names.find_map(|name| {
+            let [old, new] = [self, after].map(|run| run.registers.get(name).copied());
+            self.difference_in_register(name, old, new)
+        })
+    }
+
+    fn difference_in_register(
+        &self,
+        name: &str,
+        old: Option<Column>,
+        new: Option<Column>,
+    ) -> Option<Difference> {
+        let words = [old, new].map(|value| value.map(|value| self.word(value)));
+        let is_allowed = match words {
+            [Some(old), Some(new)] => old.allows(new),
+            [Some(old), None] => old.absence().is_some(),
+            [None, _] => false,
+        };
+        let sides = || words.map(|word| word.map(Word::to_string));
+        (!is_allowed).then(|| Difference::new(name.to_owned(), sides()))
+    }
+
+    /// What a byte holds at the end of an epoch.
+    fn byte(&self, epoch: Epoch, address: u64) -> Word {
+        let initial = || Word::new(8, self.evaluator.world.byte(epoch, address, self.trial));
+        let store = self.last_store(epoch, address);
+        store
+            .and_then(|it| it.byte(address))
+            .unwrap_or_else(initial)
+    }
+
+    fn last_store(&self, epoch: Epoch, address: u64) -> Option<&Written<'e>> {
+        Some(&self.stores[*self.bytes.get(&(epoch, address))?].1)
+    }
+
+    fn matters(&self, epoch: Epoch, address: u64) -> bool {
+        let Evaluator {
+            scratch, columns, ..
+        } = self.evaluator;
+        let scratch = scratch.iter().map(|it| it.range(columns, self.trial));
+        let forgotten = self.forgotten.iter().filter(|(when, _)| *when == epoch);
+        let mut ranges = forgotten.map(|(_, range)| range.clone()).chain(scratch);
+        !ranges.any(|range| range.contains(&address))
+    }
+
+    fn difference_in_memory(&self, after: &Self) -> Option<Difference> {
+        let mut bytes = self.bytes.keys().chain(after.bytes.keys()).copied();
+        let (epoch, address) = bytes.find(|&(epoch, address)| {
+            let is_allowed = self
+                .byte(epoch, address)
+                .allows(&after.byte(epoch, address));
+            !is_allowed && self.matters(epoch, address)
+        })?;
+        let store = self.last_store(epoch, address);
+        let range = &store.or(after.last_store(epoch, address))?.range;
+        let contents = |run: &Self| {
+            let word = word_of(range.clone().map(|address| run.byte(epoch, address)));
+            match range.clone().any(|it| run.last_store(epoch, it).is_some()) {
+                true => Some(word.to_string()),
+                false => Some("not written".to_owned()),
+            }
+        };
+        let subject = match range.end - range.start {
+            1 => format!("the byte at {:#x}", range.start),
+            count => format!("the {count} bytes at {:#x}", range.start),
+        };
+        Some(Difference::new(subject, [self, after].map(contents)))
+    }
+
+    fn difference_in_volatile_accesses(&self, after: &Self) -> Option<Difference> {
+        let keys: BTreeSet<_> = self.volatile.keys().chain(after.volatile.keys()).collect();
+        let counts = |key| [self, after].map(|run| run.volatile.get(key).copied().unwrap_or(0));
+        let key = keys
+            .into_iter()
+            .find(|key| counts(key)[0] != counts(key)[1])?;
+        let subject = match key {
+            (_, address, Direction::Load) => format!("volatile loads from {address:#x}"),
+            (_, address, Direction::Store) => format!("volatile stores to {address:#x}"),
+        };
+        let sides = counts(key).map(|count| Some(count.to_string()));
+        Some(Difference::new(subject, sides))
+    }
+
+    fn difference_in_exit(&self, after: &Self) -> Option<Difference> {
+        use Destination::{Address, Block};
+        let is_allowed = match (&self.exit, &after.exit) {
+            _ if self.is_exit_open => true,
+            (Exit::Returns(old), Exit::Returns(new)) => return self.difference_in(old, new),
+            (Exit::FallsThrough, Exit::FallsThrough) => true,
+            (Exit::Branches(Block(old)), Exit::Branches(Block(new))) => old == new,
+            (Exit::Branches(Address(old)), Exit::Branches(Address(new))) => {
+                self.word(*old).allows(self.word(*new))
+            }
+            _ => false,
+        };
+        let sides = || [self, after].map(|run| Some(run.describe_exit()));
+        (!is_allowed).then(|| Difference::new("the block".to_owned(), sides()))
+    }
+
+    fn describe_exit(&self) -> String {
+        match self.exit {
+            Exit::FallsThrough => "falls through".to_owned(),
+            Exit::Branches(Destination::Block(name)) => format!("branches to {name}"),
+            Exit::Branches(Destination::Address(address)) => {
+                format!("branches to {}", self.word(*address).hexadecimal())
+            }
+            Exit::Returns(_) => "returns".to_owned(),
+        }
+    }
+}
+
+impl Difference {
+    fn new(subject: String, sides: [Option<String>; 2]) -> Self {
+        let [before, after] = sides.map(|side| side.unwrap_or_else(|| "none".to_owned()));
+        Self {
+            subject,
+            before,
+            after,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The value of a chain: the effects that have happened before it.
+//!
+//! No order is chosen for a block as a whole. A load sees the stores that its chain waits for, so
+//! a step that loses such a dependence changes a value in every run.
+
+use std::rc::Rc;
+
+use dagdbg_trace::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::column::Column;
+use crate::memory::Access;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Chain(u32);
+
+/// How many calls have returned. Each may have changed all of memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Epoch(pub(crate) u32);
+
+/// Registers, by their printed names, with what they hold.
+pub(crate) type Registers = Vec<(Name, Column)>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    SetRegister(Name, Column),
+    Store {
+        access: Access,
+        value: Column,
+        is_volatile: bool,
+    },
+    VolatileLoad(Access),
+    /// A stack object dies, so what it holds no longer matters.
+    Forget(Access),
+    Call {
+        callee: Column,
+        arguments: Registers,
+        is_tail: bool,
+    },
+    /// It is taken if there is no flag, or if that is not zero.
+    Branch {
+        flag: Option<Column>,
+        to: Destination,
+    },
+    Return(Registers),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Destination {
+    Block(Name),
+    Address(Column),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Link {
+    after: SmallVec<[Chain; 2]>,
+    effect: Option<Effect>,
+    /// The one in which its effect happens.
+    epoch: Epoch,
+}
+
+pub(crate) struct Chains {
+    links: Vec<Rc<Link>>,
+    known: FxHashMap<Rc<Link>, Chain>,
+}
+
+impl Chain {
+    pub(crate) const ENTRY: Self = Self(0);
+}
+
+impl Chains {
+    pub(crate) fn new() -> Self {
+        let mut chains = Self {
+            links: Vec::new(),
+            known: FxHashMap::default(),
+        };
+        chains.link(SmallVec::new(), None);
+        chains
+    }
+
+    pub(crate) fn then(&mut self, chain: Chain, effect: Effect) -> Chain {
+        self.link(SmallVec::from_elem(chain, 1), Some(effect))
+    }
+
+    pub(crate) fn join(&mut self, chains: impl Iterator<Item = Chain>) -> Chain {
+        let mut seen = FxHashSet::from_iter([Chain::ENTRY]);
+        let after: SmallVec<_> = chains.filter(|chain| seen.insert(*chain)).collect();
+        match after[..] {
+            [only] => only,
+            _ => self.link(after, None),
+        }
+    }
+
+    fn link(&mut self, after: SmallVec<[Chain; 2]>, effect: Option<Effect>) -> Chain {
+        let epochs = after.iter().map(|chain| self.epoch(*chain));
+        let link = Link {
+            epoch: epochs.max().unwrap_or_default(),
+            after,
+            effect,
+        };
+        *self.known.entry(Rc::new(link)).or_insert_with_key(|link| {
+            self.links.push(link.clone());
+            Chain(self.links.len() as u32 - 1)
+        })
+    }
+
+    /// The epoch of whatever waits for `chain`.
+    pub(crate) fn epoch(&self, chain: Chain) -> Epoch {
+        let link = &self.links[chain.0 as usize];
+        Epoch(link.epoch.0 + u32::from(matches!(link.effect, Some(Effect::Call { .. }))))
+    }
+
+    /// All that `chain` waits for from an epoch on, each effect after those that it waits for.
+    pub(crate) fn effects(&self, chain: Chain, since: Epoch) -> Vec<(Epoch, &Effect)> {
+        let link = |chain: Chain| &*self.links[chain.0 as usize];
+        let (mut effects, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut stack = vec![(link(chain), link(chain).after.iter())];
+        while let Some((top, earlier)) = stack.last_mut() {
+            match earlier.find(|it| link(**it).epoch >= since && seen.insert(**it)) {
+                Some(&next) => stack.push((link(next), link(next).after.iter())),
+                None => {
+                    let effect = top.effect.as_ref().filter(|_| top.epoch >= since);
+                    effects.extend(effect.map(|effect| (top.epoch, effect)));
+                    stack.pop();
+                }
+            }
+        }
+        effects
+    }
+}

@@ -1,0 +1,157 @@
+//! Constants, addresses and registers.
+
+use dagdbg_trace::{Detail, Name, Node, Register};
+
+use super::{Evaluator, Item};
+use crate::chain::Epoch;
+use crate::column::Column;
+use crate::condition::Condition;
+use crate::dialect::width_of_result;
+use crate::float;
+use crate::memory::Access;
+use crate::operation::{ADD, Operation};
+use crate::survey::Shape;
+use crate::word::{Sign, Word};
+use crate::world::{Object, room_for_object};
+
+/// RISC-V's target flags for the two parts of an address.
+const LOWER_PART: u8 = 3;
+const UPPER_PART: u8 = 4;
+
+const STACK_POINTERS: [&str; 4] = ["sp", "x2", "rsp", "esp"];
+
+impl Evaluator<'_> {
+    pub(super) fn leaf(&mut self, node: &Node) -> Option<Item> {
+        if !node.is_leaf() {
+            return None;
+        }
+        let width = node.types.first().and_then(width_of_result);
+        let opcode = node.opcode.trim_start_matches("Opaque");
+        Some(match (opcode.trim_start_matches("Target"), &node.detail) {
+            ("BasicBlock", detail) => Item::Block(block_name(detail)),
+            ("ValueType", Detail::Type(ty)) => Item::Type(*ty),
+            ("Register", Detail::Register(register)) => Item::Register(register.clone(), width?),
+            ("RegisterMask" | "SrcValue", _) => Item::Nothing,
+            (code, _) if code.starts_with("set") => Item::Condition(Condition::named(code)?),
+            (opcode, detail) => Item::Number(self.constant(opcode, detail, width?)?),
+        })
+    }
+
+    fn constant(&mut self, opcode: &str, detail: &Detail, width: u32) -> Option<Column> {
+        Some(match (opcode, detail) {
+            ("Constant", Detail::Constant(number)) => self.columns.constant(width, *number),
+            ("Constant", Detail::Verbatim(text)) => {
+                let number: dashu_int::IBig = bracketed(text)?.parse().ok()?;
+                self.columns.insert(vec![Word::wrapping(width, number)])
+            }
+            ("ConstantFP", Detail::Verbatim(text)) if float::is_supported(width) => {
+                let number = self.dialect.float_constant(bracketed(text)?)?;
+                self.columns.insert(vec![Word::of_float(width, number)])
+            }
+            ("FrameIndex", Detail::FrameIndex(index)) => self.address(Object::Stack(*index), width),
+            ("ExternalSymbol", Detail::External { symbol, .. }) => {
+                self.address(Object::External(symbol.clone()), width)
+            }
+            (
+                "GlobalAddress",
+                Detail::Global {
+                    global,
+                    offset,
+                    target_flags,
+                },
+            ) => {
+                let name = global.find('@').map_or(&**global, |at| &global[at..]);
+                let start = self.address(Object::Global(name.into()), width);
+                let address = self.columns.with_constant(ADD, start, (*offset).into());
+                self.relocated(address, *target_flags)
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn address(&mut self, object: Object, width: u32) -> Column {
+        let key = (object, width);
+        if let Some(&known) = self.addresses.get(&key) {
+            return known;
+        }
+        let object = &key.0;
+        let is_scratch =
+            self.is_settled && matches!(object, Object::Stack(0..)) && !self.world.has(object);
+        let words = self.world.addresses(object.clone(), width);
+        let address = self.columns.insert(words);
+        let bytes = room_for_object(width);
+        self.scratch
+            .extend(is_scratch.then_some(Access { address, bytes }));
+        self.symbols.entry(address).or_insert(object.clone());
+        self.addresses.insert(key, address);
+        address
+    }
+
+    fn relocated(&mut self, address: Column, target_flags: u8) -> Column {
+        let width = self.columns.width(address);
+        match target_flags {
+            LOWER_PART => self.columns.extend_from(Sign::Signed, address, 12, width),
+            UPPER_PART => {
+                let rounded = self.columns.with_constant(ADD, address, 0x800);
+                self.columns.apply(Operation::Slice(12), width, &[rounded])
+            }
+            _ => address,
+        }
+    }
+
+    /// What a register holds when the block starts.
+    pub(super) fn incoming(
+        &mut self,
+        register: &Register,
+        width: u32,
+        shape: Shape,
+    ) -> Option<Column> {
+        let Register::Physical(name) = register else {
+            return Some(self.input((None, register, width), &register.to_string(), shape));
+        };
+        let is_known = self
+            .registers
+            .contains_key(&(None, register.clone(), width));
+        if self.dialect.is_zero_register(name) {
+            Some(self.columns.constant(width, 0))
+        } else if STACK_POINTERS.contains(&name.as_str()) {
+            let pointer = self.input((None, register, width), &format!("${name}"), Shape::Pointer);
+            Some(*self.stack_pointer.insert(pointer))
+        } else if is_known || !self.is_settled {
+            Some(self.input((None, register, width), &format!("${name}"), shape))
+        } else {
+            // Lowering reads it, so it holds something that only the target knows.
+            None
+        }
+    }
+
+    /// A register at the start of the block, or of an epoch.
+    pub(super) fn input(
+        &mut self,
+        (epoch, register, width): (Option<Epoch>, &Register, u32),
+        name: &str,
+        shape: Shape,
+    ) -> Column {
+        let key = (epoch, register.clone(), width);
+        if let Some(&known) = self.registers.get(&key) {
+            return known;
+        }
+        let source = self.world.source(name.into(), shape);
+        let trials = self.columns.trials();
+        let words = trials.map(|trial| self.world.draw(&source, width, trial));
+        let column = self.columns.insert(words.collect());
+        self.registers.insert(key, column);
+        column
+    }
+}
+
+fn bracketed(text: &str) -> Option<&str> {
+    text.strip_prefix('<')?.strip_suffix('>')
+}
+
+fn block_name(detail: &Detail) -> Name {
+    match detail {
+        Detail::Block { number, name } => format!("{number} {name}").trim().into(),
+        other => other.to_string().trim_matches(['<', '>', ' ']).into(),
+    }
+}

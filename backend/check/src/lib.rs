@@ -1,0 +1,35 @@
+//! Runs the DAGs of a trace.
+//!
+//! [`Checker`] looks for the first step that changes what a block does, and [`Values`] gives the
+//! value of each node on one input. Both read only a trace, and have their own arithmetic.
+//!
+//! A [`Word`] holds the bits of one lawful run, in which whatever is undefined has been filled with
+//! noise, and also a mask of the bits that might have been otherwise. A step is wrong if the run
+//! after it differs in a bit that the DAG before it defines. The mask may be too wide, which can
+//! hide a fault but never raises an alarm.
+
+mod arithmetic;
+mod behaviour;
+mod chain;
+mod checker;
+mod column;
+mod condition;
+mod dialect;
+mod evaluator;
+mod float;
+mod inputs;
+mod libcall;
+mod live_graph;
+mod memory;
+mod operation;
+mod shrink;
+mod survey;
+mod values;
+mod word;
+mod world;
+
+pub use behaviour::Difference;
+pub use checker::{Checker, Finding, Tally, Verdict};
+pub use inputs::{Inputs, InputsError};
+pub use values::{Split, Values};
+pub use word::Word;

@@ -1,0 +1,85 @@
+//! Where loads and stores go, and which of them meet.
+
+use std::ops::Range;
+
+use crate::column::{Column, Columns};
+use crate::word::Word;
+
+/// Some bytes, at an address that depends on the trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Access {
+    pub(crate) address: Column,
+    pub(crate) bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Direction {
+    Load,
+    Store,
+}
+
+/// A store in one trial.
+pub(crate) struct Written<'a> {
+    pub(crate) range: Range<u64>,
+    pub(crate) value: &'a Word,
+}
+
+impl Access {
+    /// The bytes that this run touches.
+    pub(crate) fn range(self, columns: &Columns, trial: usize) -> Range<u64> {
+        let start = columns.word(self.address, trial).low_u64();
+        start..start.saturating_add(self.bytes.into())
+    }
+
+    /// Whether the address is defined, and the bytes could belong to one object.
+    pub(crate) fn is_valid(self, columns: &Columns, trial: usize) -> bool {
+        let address = columns.word(self.address, trial);
+        let highest = u64::MAX >> 64u32.saturating_sub(address.width);
+        address.is_defined() && self.range(columns, trial).end < highest
+    }
+
+    pub(crate) fn meets(self, other: Self, columns: &Columns, trial: usize) -> bool {
+        let (own, other) = (self.range(columns, trial), other.range(columns, trial));
+        own.start < other.end && other.start < own.end
+    }
+}
+
+impl Written<'_> {
+    pub(crate) fn byte(&self, address: u64) -> Option<Word> {
+        let offset = self
+            .range
+            .contains(&address)
+            .then(|| address - self.range.start)?;
+        Some(self.value.slice(8 * offset as u32, 8))
+    }
+}
+
+/// The word of some bytes, the lowest first. There must be one.
+pub(crate) fn word_of(bytes: impl Iterator<Item = Word>) -> Word {
+    let word = bytes.reduce(|low, high| low.joined(&high));
+    word.unwrap_or_else(|| Word::poison(8, 0))
+}
+
+/// Whether a compiler has to get a trial right.
+///
+/// It may know that two addresses differ, from their objects or from what the IR promises, and
+/// reorder their accesses. The DAG does not say so. So a trial counts only if the accesses that
+/// meet in it meet in every trial.
+pub(crate) fn is_lawful(accesses: &[(Access, Direction)], columns: &Columns, trial: usize) -> bool {
+    let start = |access: &Access| access.range(columns, trial).start;
+    let mut accesses = accesses.to_vec();
+    accesses.sort_unstable_by_key(|it| (start(&it.0), *it));
+    accesses.dedup();
+    accesses
+        .iter()
+        .enumerate()
+        .all(|(position, &(access, direction))| {
+            let later = accesses[position + 1..].iter();
+            let mut met = later.take_while(|(other, _)| access.meets(*other, columns, trial));
+            let always_meets = |other| columns.trials().all(|it| access.meets(other, columns, it));
+            (direction == Direction::Load || access.is_valid(columns, trial))
+                && met.all(|&(other, way)| {
+                    direction.max(way) == Direction::Load || always_meets(other)
+                })
+        })
+}

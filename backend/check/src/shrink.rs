@@ -1,0 +1,72 @@
+//! Making an input small while it still shows a difference.
+
+use dagdbg_trace::Graph;
+use dashu_int::IBig;
+
+use crate::behaviour::{self, Difference};
+use crate::dialect::Dialect;
+use crate::evaluator::Evaluator;
+use crate::inputs::Inputs;
+use crate::live_graph::LiveGraph;
+
+/// How many nodes may be worked out to shrink one input.
+const BUDGET: usize = 50_000;
+/// Beside the input itself. They tell the accesses that always meet from those that happen to.
+const OTHER_SEEDS: [u64; 2] = [101, 102];
+
+/// The DAGs on both sides of a step that changes what a block does.
+pub(crate) struct Suspects<'a> {
+    pub(crate) dialect: &'a Dialect<'a>,
+    pub(crate) first: &'a Graph,
+    pub(crate) before: &'a LiveGraph<'a>,
+    pub(crate) after: &'a LiveGraph<'a>,
+}
+
+impl Suspects<'_> {
+    pub(crate) fn shrink(&self, inputs: Inputs, difference: Difference) -> (Inputs, Difference) {
+        let mut best = (inputs, difference);
+        let mut attempts = BUDGET / self.first.nodes().len().max(1);
+        let mut position = 0;
+        while let Some((name, number)) = best.0.given.get(position).cloned() {
+            let smaller = smaller_numbers(&number).into_iter().take(attempts);
+            let found = smaller.into_iter().find_map(|number| {
+                attempts -= 1;
+                let mut inputs = best.0.clone();
+                inputs.set(name.clone(), number);
+                self.difference(inputs)
+            });
+            best = found.unwrap_or(best);
+            position += 1;
+        }
+        best
+    }
+
+    /// What differs on some inputs, with all of them spelled out.
+    fn difference(&self, inputs: Inputs) -> Option<(Inputs, Difference)> {
+        let others = OTHER_SEEDS.map(Inputs::generated);
+        let trials = [inputs.clone()].into_iter().chain(others).collect();
+        let mut evaluator = Evaluator::new(self.dialect, self.first, trials);
+        let before = evaluator.run(self.before).ok()?;
+        let after = evaluator.run(self.after).ok()?;
+        evaluator.void_trials[1..].fill(true);
+        // A load or a store at address 0 would only raise doubts.
+        let is_near_null = |(access, _): &(crate::memory::Access, _)| {
+            access.range(&evaluator.columns, 0).start < 0x1000
+                || !access.is_valid(&evaluator.columns, 0)
+        };
+        if before.accesses.iter().any(is_near_null) {
+            return None;
+        }
+        let (_, difference) = behaviour::compare(&mut evaluator, &before, &after)?;
+        Some((inputs.with_values(evaluator.world.drawn(0)), difference))
+    }
+}
+
+/// Simpler numbers to try in the place of one, the simplest first.
+fn smaller_numbers(number: &IBig) -> Vec<IBig> {
+    let small = [0, 1, 2, -1, 3, 4, 8].map(IBig::from);
+    let single_bits = [7, 8, 15, 16, 31].map(|bit| IBig::ONE << bit);
+    let low_parts = [8, 16].map(|bits| number & ((IBig::ONE << bits) - 1));
+    let all = small.into_iter().chain(single_bits).chain(low_parts);
+    all.take_while(|simpler| simpler != number).collect()
+}

@@ -1,0 +1,97 @@
+//! What a block's first DAG tells about the inputs that are worth trying.
+
+use dagdbg_trace::{Detail, Graph, Node, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::word::Sign;
+
+/// What an input has to be like for the block to be defined on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Any,
+    Pointer,
+    Fits(Sign, u32),
+}
+
+pub(crate) struct Survey {
+    shapes: FxHashMap<NodeId, Shape>,
+    /// Comparisons change their outcome near these.
+    pub(crate) constants: Vec<i128>,
+    /// The caller's stack objects that are loaded from, each with the alignment of that load.
+    pub(crate) stack_arguments: FxHashMap<i32, u64>,
+}
+
+impl Survey {
+    pub(crate) fn of(graph: &Graph) -> Self {
+        let mut survey = Self {
+            shapes: FxHashMap::default(),
+            constants: Vec::new(),
+            stack_arguments: FxHashMap::default(),
+        };
+        let mut addresses = Vec::new();
+        for node in graph.nodes() {
+            let operand = |position| operand(graph, node, position);
+            match (node.opcode.as_str(), &node.detail) {
+                ("Constant", Detail::Constant(number)) => survey.constants.push(*number),
+                ("load", detail) => {
+                    survey.note_stack_argument(operand(1), detail);
+                    addresses.extend(operand(1));
+                }
+                ("store", _) => addresses.extend(operand(2)),
+                ("AssertSext", _) => survey.note_assertion(Sign::Signed, operand(0), operand(1)),
+                ("AssertZext", _) => survey.note_assertion(Sign::Unsigned, operand(0), operand(1)),
+                _ => {}
+            }
+        }
+        survey.constants.sort_unstable();
+        survey.constants.dedup();
+        survey.note_pointers(graph, addresses);
+        survey
+    }
+
+    pub(crate) fn shape(&self, node: NodeId) -> Shape {
+        self.shapes.get(&node).copied().unwrap_or(Shape::Any)
+    }
+
+    fn note_assertion(&mut self, sign: Sign, value: Option<&Node>, ty: Option<&Node>) {
+        if let (Some(value), Some(Detail::Type(ty))) = (value, ty.map(|ty| &ty.detail))
+            && let Some(width) = crate::dialect::width_of(*ty)
+        {
+            self.shapes.insert(value.id, Shape::Fits(sign, width));
+        }
+    }
+
+    fn note_stack_argument(&mut self, address: Option<&Node>, load: &Detail) {
+        if let Some(Detail::FrameIndex(index @ ..0)) = address.map(|address| &address.detail)
+            && let Detail::Memory { access, .. } = load
+        {
+            let digits = access.split_once(", align ").map_or("", |(_, rest)| rest);
+            let digits = digits.split([',', ')']).next().unwrap_or_default();
+            let alignment = digits.parse().unwrap_or(1);
+            self.stack_arguments.insert(*index, alignment);
+        }
+    }
+
+    fn note_pointers<'g>(&mut self, graph: &'g Graph, mut addresses: Vec<&'g Node>) {
+        let mut seen = FxHashSet::default();
+        while let Some(node) = addresses.pop() {
+            let bases = match node.opcode.as_str() {
+                _ if !seen.insert(node.id) => continue,
+                "CopyFromReg" | "load" => {
+                    self.shapes.entry(node.id).or_insert(Shape::Pointer);
+                    continue;
+                }
+                // An address has its base first.
+                "add" | "ptradd" | "sub" | "or" | "and" | "freeze" | "AssertAlign" => 0..1,
+                "select" => 1..3,
+                _ => continue,
+            };
+            let inner = bases.filter_map(|position| node.operands.get(position));
+            addresses.extend(inner.filter_map(|it| graph.node(it.node)).map(|it| &**it));
+        }
+    }
+}
+
+fn operand<'g>(graph: &'g Graph, node: &Node, position: usize) -> Option<&'g Node> {
+    Some(graph.node(node.operands.get(position)?.node)?)
+}

@@ -1,0 +1,203 @@
+//! A value of any width, parts of which may be undefined.
+
+use std::fmt;
+
+use dashu_int::ops::BitTest;
+use dashu_int::{IBig, UBig};
+use fastrand::Rng;
+
+/// The value of one result on one input. It displays in hexadecimal and in decimal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Word {
+    pub(crate) width: u32,
+    /// What one lawful run gives, undefined bits included.
+    pub(crate) bits: UBig,
+    /// The bits in which another run may differ.
+    pub(crate) undefined: UBig,
+    /// Whether it may be poison, which leaves no bit of it, or of what uses it, defined.
+    pub(crate) is_poison: bool,
+}
+
+/// How to read a word's top bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sign {
+    Signed,
+    Unsigned,
+}
+
+pub(crate) fn ones(width: u32) -> UBig {
+    UBig::ones(width as usize)
+}
+
+pub(crate) fn low_bits(mut bits: UBig, width: u32) -> UBig {
+    bits.clear_high_bits(width as usize);
+    bits
+}
+
+pub(crate) fn random_bits(width: u32, random: &mut Rng) -> UBig {
+    let words = (0..width.div_ceil(64)).map(|_| UBig::from(random.u64(..)));
+    let bits = words.fold(UBig::ZERO, |high, low| (high << 64) | low);
+    low_bits(bits, width)
+}
+
+/// Copies bit `from - 1` into the bits up to `to`.
+pub(crate) fn spread_top_bit(bits: &UBig, from: u32, to: u32) -> UBig {
+    match from < to && bits.bit(from as usize - 1) {
+        true => bits | (ones(to) ^ ones(from)),
+        false => low_bits(bits.clone(), to),
+    }
+}
+
+impl Word {
+    /// Keeps the low bits.
+    pub(crate) fn new(width: u32, bits: impl Into<UBig>) -> Self {
+        Self {
+            width,
+            bits: low_bits(bits.into(), width),
+            undefined: UBig::ZERO,
+            is_poison: false,
+        }
+    }
+
+    /// Wraps a number around, as two's complement does.
+    pub(crate) fn wrapping(width: u32, number: impl Into<IBig>) -> Self {
+        let bits = number.into() & IBig::from(ones(width));
+        Self::new(width, bits.into_parts().1)
+    }
+
+    pub(crate) fn undef(width: u32, noise: u64) -> Self {
+        let bits = random_bits(width, &mut Rng::with_seed(noise));
+        Self::new(width, bits).with_undefined(ones(width))
+    }
+
+    pub(crate) fn poison(width: u32, noise: u64) -> Self {
+        Self::undef(width, noise).poisoned_if(true)
+    }
+
+    pub(crate) fn with_undefined(mut self, undefined: UBig) -> Self {
+        self.undefined = low_bits(undefined, self.width);
+        self
+    }
+
+    pub(crate) fn poisoned_if(mut self, is_poison: bool) -> Self {
+        self.is_poison |= is_poison;
+        self
+    }
+
+    /// How many bits it has.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Whether every run gives the same bits.
+    pub fn is_defined(&self) -> bool {
+        !self.is_poison && self.undefined.is_zero()
+    }
+
+    /// Its unsigned value, if it is defined and fits.
+    pub fn to_u128(&self) -> Option<u128> {
+        u128::try_from(&self.bits)
+            .ok()
+            .filter(|_| self.is_defined())
+    }
+
+    /// Its lower and its upper half.
+    pub fn halves(&self) -> [Self; 2] {
+        let half = self.width.div_ceil(2);
+        [self.slice(0, half), self.slice(half, half)]
+    }
+
+    /// `0x00ff`, with `?` for each digit that is not wholly defined.
+    pub fn hexadecimal(&self) -> String {
+        let digit = |position: u32| {
+            let part = self.slice(4 * position, 4);
+            let digit = char::from_digit(part.low_u64() as u32, 16);
+            digit.filter(|_| part.is_defined()).unwrap_or('?')
+        };
+        let digits = (0..self.width.div_ceil(4)).rev().map(digit);
+        "0x".chars().chain(digits).collect()
+    }
+
+    /// Its signed value, if it is defined. A single bit is 0 or 1.
+    pub fn decimal(&self) -> Option<String> {
+        let sign = match self.width {
+            1 => Sign::Unsigned,
+            _ => Sign::Signed,
+        };
+        self.is_defined().then(|| self.number(sign).to_string())
+    }
+
+    /// Its unsigned value, if it is defined.
+    pub fn unsigned_decimal(&self) -> Option<String> {
+        self.is_defined().then(|| self.bits.to_string())
+    }
+
+    /// `poison` or `undef`, if no bit of it is defined.
+    pub fn absence(&self) -> Option<&'static str> {
+        match self.is_poison {
+            true => Some("poison"),
+            false => (self.undefined == ones(self.width)).then_some("undef"),
+        }
+    }
+
+    pub(crate) fn number(&self, sign: Sign) -> IBig {
+        let number = IBig::from(self.bits.clone());
+        match sign == Sign::Signed && self.is_negative() {
+            true => number - (IBig::ONE << self.width as usize),
+            false => number,
+        }
+    }
+
+    pub(crate) fn is_negative(&self) -> bool {
+        self.bits.bit(self.width as usize - 1)
+    }
+
+    pub(crate) fn low_u64(&self) -> u64 {
+        let low = u64::try_from(&self.bits).or_else(|_| low_bits(self.bits.clone(), 64).try_into());
+        low.unwrap_or_default()
+    }
+
+    /// The bits that are one in some run.
+    pub(crate) fn possible_ones(&self) -> UBig {
+        &self.bits | &self.undefined
+    }
+
+    /// The bits that are one in every run.
+    pub(crate) fn certain_ones(&self) -> UBig {
+        self.possible_ones() ^ &self.undefined
+    }
+
+    /// Whether it is zero in every run, or in none.
+    pub(crate) fn is_decisive(&self) -> bool {
+        !self.is_poison && (self.undefined.is_zero() || !self.certain_ones().is_zero())
+    }
+
+    pub(crate) fn slice(&self, start: u32, width: u32) -> Self {
+        Self::new(width, &self.bits >> start as usize)
+            .with_undefined(&self.undefined >> start as usize)
+            .poisoned_if(self.is_poison)
+    }
+
+    /// The word with `high` above it.
+    pub(crate) fn joined(&self, high: &Self) -> Self {
+        let shift = self.width as usize;
+        Self::new(self.width + high.width, (&high.bits << shift) | &self.bits)
+            .with_undefined((&high.undefined << shift) | &self.undefined)
+            .poisoned_if(self.is_poison || high.is_poison)
+    }
+
+    /// Whether `other` may take its place.
+    pub(crate) fn allows(&self, other: &Self) -> bool {
+        self.is_poison || self.possible_ones() == (&other.bits | &self.undefined)
+    }
+}
+
+impl fmt::Display for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.absence(), self.decimal()) {
+            (Some(absence), _) => f.write_str(absence),
+            (None, Some(decimal)) => write!(f, "{} ({decimal})", self.hexadecimal()),
+            (None, None) => f.write_str(&self.hexadecimal()),
+        }
+    }
+}
