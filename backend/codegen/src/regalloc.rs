@@ -1,14 +1,24 @@
 //! Register allocation.
 //!
-//! Live intervals are computed once. Copies whose two sides never overlap are coalesced. Then the
-//! longest interval takes a free register, a hinted one if it can, or evicts cheaper intervals, or
-//! is spilled. An interval is never split: a spilled value lives in memory everywhere, and each
-//! instruction that touches it gets a register just for that moment.
+//! Live intervals are computed once, and copies whose two sides never overlap are coalesced. Then
+//! each interval takes a free register, a hinted one if it can, or evicts cheaper intervals, or is
+//! spilled: it lives in memory, and each instruction that touches it gets a register for that
+//! moment. Once every interval has its place, the registers that are still free carry spilled
+//! values from one use to the next. That splits them around calls and other crowded places, and
+//! needs no code on any edge, since memory still has the value.
+//!
+//! `check` confirms the result without relying on any of this.
 
+mod allocator;
 mod assign;
+mod check;
 mod coalesce;
 mod interval;
 mod liveness;
+mod loops;
+mod occupancy;
+mod redundant;
+mod reuse;
 mod spill;
 
 use dagdbg_trace::InstructionId;
@@ -17,14 +27,30 @@ use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Form, MachineFunction, Reg};
 use crate::target::PhysReg;
+use allocator::Allocator;
 use liveness::Liveness;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
+    let is_verified = function.context.recording || cfg!(debug_assertions);
+    let original = is_verified.then(|| check::Original::of(function));
+    allocate(function)?;
+    original.map_or(Ok(()), |original| original.check(function))
+}
+
+fn allocate(function: &mut MachineFunction<'_>) -> Result<()> {
+    let optimize = function.context.optimize;
     let mut liveness = Liveness::compute(function);
-    if function.context.optimize {
+    if optimize {
         coalesce::run(function, &mut liveness);
     }
-    let homes = assign::run(function, liveness)?;
+    let mut allocator = Allocator::new(function, liveness);
+    allocator.assign_all()?;
+    if optimize {
+        allocator.reuse_spilled_values();
+    }
+    let Allocator {
+        homes, liveness, ..
+    } = allocator;
     for id in function.all_instructions().collect::<Vec<_>>() {
         rewrite(function, id, &homes)?;
     }
@@ -36,6 +62,9 @@ pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     });
     function.form = Form::Allocated;
     remove_identity_copies(function);
+    if optimize {
+        redundant::run(function, &liveness.flow);
+    }
     Ok(())
 }
 

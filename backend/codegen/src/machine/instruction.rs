@@ -19,7 +19,7 @@ pub(crate) struct Instruction {
     pub(crate) memory: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operand {
     Register(RegOperand),
     Immediate(i64),
@@ -31,7 +31,7 @@ pub(crate) enum Operand {
     RegisterMask,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct RegOperand {
     pub(crate) register: Reg,
     pub(crate) is_def: bool,

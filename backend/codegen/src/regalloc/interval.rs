@@ -3,22 +3,25 @@
 use std::ops::Range;
 
 use dagdbg_trace::InstructionId;
+use smallvec::SmallVec;
 
-/// A moment in the function. Each instruction has four: before it, where reloads go; its reads; its
-/// writes; and after it, where spills go.
+/// A moment in the function. Each instruction has two: when it reads, and when it writes. A reload
+/// shares the first with the instruction that it serves, and a spill the second.
 pub(super) type Slot = u32;
 
-pub(super) const SLOTS_PER_INSTRUCTION: Slot = 4;
+pub(super) const SLOTS_PER_INSTRUCTION: Slot = 2;
 
 /// From an instruction's first slot to the one where its inputs are dead and its results live.
-pub(super) const WRITE: Slot = 2;
+pub(super) const WRITE: Slot = 1;
+
+pub(super) type Ranges = SmallVec<[Range<Slot>; 2]>;
 
 #[derive(Default)]
 pub(super) struct Interval {
     /// In order, and not touching.
-    pub(super) ranges: Vec<Range<Slot>>,
-    /// The instructions that read or write the register.
-    pub(super) users: Vec<InstructionId>,
+    pub(super) ranges: Ranges,
+    /// The instructions that read or write the register, in order.
+    pub(super) users: SmallVec<[InstructionId; 4]>,
     /// It carries a spilled value to or from one instruction, so spilling it would gain nothing.
     pub(super) is_temporary: bool,
 }
@@ -26,7 +29,7 @@ pub(super) struct Interval {
 impl Interval {
     /// Puts ranges that were pushed in any order right.
     pub(super) fn normalize(&mut self) {
-        self.ranges.sort_by_key(|range| range.start);
+        self.ranges.sort_unstable_by_key(|range| range.start);
         self.ranges.dedup_by(|next, last| {
             let touches = next.start <= last.end;
             if touches {
@@ -36,12 +39,6 @@ impl Interval {
         });
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.ranges.extend(other.ranges);
-        self.users.extend(other.users);
-        self.normalize();
-    }
-
     pub(super) fn length(&self) -> Slot {
         self.ranges
             .iter()
@@ -49,20 +46,8 @@ impl Interval {
             .sum()
     }
 
-    pub(super) fn contains(&self, moment: Slot) -> bool {
-        let first_after = self.ranges.partition_point(|range| range.end <= moment);
-        self.ranges
-            .get(first_after)
-            .is_some_and(|range| range.contains(&moment))
-    }
-
-    /// Whether it is live both before and after one of `moments`, which are in order.
-    pub(super) fn crosses_any(&self, moments: &[Slot]) -> bool {
-        self.ranges.iter().any(|range| {
-            let first_after = moments.partition_point(|moment| *moment <= range.start);
-            moments
-                .get(first_after)
-                .is_some_and(|moment| *moment < range.end)
-        })
+    /// The first moment after `moment` at which it is dead. It must be live at `moment`.
+    pub(super) fn end_after(&self, moment: Slot) -> Slot {
+        self.ranges[self.ranges.partition_point(|range| range.end <= moment)].end
     }
 }

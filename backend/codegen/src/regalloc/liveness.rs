@@ -3,48 +3,57 @@
 use std::ops::Range;
 
 use dagdbg_trace::{BlockNumber, InstructionId};
-use rustc_hash::FxHashMap;
 
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, Slot, WRITE};
-use crate::machine::{MachineFunction, Operand, Reg};
+use super::loops::{Flow, index};
+use crate::machine::{MachineFunction, Operand, Reg, RegOperand, VirtReg};
 use crate::target::PhysReg;
 
 pub(super) struct Liveness {
+    pub(super) flow: Flow,
     /// By virtual register.
     pub(super) intervals: Vec<Interval>,
     /// Where the code itself uses an allocatable register, as for arguments. By whole register.
     pub(super) fixed: Vec<(PhysReg, Range<Slot>)>,
     /// When calls overwrite the registers that are not callee-saved, in order.
     pub(super) calls: Vec<Slot>,
+    /// The copies, in order.
+    pub(super) copies: Vec<InstructionId>,
+    pub(super) slot_count: Slot,
     /// By instruction: its first slot, and a guess of how often it runs.
     moments: Vec<(Slot, f32)>,
+    /// By block.
+    spans: Vec<Range<Slot>>,
 }
 
-/// What looking at each block alone tells about one virtual register.
-#[derive(Clone, Default)]
-struct LocalFacts {
-    /// The blocks that read it before they write it.
-    live_in: Vec<BlockNumber>,
-    /// The last write in each block that has one.
-    last_writes: Vec<(BlockNumber, Slot)>,
+/// When an operand of the instruction at `slot` needs its register.
+pub(super) fn moment_of(operand: RegOperand, slot: Slot) -> Slot {
+    if operand.is_def { slot + WRITE } else { slot }
 }
 
 impl Liveness {
     pub(super) fn compute(function: &MachineFunction<'_>) -> Self {
         let mut liveness = Self {
-            intervals: (0..function.register_count())
-                .map(|_| Interval::default())
-                .collect(),
+            flow: Flow::of(function),
+            intervals: Vec::new(),
             fixed: Vec::new(),
             calls: Vec::new(),
+            copies: Vec::new(),
+            slot_count: 0,
             moments: vec![(0, 0.0); function.id_count()],
+            spans: vec![0..0; function.block_count()],
         };
-        let spans = liveness.number(function);
-        let mut facts = vec![LocalFacts::default(); function.register_count()];
+        liveness
+            .intervals
+            .resize_with(function.register_count(), Interval::default);
+        let mut scan = Scan {
+            last_fixed: vec![None; function.context.target.registers.count()],
+            live_ins: Vec::new(),
+        };
         for block in function.layout() {
-            liveness.scan(function, block, spans[block.0 as usize].start, &mut facts);
+            liveness.scan(function, block, &mut scan);
         }
-        liveness.extend_across_blocks(function, &spans, facts);
+        liveness.extend_across_blocks(function, scan.live_ins);
         liveness
     }
 
@@ -56,66 +65,86 @@ impl Liveness {
         self.moments[id.0 as usize].1
     }
 
-    /// Gives out the slots, and returns those of each block.
-    fn number(&mut self, function: &MachineFunction<'_>) -> Vec<Range<Slot>> {
-        let mut spans = vec![0..0; function.block_count()];
-        let mut next = 0;
-        for (block, frequency) in function.layout().zip(frequencies(function)) {
-            let start = next;
-            // Even an empty block has slots, so that a value can be live through it.
-            next += SLOTS_PER_INSTRUCTION;
-            for id in function.instructions(block) {
-                self.moments[id.0 as usize] = (next, frequency);
-                if function[id].operands.contains(&Operand::RegisterMask) {
-                    self.calls.push(next + WRITE);
-                }
-                next += SLOTS_PER_INSTRUCTION;
-            }
-            spans[block.0 as usize] = start..next;
-        }
-        spans
+    pub(super) fn span(&self, block: BlockNumber) -> Range<Slot> {
+        self.spans[index(block)].clone()
     }
 
-    /// Adds a range from each write, or from the start of the block, to each read.
-    fn scan(
+    /// Gives out the block's slots, and adds a range from each write, or from the start of the
+    /// block, to the last read.
+    fn scan(&mut self, function: &MachineFunction<'_>, block: BlockNumber, scan: &mut Scan) {
+        let (start, frequency) = (self.slot_count, self.flow.frequency(block));
+        // Even an empty block has slots, so that a value can be live through it.
+        self.slot_count += SLOTS_PER_INSTRUCTION;
+        self.spans[index(block)].start = start;
+        for id in function.instructions(block) {
+            let (instruction, slot) = (&function[id], self.slot_count);
+            self.moments[id.0 as usize] = (slot, frequency);
+            self.slot_count += SLOTS_PER_INSTRUCTION;
+            if instruction.as_copy().is_some() {
+                self.copies.push(id);
+            } else if instruction
+                .operands
+                .iter()
+                .any(|operand| matches!(operand, Operand::RegisterMask))
+            {
+                self.calls.push(slot + WRITE);
+            }
+            let reads = instruction.registers().filter(|operand| !operand.is_def);
+            for operand in reads.chain(instruction.registers().filter(|operand| operand.is_def)) {
+                self.add_operand(function, id, operand, scan);
+            }
+        }
+        self.spans[index(block)].end = self.slot_count;
+    }
+
+    fn add_operand(
         &mut self,
         function: &MachineFunction<'_>,
-        block: BlockNumber,
-        start: Slot,
-        facts: &mut [LocalFacts],
+        id: InstructionId,
+        operand: RegOperand,
+        scan: &mut Scan,
     ) {
-        let registers = &function.context.target.registers;
-        let mut written = FxHashMap::default();
-        for id in function.instructions(block) {
-            let moment = self.slot(id) + WRITE;
-            let reads = function[id].registers().filter(|operand| !operand.is_def);
-            for operand in reads.chain(function[id].registers().filter(|operand| operand.is_def)) {
-                let register = match operand.register {
-                    Reg::Physical(register) if registers.is_reserved(register) => continue,
-                    Reg::Physical(register) => registers[register].whole.into(),
-                    register => register,
-                };
-                let range = if operand.is_def {
-                    written.insert(register, moment);
-                    moment..moment + 1
-                } else {
-                    written.get(&register).copied().unwrap_or(start)..moment
-                };
-                match register {
-                    Reg::Physical(register) => self.fixed.push((register, range)),
-                    Reg::Virtual(register) => {
-                        if range.start == start {
-                            facts[register.index()].live_in.push(block);
-                        }
-                        self.intervals[register.index()].ranges.push(range);
-                        self.intervals[register.index()].users.push(id);
+        let (registers, block) = (&function.context.target.registers, function.block_of(id));
+        let (block_start, slot) = (self.span(block).start, self.slot(id));
+        let (start, end) = match operand.is_def {
+            true => (moment_of(operand, slot), slot + SLOTS_PER_INSTRUCTION),
+            false => (block_start, slot + WRITE),
+        };
+        let is_continued = |last: &Range<Slot>| !operand.is_def && last.start >= block_start;
+        match operand.register {
+            Reg::Physical(register) if registers.is_reserved(register) => {}
+            Reg::Physical(register) => {
+                let whole = registers[register].whole;
+                let last = &mut scan.last_fixed[whole.index()];
+                match last.filter(|last| is_continued(&self.fixed[*last].1)) {
+                    Some(last) => self.fixed[last].1.end = end,
+                    None => {
+                        *last = Some(self.fixed.len());
+                        self.fixed.push((whole, start..end));
                     }
                 }
             }
-        }
-        for (register, moment) in written {
-            if let Reg::Virtual(register) = register {
-                facts[register.index()].last_writes.push((block, moment));
+            Reg::Virtual(register) => {
+                let interval = &mut self.intervals[register.index()];
+                if interval.users.last() != Some(&id) {
+                    interval.users.push(id);
+                }
+                match interval.ranges.last_mut() {
+                    Some(last)
+                        if is_continued(last)
+                            || (operand.is_def
+                                && last.end >= start
+                                && last.start >= block_start) =>
+                    {
+                        last.end = end
+                    }
+                    _ => {
+                        interval.ranges.push(start..end);
+                        if !operand.is_def {
+                            scan.live_ins.push((register, block));
+                        }
+                    }
+                }
             }
         }
     }
@@ -124,69 +153,48 @@ impl Liveness {
     fn extend_across_blocks(
         &mut self,
         function: &MachineFunction<'_>,
-        spans: &[Range<Slot>],
-        facts: Vec<LocalFacts>,
+        mut live_ins: Vec<(VirtReg, BlockNumber)>,
     ) {
-        let predecessors = function.predecessors();
+        live_ins.sort_unstable();
         // Each holds the register that it was last set for, which saves clearing them.
-        let mut live_out = vec![None; spans.len()];
-        let mut last_write = vec![(None, 0); spans.len()];
-        for (register, (interval, facts)) in self.intervals.iter_mut().zip(facts).enumerate() {
-            let register = Some(register);
-            for (block, moment) in facts.last_writes {
-                last_write[block.0 as usize] = (register, moment);
+        let mut live_out = vec![None; self.spans.len()];
+        let mut last_access = vec![(None, 0); self.spans.len()];
+        let mut needing = Vec::new();
+        for blocks in live_ins.chunk_by(|a, b| a.0 == b.0) {
+            let register = blocks[0].0;
+            let interval = &mut self.intervals[register.index()];
+            for &user in &interval.users {
+                let slot = self.moments[user.0 as usize].0;
+                last_access[index(function.block_of(user))] = (Some(register), slot + WRITE);
             }
-            let mut needing = facts.live_in;
-            needing.dedup();
+            needing.extend(blocks.iter().map(|(_, block)| *block));
             while let Some(block) = needing.pop() {
-                for &predecessor in &predecessors[block.0 as usize] {
-                    let index = predecessor.0 as usize;
-                    if std::mem::replace(&mut live_out[index], register) == register {
+                for &predecessor in self.flow.predecessors(block) {
+                    if live_out[index(predecessor)].replace(register) == Some(register) {
                         continue;
                     }
-                    let (writer, moment) = last_write[index];
-                    if writer == register {
-                        interval.ranges.push(moment..spans[index].end);
-                    } else {
-                        interval.ranges.push(spans[index].clone());
-                        needing.push(predecessor);
+                    let span = self.spans[index(predecessor)].clone();
+                    // A block that only reads it is among those that need it already.
+                    match last_access[index(predecessor)] {
+                        (Some(accessed), moment) if accessed == register => {
+                            interval.ranges.push(moment..span.end);
+                        }
+                        _ => {
+                            interval.ranges.push(span);
+                            needing.push(predecessor);
+                        }
                     }
                 }
             }
-            interval.users.dedup();
             interval.normalize();
         }
     }
 }
 
-/// In layout order. Each backward branch is taken for a loop that runs eight times.
-fn frequencies(function: &MachineFunction<'_>) -> Vec<f32> {
-    const DEEPEST: i32 = 6;
-    let layout: Vec<_> = function.layout().collect();
-    let mut positions = vec![0; layout.len()];
-    for (position, block) in layout.iter().enumerate() {
-        positions[block.0 as usize] = position;
-    }
-    let mut loop_ends = vec![None; layout.len()];
-    for (position, block) in layout.iter().enumerate() {
-        let targets = function[*block]
-            .successors
-            .iter()
-            .map(|target| positions[target.0 as usize]);
-        targets
-            .filter(|target| *target <= position)
-            .for_each(|head| loop_ends[head] = Some(position));
-    }
-    let mut changes = vec![0; layout.len() + 1];
-    for (head, end) in loop_ends.into_iter().enumerate() {
-        if let Some(end) = end {
-            changes[head] += 1;
-            changes[end + 1] -= 1;
-        }
-    }
-    let frequency = |depth: &mut i32, change| {
-        *depth += change;
-        Some(8f32.powi(DEEPEST.min(*depth)))
-    };
-    changes.into_iter().scan(0, frequency).collect()
+/// What the scan of the blocks carries along.
+struct Scan {
+    /// By whole register: the position of its latest range in `fixed`.
+    last_fixed: Vec<Option<usize>>,
+    /// The blocks that read a register before they write it.
+    live_ins: Vec<(VirtReg, BlockNumber)>,
 }

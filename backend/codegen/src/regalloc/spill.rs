@@ -2,184 +2,158 @@
 
 use dagdbg_trace::{InstructionId, Name};
 
+use super::allocator::Allocator;
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, WRITE};
-use super::liveness::Liveness;
+use super::liveness::moment_of;
 use crate::dag::bits_of;
 use crate::journal::Why;
-use crate::machine::{FrameIndex, Instruction, MachineFunction, Reg, RegOperand, VirtReg};
-use crate::target::{ClassId, Properties};
+use crate::machine::{FrameIndex, Instruction, Reg, RegOperand, VirtReg};
+use crate::target::Properties;
+
+/// A value that was spilled.
+pub(super) struct Spilled {
+    pub(super) register: VirtReg,
+    pub(super) source: Source,
+    /// In order.
+    pub(super) accesses: Vec<Access>,
+}
 
 /// Where a spilled value comes from when it is needed.
-enum Source {
+pub(super) enum Source {
     Slot(FrameIndex),
     Recipe(Instruction),
 }
 
-struct Spiller<'f, 'a> {
-    function: &'f mut MachineFunction<'a>,
-    liveness: &'f mut Liveness,
-    register: VirtReg,
-    class: ClassId,
-    source: Source,
+/// An instruction that reads or writes a spilled value.
+#[derive(Clone, Copy)]
+pub(super) struct Access {
+    pub(super) user: InstructionId,
+    pub(super) temporary: VirtReg,
+    /// What brings the value into `temporary` before.
+    pub(super) fetch: Option<InstructionId>,
+    /// What puts it away after.
+    pub(super) store: Option<InstructionId>,
 }
 
-/// The one instruction that writes `register`, if it gives the same result anywhere.
-pub(super) fn recipe(
-    function: &MachineFunction<'_>,
-    register: VirtReg,
-    interval: &Interval,
-) -> Option<InstructionId> {
-    let written = RegOperand::def(register);
-    let writes = |user: &&InstructionId| function[**user].virtual_defs().any(|def| def == register);
-    let mut writers = interval.users.iter().filter(writes);
-    let writer = *writers.next().filter(|_| writers.next().is_none())?;
-    let is_constant = |operand: RegOperand| {
-        let physical = operand.register.as_physical().filter(|_| !operand.is_def);
-        physical.is_some_and(|physical| function.context.target.registers[physical].is_constant)
-    };
-    let is_pure = function[writer]
-        .registers()
-        .all(|operand| operand == written || is_constant(operand));
-    (is_pure && function.is(writer, Properties::REMATERIALIZABLE)).then_some(writer)
-}
-
-pub(super) fn run(function: &mut MachineFunction<'_>, liveness: &mut Liveness, register: VirtReg) {
-    let interval = std::mem::take(&mut liveness.intervals[register.index()]);
-    let class = function.class(register);
-    let recipe = recipe(function, register, &interval);
-    let source = match recipe {
-        Some(writer) => Source::Recipe(function[writer].clone()),
-        None => Source::Slot(new_slot(function, class)),
-    };
-    let mut spiller = Spiller {
-        function,
-        liveness,
-        register,
-        class,
-        source,
-    };
-    for &user in &interval.users {
-        spiller.function.begin(user);
-        if Some(user) == recipe {
-            spiller.function.remove(user);
-        } else if !spiller.rewrite_copy(user) {
-            spiller.go_through_temporary(user);
-        }
+impl Allocator<'_, '_> {
+    /// The one instruction that writes `register`, if it gives the same result anywhere.
+    pub(super) fn recipe(&self, register: VirtReg) -> Option<InstructionId> {
+        let function = &*self.function;
+        let writes =
+            |user: &&InstructionId| function[**user].virtual_defs().any(|def| def == register);
+        let mut writers = self.interval(register).users.iter().filter(writes);
+        let writer = *writers
+            .next()
+            .filter(|writer| function.is(**writer, Properties::REMATERIALIZABLE))?;
+        let is_constant = |operand: RegOperand| {
+            let physical = operand.register.as_physical().filter(|_| !operand.is_def);
+            physical.is_some_and(|physical| self.registers[physical].is_constant)
+        };
+        let is_pure = (function[writer].registers())
+            .all(|operand| operand == RegOperand::def(register) || is_constant(operand));
+        (is_pure && writers.next().is_none()).then_some(writer)
     }
-    let Spiller {
-        function, source, ..
-    } = spiller;
-    function.commit(
-        recipe.unwrap_or(interval.users[0]),
-        |function| match source {
-            Source::Slot(slot) => {
-                let slot = function.frame.name(slot);
-                Why::new(
-                    "spill",
-                    format!("no register is free all through {register}, so it lives in {slot}"),
-                )
-            }
-            Source::Recipe(_) => Why::new(
-                "rematerialize",
-                format!("no register is free all through {register}, so each use computes it"),
-            ),
-        },
-    );
-}
 
-fn new_slot(function: &mut MachineFunction<'_>, class: ClassId) -> FrameIndex {
-    let target = function.context.target;
-    let class = &target.registers[class];
-    let size = u64::from(bits_of(class.ty()) / 8);
-    function.frame.new_local(
-        Name::default(),
-        size,
-        class.spill_align.min(target.stack_align()),
-    )
-}
-
-impl Spiller<'_, '_> {
-    fn fetch_into(&self, register: Reg) -> Instruction {
-        match &self.source {
-            Source::Slot(slot) => self
-                .function
-                .context
-                .target
-                .hooks
-                .reload(self.class, register, *slot),
-            Source::Recipe(recipe) => {
-                let mut instruction = recipe.clone();
-                instruction.rename(self.register, register);
-                instruction
+    pub(super) fn spill(&mut self, register: VirtReg) {
+        let recipe = self.recipe(register);
+        let source = match recipe {
+            Some(writer) => Source::Recipe(self.function[writer].clone()),
+            None => Source::Slot(self.new_slot(register)),
+        };
+        let users = std::mem::take(&mut self.liveness.intervals[register.index()]).users;
+        let mut accesses = Vec::with_capacity(users.len());
+        for &user in &users {
+            self.function.begin(user);
+            if Some(user) == recipe {
+                self.function.remove(user);
+            } else {
+                accesses.push(self.go_through_temporary(register, &source, user));
             }
         }
-    }
-
-    fn store_from(&self, register: Reg) -> Option<Instruction> {
-        match self.source {
-            Source::Slot(slot) => Some(
-                self.function
-                    .context
-                    .target
-                    .hooks
-                    .spill(self.class, register, slot),
-            ),
-            Source::Recipe(_) => None,
-        }
-    }
-
-    /// A copy from or to the spilled register can itself be the reload or the spill.
-    fn rewrite_copy(&mut self, user: InstructionId) -> bool {
-        let spilled = Reg::from(self.register);
-        let rewritten = match self.function[user].as_copy() {
-            Some([to, from]) if to.part.is_some() || from.part.is_some() => None,
-            Some([to, from]) if to.register == from.register => None,
-            Some([to, from]) if from.register == spilled => Some(self.fetch_into(to.register)),
-            Some([_, from]) => self.store_from(from.register),
-            None => None,
-        };
-        let Some(rewritten) = rewritten else {
-            return false;
-        };
-        self.function.update(user, |copy| {
-            *copy = Instruction {
-                line: copy.line,
-                ..rewritten
-            }
-        });
-        true
-    }
-
-    fn go_through_temporary(&mut self, user: InstructionId) {
-        let spilled = Reg::from(self.register);
-        let has = |is_def| {
-            self.function[user]
-                .registers()
-                .any(|operand| (operand.register, operand.is_def) == (spilled, is_def))
-        };
-        let (reads, writes) = (has(false), has(true));
-        let temporary = Reg::from(self.function.new_register(self.class));
         self.function
-            .update(user, |instruction| instruction.rename(spilled, temporary));
-        if reads {
-            self.function
-                .insert(self.function.before(user), self.fetch_into(temporary));
-        }
-        if let Some(store) = self.store_from(temporary).filter(|_| writes) {
-            self.function.insert(self.function.after(user), store);
-        }
-        let slot = self.liveness.slot(user);
-        let start = if reads { slot } else { slot + WRITE };
-        let end = if writes {
-            slot + SLOTS_PER_INSTRUCTION
-        } else {
-            slot + WRITE
+            .commit(recipe.unwrap_or(users[0]), |function| {
+                let cause = format!("no register is free all through {register}");
+                match source {
+                    Source::Slot(slot) => Why::new(
+                        "spill",
+                        format!("{cause}, so it lives in {}", function.frame.name(slot)),
+                    ),
+                    Source::Recipe(_) => {
+                        Why::new("rematerialize", format!("{cause}, so each use computes it"))
+                    }
+                }
+            });
+        self.spilled.push(Spilled {
+            register,
+            source,
+            accesses,
+        });
+    }
+
+    fn new_slot(&mut self, register: VirtReg) -> FrameIndex {
+        let class = &self.registers[self.function.class(register)];
+        let size = u64::from(bits_of(class.ty()) / 8);
+        let align = class
+            .spill_align
+            .min(self.function.context.target.stack_align());
+        self.function.frame.new_local(Name::default(), size, align)
+    }
+
+    fn go_through_temporary(
+        &mut self,
+        register: VirtReg,
+        source: &Source,
+        user: InstructionId,
+    ) -> Access {
+        let function = &mut *self.function;
+        let (hooks, class) = (&function.context.target.hooks, function.class(register));
+        let operand = |is_def| {
+            let mut operands = function[user].registers();
+            operands
+                .find(|operand| (operand.register, operand.is_def) == (Reg::from(register), is_def))
         };
-        let ranges = Vec::from_iter(Some(start..end));
+        let (read, write) = (operand(false), operand(true));
+        let temporary = function.new_register(class);
+        function.update(user, |instruction| instruction.rename(register, temporary));
+
+        let fetch = read.map(|_| {
+            let fetch = match source {
+                Source::Slot(slot) => hooks.reload(class, temporary.into(), *slot),
+                Source::Recipe(recipe) => {
+                    let mut again = recipe.clone();
+                    again.rename(register, temporary);
+                    again
+                }
+            };
+            function.insert(function.before(user), fetch)
+        });
+        let store = match (write, source) {
+            (Some(_), Source::Slot(slot)) => Some(function.insert(
+                function.after(user),
+                hooks.spill(class, temporary.into(), *slot),
+            )),
+            _ => None,
+        };
+
+        let slot = self.liveness.slot(user);
+        let start = read.or(write).map_or(slot, |first| moment_of(first, slot));
+        let end = slot
+            + if write.is_some() {
+                SLOTS_PER_INSTRUCTION
+            } else {
+                WRITE
+            };
         self.liveness.intervals.push(Interval {
-            ranges,
-            users: vec![user],
+            ranges: std::iter::once(start..end).collect(),
+            users: std::iter::once(user).collect(),
             is_temporary: true,
         });
+        self.homes.push(None);
+        Access {
+            user,
+            temporary,
+            fetch,
+            store,
+        }
     }
 }

@@ -125,7 +125,7 @@ impl InstructionSet {
         Some(opcode)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (MachineOpcode, &Definition)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (MachineOpcode, &Definition)> {
         (0..).map(MachineOpcode).zip(&self.definitions)
     }
 

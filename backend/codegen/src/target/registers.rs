@@ -15,7 +15,7 @@ pub(crate) struct PhysReg(u32);
 pub(crate) struct ClassId(u32);
 
 /// Names a part of a register, such as its low byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SubRegIndex(pub(crate) u32);
 
 pub(crate) struct Register {

@@ -1,0 +1,104 @@
+//! Which physical register is taken when, and by whom.
+
+use std::ops::Range;
+
+use super::interval::Slot;
+use super::liveness::Liveness;
+use crate::machine::VirtReg;
+use crate::target::{PhysReg, Registers, Target};
+
+pub(super) struct Occupancy<'a> {
+    registers: &'a Registers,
+    slot_count: usize,
+    words_per_register: usize,
+    /// A row for each whole register, with a bit for each slot.
+    taken: Vec<u64>,
+    /// By whole register and slot. A row is empty until the register is first given out.
+    owners: Vec<Vec<VirtReg>>,
+}
+
+/// The owner of what the code itself, or a call, takes.
+const NOBODY: VirtReg = VirtReg(u32::MAX);
+
+impl<'a> Occupancy<'a> {
+    pub(super) fn new(target: &'a Target, liveness: &Liveness) -> Self {
+        let (registers, slot_count) = (&target.registers, liveness.slot_count as usize);
+        let mut calls = vec![0; slot_count.div_ceil(64)];
+        for call in &liveness.calls {
+            calls[*call as usize / 64] |= 1 << (call % 64);
+        }
+        let mut occupancy = Self {
+            registers,
+            slot_count,
+            words_per_register: calls.len(),
+            taken: calls.repeat(registers.count()),
+            owners: vec![Vec::new(); registers.count()],
+        };
+        for saved in &target.abi.callee_saved {
+            let row = occupancy.row(*saved);
+            occupancy.taken[row].fill(0);
+        }
+        for (register, range) in &liveness.fixed {
+            let row = occupancy.row(*register).start;
+            words(range).for_each(|(word, mask)| occupancy.taken[row + word] |= mask);
+        }
+        occupancy
+    }
+
+    fn row(&self, register: PhysReg) -> Range<usize> {
+        let start = self.registers[register].whole.index() * self.words_per_register;
+        start..start + self.words_per_register
+    }
+
+    pub(super) fn is_free(&self, register: PhysReg, ranges: &[Range<Slot>]) -> bool {
+        let row = &self.taken[self.row(register)];
+        ranges
+            .iter()
+            .all(|range| words(range).all(|(word, mask)| row[word] & mask == 0))
+    }
+
+    /// The first moment of `range` at which the register is taken, and the interval that has it, if
+    /// it is one.
+    pub(super) fn first_conflict(
+        &self,
+        register: PhysReg,
+        range: &Range<Slot>,
+    ) -> Option<(Slot, Option<VirtReg>)> {
+        let row = &self.taken[self.row(register)];
+        let (word, mask) = words(range).find(|(word, mask)| row[*word] & mask != 0)?;
+        let moment = word * 64 + (row[word] & mask).trailing_zeros() as usize;
+        let owner = self.owners[self.registers[register].whole.index()].get(moment);
+        Some((
+            moment as Slot,
+            owner.copied().filter(|owner| *owner != NOBODY),
+        ))
+    }
+
+    pub(super) fn take(&mut self, register: PhysReg, ranges: &[Range<Slot>], owner: VirtReg) {
+        let row = self.row(register).start;
+        let owners = &mut self.owners[self.registers[register].whole.index()];
+        owners.resize(self.slot_count, NOBODY);
+        for range in ranges {
+            owners[range.start as usize..range.end as usize].fill(owner);
+            words(range).for_each(|(word, mask)| self.taken[row + word] |= mask);
+        }
+    }
+
+    /// The owners stay as they are, since none is read while its slot is free.
+    pub(super) fn release(&mut self, register: PhysReg, ranges: &[Range<Slot>]) {
+        let row = self.row(register).start;
+        for range in ranges {
+            words(range).for_each(|(word, mask)| self.taken[row + word] &= !mask);
+        }
+    }
+}
+
+/// The words of a row that `range` touches, each with the bits that it covers.
+fn words(range: &Range<Slot>) -> impl Iterator<Item = (usize, u64)> {
+    let (start, end) = (range.start as usize, range.end as usize);
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        let below =
+            |moment: usize| !u64::MAX.unbounded_shl(moment.saturating_sub(word * 64) as u32);
+        (word, below(end) & !below(start))
+    })
+}

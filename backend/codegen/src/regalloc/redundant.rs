@@ -1,0 +1,158 @@
+//! Removes the copies and constants whose register has the value already.
+
+use dagdbg_trace::InstructionId;
+
+use super::loops::{Flow, index};
+use crate::journal::Why;
+use crate::machine::{Instruction, MachineFunction, Operand, RegOperand};
+use crate::target::{PhysReg, Properties, Registers};
+
+/// What is known of a whole register.
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Unknown,
+    /// What this instruction gives, wherever it runs.
+    Constant(InstructionId),
+    /// What this copy last moved.
+    Copied(InstructionId),
+}
+
+pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
+    let target = function.context.target;
+    let count = target.registers.count();
+    let mut survives_calls = vec![false; count];
+    for saved in &target.abi.callee_saved {
+        survives_calls[saved.index()] = true;
+    }
+    // A block that has not been visited knows nothing, so nothing is carried round a loop.
+    let mut at_ends = vec![Content::Unknown; count * function.block_count()];
+    let mut contents = vec![Content::Unknown; count];
+    let mut needless = Vec::new();
+    for &block in &flow.order {
+        let mut predecessors = flow
+            .predecessors(block)
+            .iter()
+            .map(|block| &at_ends[index(*block) * count..][..count]);
+        match predecessors.next() {
+            Some(first) => contents.copy_from_slice(first),
+            None => contents.fill(Content::Unknown),
+        }
+        for others in predecessors {
+            for (content, other) in contents.iter_mut().zip(others) {
+                if !are_same(function, *content, *other) {
+                    *content = Content::Unknown;
+                }
+            }
+        }
+        let mut registers = RegisterFile {
+            function,
+            contents: &mut contents,
+            survives_calls: &survives_calls,
+        };
+        needless.extend(
+            function
+                .instructions(block)
+                .filter(|id| !registers.is_changed_by(*id)),
+        );
+        at_ends[index(block) * count..][..count].copy_from_slice(&contents);
+    }
+    for id in needless {
+        function.remove(id);
+        function.commit(id, |_| {
+            Why::new(
+                "already-there",
+                "on every path here, the register has this value",
+            )
+        });
+    }
+}
+
+fn are_same(function: &MachineFunction<'_>, a: Content, b: Content) -> bool {
+    match (a, b) {
+        (Content::Constant(a), Content::Constant(b)) if a != b => {
+            let (a, b) = (&function[a], &function[b]);
+            a.opcode == b.opcode && a.operands[1..] == b.operands[1..]
+        }
+        _ => a == b && a != Content::Unknown,
+    }
+}
+
+struct RegisterFile<'r, 'a> {
+    function: &'r MachineFunction<'a>,
+    contents: &'r mut [Content],
+    survives_calls: &'r [bool],
+}
+
+impl RegisterFile<'_, '_> {
+    /// Notes what the instruction does, and says whether that may be anything at all.
+    fn is_changed_by(&mut self, id: InstructionId) -> bool {
+        let (instruction, registers) =
+            (&self.function[id], &self.function.context.target.registers);
+        if let Some((to, new)) = self.known_result(id, instruction, registers) {
+            let old = std::mem::replace(&mut self.contents[to.index()], new);
+            return !are_same(self.function, old, new);
+        }
+        for operand in &instruction.operands {
+            match operand {
+                Operand::Register(RegOperand {
+                    register,
+                    is_def: true,
+                    ..
+                }) => {
+                    if let Some(register) = register.as_physical() {
+                        self.contents[registers[register].whole.index()] = Content::Unknown;
+                    }
+                }
+                Operand::RegisterMask => {
+                    let all = self.contents.iter_mut().zip(self.survives_calls);
+                    all.filter(|(_, survives)| !**survives)
+                        .for_each(|(content, _)| *content = Content::Unknown);
+                }
+                _ => {}
+            }
+        }
+        true
+    }
+
+    /// The register that a copy or a constant fills, and with what.
+    fn known_result(
+        &mut self,
+        id: InstructionId,
+        instruction: &Instruction,
+        registers: &Registers,
+    ) -> Option<(PhysReg, Content)> {
+        let is_copy = instruction.as_copy().is_some();
+        if !is_copy && !self.function.is(id, Properties::REMATERIALIZABLE) {
+            return None;
+        }
+        // A reserved register can change unseen, and a part says nothing of its whole.
+        let is_tracked = |register: &PhysReg| {
+            registers[*register].whole == *register && !registers.is_reserved(*register)
+        };
+        let result = instruction
+            .operands
+            .first()?
+            .as_register()
+            .filter(|first| first.is_def)?;
+        let to = result.register.as_physical().filter(is_tracked)?;
+        let is_constant = |operand: RegOperand| {
+            !operand.is_def
+                && operand
+                    .register
+                    .as_physical()
+                    .is_some_and(|register| registers[register].is_constant)
+        };
+        if instruction.registers().skip(1).all(is_constant) {
+            return Some((to, Content::Constant(id)));
+        }
+        let from = instruction
+            .register(1)?
+            .as_physical()
+            .filter(|from| is_copy && is_tracked(from))?;
+        let content = &mut self.contents[from.index()];
+        if *content == Content::Unknown {
+            *content = Content::Copied(id);
+        }
+        Some((to, *content))
+    }
+}
