@@ -264,9 +264,10 @@ impl Allocator<'_, '_> {
         interval.normalize();
         self.settle(kept, home);
         self.commit(kept, || {
-            let (register, count) = (spilled.register, piece.members.len());
-            let instructions = if count == 1 { "a loop".to_owned() } else { format!("{count} instructions") };
-            Why::new("split", format!("${name} is free between {instructions} that touch {register}, so {kept} keeps it there"))
+            let register = spilled.register;
+            let reason =
+                format!("${name} is free between uses of {register}, so {kept} needs no reload");
+            Why::new("split", reason)
         });
     }
 
