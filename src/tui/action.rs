@@ -40,6 +40,11 @@ pub(super) enum Action {
     Jump(Spot),
     Back,
 
+    Check,
+    ToggleValues,
+    GiveInputs,
+    OtherInputs(Direction),
+
     Why,
     SwitchCurrentRule,
     SwitchRule(Name),

@@ -1,5 +1,6 @@
 //! The debugger's state, and what each action does to it.
 
+mod checking;
 mod choices;
 mod comparing;
 mod copying;
@@ -13,6 +14,7 @@ mod run;
 mod running;
 mod searching;
 mod stepping;
+mod valuing;
 
 use std::time::Duration;
 
@@ -23,6 +25,7 @@ pub(super) use input::Hotspots;
 pub(super) use outline::{Entry as OutlineEntry, Outline};
 pub(super) use run::Run;
 pub(super) use searching::Prompt;
+pub(super) use valuing::InputsPrompt;
 
 use super::action::{Action, Choice};
 use super::breakpoint::Breakpoint;
@@ -60,6 +63,8 @@ pub(super) struct App {
     /// The last one that was accepted.
     search: Search,
     is_search_lit: bool,
+    /// Whether the last action was to ask for a check, which has no answer yet.
+    awaits_check: bool,
 
     pub(super) focus: Pane,
     pub(super) is_zoomed: bool,
@@ -91,6 +96,7 @@ const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Sour
 pub(super) enum Popup {
     Help(Scroll),
     Search(Prompt),
+    Inputs(InputsPrompt),
     Why(facts::Answer, Scroll),
     Picker(Picker),
 }
@@ -112,6 +118,7 @@ impl App {
 
     fn perform(&mut self, action: Action) {
         self.notice = None;
+        self.awaits_check = false;
         self.forget_wish_for_difference();
         self.comparing.shows_both &= !needs_panes(&action);
         match action {
@@ -131,6 +138,10 @@ impl App {
             Action::Pan(pan) => self.board.pan(pan),
             Action::Pick(Choice::Target) if self.offer_run_lines() => {}
             Action::Pick(choice) => self.open_picker(choice),
+            Action::Check => self.check(),
+            Action::ToggleValues => self.toggle_values(),
+            Action::GiveInputs => self.ask_for_inputs(),
+            Action::OtherInputs(direction) => self.regenerate_inputs(direction),
             Action::Why => self.ask_why(),
             Action::SwitchCurrentRule => self.switch_current_rule(),
             Action::SwitchRule(rule) => self.switch_rule(&rule),
@@ -291,6 +302,13 @@ impl App {
         }
         match self.run.as_ref().and_then(Run::next_failing) {
             Some(function) => self.open_function(function),
+            None if self
+                .run
+                .iter()
+                .any(|run| run.checks.wrong().next().is_some()) =>
+            {
+                self.check()
+            }
             None => self.notice = Some("nothing has failed".to_owned()),
         }
     }
@@ -305,5 +323,9 @@ fn needs_panes(action: &Action) -> bool {
             | Action::GoToStep(_)
             | Action::Continue(_)
             | Action::Zoom
+            | Action::Check
+            | Action::ToggleValues
+            | Action::GiveInputs
+            | Action::OtherInputs(_)
     )
 }

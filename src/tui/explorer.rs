@@ -5,6 +5,7 @@ mod bookmark;
 mod finding;
 mod placement;
 mod travel;
+mod valuing;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub(super) use bookmark::{Bookmark, Twin};
 pub(super) use finding::Found;
 
 use super::scroll::{Motion, Scroll};
+use super::valuation::Valuation;
 use super::view::{Options, Row, View};
 
 pub(super) struct Explorer {
@@ -21,6 +23,8 @@ pub(super) struct Explorer {
     view: View,
     options: Options,
     pub(super) scroll: Scroll,
+    /// While values are shown.
+    pub(super) valuation: Option<Valuation>,
     /// The cursor's row.
     cursor: usize,
     /// What the cursor is on. A leaf has no row, so then the row is that of a user.
@@ -52,6 +56,7 @@ impl Explorer {
             timeline,
             options,
             scroll: Scroll::default(),
+            valuation: None,
             cursor: 0,
             item: None,
             anchor: None,

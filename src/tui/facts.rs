@@ -7,6 +7,7 @@ mod instruction;
 mod node;
 mod remarks;
 mod story;
+mod value;
 mod why;
 
 use dagdbg_trace::{FunctionTrace, Item, Spot};
@@ -31,6 +32,7 @@ pub(super) struct Fact {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     Results,
+    Value,
     Operands,
     Uses,
     Report,
@@ -66,6 +68,7 @@ impl Section {
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::Results => "Results",
+            Self::Value => "Value",
             Self::Operands => "Operands",
             Self::Uses => "Uses",
             Self::Schedule => "Schedule",

@@ -7,6 +7,7 @@ mod code;
 mod comparison;
 mod help;
 mod hints;
+mod inputs;
 mod inspector;
 mod marks;
 mod notes;
@@ -43,17 +44,27 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
         .as_ref()
         .map_or(0, |banner| banner.height().min(screen.height / 2));
     let notes = notes::lines(app, screen.width);
+    let inputs = inputs::text(app).filter(|_| !app.comparing.shows_both);
     let rows = [
         Length(1),
         Length(1),
         Fill(1),
+        Length(inputs.is_some().into()),
         Length(banner_height),
         Length(notes.len() as u16),
         Length(2),
         Length(1),
     ];
-    let [title, stages, body, banner_area, notes_area, status, hints] =
-        Layout::vertical(rows).areas(screen);
+    let [
+        title,
+        stages,
+        body,
+        inputs_area,
+        banner_area,
+        notes_area,
+        status,
+        hints,
+    ] = Layout::vertical(rows).areas(screen);
 
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
@@ -71,12 +82,16 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
             Pane::Source => source::draw(canvas, area, app),
         }
     }
+    if let Some(inputs) = inputs {
+        inputs::draw(canvas, inputs_area, inputs);
+    }
     if let Some(banner) = banner {
         banner.draw(canvas, banner_area);
     }
     notes::draw(canvas, notes_area, notes);
     match &app.popup {
         Some(Popup::Search(prompt)) => search::draw(canvas, status, prompt),
+        Some(Popup::Inputs(prompt)) => inputs::draw_prompt(canvas, status, prompt),
         _ => status::draw(canvas, status, app),
     }
     hints::draw(canvas, hints, app);
@@ -85,7 +100,7 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
         Some(Popup::Help(scroll)) => help::draw(canvas, screen, &app.keymap, scroll),
         Some(Popup::Why(answer, scroll)) => why::draw(canvas, screen, answer, scroll),
         Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
-        Some(Popup::Search(_)) | None => {}
+        Some(Popup::Search(_) | Popup::Inputs(_)) | None => {}
     }
     app.hotspots = std::mem::take(&mut canvas.hotspots);
 }

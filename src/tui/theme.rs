@@ -52,6 +52,7 @@ pub(super) enum Role {
     Register,
     PhysicalRegister,
     Constant,
+    Value,
     Symbol,
     Label,
     Keyword,

@@ -8,6 +8,7 @@ use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 
 use super::baseline;
+use super::checks::Checked;
 use crate::problem::Problem;
 use crate::producer::{
     self, Assembled, FunctionIndex, Interest, OnRead, Program, Reproducer, Request,
@@ -32,9 +33,12 @@ pub(super) struct Job {
 pub(super) enum Task {
     /// Read the files again. The result replaces a good run, so all of it is checked first.
     Reload(Box<Request>),
+    /// Trace a function, and then check it.
     Trace(Arc<dyn Program>, FunctionIndex),
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
+    /// Check every function, on one thread, since nobody may be waiting for it.
+    Check(Arc<dyn Program>),
     Reproduce(Arc<dyn Program>, FunctionIndex),
     Compare(baseline::Work),
 }
@@ -53,6 +57,7 @@ pub(super) enum Finding {
     Partial(FunctionIndex, String, Arc<Timeline>),
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
     Failing(Vec<FunctionIndex>),
+    Checked(FunctionIndex, Checked),
     BadInput(Problem),
     Compared(baseline::Found),
     Reproduced(Option<Result<Reproducer, Problem>>),
@@ -100,10 +105,20 @@ impl Job {
                 };
                 let trace =
                     program.trace_with_progress(*function, &self.interest, &mut on_progress);
-                report(Finding::Traced(
-                    *function,
-                    trace.map(Timeline::new).map(Arc::new),
-                ));
+                let timeline = trace.map(Timeline::new).map(Arc::new);
+                report(Finding::Traced(*function, timeline.clone()));
+                if let Ok(timeline) = timeline {
+                    let checked = Checked::of(timeline.trace(), &self.interest);
+                    report(Finding::Checked(*function, checked));
+                }
+            }
+            Task::Check(program) => {
+                let functions = program.overview().indices();
+                for function in functions.take_while(|_| !self.interest.is_gone()) {
+                    let trace = program.trace(function, &self.interest);
+                    let checked = trace.map(|trace| Checked::of(&trace, &self.interest));
+                    report(Finding::Checked(function, checked.unwrap_or_default()));
+                }
             }
             Task::Compare(work) => {
                 work.run(&self.interest, &mut |it| report(Finding::Compared(it)))

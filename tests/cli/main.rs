@@ -2,8 +2,10 @@
 
 mod asm;
 mod bad_input;
+mod check;
 mod diff;
 mod dump;
+mod faults;
 mod foreign;
 mod llc;
 mod man;

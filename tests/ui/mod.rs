@@ -18,6 +18,7 @@ mod reloading;
 mod saved;
 mod settings;
 mod themes;
+mod values;
 mod why;
 
 const ADD_ONE: &str = include_str!("../cases/add-one.ll");

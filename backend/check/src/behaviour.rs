@@ -15,7 +15,7 @@ use crate::word::Word;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// What it is: `$x10`, `the 4 bytes at 0x10000`, `the branch`.
+    /// What it is: `$x10 at the return`, `the 4 bytes at 0x10000`, `the block`.
     pub subject: String,
     /// What it was before the step.
     pub before: String,
@@ -86,8 +86,9 @@ struct Behaviour<'e> {
     stores: Vec<(Epoch, Written<'e>)>,
     /// The position of the last store to each byte.
     bytes: BTreeMap<(Epoch, u64), usize>,
-    /// How often each byte is touched by a volatile access. One may be split, but no more.
-    volatile: BTreeMap<(Epoch, u64, Direction), u32>,
+    /// The volatile accesses to each byte, with the positions of those that are stores. One may
+    /// be split, but not dropped, repeated or widened.
+    volatile: BTreeMap<(Epoch, u64, Direction), Vec<Option<usize>>>,
     forgotten: Vec<(Epoch, Range<u64>)>,
     calls: Vec<Call<'e>>,
     exit: Exit<'e>,
@@ -138,7 +139,7 @@ impl<'e> Behaviour<'e> {
             } => {
                 let (range, value) = (range(access), self.word(*value));
                 if *is_volatile {
-                    self.count_volatile(epoch, range.clone(), Direction::Store);
+                    self.add_volatile(epoch, range.clone(), Direction::Store);
                 }
                 let position = self.stores.len();
                 self.bytes
@@ -146,7 +147,7 @@ impl<'e> Behaviour<'e> {
                 self.stores.push((epoch, Written { range, value }));
             }
             Effect::VolatileLoad(access) => {
-                self.count_volatile(epoch, range(access), Direction::Load);
+                self.add_volatile(epoch, range(access), Direction::Load);
             }
             Effect::Forget(access) => self.forgotten.push((epoch, range(access))),
             Effect::Call {
@@ -170,12 +171,11 @@ impl<'e> Behaviour<'e> {
         }
     }
 
-    fn count_volatile(&mut self, epoch: Epoch, range: Range<u64>, direction: Direction) {
+    fn add_volatile(&mut self, epoch: Epoch, range: Range<u64>, direction: Direction) {
+        let store = (direction == Direction::Store).then_some(self.stores.len());
         for address in range {
-            *self
-                .volatile
-                .entry((epoch, address, direction))
-                .or_default() += 1;
+            let accesses = self.volatile.entry((epoch, address, direction));
+            accesses.or_default().push(store);
         }
     }
 
@@ -200,9 +200,7 @@ impl<'e> Behaviour<'e> {
                     if old.is_tail == new.is_tail
                         && self.word(old.callee).allows(self.word(new.callee)) =>
                 {
-                    let mut difference = self.difference_in(old.arguments, new.arguments)?;
-                    difference.subject += &format!(" at {}", self.describe_call(old));
-                    Some(difference)
+                    self.difference_in(old.arguments, new.arguments, &self.describe_call(old))
                 }
                 _ => {
                     let sides = calls.map(|it| it.map(|call| self.describe_call(call)));
@@ -220,18 +218,22 @@ impl<'e> Behaviour<'e> {
         }
     }
 
-    fn difference_in(&self, old: &Registers, new: &Registers) -> Option<Difference> {
-        old.iter().find_map(|(name, value)| {
+    fn difference_in(&self, old: &Registers, new: &Registers, at: &str) -> Option<Difference> {
+        let mut difference = old.iter().find_map(|(name, value)| {
             let other = new.iter().find(|(other, _)| other == name);
             self.difference_in_register(name, Some(*value), other.map(|(_, value)| *value))
-        })
+        })?;
+        difference.subject += &format!(" at {at}");
+        Some(difference)
     }
 
     fn difference_in_registers(&self, after: &Self) -> Option<Difference> {
         let mut names = self.registers.keys().chain(after.registers.keys());
         names.find_map(|name| {
             let [old, new] = [self, after].map(|run| run.registers.get(name).copied());
-            self.difference_in_register(name, old, new)
+            let mut difference = self.difference_in_register(name, old, new)?;
+            difference.subject += " at the end";
+            Some(difference)
         })
     }
 
@@ -300,23 +302,30 @@ impl<'e> Behaviour<'e> {
 
     fn difference_in_volatile_accesses(&self, after: &Self) -> Option<Difference> {
         let keys: BTreeSet<_> = self.volatile.keys().chain(after.volatile.keys()).collect();
-        let counts = |key| [self, after].map(|run| run.volatile.get(key).copied().unwrap_or(0));
-        let key = keys
-            .into_iter()
-            .find(|key| counts(key)[0] != counts(key)[1])?;
-        let subject = match key {
-            (_, address, Direction::Load) => format!("volatile loads from {address:#x}"),
-            (_, address, Direction::Store) => format!("volatile stores to {address:#x}"),
-        };
-        let sides = counts(key).map(|count| Some(count.to_string()));
-        Some(Difference::new(subject, sides))
+        keys.into_iter().find_map(|key @ &(_, address, direction)| {
+            let [old, new] = [self, after].map(|it| it.volatile.get(key).map_or(&[][..], |it| it));
+            if old.len() != new.len() {
+                let counts = [old, new].map(|accesses| Some(accesses.len().to_string()));
+                let subject = format!("volatile {direction}s of the byte at {address:#x}");
+                return Some(Difference::new(subject, counts));
+            }
+            old.iter().zip(new).find_map(|(old, new)| {
+                let stores = [&self.stores[(*old)?].1, &after.stores[(*new)?].1];
+                let is_allowed = stores[0].byte(address)?.allows(&stores[1].byte(address)?);
+                let subject = || format!("a volatile store to {:#x}", stores[0].range.start);
+                let values = || stores.map(|store| Some(store.value.to_string()));
+                (!is_allowed).then(|| Difference::new(subject(), values()))
+            })
+        })
     }
 
     fn difference_in_exit(&self, after: &Self) -> Option<Difference> {
         use Destination::{Address, Block};
         let is_allowed = match (&self.exit, &after.exit) {
             _ if self.is_exit_open => true,
-            (Exit::Returns(old), Exit::Returns(new)) => return self.difference_in(old, new),
+            (Exit::Returns(old), Exit::Returns(new)) => {
+                return self.difference_in(old, new, "the return");
+            }
             (Exit::FallsThrough, Exit::FallsThrough) => true,
             (Exit::Branches(Block(old)), Exit::Branches(Block(new))) => old == new,
             (Exit::Branches(Address(old)), Exit::Branches(Address(new))) => {

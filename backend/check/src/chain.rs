@@ -105,6 +105,10 @@ impl Chains {
         })
     }
 
+    pub(crate) fn last_effect(&self, chain: Chain) -> Option<&Effect> {
+        self.links[chain.0 as usize].effect.as_ref()
+    }
+
     /// The epoch of whatever waits for `chain`.
     pub(crate) fn epoch(&self, chain: Chain) -> Epoch {
         let link = &self.links[chain.0 as usize];

@@ -131,7 +131,7 @@ impl<'t> Checker<'t> {
             }
             before = after;
         }
-        search.mystery.map_or(Verdict::Checked, Verdict::NotChecked)
+        search.verdict()
     }
 
     /// A block's steps in a stage, if the DAG is whole after each. A log of llc names no rules,
@@ -180,16 +180,21 @@ impl<'c, 't> Search<'c, 't> {
             mystery: None,
         };
         search.advance(&LiveGraph::of(first));
-        let columns = &search.evaluator.columns;
-        let is_ever_lawful = |run: &Run| {
-            columns
-                .trials()
-                .any(|it| memory::is_lawful(&run.accesses, columns, it))
-        };
-        if search.last.as_ref().is_some_and(|run| !is_ever_lawful(run)) {
-            search.mystery = Some("no input was found on which it is defined".into());
-        }
         search
+    }
+
+    /// What there is to say once no step has failed.
+    fn verdict(self) -> Verdict {
+        let (columns, void) = (&self.evaluator.columns, &self.evaluator.void_trials);
+        let has_counted = |run: &Run| {
+            let mut trials = columns.trials().filter(|trial| !void[*trial]);
+            trials.any(|trial| memory::is_lawful(&run.accesses, columns, trial))
+        };
+        match self.mystery {
+            Some(name) => Verdict::NotChecked(name),
+            None if self.last.as_ref().is_some_and(has_counted) => Verdict::Checked,
+            None => Verdict::NotChecked("no input was found on which it is defined".into()),
+        }
     }
 
     fn stage(&mut self, stage: usize, before: &'t Graph, after: &'t Graph) -> Option<Finding> {

@@ -19,7 +19,7 @@ use dagdbg_trace::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::chain::{Chain, Chains, Epoch, Registers};
+use crate::chain::{Chain, Chains, Effect, Epoch, Registers};
 use crate::column::{Column, Columns};
 use crate::condition::Condition;
 use crate::dialect::{Dialect, width_of_result};
@@ -201,6 +201,19 @@ impl<'d> Evaluator<'d> {
     pub(crate) fn number(&self, value: Value) -> Option<Column> {
         match self.item(value) {
             Item::Number(column) => Some(column),
+            _ => None,
+        }
+    }
+
+    /// What decides a node of that DAG, if it is a conditional branch.
+    pub(crate) fn branch_flag(&self, node: &Node) -> Option<Column> {
+        let chain = self.current(node.id)?.results.first()?.as_chain()?;
+        let is_passed_on = node
+            .operands
+            .iter()
+            .any(|it| self.item(*it) == Item::Chain(chain));
+        match self.chains.last_effect(chain)? {
+            Effect::Branch { flag, .. } if !is_passed_on => *flag,
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Where loads and stores go, and which of them meet.
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::column::{Column, Columns};
@@ -42,6 +43,21 @@ impl Access {
         let (own, other) = (self.range(columns, trial), other.range(columns, trial));
         own.start < other.end && other.start < own.end
     }
+
+    fn always_meets(self, other: Self, columns: &Columns) -> bool {
+        let are_valid = |it: &usize| self.is_valid(columns, *it) && other.is_valid(columns, *it);
+        let mut trials = columns.trials().filter(are_valid);
+        trials.all(|trial| self.meets(other, columns, trial))
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Load => "load",
+            Self::Store => "store",
+        })
+    }
 }
 
 impl Written<'_> {
@@ -70,16 +86,19 @@ pub(crate) fn is_lawful(accesses: &[(Access, Direction)], columns: &Columns, tri
     let mut accesses = accesses.to_vec();
     accesses.sort_unstable_by_key(|it| (start(&it.0), *it));
     accesses.dedup();
-    accesses
-        .iter()
-        .enumerate()
-        .all(|(position, &(access, direction))| {
-            let later = accesses[position + 1..].iter();
-            let mut met = later.take_while(|(other, _)| access.meets(*other, columns, trial));
-            let always_meets = |other| columns.trials().all(|it| access.meets(other, columns, it));
-            (direction == Direction::Load || access.is_valid(columns, trial))
-                && met.all(|&(other, way)| {
-                    direction.max(way) == Direction::Load || always_meets(other)
-                })
-        })
+    let mut rest = &accesses[..];
+    while let [(access, direction), later @ ..] = rest {
+        let mut met = later
+            .iter()
+            .take_while(|it| access.meets(it.0, columns, trial));
+        let is_harmless = |&(other, way): &(Access, Direction)| {
+            way.max(*direction) == Direction::Load || access.always_meets(other, columns)
+        };
+        let is_wild = *direction == Direction::Store && !access.is_valid(columns, trial);
+        if is_wild || !met.all(is_harmless) {
+            return false;
+        }
+        rest = later;
+    }
+    true
 }

@@ -3,6 +3,7 @@
 use dagdbg_trace::{Detail, Graph, Node, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dialect::{width_of, width_of_result};
 use crate::word::Sign;
 
 /// What an input has to be like for the block to be defined on it.
@@ -11,6 +12,8 @@ pub(crate) enum Shape {
     Any,
     Pointer,
     Fits(Sign, u32),
+    /// The count of a shift of so many bits.
+    Count(u32),
 }
 
 pub(crate) struct Survey {
@@ -28,7 +31,7 @@ impl Survey {
             constants: Vec::new(),
             stack_arguments: FxHashMap::default(),
         };
-        let mut addresses = Vec::new();
+        let (mut addresses, mut counts) = (Vec::new(), Vec::new());
         for node in graph.nodes() {
             let operand = |position| operand(graph, node, position);
             match (node.opcode.as_str(), &node.detail) {
@@ -40,12 +43,14 @@ impl Survey {
                 ("store", _) => addresses.extend(operand(2)),
                 ("AssertSext", _) => survey.note_assertion(Sign::Signed, operand(0), operand(1)),
                 ("AssertZext", _) => survey.note_assertion(Sign::Unsigned, operand(0), operand(1)),
+                ("shl" | "sra" | "srl", _) => counts.extend(operand(1).zip(width(node))),
                 _ => {}
             }
         }
         survey.constants.sort_unstable();
         survey.constants.dedup();
         survey.note_pointers(graph, addresses);
+        survey.note_counts(graph, counts);
         survey
     }
 
@@ -55,7 +60,7 @@ impl Survey {
 
     fn note_assertion(&mut self, sign: Sign, value: Option<&Node>, ty: Option<&Node>) {
         if let (Some(value), Some(Detail::Type(ty))) = (value, ty.map(|ty| &ty.detail))
-            && let Some(width) = crate::dialect::width_of(*ty)
+            && let Some(width) = width_of(*ty)
         {
             self.shapes.insert(value.id, Shape::Fits(sign, width));
         }
@@ -69,6 +74,27 @@ impl Survey {
             let digits = digits.split([',', ')']).next().unwrap_or_default();
             let alignment = digits.parse().unwrap_or(1);
             self.stack_arguments.insert(*index, alignment);
+        }
+    }
+
+    fn note_counts<'g>(&mut self, graph: &'g Graph, mut counts: Vec<(&'g Node, u32)>) {
+        let mut seen = FxHashSet::default();
+        while let Some((node, width)) = counts.pop() {
+            let operand = |position| operand(graph, node, position);
+            match node.opcode.as_str() {
+                _ if !seen.insert(node.id) => {}
+                "CopyFromReg" | "load" => {
+                    self.shapes.entry(node.id).or_insert(Shape::Count(width));
+                }
+                "truncate" | "zero_extend" | "sign_extend" | "any_extend" | "freeze" => {
+                    counts.extend(operand(0).map(|low| (low, width)));
+                }
+                "build_pair" => {
+                    counts.extend(operand(0).map(|low| (low, width)));
+                    counts.extend(operand(1).map(|high| (high, 1)));
+                }
+                _ => {}
+            }
         }
     }
 
@@ -90,6 +116,10 @@ impl Survey {
             addresses.extend(inner.filter_map(|it| graph.node(it.node)).map(|it| &**it));
         }
     }
+}
+
+fn width(node: &Node) -> Option<u32> {
+    width_of_result(node.types.first()?)
 }
 
 fn operand<'g>(graph: &'g Graph, node: &Node, position: usize) -> Option<&'g Node> {

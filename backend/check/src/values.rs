@@ -1,5 +1,7 @@
 //! The value of every node, on one input.
 
+use std::sync::Arc;
+
 use dagdbg_trace::{Change, DagId, Direction, FunctionTrace, Graph, Name, Node, NodeId, Value};
 use rustc_hash::FxHashMap;
 
@@ -14,6 +16,7 @@ use crate::word::Word;
 #[derive(Clone, Debug, Default)]
 pub struct Values {
     words: FxHashMap<Value, Word>,
+    branches: FxHashMap<NodeId, bool>,
     inputs: Vec<(Name, Word)>,
 }
 
@@ -43,7 +46,12 @@ impl Values {
             })
         });
         let word = |value| Some(evaluator.columns.word(evaluator.number(value)?, 0).clone());
+        let branch = |node: &Arc<Node>| {
+            let flag = evaluator.columns.word(evaluator.branch_flag(node)?, 0);
+            Some((node.id, flag.to_u128()? != 0))
+        };
         Self {
+            branches: graph.nodes().iter().filter_map(branch).collect(),
             words: results.filter_map(|it| Some((it, word(it)?))).collect(),
             inputs,
         }
@@ -52,6 +60,11 @@ impl Values {
     /// A result, unless it is no number or depends on a node whose meaning is not known.
     pub fn get(&self, value: Value) -> Option<&Word> {
         self.words.get(&value)
+    }
+
+    /// Whether a conditional branch is taken, if the node is one and its condition is defined.
+    pub fn takes_branch(&self, node: NodeId) -> Option<bool> {
+        self.branches.get(&node).copied()
     }
 
     /// Each input of the block, with its name.
@@ -68,7 +81,7 @@ impl Split {
         stage: usize,
         inputs: &Inputs,
     ) -> Option<Self> {
-        let is_pair = |pair: &&std::sync::Arc<Node>| {
+        let is_pair = |pair: &&Arc<Node>| {
             let halves = &pair.operands;
             pair.opcode == "build_pair"
                 && halves.len() == 2
@@ -96,7 +109,7 @@ impl Split {
     }
 }
 
-fn node_after(change: &Change) -> Option<&std::sync::Arc<Node>> {
+fn node_after(change: &Change) -> Option<&Arc<Node>> {
     match change {
         Change::Node { after, .. } => after.as_ref(),
         _ => None,

@@ -186,8 +186,8 @@ impl Word {
             .poisoned_if(self.is_poison || high.is_poison)
     }
 
-    /// Whether `other` may take its place.
-    pub(crate) fn allows(&self, other: &Self) -> bool {
+    /// Whether `other` has the same bits wherever this one is defined.
+    pub fn allows(&self, other: &Self) -> bool {
         self.is_poison || self.possible_ones() == (&other.bits | &self.undefined)
     }
 }

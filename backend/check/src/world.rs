@@ -181,7 +181,11 @@ impl World {
                     _ => Word::new(width, place(number, width, seed)),
                 }
             }
-            Shape::Any => word,
+            // It may have other uses, for which the other trials are.
+            Shape::Count(limit) if seed > 2 && seed % 2 == 1 => {
+                Word::new(width, random_for((source.number, seed)).u32(..limit))
+            }
+            Shape::Any | Shape::Count(_) => word,
         }
     }
 

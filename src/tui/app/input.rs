@@ -39,6 +39,7 @@ impl App {
                 }
             }
             (Some(Popup::Search(_)), _) => self.type_in_search(key),
+            (Some(Popup::Inputs(_)), _) => self.type_in_inputs(key),
             (Some(Popup::Why(..)), Some(action @ Action::SwitchCurrentRule)) => {
                 self.choose(vec![action])
             }
@@ -92,7 +93,7 @@ impl App {
         match &mut self.popup {
             Some(Popup::Picker(picker)) => picker.move_cursor(motion),
             Some(Popup::Help(scroll) | Popup::Why(_, scroll)) => scroll.slide(motion),
-            Some(Popup::Search(_)) | None => {}
+            Some(Popup::Search(_) | Popup::Inputs(_)) | None => {}
         }
     }
 }

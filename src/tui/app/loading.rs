@@ -91,6 +91,7 @@ impl App {
             breakpoints: Vec::new(),
             search: Default::default(),
             is_search_lit: false,
+            awaits_check: false,
             focus: Pane::Code,
             is_zoomed: false,
             board: Default::default(),
@@ -174,10 +175,14 @@ impl App {
                     self.open_function(first);
                 }
             }
+            (Finding::Checked(function, checked), Some(run)) => {
+                run.checks.insert(function, checked)
+            }
             (Finding::Compared(found), Some(_)) => self.take_comparison(found),
             (Finding::BadInput(problem), Some(_)) => drop(self.problem.get_or_insert(problem)),
             _ => {}
         }
+        self.answer_check();
     }
 
     pub(super) fn open_function_named(&mut self, name: &str) {
@@ -231,11 +236,15 @@ impl App {
             self.notice.clone_from(note);
         }
         self.compare_with(&run);
-        self.run = Some(run);
+        let is_reload = self.run.replace(run).is_some();
         self.problem = None;
         self.request_trace(function);
         self.effects.push(Effect::Work(survey));
         self.survey_differences();
+        // An edit of the target may have broken any function.
+        if is_reload {
+            self.check_all_functions();
+        }
     }
 
     /// The function of the same name or, if it was renamed or removed, the one in its place.
@@ -264,11 +273,18 @@ impl App {
 
     pub(super) fn take_trace(&mut self, timeline: Arc<Timeline>) {
         let goes_to_fault = self.loading.may_go_to_fault && timeline.trace().failure.is_some();
+        let valuation = self.explorer.as_mut().and_then(|old| {
+            let is_same_function = old.timeline().trace().name == timeline.trace().name;
+            Some(old.valuation.take()?.carried(is_same_function))
+        });
         let bookmark = self.explorer.take().map(|explorer| explorer.bookmark());
         let bookmark = bookmark.filter(|_| !goes_to_fault);
         self.loading.shown = Shown::Whole;
         self.carry_breakpoints(&timeline);
         self.explorer = Explorer::new(timeline);
+        if let Some(explorer) = &mut self.explorer {
+            explorer.valuation = valuation;
+        }
         if let (Some(explorer), Some(bookmark)) = (&mut self.explorer, bookmark) {
             explorer.restore(bookmark);
         }

@@ -7,6 +7,7 @@ use dagdbg_trace::{Name, Timeline};
 
 use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
 use crate::tui::baseline::Baseline;
+use crate::tui::checks::Checks;
 use crate::tui::demangle::demangled;
 use crate::tui::worker::{Generation, Job, Task};
 
@@ -21,6 +22,7 @@ pub(in crate::tui) struct Run {
     /// The function that the user wants to see.
     pub(in crate::tui) function: FunctionIndex,
     pub(in crate::tui) failing: BTreeSet<FunctionIndex>,
+    pub(in crate::tui) checks: Checks,
     cache: VecDeque<(FunctionIndex, Arc<Timeline>)>,
     /// In the trace that is awaited, if one is.
     tracing: Option<Interest>,
@@ -41,6 +43,7 @@ impl Run {
             generation,
             function: FunctionIndex(0),
             failing: BTreeSet::new(),
+            checks: Checks::default(),
             cache: VecDeque::new(),
             tracing: None,
             surveying: Interest::default(),
@@ -97,6 +100,16 @@ impl Run {
         self.job(self.surveying.clone(), Task::Survey(self.program.clone()))
     }
 
+    /// The job that checks the functions which have not been opened, unless there is no need.
+    pub(super) fn check_all(&mut self) -> Option<Job> {
+        let has_others = self.labels.len() > 1 && self.program.is_self_contained();
+        if self.checks.covers_all || !has_others || self.surveying.is_gone() {
+            return None;
+        }
+        self.checks.covers_all = true;
+        Some(self.job(self.surveying.clone(), Task::Check(self.program.clone())))
+    }
+
     pub(in crate::tui) fn run_lines(&self) -> Option<RunLines<'_>> {
         self.program.run_lines()
     }
@@ -118,6 +131,7 @@ impl Run {
 
     pub(super) fn cancel(&mut self) {
         self.surveying.withdraw();
+        self.checks.covers_all = false;
         self.tracing.take().inspect(Interest::withdraw);
     }
 

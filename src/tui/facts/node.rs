@@ -1,16 +1,18 @@
 //! Facts about a node.
 
+use dagdbg_check::Values;
 use dagdbg_trace::{
-    DagId, DagState, EdgeKind, Graph, Item, Mark, Node, NodeId, OpcodeKind, ResultType, Spot,
-    TargetInfo, TypeAction, Unit, ValueType,
+    DagId, DagState, Detail, EdgeKind, Graph, Item, Mark, Node, NodeId, OpcodeKind, ResultType,
+    Spot, TargetInfo, TypeAction, Unit, ValueType,
 };
 use rustc_hash::FxHashMap;
 
-use super::{Fact, Section, bits, definition, glossary, numbered};
+use super::{Fact, Section, bits, definition, glossary, numbered, value};
 use crate::tui::explorer::Explorer;
 use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
+use crate::tui::valuation::Reading;
 
 pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<Fact>> {
     let (trace, frame) = (explorer.timeline().trace(), &explorer.view().frame);
@@ -26,7 +28,9 @@ pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<F
         facts.extend(bits::facts(state, node));
     }
     facts.extend(glossary::of_node(node));
-    facts.extend(operands(graph, node, &spot));
+    facts.extend(value::facts(explorer, dag, node));
+    let values = explorer.values_around(item);
+    facts.extend(operands(graph, node, values.as_deref(), &spot));
     facts.extend(uses(graph, node, &spot));
     facts.extend(schedule(state, id, &spot).unwrap_or_default());
     if frame.mark(item) == Some(Mark::Changed) {
@@ -79,7 +83,12 @@ fn describe(ty: ValueType) -> String {
     }
 }
 
-fn operands(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fact> {
+fn operands(
+    graph: &Graph,
+    node: &Node,
+    values: Option<&Values>,
+    spot: &dyn Fn(NodeId) -> Spot,
+) -> Vec<Fact> {
     let operands = node.operands.iter().enumerate().map(|(index, &value)| {
         let text = numbered(index).then(edge(graph.edge_kind(value)));
         let Some(operand) = graph.node(value.node) else {
@@ -88,6 +97,11 @@ fn operands(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fa
         let mut text = text.then(notation::node_name(operand));
         if value.result > 0 {
             text.push(Role::Dim, format_args!(", result {}", value.result));
+        }
+        let reading = values.and_then(|values| Reading::of(values, operand, value.result));
+        if let Some(reading) = reading.filter(|_| !matches!(operand.detail, Detail::Constant(_))) {
+            text.push(Role::Dim, " = ");
+            text.push(Role::Value, reading.brief());
         }
         if let Some(role) = glossary::role(node, index) {
             text.push(Role::Dim, format_args!(" · {role}"));

@@ -50,6 +50,14 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("rule off/on", "switch this rule off, on", "switch-rule" ["-"] => SwitchCurrentRule),
         bind!("rules", "switch any rule", "pick-rule" ["+"] => PickRule),
     ]),
+    ("Run", &[
+        bind!("check", "find the step that breaks", "check" ["C"] => Check),
+        bind!("values", "show, hide values", "toggle-values" ["V"] => ToggleValues),
+        bind!("inputs", "type the block's inputs", "give-inputs" ["I"] => GiveInputs),
+        bind!("other inputs", "generate other inputs",
+            "previous-inputs" ["("] => OtherInputs(Backwards),
+            "next-inputs" [")"] => OtherInputs(Forwards)),
+    ]),
     ("Cursor", &[
         bind!("move", "up, down",
             "up" ["↑", "k"] => Move(Motion::Rows(-1)),

@@ -1,12 +1,14 @@
-//! The box that tells of a file that can't be read, or of a function that can't be compiled.
+//! The box that tells of a file that can't be read, a function that can't be compiled, or wrong code.
 
 use annotate_snippets::Renderer;
 use annotate_snippets::renderer::DecorStyle;
+use dagdbg_check::Finding;
 use dagdbg_trace::{FunctionTrace, IrLine};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use crate::problem::Problem;
+use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
 use crate::tui::syntax;
@@ -35,7 +37,13 @@ impl Banner {
         }
         // A failure stays on the screen while the user looks for its cause, so it is kept short.
         let trace = app.explorer.as_ref()?.timeline().trace();
-        let failure = trace.failure.as_ref()?;
+        let Some(failure) = trace
+            .failure
+            .as_ref()
+            .filter(|_| app.finding_here().is_none())
+        else {
+            return Self::of_wrong_code(app, trace, width);
+        };
         let problem = Problem::of_failure("", trace, failure);
         let (message, help) = problem.summary();
         let mut lines = Phrase::of(Role::Title, message).wrapped(width, 0, MAX_MESSAGE_LINES);
@@ -44,6 +52,29 @@ impl Banner {
         Some(Self {
             title: "Failed",
             lines,
+        })
+    }
+
+    fn of_wrong_code(app: &App, trace: &FunctionTrace, width: usize) -> Option<Self> {
+        let finding = app.finding_here().or_else(|| app.findings().next())?;
+        let mut lines = vec![headline(trace, finding)];
+        if app.finding_here().is_some() {
+            let valuation = app.explorer.as_ref()?.valuation.as_ref();
+            let mut results = results(finding);
+            if valuation.is_none_or(|it| it.inputs(finding.dag) != finding.inputs) {
+                results.push(Role::Dim, format_args!("  on {}", finding.inputs));
+            }
+            lines.extend(results.wrapped(width, 0, MAX_MESSAGE_LINES));
+        } else {
+            lines[0].push(
+                Role::Key,
+                format_args!("  {}", app.keymap.mention(&Action::Check)),
+            );
+            lines[0].push(Role::Dim, " goes there");
+        }
+        Some(Self {
+            title: "Wrong code",
+            lines: lines.into_iter().map(|line| line.fitted(width)).collect(),
         })
     }
 
@@ -61,6 +92,33 @@ impl Banner {
             canvas.write(row, text);
         }
     }
+}
+
+/// `SUB, in isel, changes what entry does`.
+fn headline(trace: &FunctionTrace, finding: &Finding) -> Phrase {
+    let stage = &trace.stages[finding.moment.stage];
+    let step = finding.moment.step.and_then(|step| stage.steps.get(step));
+    let culprit = match step.and_then(|step| step.rule.as_ref()) {
+        Some(rule) => format!("{rule}, in {},", stage.name),
+        None => stage.name.to_string(),
+    };
+    let block = &trace.dags[finding.dag.0 as usize];
+    let name = match trace.label(block) {
+        "" => format!("bb.{}", block.number.0),
+        label => label.to_owned(),
+    };
+    Phrase::of(Role::Title, format_args!("{culprit} changes what "))
+        .with(Role::Label, name)
+        .with(Role::Title, " does")
+}
+
+fn results(finding: &Finding) -> Phrase {
+    let difference = &finding.difference;
+    Phrase::of(Role::Text, &difference.subject)
+        .with(Role::Dim, "  before ")
+        .with(Role::Value, &difference.before)
+        .with(Role::Dim, "  after ")
+        .with(Role::Error, &difference.after)
 }
 
 fn numbered_line(trace: &FunctionTrace, line: IrLine) -> Option<Phrase> {

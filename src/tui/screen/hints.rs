@@ -21,7 +21,7 @@ const CROWD: usize = 3;
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     // Where the user types, the keys are always the usual ones.
     let keymap = match app.popup {
-        Some(Popup::Picker(_) | Popup::Search(_)) => &Keymap::default(),
+        Some(Popup::Picker(_) | Popup::Search(_) | Popup::Inputs(_)) => &Keymap::default(),
         _ => &app.keymap,
     };
     let hint = |action| hint(keymap, action);
@@ -67,7 +67,7 @@ fn useful(app: &App) -> Vec<Action> {
     let has_error = app.problem.as_ref().is_some_and(|it| it.is_located());
     let explorer = match (&app.popup, &app.explorer) {
         (Some(Popup::Picker(_)), _) => return vec![down, Action::Follow],
-        (Some(Popup::Search(_)), _) => return vec![Action::Follow],
+        (Some(Popup::Search(_) | Popup::Inputs(_)), _) => return vec![Action::Follow],
         (Some(Popup::Help(_)), _) => return vec![down],
         (Some(Popup::Why(..)), _) if app.has_rules() => {
             return vec![down, Action::SwitchCurrentRule];
@@ -94,11 +94,15 @@ fn useful(app: &App) -> Vec<Action> {
     let run_lines = run.and_then(|run| run.run_lines());
     let differs = !app.comparing.differing.is_empty();
     let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
+    let is_wrong = run.is_some_and(|run| run.checks.wrong().next().is_some());
+    let has_dags = explorer.dag().is_some();
+    let has_values = has_dags && explorer.valuation.is_some();
     let hints = [
         (is_slow, Action::Cancel),
         (has_error, Action::Edit),
         (has_failed && item.is_some(), Action::Why),
         (has_failed && lacks_rules, Action::PickRule),
+        (is_wrong, Action::Check),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
@@ -106,6 +110,9 @@ fn useful(app: &App) -> Vec<Action> {
         (!app.comparing.shows_both, Action::NextStep(Forwards)),
         (app.lit_search().is_some(), Action::NextMatch(Forwards)),
         (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
+        (has_values, Action::GiveInputs),
+        (has_values, Action::OtherInputs(Forwards)),
+        (has_values, Action::ToggleValues),
         (item.is_some(), Action::Why),
         (lacks_rules, Action::PickRule),
         (explorer.step().is_some(), Action::Escape),
@@ -127,6 +134,8 @@ fn useful(app: &App) -> Vec<Action> {
         (has_edges, Action::Operand(0)),
         (has_edges, Action::Inspect(Section::Uses)),
         (true, Action::Search),
+        (has_dags, Action::ToggleValues),
+        (has_dags, Action::Check),
         (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),
         (app.offers_examples, Action::Pick(Choice::Example)),
         (

@@ -1,5 +1,6 @@
-//! What the user has laid over the code: breakpoints, and the matches of a search.
+//! What is laid over the code: breakpoints, the matches of a search, and wrong steps' nodes.
 
+use dagdbg_trace::Item;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
@@ -18,6 +19,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
         return;
     };
     let (trace, view) = (explorer.timeline().trace(), explorer.view());
+    let findings = app
+        .findings()
+        .filter(|it| it.moment.stage == explorer.moment().stage);
+    let wrong = findings.filter_map(|it| Some(Item::Node(it.dag, it.node.as_ref()?.0)));
+    let wrong: Vec<_> = wrong.collect();
     for (&row, line) in rows.iter().zip(area.rows()) {
         let Some(item) = view.rows[row].item() else {
             continue;
@@ -31,6 +37,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
         }
         if app.breakpoints.iter().any(|it| it.is_on(explorer, item)) {
             canvas.write(edge, Phrase::of(Role::Error, '●'));
+        }
+        if wrong.contains(&item) {
+            canvas.write(edge, Phrase::of(Role::Error, '✗'));
         }
     }
 }

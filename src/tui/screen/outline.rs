@@ -106,7 +106,7 @@ fn function_items(
         if differing.contains(&index) {
             text = Phrase::of(Role::Changed, format_args!("{MARK} ")).then(text);
         }
-        if run.failing.contains(&index) {
+        if run.failing.contains(&index) || run.checks.is_wrong(index) {
             text = Phrase::of(Role::Error, "✗ ").then(text);
         }
         let blocks = explorer

@@ -7,6 +7,7 @@ use dagdbg_trace::{
 use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
+use crate::tui::valuation::Reading;
 use crate::tui::view::{Row, Subject, View};
 use crate::tui::{notation, syntax};
 
@@ -25,13 +26,17 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
     let row = &view.rows[index];
     let Parts {
         mut body,
-        aside,
+        mut aside,
         mut note,
     } = match row.subject {
         Subject::Item(item) => item_parts(explorer, row, item).unwrap_or_default(),
         Subject::Block(number) => heading(explorer, number),
         Subject::Preamble(line) => preamble(view.frame.after(), line).into(),
     };
+    let mut room = width / 3;
+    if let Some(value) = row.item().and_then(|item| value(explorer, item, width / 2)) {
+        (aside, note, room) = (Phrase::default(), value, width / 2);
+    }
     if row.mark == Some(Mark::Removed) {
         (body, note) = (body.recast(Role::Removed), note.recast(Role::Dim));
     }
@@ -51,7 +56,7 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
     if left.width() + aside.width() + note.width() < width {
         note = aside.then(note);
     }
-    left.beside(note.fitted(width / 3), width)
+    left.beside(note.fitted(room), width)
 }
 
 impl From<Phrase> for Parts {
@@ -137,6 +142,26 @@ fn node_parts(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<
         aside: was.unwrap_or_default(),
         note: notation::types(node),
     })
+}
+
+/// What a node gives, in place of its types, and what it gave before if that was something else.
+fn value(explorer: &Explorer, item: Item, room: usize) -> Option<Phrase> {
+    let (Item::Node(dag, id), values) = (item, explorer.values_around(item)?) else {
+        return None;
+    };
+    let node = explorer.view().frame.holding(item).node(dag, id)?;
+    Some(
+        match (values.takes_branch(id), explorer.earlier_value(dag, node)) {
+            (Some(true), _) => Phrase::of(Role::Value, "taken"),
+            (Some(false), _) => Phrase::of(Role::Dim, "not taken"),
+            (None, None) => Reading::of(&values, node, 0)?.column(Role::Value, room),
+            (None, Some(old)) => {
+                let was = Phrase::of(Role::Dim, format_args!("{} → ", old.brief()));
+                let room = room.saturating_sub(was.width());
+                was.then(Reading::of(&values, node, 0)?.column(Role::Changed, room))
+            }
+        },
+    )
 }
 
 /// What an instruction or a line was before this stage, if it was something else. This puts a

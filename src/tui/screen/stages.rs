@@ -18,9 +18,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
         return;
     };
     let count = explorer.timeline().trace().stages.len();
-    let tabs: Vec<_> = (0..count)
-        .map(|stage| tab(explorer, stage, app.stage_differs(stage)))
-        .collect();
+    let tabs: Vec<_> = (0..count).map(|stage| tab(app, explorer, stage)).collect();
     let width = usize::from(area.width);
     let shown = around(&tabs, explorer.moment().stage, width.saturating_sub(2));
 
@@ -44,17 +42,18 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     }
 }
 
-fn tab(explorer: &Explorer, stage: usize, differs: bool) -> Phrase {
+fn tab(app: &App, explorer: &Explorer, stage: usize) -> Phrase {
     let timeline = explorer.timeline();
     let trace = timeline.trace();
-    let has_failed = trace.failure.is_some() && stage + 1 == trace.stages.len();
+    let is_wrong = app.findings().any(|finding| finding.moment.stage == stage);
+    let has_failed = is_wrong || (trace.failure.is_some() && stage + 1 == trace.stages.len());
     let name = format!(
         "{}{}{}",
         trace.stages[stage].name,
         superscript(trace.stages[stage].folded.len()),
         if has_failed { " ✗" } else { "" }
     );
-    let mark = match differs {
+    let mark = match app.stage_differs(stage) {
         true => Phrase::of(Role::Changed, MARK),
         false => Phrase::default(),
     };

@@ -51,6 +51,14 @@ fn state(app: &App) -> Phrase {
         1 => Phrase::of(Role::Error, "✗ 1 function fails  "),
         count => Phrase::of(Role::Error, format_args!("✗ {count} functions fail  ")),
     };
+    match app.run.as_ref().map_or(0, |run| run.checks.wrong().count()) {
+        0 => {}
+        1 => state.push(Role::Error, "✗ wrong code  "),
+        count => state.push(
+            Role::Error,
+            format_args!("✗ wrong code in {count} functions  "),
+        ),
+    }
     state.append(super::comparison::summary(app));
     if app.watches {
         state.push(Role::Dim, "watching · ");

@@ -7,17 +7,22 @@ use dagdbg_trace::{DagId, DagState, EdgeKind, Graph, Item, Mark, Node, NodeId, V
 use super::neighbourhood::{self, MAX_WHOLE, is_common_input};
 use super::node::{is_implied, text};
 use super::{Brief, Card, Edges, Kind, Line, Sketch, more};
+use crate::tui::explorer::Explorer;
 use crate::tui::graph::layout::{Edge, Port, Socket};
 use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
+use crate::tui::valuation::Reading;
 use crate::tui::view::{Subject, View};
 
 /// A step that removes more nodes than this shows only the first of them.
 const MAX_REMOVED: usize = 8;
+/// Enough for 64 bits.
+const MAX_VALUE_WIDTH: usize = 18;
 
 pub(super) fn sketch(brief: Brief<'_>, state: &DagState, cursor: NodeId) -> Sketch {
     let source = Source {
+        explorer: brief.explorer,
         view: brief.explorer.view(),
         dag: state.dag,
         graph: &state.graph,
@@ -67,6 +72,7 @@ pub(super) fn sketch(brief: Brief<'_>, state: &DagState, cursor: NodeId) -> Sket
 }
 
 struct Source<'a> {
+    explorer: &'a Explorer,
     view: &'a View,
     dag: DagId,
     graph: &'a Graph,
@@ -209,7 +215,12 @@ impl<'a> Source<'a> {
         let holder = self.view.frame.holding(item).dag(self.dag);
         let graph = holder.map_or(self.graph, |state| &state.graph);
         let is_wired = |value| self.has_wire(node, value) && is_shown(value.node);
-        let (text, operands) = text(graph, node, is_wired);
+        let (mut text, operands) = text(graph, node, is_wired);
+        let values = self.explorer.values_around(item);
+        if let Some(reading) = values.and_then(|values| Reading::of(&values, node, 0)) {
+            text.push(Role::Dim, " = ");
+            text.append(Phrase::of(Role::Value, reading.brief()).fitted(MAX_VALUE_WIDTH));
+        }
         let row = self.row(node.id);
         let mark = row.and_then(|row| self.view.rows[row].mark);
         let mut card = Card::new(Subject::Item(item), vec![Line { row, text }], mark);

@@ -1,0 +1,86 @@
+//! What checking has found in one reading of the files.
+
+use std::collections::BTreeMap;
+
+use dagdbg_check::{Checker, Finding, Tally, Verdict};
+use dagdbg_trace::{DagId, FunctionTrace};
+
+use crate::producer::{FunctionIndex, Interest};
+
+#[derive(Default)]
+pub(super) struct Checks {
+    functions: BTreeMap<FunctionIndex, Checked>,
+    /// Whether a job has been started for all functions.
+    pub(super) covers_all: bool,
+}
+
+/// What came of one function.
+#[derive(Default)]
+pub(super) struct Checked {
+    verdicts: Vec<Verdict>,
+    lacks_selection: bool,
+}
+
+impl Checked {
+    /// Once `interest` is gone, any result will do.
+    pub(super) fn of(trace: &FunctionTrace, interest: &Interest) -> Self {
+        let checker = Checker::new(trace);
+        let dags = (0..trace.dags.len() as u32).take_while(|_| !interest.is_gone());
+        Self {
+            verdicts: dags.map(|dag| checker.block(DagId(dag))).collect(),
+            lacks_selection: !checker.covers_selection(),
+        }
+    }
+}
+
+impl Checks {
+    pub(super) fn insert(&mut self, function: FunctionIndex, checked: Checked) {
+        self.functions.insert(function, checked);
+    }
+
+    pub(super) fn has(&self, function: FunctionIndex) -> bool {
+        self.functions.contains_key(&function)
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.functions.len()
+    }
+
+    pub(super) fn findings(&self, function: FunctionIndex) -> impl Iterator<Item = &Finding> {
+        let verdicts = self.functions.get(&function).into_iter();
+        let verdicts = verdicts.flat_map(|checked| &checked.verdicts);
+        verdicts.filter_map(|verdict| match verdict {
+            Verdict::Failed(finding) => Some(&**finding),
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_wrong(&self, function: FunctionIndex) -> bool {
+        self.findings(function).next().is_some()
+    }
+
+    /// The functions whose code is wrong, in order.
+    pub(super) fn wrong(&self) -> impl Iterator<Item = FunctionIndex> {
+        self.functions
+            .keys()
+            .copied()
+            .filter(|it| self.is_wrong(*it))
+    }
+
+    /// What there is to say if nothing is wrong.
+    pub(super) fn summary(&self) -> String {
+        let mut tally = Tally::default();
+        let checked = || self.functions.values();
+        checked()
+            .flat_map(|it| &it.verdicts)
+            .for_each(|verdict| tally.add(verdict));
+        let commonest = tally.not_checked.iter().max_by_key(|(_, count)| **count);
+        let mystery = commonest.map(|(name, _)| format!(" (not checked: {name})"));
+        let end = match checked().any(|it| it.lacks_selection) {
+            true => "isel and later stages are",
+            false => "stages after isel are",
+        };
+        let mystery = mystery.unwrap_or_default();
+        format!("{tally}{mystery}. This is testing, not proof; {end} left to the verifiers.")
+    }
+}

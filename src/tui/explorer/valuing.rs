@@ -1,0 +1,48 @@
+//! The values of the nodes in view.
+
+use std::rc::Rc;
+
+use dagdbg_check::Values;
+use dagdbg_trace::{DagId, Item, Node, Snapshot, State};
+
+use super::Explorer;
+use crate::tui::valuation::Reading;
+
+impl Explorer {
+    /// The DAG that the cursor is in, if DAGs are shown.
+    pub(in crate::tui) fn dag(&self) -> Option<DagId> {
+        let State::Dags(_) = self.view.frame.after().state() else {
+            return None;
+        };
+        let mut rows = self.view.rows.iter().skip(self.cursor);
+        rows.find_map(|row| match row.item()? {
+            Item::Node(dag, _) => Some(dag),
+            _ => None,
+        })
+    }
+
+    /// The values of a block as it is shown, if values are.
+    pub(in crate::tui) fn values(&self, dag: DagId) -> Option<Rc<Values>> {
+        self.values_in(self.view.frame.after(), dag)
+    }
+
+    /// The same for the DAG that has a node, which is the one before if the node was removed.
+    pub(in crate::tui) fn values_around(&self, item: Item) -> Option<Rc<Values>> {
+        let Item::Node(dag, _) = item else {
+            return None;
+        };
+        self.values_in(self.view.frame.holding(item), dag)
+    }
+
+    /// What a node gave before this step or stage, if it now gives something else.
+    pub(in crate::tui) fn earlier_value(&self, dag: DagId, node: &Node) -> Option<Reading> {
+        let before = self.values_in(self.view.frame.before()?, dag)?;
+        let now = Reading::of(&*self.values(dag)?, node, 0)?;
+        Reading::of(&before, node, 0).filter(|old| !old.word.allows(&now.word))
+    }
+
+    fn values_in(&self, snapshot: &Snapshot, dag: DagId) -> Option<Rc<Values>> {
+        let valuation = self.valuation.as_ref()?;
+        Some(valuation.values(self.timeline.trace(), snapshot.dag(dag)?))
+    }
+}

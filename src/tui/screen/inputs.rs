@@ -1,0 +1,66 @@
+//! The line with the inputs of the cursor's block, and the prompt that changes them.
+
+use ratatui::layout::{Margin, Rect};
+use unicode_width::UnicodeWidthStr;
+
+use super::Canvas;
+use super::canvas::{line, part};
+use crate::tui::action::Action;
+use crate::tui::app::{App, InputsPrompt};
+use crate::tui::phrase::Phrase;
+use crate::tui::theme::Role;
+
+const PROMPT: &str = "Inputs › ";
+
+/// Its two ends, if values are shown.
+pub(super) fn text(app: &App) -> Option<[Phrase; 2]> {
+    let explorer = app.explorer.as_ref()?;
+    let (valuation, dag) = (explorer.valuation.as_ref()?, explorer.dag()?);
+    let inputs = valuation
+        .inputs(dag)
+        .with_values(explorer.values(dag)?.inputs());
+    let mut list = Phrase::of(Role::Heading, "Inputs");
+    let inputs = inputs.to_string();
+    for (name, number) in inputs.split(' ').filter_map(|it| it.split_once('=')) {
+        list.push(Role::Register, format_args!("  {name}"));
+        list.push(Role::Dim, '=');
+        list.push(Role::Value, number);
+    }
+    list.push(Role::Dim, if inputs.is_empty() { "  none" } else { "" });
+    let origin = match valuation.seed_of(dag) {
+        Some(seed) => format!("generated, set {}", seed + 1),
+        None => "given".to_owned(),
+    };
+    Some([list, Phrase::of(Role::Dim, origin)])
+}
+
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, [list, origin]: [Phrase; 2]) {
+    let area = area.inner(Margin::new(1, 0));
+    canvas.write(area, list.beside(origin, area.width.into()));
+    canvas.on_click(area, [Action::GiveInputs]);
+}
+
+pub(super) fn draw_prompt(canvas: &mut Canvas<'_, '_>, area: Rect, prompt: &InputsPrompt) {
+    let area = area.inner(Margin::new(1, 0));
+    let room = usize::from(area.width).saturating_sub(PROMPT.width() + 1);
+    let scroll = prompt.input.visual_scroll(room);
+    let text: String = prompt.input.value().chars().skip(scroll).collect();
+    canvas.write(
+        line(area, 0),
+        Phrase::of(Role::Key, PROMPT).with(Role::Text, text),
+    );
+    let remark = match &prompt.complaint {
+        Some(complaint) => Phrase::of(Role::Error, complaint),
+        None => Phrase::of(
+            Role::Dim,
+            "decimal or 0x…; an input that is left out is generated",
+        ),
+    };
+    canvas.write(line(area, 1), remark);
+
+    let column = PROMPT.width() + prompt.input.visual_cursor().saturating_sub(scroll);
+    let caret = part(line(area, 0), column, 1);
+    if !caret.is_empty() {
+        canvas.frame.set_cursor_position(caret.as_position());
+    }
+}

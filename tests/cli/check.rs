@@ -1,0 +1,132 @@
+//! `dagdbg check`.
+
+use std::fs;
+use std::path::Path;
+
+use crate::Workspace;
+
+const DIFFERENCE: &str = "define i32 @difference(i32 %a, i32 %b) {
+entry:
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
+";
+
+/// Has `mine.td`, whose pattern for `sub` is the wrong way round.
+fn with_wrong_pattern() -> Workspace {
+    let workspace = Workspace::new();
+    let wrong =
+        "def : Pat<(sub GPR:$a, GPR:$b), (SUB GPR:$b, GPR:$a)> { let AddedComplexity = 9; }";
+    workspace.write("mine.td", format!("include \"riscv32.td\"\n{wrong}\n"));
+    workspace.write("difference.ll", DIFFERENCE);
+    workspace
+}
+
+#[test]
+fn a_wrong_step_is_reported_with_its_rule_a_small_input_and_both_results() {
+    let output = with_wrong_pattern().run("check difference.ll -t mine.td");
+    assert_eq!((output.status, &*output.stderr), (Some(1), ""));
+    let lines = output
+        .stdout
+        .lines()
+        .filter(|it| !it.starts_with("  reason"));
+    let expected = [
+        "=== difference, bb.0 entry: isel changes what the block does",
+        "  rule    SUB, at mine.td:2",
+        "  node    t5: i32 = sub t2, t4",
+        "  became  t5: i32 = SUB t4, t2",
+        "  from    line 3: %r = sub i32 %a, %b",
+        "  input   %0=0 %1=1",
+        "  before  $x10 at the return: 0xffffffff (-1)",
+        "  after   $x10 at the return: 0x00000001 (1)",
+        "",
+        "1 block: 0 checked, 0 not checked, 1 failed",
+        "Covered: each step from build to isel. Later stages are left to the verifiers.",
+        "Each block ran on 64 inputs. This is testing, not proof.",
+    ];
+    assert_eq!(Vec::from_iter(lines), expected);
+}
+
+#[test]
+fn a_saved_run_has_all_that_the_check_needs() {
+    let workspace = with_wrong_pattern();
+    workspace.output("record difference.ll -t mine.td -o saved.run");
+    let [live, saved] = ["difference.ll -t mine.td", "saved.run"]
+        .map(|input| workspace.run(&format!("check {input}")));
+    assert_eq!((saved.status, saved.stdout), (Some(1), live.stdout));
+}
+
+#[test]
+fn a_run_without_meanings_is_checked_up_to_selection() {
+    let output = Workspace::new().run("check version-1.run");
+    assert_eq!(
+        output.status,
+        Some(3),
+        "one of its functions cannot be selected"
+    );
+    assert!(
+        output.stdout.contains(" 0 not checked, 0 failed"),
+        "{output:?}"
+    );
+    assert!(
+        output
+            .stdout
+            .contains("does not say what its instructions do")
+    );
+}
+
+#[test]
+fn a_wrong_step_is_found_among_thousands() {
+    let workspace = with_wrong_pattern();
+    let mut body = String::new();
+    for index in 0..600 {
+        let (opcode, next) = (if index == 437 { "sub" } else { "add" }, index + 1);
+        body += &format!("  %m{index} = mul i32 %v{index}, %odd\n");
+        body += &format!("  %v{next} = {opcode} i32 %m{index}, %b\n");
+    }
+    let head = "define i32 @long(i32 %v0, i32 %b) {\n  %odd = or i32 %b, 1\n";
+    workspace.write("long.ll", format!("{head}{body}  ret i32 %v600\n}}\n"));
+    let output = workspace.run("check long.ll -t mine.td").stdout;
+    assert!(output.contains("%v438 = sub i32 %m437, %b"), "{output}");
+}
+
+#[test]
+fn an_instruction_without_a_meaning_is_named() {
+    let workspace = with_wrong_pattern();
+    let own = "def OWN : Instruction {
+      let OutOperandList = (outs GPR:$rd);
+      let InOperandList = (ins GPR:$a, GPR:$b);
+      let AsmString = \"own $rd, $a, $b\";
+      let Pattern = [(set GPR:$rd, (sub GPR:$a, GPR:$b))];
+      let AddedComplexity = 9;
+    }";
+    workspace.write("mine.td", format!("include \"riscv32.td\"\n{own}\n"));
+    let output = workspace.output("check difference.ll -t mine.td");
+    let start = "1 block: 0 checked, 1 not checked, 0 failed\n  1 not checked: OWN\n";
+    assert!(output.starts_with(start), "{output}");
+}
+
+#[test]
+fn a_function_and_a_block_can_be_picked() {
+    let workspace = Workspace::new();
+    let output = workspace.output("check several.ll -f sum -b bb.0");
+    assert!(output.starts_with("1 block: 1 checked"), "{output}");
+    workspace.refuses("check several.ll -b nowhere", &["no block `nowhere`"]);
+}
+
+#[test]
+fn the_built_in_backend_raises_no_alarm() {
+    let (workspace, home) = (Workspace::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let examples = fs::read_dir(home.join("examples")).unwrap();
+    let files = examples.map(|entry| entry.unwrap().path());
+    for file in files.chain([home.join("backend/codegen/tests/data/rules.ll")]) {
+        workspace.write("input.ll", fs::read(&file).unwrap());
+        for options in ["-t riscv32", "-t myriscvx -mattr=-m -O0", "-t msp430"] {
+            let output = workspace.run(&format!("check input.ll {options}")).stdout;
+            assert!(
+                output.contains(", 0 failed"),
+                "{file:?} {options}:\n{output}"
+            );
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Runs each instruction of the built-in targets on an emulator, and compares what it does with
+//! what `dagdbg check` makes of its stated meaning.
+
+#[allow(dead_code, reason = "the oracle's other test uses the rest")]
+#[path = "../emulator.rs"]
+mod emulator;
+mod model;
+mod program;
+#[path = "../tool.rs"]
+mod tool;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use dagdbg_codegen::{BuiltinTarget, Compiler, Options};
+use dagdbg_ir::Module;
+use dagdbg_trace::{InstructionInfo, TargetInfo};
+use fastrand::Rng;
+
+use emulator::{Emulators, Processor};
+use model::Subject;
+use program::Machine;
+
+/// For each instruction. A program's exit status names the one that fails, so under 128.
+const CASES: usize = 120;
+
+fn home() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oracle")
+}
+
+#[test]
+fn riscv32() {
+    check_target("riscv32", Machine::RiscV(32), Processor::Rv32im);
+}
+
+#[test]
+fn myriscvx() {
+    check_target("myriscvx", Machine::RiscV(32), Processor::Rv32im);
+}
+
+#[test]
+fn msp430() {
+    check_target("msp430", Machine::Msp430, Processor::Msp430);
+}
+
+fn check_target(name: &str, machine: Machine, processor: Processor) {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("meanings")
+        .join(name);
+    let emulators = Emulators::prepare(&folder).unwrap();
+    let target = target_info(name);
+    let (mut count, mut failures) = (0, Vec::new());
+    for instruction in target.instructions.iter().filter(|it| !it.is_pseudo) {
+        let Some(subject) = Subject::new(&target, instruction, machine) else {
+            assert!(
+                is_left_out(instruction),
+                "{} cannot be run",
+                instruction.name
+            );
+            continue;
+        };
+        let mut random = Rng::with_seed(1);
+        let cases: Vec<_> = (0..CASES)
+            .filter_map(|_| subject.case(&mut random))
+            .collect();
+        assert!(
+            cases.len() > CASES / 2,
+            "{} is seldom defined",
+            instruction.name
+        );
+        let path = folder.join(format!("{}.s", instruction.name));
+        fs::write(&path, program::write(&subject, &cases)).unwrap();
+        if let Err(error) = emulators.run(processor, &path) {
+            failures.push(format!("{}: {error:#}", path.display()));
+        }
+        count += 1;
+    }
+    assert!(
+        failures.is_empty(),
+        "a status is a case's number:\n{}",
+        failures.join("\n")
+    );
+    assert!(count > 30, "only {count} instructions were run");
+    println!("{name}: {count} instructions agree");
+}
+
+/// Those that compute nothing, or that selection never makes. The oracle's programs run them.
+fn is_left_out(instruction: &InstructionInfo) -> bool {
+    let meaning = instruction.meaning.as_deref().unwrap_or_default();
+    let starts = [
+        "(br ",
+        "(brind ",
+        "(trap",
+        "(atomic_fence",
+        "(MSP430call",
+        "(MSP430ret",
+    ];
+    starts.iter().any(|start| meaning.starts_with(start))
+        || ["(set SP", "(set SR"].iter().any(|it| meaning.contains(it))
+}
+
+/// What a trace says about a target.
+fn target_info(name: &str) -> TargetInfo {
+    let module = Module::parse("define void @f() {\n  ret void\n}\n".into()).unwrap();
+    let (target, options) = (
+        BuiltinTarget::named(name).unwrap().load().unwrap(),
+        Options::default(),
+    );
+    let (function, _) = module.definitions().next().unwrap();
+    let body = module.body(function).unwrap();
+    Compiler::new(&module, &target, &options)
+        .trace(function, &body)
+        .target
+}
