@@ -16,6 +16,10 @@ pub(crate) const INT_BITS: u32 = 1 << 16;
 /// A shuffle's mask has an entry per lane, even when it is written `zeroinitializer`.
 pub(crate) const VECTOR_LENGTH: u32 = 1 << 16;
 
+/// What wide integers and shuffle masks, which are short to write, may take in one function or in
+/// all globals.
+pub(crate) const UNFOLDED_BYTES: usize = 128 << 20;
+
 /// Any offset within a type fits an `i64`.
 pub(crate) const TYPE_BYTES: u64 = i64::MAX as u64;
 

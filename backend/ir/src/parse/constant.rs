@@ -56,7 +56,12 @@ impl Parser<'_> {
         let token = self.advance();
         let literal = self.spelling(token);
         match (token.kind, ty) {
-            (Kind::Integer, Type::Int(bits)) => Ok(integer_value(literal, *bits)),
+            (Kind::Integer, Type::Int(bits)) => {
+                if *bits > u128::BITS {
+                    self.unfold(token.span, *bits as usize / 8)?;
+                }
+                Ok(integer_value(literal, *bits))
+            }
             (Kind::Float, Type::Float(kind)) => float_bits(literal, *kind)
                 .map(ConstantKind::Float)
                 .ok_or_else(|| {

@@ -19,6 +19,8 @@ pub(super) struct Parser<'m> {
     depth: u32,
     /// The level of the deepest part of what the innermost of them has read.
     deepest: u32,
+    /// What has been counted against [`limits::UNFOLDED_BYTES`].
+    pub(super) unfolded_bytes: usize,
 }
 
 impl<'m> Parser<'m> {
@@ -34,6 +36,7 @@ impl<'m> Parser<'m> {
             lexer,
             depth: 0,
             deepest: 0,
+            unfolded_bytes: 0,
         }
     }
 
@@ -169,6 +172,19 @@ impl<'m> Parser<'m> {
                 limits::NESTING
             );
             return Err(self.error(self.token.span, message));
+        }
+        Ok(())
+    }
+
+    /// Counts the memory for what was read since `start`, which is far more than its text.
+    pub(super) fn unfold(&mut self, start: Span, bytes: usize) -> Result<()> {
+        self.unfolded_bytes += bytes;
+        if self.unfolded_bytes > limits::UNFOLDED_BYTES {
+            let message = format!(
+                "the wide integers and shuffle masks up to here take more than {} MiB",
+                limits::UNFOLDED_BYTES >> 20
+            );
+            return Err(self.error(self.since(start), message));
         }
         Ok(())
     }

@@ -117,8 +117,9 @@ fn read_globals(module: &mut Module, items: &[Item], groups: &AttributeGroups) -
     let heads: Vec<Head> = globals
         .map(|item| read_head(module, item))
         .collect::<Result<_>>()?;
+    let mut unfolded_bytes = 0;
     for head in &heads {
-        read_tail(module, head, groups)?;
+        read_tail(module, head, groups, &mut unfolded_bytes)?;
     }
     if let Some(id) = verify::find_alias_cycle(module) {
         let message = format!(
@@ -155,16 +156,24 @@ fn read_head<'a>(module: &mut Module, item: &'a Item) -> Result<Head<'a>> {
 }
 
 /// Works on copies, because the tail's constants may refer to the global itself.
-fn read_tail(module: &mut Module, head: &Head, groups: &AttributeGroups) -> Result<()> {
+fn read_tail(
+    module: &mut Module,
+    head: &Head,
+    groups: &AttributeGroups,
+    unfolded_bytes: &mut usize,
+) -> Result<()> {
     let mut parser = Parser::new(module, head.last.span.to(head.item.span), head.last.line);
+    parser.unfolded_bytes = *unfolded_bytes;
     parser.advance();
     let mut global = module.global(head.id).clone();
     if let GlobalKind::Function(id) = global.kind {
         let mut function = module.function(id).clone();
         parser.function_tail(head.item, groups, &mut global, &mut function)?;
+        *unfolded_bytes = parser.unfolded_bytes;
         module.functions[id.index()] = function;
     } else {
         parser.data_tail(&mut global)?;
+        *unfolded_bytes = parser.unfolded_bytes;
     }
     module.globals[head.id.index()] = global;
     Ok(())

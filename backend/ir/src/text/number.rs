@@ -32,8 +32,14 @@ pub(crate) fn integer_value(literal: &str, bits: u32) -> ConstantKind {
 }
 
 fn accumulate(words: &mut [u64], digits: &str, radix: u32) {
-    for digit in digits.chars().filter_map(|digit| digit.to_digit(radix)) {
-        multiply_add(words, radix.into(), digit.into());
+    /// So many hexadecimal digits, and the factor that makes room for them, fit a word.
+    const AT_ONCE: usize = 15;
+    for chunk in digits.as_bytes().chunks(AT_ONCE) {
+        let values = chunk
+            .iter()
+            .filter_map(|&digit| char::from(digit).to_digit(radix));
+        let value = values.fold(0, |high, low| high * u64::from(radix) + u64::from(low));
+        multiply_add(words, u64::from(radix).pow(chunk.len() as u32), value);
     }
 }
 

@@ -87,6 +87,18 @@ fn aliases_cannot_double_without_end() {
     assert_eq!(read(&text).unwrap_err().to_string(), expected);
 }
 
+#[test]
+fn what_is_short_to_write_cannot_fill_the_memory() {
+    let globals = (0..17_000).map(|number| format!("@{number} = global i65536 0\n"));
+    let shuffle = "shufflevector <1 x i8> undef, <1 x i8> undef, <65536 x i32> undef\n";
+    let function = format!("define void @f() {{ {} ret void }}", shuffle.repeat(300));
+    for (text, line) in [(globals.collect(), 16_385), (function, 257)] {
+        let error = read(&text).unwrap_err();
+        assert!(error.message.ends_with("more than 128 MiB"), "{error}");
+        assert_eq!(error.line, line);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(1000))]
 

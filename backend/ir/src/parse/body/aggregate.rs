@@ -89,6 +89,7 @@ impl BodyParser<'_> {
         let start = self.here();
         let constant = self.input.typed_constant()?;
         let mask = self.input.check(start, shuffle_mask(&constant, &ty))?;
+        self.input.unfold(start, size_of_val(mask.as_slice()))?;
         let result = ty.scalar().clone().with_shape(constant.ty.shape());
         Ok((InstructionKind::ShuffleVector { left, right, mask }, result))
     }
