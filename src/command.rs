@@ -8,6 +8,7 @@ mod dump;
 mod explain;
 mod llc;
 mod man;
+mod parallel;
 mod record;
 mod target;
 
@@ -84,12 +85,14 @@ impl CompileArgs {
     }
 
     fn start_workers(&self) -> Result<(), Problem> {
-        let Some(jobs) = self.jobs else {
-            return Ok(());
-        };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get());
-        pool.build_global()
-            .map_err(|error| Problem::new(format!("cannot start {jobs} jobs: {error}")))
+        // Without a number, they start when they are first needed, which may be never.
+        self.jobs
+            .map_or(Ok(()), |jobs| parallel::start(Some(jobs), || ()))
+    }
+
+    /// In the debugger they survey the file, which must not hold up a key or a save.
+    fn start_background_workers(&self) -> Result<(), Problem> {
+        parallel::start(self.jobs, parallel::lower_priority)
     }
 
     fn input(&self) -> Result<Option<Input>, Problem> {

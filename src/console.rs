@@ -18,7 +18,11 @@ pub(crate) fn is_unprintable(character: char) -> bool {
 /// JSON keeps its meaning.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let must_spell = |character| is_unprintable(character) && !matches!(character, '\n' | '\t');
-    if !text.contains(must_spell) {
+    // No early exit: this form compiles to vector instructions, and nearly all text is plain.
+    let is_plain = text.bytes().fold(true, |plain, byte| {
+        plain & matches!(byte, b'\t' | b'\n' | b' '..=b'~')
+    });
+    if is_plain || !text.contains(must_spell) {
         return Cow::Borrowed(text);
     }
     let mut spelled = String::new();

@@ -15,14 +15,17 @@ use crate::problem::Problem;
 const MAX_BYTES: u64 = 1 << 30;
 
 /// A file's text, with `\n` for line ends, plain spaces and no byte order mark.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TextFile {
     pub(crate) name: String,
     pub(crate) text: Arc<str>,
 }
 
 pub(crate) fn read(path: &Path) -> Result<TextFile, Problem> {
-    read_from(path.display().to_string(), open(path)?)
+    let (name, file) = (path.display().to_string(), open(path)?);
+    let size = file.metadata().map_or(0, |it| it.len());
+    let bytes = read_sized(&name, file, size)?;
+    text::read(name, bytes)
 }
 
 pub(crate) fn open(path: &Path) -> Result<File, Problem> {
@@ -30,12 +33,18 @@ pub(crate) fn open(path: &Path) -> Result<File, Problem> {
 }
 
 pub(crate) fn read_bytes(name: &str, reader: impl Read) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::new();
-    let read = reader.take(MAX_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| cannot_read(name, &error))? as u64 > MAX_BYTES {
-        return Err(Problem::new(format!("{name} is larger than 1 GiB")));
+    read_sized(name, reader, 0)
+}
+
+fn read_sized(name: &str, reader: impl Read, least_size: u64) -> Result<Vec<u8>, Problem> {
+    if least_size <= MAX_BYTES {
+        let mut bytes = Vec::with_capacity(least_size as usize);
+        let read = reader.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+        if read.map_err(|error| cannot_read(name, &error))? as u64 <= MAX_BYTES {
+            return Ok(bytes);
+        }
     }
-    Ok(bytes)
+    Err(Problem::new(format!("{name} is larger than 1 GiB")))
 }
 
 pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {

@@ -18,6 +18,10 @@ use std::process::ExitCode;
 
 use command::Outcome;
 
+/// The compiler makes many small, short-lived values, for which the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> color_eyre::Result<ExitCode> {
     panics::install_hook()?;
     let outcome = command::run(cli::parse()).unwrap_or_else(|problem| {

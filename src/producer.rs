@@ -15,6 +15,8 @@ mod target;
 mod translate;
 mod width;
 
+use std::any::Any;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -68,7 +70,7 @@ pub(crate) struct Overview {
 /// One reading of the user's files. Any method may be slow, and may be called from any thread.
 ///
 /// `Err` is always bad input. A backend that fails still gives a trace.
-pub(crate) trait Program: Send + Sync {
+pub(crate) trait Program: Any + Send + Sync {
     fn overview(&self) -> &Overview;
 
     /// Looks for bad input in a function, without compiling it.
@@ -111,6 +113,14 @@ pub(crate) trait Program: Send + Sync {
     fn is_self_contained(&self) -> bool {
         false
     }
+
+    /// The functions that are sure to compile as those at the same positions of `earlier` do.
+    fn unchanged_since(&self, _earlier: &dyn Program) -> BTreeSet<FunctionIndex> {
+        BTreeSet::new()
+    }
+
+    /// Takes over what `earlier` has found out about them, so that a save costs only its change.
+    fn learn_from(&self, _earlier: &dyn Program) {}
 
     /// The rules that it can run without.
     fn rules(&self) -> &[Name] {

@@ -3,9 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
-use super::Outcome;
+use super::{Outcome, parallel};
 use crate::cli::AsmArgs;
 use crate::console::Progress;
 use crate::problem::Problem;
@@ -55,12 +53,7 @@ fn assemble_parts(
     arguments: &AsmArgs,
 ) -> Result<(String, Vec<FunctionIndex>), Problem> {
     let functions = arguments.compile.functions(program)?;
-    let progress = Progress::counting("compiling", functions.len());
-    let results: Vec<_> = functions
-        .par_iter()
-        .map(|&index| progress.count(program.assembly(index)))
-        .collect();
-    let results = results.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let results = parallel::map("compiling", &functions, |&index| program.assembly(index))?;
     let mut text: String = results.iter().flatten().map(String::as_str).collect();
     if arguments.compile.function.is_none() {
         text += &program.data()?;

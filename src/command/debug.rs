@@ -23,7 +23,7 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
     }
 
     let settings = Settings::load()?;
-    compile.start_workers()?;
+    compile.start_background_workers()?;
     let input = compile.input()?;
     let offers_examples = input.is_none();
     let first_example = || Example::first().map(Input::Example);

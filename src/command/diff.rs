@@ -8,11 +8,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dagdbg_trace::Timeline;
-use rayon::prelude::*;
 
-use super::{Outcome, file_input};
+use super::{Outcome, file_input, parallel};
 use crate::cli::DiffArgs;
-use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program, Request};
 use crate::tui::{self, Baseline, Settings, Start};
@@ -52,7 +50,10 @@ pub(super) fn run(arguments: &DiffArgs) -> Result<Outcome, Problem> {
 fn requests(arguments: &DiffArgs) -> Result<(Request, Request), Problem> {
     let compile = &arguments.compile;
     let options = arguments.second_options()?;
-    compile.start_workers()?;
+    match io::stdout().is_terminal() {
+        true => compile.start_background_workers()?,
+        false => compile.start_workers()?,
+    }
     let input = compile.input()?;
     let input = input.ok_or_else(|| Problem::new("name a FILE, or an --example"))?;
     let second = match arguments.second.as_deref() {
@@ -89,14 +90,13 @@ fn print(
     function: Option<&str>,
 ) -> Result<Outcome, Problem> {
     let pairs = pairs(old, new, function)?;
-    let progress = Progress::counting("comparing", pairs.len());
-    let reports: Vec<_> = pairs
-        .par_iter()
-        .map(|&pair| progress.count(compare(old, new, pair, labels)))
-        .collect();
-    drop(progress);
-    let reports = reports.into_iter().filter_map(Result::transpose);
-    let reports = reports.collect::<Result<Vec<_>, _>>()?;
+    let unchanged = new.unchanged_since(old);
+    let may_differ = |(_, second): &&Pair| second.is_none_or(|it| !unchanged.contains(&it));
+    let changed: Vec<_> = pairs.iter().filter(may_differ).copied().collect();
+    let reports = parallel::map("comparing", &changed, |&pair| {
+        compare(old, new, pair, labels)
+    })?;
+    let reports: Vec<_> = reports.into_iter().flatten().collect();
     console::print(&report::whole(&reports, pairs.len(), labels))?;
     match reports.as_slice() {
         [] => Ok(Outcome::Success),

@@ -4,12 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use dagdbg_trace::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
-use rayon::prelude::*;
 
-use super::Outcome;
 use super::asm::{assemble_whole, refuse_to_overwrite};
+use super::{Outcome, parallel};
 use crate::cli::RecordArgs;
-use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{Assembled, FunctionIndex, Interest, Overview, Program};
 use crate::{console, files};
@@ -32,7 +30,8 @@ pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
         return Err(Problem::new("a saved run is not text").with_help("name a file with -o"));
     }
 
-    let recorded = record_all(&*program, &compile.functions(&*program)?)?;
+    let functions = compile.functions(&*program)?;
+    let recorded = parallel::map("recording", &functions, |&index| record(&*program, index))?;
     let contents = Contents {
         file: overview.file.clone(),
         target: overview.target.clone(),
@@ -68,18 +67,6 @@ fn note(overview: &Overview, disabled: &[String]) -> Option<String> {
         (!disabled.is_empty()).then(|| format!("recorded without {}", disabled.join(", ")));
     let notes: Vec<_> = without.into_iter().chain(overview.note.clone()).collect();
     (!notes.is_empty()).then(|| notes.join("; "))
-}
-
-fn record_all(
-    program: &dyn Program,
-    functions: &[FunctionIndex],
-) -> Result<Vec<Recorded>, Problem> {
-    let progress = Progress::counting("recording", functions.len());
-    let recorded = functions
-        .par_iter()
-        .map(|&index| progress.count(record(program, index)));
-    // In this order, the problem that is reported is the first in the file.
-    recorded.collect::<Vec<_>>().into_iter().collect()
 }
 
 fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Problem> {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
+
 use super::TextFile;
 use crate::problem::{Position, Problem};
 
@@ -12,7 +14,7 @@ const COMMENT_STARTS: [&str; 4] = [";", "//", "/*", "#"];
 
 pub(super) fn read(name: String, bytes: Vec<u8>) -> Result<TextFile, Problem> {
     let mut text = decode(&name, bytes)?;
-    if text.contains('\r') {
+    if memchr(b'\r', text.as_bytes()).is_some() {
         // A lone `\r` ends a line only where nothing else does.
         let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
         text = text.replace(line_end, "\n");
@@ -101,7 +103,7 @@ fn plain(line: &str) -> Cow<'_, str> {
 }
 
 fn is_plain(text: &str) -> bool {
-    text.is_ascii() && !text.contains(ESCAPE)
+    text.is_ascii() && memchr(ESCAPE as u8, text.as_bytes()).is_none()
 }
 
 /// `grep` follows each colour with a `K`, which clears the rest of the line.

@@ -1,5 +1,9 @@
 //! The producer that runs our own backend.
 
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
 use dagdbg_codegen::{Compiler, Options, Target};
 use dagdbg_ir::{Body, FunctionId, Module};
 use dagdbg_trace::{
@@ -7,6 +11,7 @@ use dagdbg_trace::{
 };
 
 use super::input::Code;
+use super::target::Sources;
 use super::translate::Translator;
 use super::{
     FunctionIndex, Interest, OnRead, Overview, Program, Request, TargetChoice, join_notes, width,
@@ -21,9 +26,18 @@ pub(super) struct Builtin {
     is_source: bool,
     module: Module,
     definitions: Vec<FunctionId>,
+    findings: Vec<Findings>,
     target: Target,
+    description: (TargetChoice, Sources),
     rules: Vec<Name>,
     options: Options,
+}
+
+/// What is known so far about one function.
+#[derive(Clone, Default)]
+struct Findings {
+    is_valid: OnceLock<()>,
+    fails: OnceLock<bool>,
 }
 
 impl Builtin {
@@ -46,7 +60,7 @@ impl Builtin {
             Some(choice) => (choice, None),
             None => TargetChoice::default_for(&module),
         };
-        let target = choice.load(on_read)?;
+        let (target, sources) = choice.load(on_read)?;
         let mut options = Options::default();
         options.features = request.features.clone();
         options.optimize = request.optimize;
@@ -62,6 +76,7 @@ impl Builtin {
             note: join_notes([ir.note, note]),
         };
         Ok(Self {
+            findings: vec![Findings::default(); overview.functions.len()],
             overview,
             file,
             is_source: ir.is_source,
@@ -69,6 +84,7 @@ impl Builtin {
             definitions,
             rules: target.rules(),
             target,
+            description: (choice, sources),
             options,
         })
     }
@@ -80,7 +96,25 @@ impl Builtin {
     fn body(&self, function: FunctionIndex) -> Result<(FunctionId, Body), Problem> {
         let id = self.definitions[function.0];
         let body = self.module.body(id);
-        Ok((id, body.map_err(|error| problem(&self.file, error))?))
+        let body = body.map_err(|error| problem(&self.file, error))?;
+        self.findings[function.0].is_valid.get_or_init(|| ());
+        Ok((id, body))
+    }
+
+    /// The functions whose IR means what it does in `earlier`.
+    fn with_same_ir(&self, earlier: &Self) -> Vec<FunctionIndex> {
+        if !self.module.has_same_top_level(&earlier.module) {
+            return Vec::new();
+        }
+        let has_same_text = |function: &FunctionIndex| {
+            let id = self.definitions[function.0];
+            self.module.source(id) == earlier.module.source(id)
+        };
+        self.overview.indices().filter(has_same_text).collect()
+    }
+
+    fn has_same_backend(&self, earlier: &Self) -> bool {
+        self.description == earlier.description && self.options == earlier.options
     }
 
     /// What was recorded is lost with a panic, so then the trace has only the IR.
@@ -114,11 +148,43 @@ impl Program for Builtin {
     }
 
     fn check(&self, function: FunctionIndex) -> Result<(), Problem> {
-        self.body(function).map(drop)
+        match self.findings[function.0].is_valid.get() {
+            Some(()) => Ok(()),
+            None => self.body(function).map(drop),
+        }
     }
 
     fn fails(&self, function: FunctionIndex) -> Result<bool, Problem> {
-        Ok(self.assembly(function)?.is_none())
+        let known = &self.findings[function.0].fails;
+        if let Some(&fails) = known.get() {
+            return Ok(fails);
+        }
+        let fails = self.assembly(function)?.is_none();
+        Ok(*known.get_or_init(|| fails))
+    }
+
+    fn unchanged_since(&self, earlier: &dyn Program) -> BTreeSet<FunctionIndex> {
+        let earlier = as_builtin(earlier).filter(|earlier| self.has_same_backend(earlier));
+        earlier
+            .into_iter()
+            .flat_map(|earlier| self.with_same_ir(earlier))
+            .collect()
+    }
+
+    fn learn_from(&self, earlier: &dyn Program) {
+        let Some(earlier) = as_builtin(earlier) else {
+            return;
+        };
+        let has_same_backend = self.has_same_backend(earlier);
+        for function in self.with_same_ir(earlier) {
+            let (old, new) = (&earlier.findings[function.0], &self.findings[function.0]);
+            if old.is_valid.get().is_some() {
+                new.is_valid.get_or_init(|| ());
+            }
+            if let Some(&fails) = old.fails.get().filter(|_| has_same_backend) {
+                new.fails.get_or_init(|| fails);
+            }
+        }
     }
 
     fn trace(&self, function: FunctionIndex, _: &Interest) -> Result<FunctionTrace, Problem> {
@@ -146,6 +212,10 @@ impl Program for Builtin {
     }
 }
 
+fn as_builtin(program: &dyn Program) -> Option<&Builtin> {
+    (program as &dyn Any).downcast_ref()
+}
+
 fn parse(file: &TextFile) -> Result<Module, Problem> {
     if dagdbg_llc::Module::is_machine_ir(&file.text) {
         let message = format!("{} is machine IR, which only LLVM reads", file.name);
@@ -169,28 +239,4 @@ fn problem(file: &TextFile, error: dagdbg_ir::Error) -> Problem {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::producer::Input;
-
-    #[test]
-    fn a_panic_of_the_compiler_is_a_trace_that_blames_us() {
-        let file = TextFile {
-            name: "f.ll".to_owned(),
-            text: "\ndefine void @f() {\n  ret void\n}".into(),
-        };
-        let request = Request {
-            input: Input::Text(file.clone()),
-            target: None,
-            features: String::new(),
-            optimize: true,
-            disabled_rules: Vec::new(),
-            llvm: Default::default(),
-        };
-        let interest = Interest::default();
-        let program = Builtin::load(Code::Ir(file), &request, &interest, &mut |_| {}).unwrap();
-        let trace = program.trace_or_bug(FunctionIndex(0), || panic!("a bug"));
-        assert_eq!(trace.ir().unwrap().first_line, 2);
-        assert_eq!(trace.failure.unwrap().kind, FailureKind::Bug);
-    }
-}
+mod tests;

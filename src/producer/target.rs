@@ -18,8 +18,8 @@ pub(crate) enum TargetChoice {
     File(PathBuf),
 }
 
-/// The files that a description was read from, by name, for quoting them in an error.
-type Sources = HashMap<String, TextFile>;
+/// The files that a description was read from, by name. A built-in one is not among them.
+pub(super) type Sources = HashMap<String, TextFile>;
 
 /// Finds an included file, given its path as written and the name of the file that includes it.
 type Include<'a> = &'a mut dyn FnMut(&str, &str) -> Result<SourceFile, String>;
@@ -74,13 +74,14 @@ impl TargetChoice {
         (Self::Builtin(name), Some(note))
     }
 
-    pub(super) fn load(&self, on_read: OnRead<'_>) -> Result<Target, Problem> {
+    pub(super) fn load(&self, on_read: OnRead<'_>) -> Result<(Target, Sources), Problem> {
         match self {
             Self::Builtin(name) => {
+                let sources = Sources::new();
                 let target = builtin_target(name)?.load();
-                target.map_err(|error| problem(&error, &Sources::new()))
+                Ok((target.map_err(|error| problem(&error, &sources))?, sources))
             }
-            Self::File(path) => load_target_file(path, on_read),
+            Self::File(path) => read_description(path, on_read, Target::load),
         }
     }
 }
@@ -96,14 +97,14 @@ impl fmt::Display for TargetChoice {
 
 /// Reads a description. Its includes are looked for beside the file that names them.
 pub(crate) fn load_target_file(path: &Path, on_read: OnRead<'_>) -> Result<Target, Problem> {
-    read_description(path, on_read, Target::load)
+    read_description(path, on_read, Target::load).map(|(target, _)| target)
 }
 
 pub(super) fn read_description<T>(
     path: &Path,
     on_read: OnRead<'_>,
     interpret: impl FnOnce(SourceFile, Include<'_>) -> Result<T, TargetError>,
-) -> Result<T, Problem> {
+) -> Result<(T, Sources), Problem> {
     let mut sources = Sources::new();
     let mut read = |path: &Path| {
         on_read(path);
@@ -129,7 +130,7 @@ pub(super) fn read_description<T>(
     });
     match unreadable {
         Some(problem) => Err(problem),
-        None => meaning.map_err(|error| problem(&error, &sources)),
+        None => Ok((meaning.map_err(|error| problem(&error, &sources))?, sources)),
     }
 }
 

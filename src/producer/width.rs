@@ -64,7 +64,7 @@ pub(super) fn machine(
         None => Width::default(),
         Some(TargetChoice::Builtin(name)) => Width::of_triple(name, None),
         Some(TargetChoice::File(path)) => {
-            let records = read_description(path, on_read, dagdbg_tablegen::read)?;
+            let (records, _) = read_description(path, on_read, dagdbg_tablegen::read)?;
             Width::of_description(&records).unwrap_or_default()
         }
     };

@@ -1,11 +1,12 @@
 //! The slow work, which runs off the interface's thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use dagdbg_trace::Timeline;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::baseline;
 use super::checks::Checked;
@@ -31,8 +32,9 @@ pub(super) struct Job {
 }
 
 pub(super) enum Task {
-    /// Read the files again. The result replaces a good run, so all of it is checked first.
-    Reload(Box<Request>),
+    /// Read the files again. The result replaces a good run, so all of it is checked first,
+    /// but for what that run has checked already.
+    Reload(Box<Request>, Option<Arc<dyn Program>>),
     /// Trace a function, and then check it.
     Trace(Arc<dyn Program>, FunctionIndex),
     /// Find the functions that fail, and bad input that a load did not look for.
@@ -82,13 +84,14 @@ impl Job {
             }
         };
         match &self.task {
-            Task::Reload(request) => {
-                let mut loaded = reload(request, &self.interest, on_read);
+            Task::Reload(request, earlier) => {
+                let mut reload = || reload(request, earlier.as_deref(), &self.interest, on_read);
+                let mut loaded = reload();
                 // The end of a link need not be an event that a watcher sees.
                 while loaded.as_ref().is_err_and(Problem::may_pass) && !self.interest.is_gone() {
                     report(Finding::Waiting);
                     thread::sleep(LINKER_INTERVAL);
-                    loaded = reload(request, &self.interest, on_read);
+                    loaded = reload();
                 }
                 report(Finding::Loaded(loaded));
             }
@@ -134,13 +137,32 @@ impl Job {
 
 fn reload(
     request: &Request,
+    earlier: Option<&dyn Program>,
     interest: &Interest,
     on_read: OnRead<'_>,
 ) -> Result<Arc<dyn Program>, Problem> {
     let program = producer::load_while(request, interest, on_read)?;
     program.overview().require_functions()?;
-    producer::check_all(&*program)?;
+    if let Some(earlier) = earlier {
+        program.learn_from(earlier);
+    }
+    ahead_of_surveys(|| producer::check_all(&*program))?;
     Ok(program)
+}
+
+/// The usual threads may be deep in a survey of the run before, and the user waits for this.
+fn ahead_of_surveys<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static THREADS: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    let start = || {
+        ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .build()
+            .ok()
+    };
+    match THREADS.get_or_init(start) {
+        Some(threads) => threads.install(work),
+        None => work(),
+    }
 }
 
 fn survey(

@@ -42,3 +42,23 @@ refusals! {
     unknown_option: "dump add-one.ll --frobnicate" => "--frobnicate";
     no_jobs: "dump add-one.ll -j 0" => "--jobs";
 }
+
+#[test]
+fn of_many_errors_the_first_is_reported_whichever_thread_finds_it() {
+    let here = Workspace::new();
+    let function = |number| {
+        let value = if number < 100 { "0" } else { "%x" };
+        format!("define i8 @f{number}() {{ ret i8 {value} }}\n")
+    };
+    here.write("bad.ll", String::from_iter((0..400).map(function)));
+    here.refuses("asm bad.ll -j 4", &["bad.ll:101:"]);
+    here.refuses("record bad.ll -j 4 -o bad.run", &["bad.ll:101:"]);
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused() {
+    let here = Workspace::new();
+    let sparse = std::fs::File::create(here.path("huge.ll")).unwrap();
+    sparse.set_len((1 << 30) + 1).unwrap();
+    here.refuses("dump huge.ll", &["huge.ll is larger than 1 GiB"]);
+}

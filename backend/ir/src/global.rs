@@ -170,6 +170,10 @@ impl Function {
         self.source.range().is_empty()
     }
 
+    pub(crate) fn taken_label_names(&self) -> impl Iterator<Item = &Name> {
+        self.taken_labels.iter().map(|(name, _)| name)
+    }
+
     /// The value of a function attribute such as `"interrupt"="2"`. That of one without a
     /// value, such as `noreturn` or `optsize`, is empty. `personality`, `prefix` and `prologue`
     /// count as attributes, with their constant's text as the value.

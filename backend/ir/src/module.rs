@@ -161,6 +161,36 @@ impl Module {
             .filter(|(_, function)| function.is_definition())
     }
 
+    /// Whether the two differ at most inside bodies, and in nothing that one body tells of
+    /// another. Then the ids are the same, and functions with the same text mean the same.
+    pub fn has_same_top_level(&self, other: &Module) -> bool {
+        let is_same_from_outside = |(ours, theirs): (&Function, &Function)| {
+            ours.name == theirs.name
+                && ours.ty == theirs.ty
+                && ours.taken_label_names().eq(theirs.taken_label_names())
+        };
+        self.typed_pointers == other.typed_pointers
+            && self.text_between_bodies().eq(other.text_between_bodies())
+            && self.functions.len() == other.functions.len()
+            && self
+                .functions
+                .iter()
+                .zip(&other.functions)
+                .all(is_same_from_outside)
+    }
+
+    fn text_between_bodies(&self) -> impl Iterator<Item = &str> {
+        let bodies = self
+            .functions
+            .iter()
+            .filter_map(|function| Some(function.body_start?.span.to(function.source).range()));
+        let end = self.text.len();
+        let mut start = 0;
+        bodies
+            .chain(std::iter::once(end..end))
+            .map(move |body| &self.text[std::mem::replace(&mut start, body.end)..body.start])
+    }
+
     /// A function's text, from `define` to the closing brace.
     pub fn source(&self, id: FunctionId) -> &str {
         &self.text[self.function(id).source.range()]

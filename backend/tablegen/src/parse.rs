@@ -18,32 +18,6 @@ use crate::source::{Error, Position, Result, Sources};
 use crate::syntax::{ClassId, MulticlassId, Name, Program};
 use crate::token::{Kind, Token};
 
-const KEYWORDS: &[&str] = &[
-    "assert",
-    "bit",
-    "bits",
-    "class",
-    "code",
-    "dag",
-    "def",
-    "defm",
-    "defset",
-    "defvar",
-    "else",
-    "false",
-    "field",
-    "foreach",
-    "if",
-    "in",
-    "int",
-    "let",
-    "list",
-    "multiclass",
-    "string",
-    "then",
-    "true",
-];
-
 pub(crate) fn parse<'a>(sources: &'a Sources, tokens: &'a [Token]) -> Result<Program<'a>> {
     let mut parser = Parser {
         sources,
@@ -115,7 +89,7 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self, what: &str) -> Result<Name<'a>> {
-        if self.kind() != Kind::Word || KEYWORDS.contains(&self.text) {
+        if self.kind() != Kind::Word || is_keyword(self.text) {
             return Err(self.unexpected(what));
         }
         Ok(Name {
@@ -192,6 +166,35 @@ impl<'a> Parser<'a> {
         }
         error
     }
+}
+
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "assert"
+            | "bit"
+            | "bits"
+            | "class"
+            | "code"
+            | "dag"
+            | "def"
+            | "defm"
+            | "defset"
+            | "defvar"
+            | "else"
+            | "false"
+            | "field"
+            | "foreach"
+            | "if"
+            | "in"
+            | "int"
+            | "let"
+            | "list"
+            | "multiclass"
+            | "string"
+            | "then"
+            | "true"
+    )
 }
 
 /// "1 operand", "2 to 3 operands".

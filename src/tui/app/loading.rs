@@ -118,10 +118,11 @@ impl App {
             .inspect(Interest::withdraw);
         self.loading.generation = self.loading.generation.next();
         self.loading.progress = None;
+        let earlier = self.run.as_ref().map(|run| run.program().clone());
         self.effects.push(Effect::Work(Job {
             generation: self.loading.generation,
             interest,
-            task: Task::Reload(Box::new(self.request.clone())),
+            task: Task::Reload(Box::new(self.request.clone()), earlier),
         }));
     }
 

@@ -168,3 +168,25 @@ fn names_are_quoted_when_they_must_be() {
         );
     }
 }
+
+#[test]
+fn the_top_level_is_the_same_unless_an_edit_can_reach_another_function() {
+    let text = "@g = global i8 1
+        define void @f() { br label %end end: ret void }
+        define void @edited(i8 %x) { ret void }
+        define void @h() { call void @llvm.thing(i8 0) ret void }
+        attributes #0 = { cold }";
+    let body = |new: &str| text.replace("{ ret void }", &format!("{{\n{new}\nret void }}"));
+    let is_same = |changed: String| module(text).has_same_top_level(&module(&changed));
+    assert!(is_same(body("add i8 %x, 1")));
+    for changed in [
+        text.replace("i8 1", "i8 2"),
+        text.replace("%x", "zeroext %x"),
+        text.replace("cold", "optsize"),
+        body("freeze ptr blockaddress(@f, %end)"),
+        body("call void @llvm.thing(i16 0)"),
+        body("call void @llvm.other()"),
+    ] {
+        assert!(!is_same(changed.clone()), "{changed}");
+    }
+}

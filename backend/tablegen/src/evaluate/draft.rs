@@ -8,6 +8,9 @@ use crate::source::{Position, Result};
 use crate::syntax::{Assertion, Expr, ExprKind, Field, Name, Type};
 use crate::{RecordId, Value, limits, suggest};
 
+/// Room for an instruction's fields and arguments, so that a draft seldom has to grow.
+const USUAL_WIDTH: usize = 48;
+
 pub(super) struct Draft<'a> {
     pub id: RecordId,
     slots: Vec<Slot<'a>>,
@@ -61,8 +64,8 @@ impl<'a> Draft<'a> {
     pub(super) fn new(id: RecordId) -> Self {
         Self {
             id,
-            slots: Vec::new(),
-            fields: Vec::new(),
+            slots: Vec::with_capacity(USUAL_WIDTH),
+            fields: Vec::with_capacity(USUAL_WIDTH),
             assertions: Vec::new(),
         }
     }

@@ -1,0 +1,122 @@
+//! The commands that print.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use dagdbg_codegen::{BuiltinTarget, Compiler, Options};
+use dagdbg_ir::{Body, FunctionId};
+
+use crate::measure::{percentile, timed};
+use crate::{Bench, Goal, inputs, row};
+
+/// How often to run a command that takes a few milliseconds.
+const SHORT_RUNS: usize = 101;
+
+pub(crate) fn asm(bench: &Bench) {
+    let llc = bench.llc_on_large();
+    for (jobs, goal) in [("1", 5.0), ("2", 8.0)] {
+        let ours = bench.dagdbg(&["asm", bench.large(), "-j", jobs]);
+        let work = format!("`asm -j {jobs}` of the large file");
+        let speed = llc.time.div_duration_f64(ours.time);
+        let measured = format!("{ours}; llc {llc}");
+        row(
+            &work,
+            speed,
+            "× llc's speed",
+            Goal::AtLeast(goal),
+            &measured,
+        );
+        if jobs == "1" {
+            let share = ours.megabytes / llc.megabytes;
+            row("Its memory", share, "× llc's", Goal::AtMost(1.0), "");
+        }
+    }
+}
+
+/// No command records without also printing or packing, so this calls the library.
+pub(crate) fn recording(bench: &Bench) {
+    let module = inputs::module(bench.large());
+    let target = BuiltinTarget::named("riscv32").unwrap().load().unwrap();
+    let options = Options::default();
+    let compiler = Compiler::new(&module, &target, &options);
+    let time = |compile: &dyn Fn(FunctionId, &Body)| {
+        let run = |_| {
+            let began = Instant::now();
+            for (id, _) in module.definitions() {
+                compile(id, &module.body(id).unwrap());
+            }
+            began.elapsed()
+        };
+        percentile((0..bench.options.runs).map(run).collect(), 50)
+    };
+    let plain = time(&|id, body| drop(compiler.assembly(id, body).unwrap()));
+    let recorded = time(&|id, body| assert!(compiler.trace(id, body).failure.is_none()));
+    row(
+        "Recording each step of each function",
+        recorded.div_duration_f64(plain),
+        "× the plain compile",
+        Goal::AtMost(1.5),
+        &format!("{recorded:.1?}; plain {plain:.1?}"),
+    );
+}
+
+pub(crate) fn one_function(bench: &Bench) {
+    let module = inputs::module(bench.large());
+    let llc = bench.llc_on_large().time;
+    for (which, percent, goal) in [
+        ("a long function", 90, Goal::AtLeast(50.0)),
+        ("the longest function", 100, Goal::None),
+    ] {
+        let name = inputs::function_at(&module, percent);
+        let ours = bench.dagdbg(&["dump", bench.large(), "-f", &name]);
+        let speed = llc.div_duration_f64(ours.time);
+        let measured = format!("{ours}, for `{name}`");
+        row(
+            &format!("`dump` of {which}"),
+            speed,
+            "× llc's speed",
+            goal,
+            &measured,
+        );
+    }
+}
+
+pub(crate) fn small(bench: &Bench) {
+    let mut ours = Command::new(&bench.options.dagdbg);
+    ours.args(["dump", inputs::SMALL]);
+    let mut llc = Command::new(&bench.options.llc);
+    llc.args(["-O2", "-mattr=+m", inputs::SMALL, "-o", "-"]);
+    let pairs = (0..SHORT_RUNS).map(|_| (timed(&mut ours).0, timed(&mut llc).0));
+    let (ours, llc): (Vec<Duration>, Vec<Duration>) = pairs.unzip();
+    let (ours, llc) = (percentile(ours, 50), percentile(llc, 50));
+    row(
+        "`dump` of `tail-call.ll`",
+        llc.div_duration_f64(ours),
+        "× llc's speed",
+        Goal::AtLeast(3.0),
+        &format!("{ours:.1?}; llc {llc:.1?}"),
+    );
+}
+
+pub(crate) fn scaling(bench: &Bench) {
+    scale(bench, "nodes in a block", 20_000, inputs::nodes);
+    scale(bench, "blocks in a function", 4_000, inputs::blocks);
+    scale(bench, "functions", 2_000, inputs::functions);
+}
+
+fn scale(bench: &Bench, what: &str, count: usize, program: fn(usize) -> String) {
+    let paths =
+        [count, 10 * count].map(|count| bench.write(&format!("{count}.ll"), &program(count)));
+    for (how, command) in [("", &["asm"][..]), (", recorded", &["dump", "-s", "asm"])] {
+        let cost = |path: &String| bench.dagdbg(&[command, &[path, "-j", "1"]].concat());
+        let [small, large] = paths.each_ref().map(cost);
+        let time = large.time.div_duration_f64(small.time);
+        row(
+            &format!("Ten times {count} {what}{how}"),
+            time.max(large.megabytes / small.megabytes),
+            "× the time or memory",
+            Goal::AtMost(13.0),
+            &format!("{small}; then {large}"),
+        );
+    }
+}

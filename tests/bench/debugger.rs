@@ -1,0 +1,175 @@
+//! The debugger, as its user feels it.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use dagdbg_ir::Module;
+
+use crate::measure::{milliseconds, percentile};
+use crate::screen::Screen;
+use crate::{Bench, Goal, inputs, row};
+
+/// In the order in which `v` shows them.
+const VIEWS: [&str; 4] = ["tree", "graph", "side by side", "chain"];
+const PAGE_DOWN: &str = "\x1b[6~";
+/// What is pressed in each stage. The last goes on to the next.
+const KEYS: [&str; 24] = [
+    "j", "j", "j", "k", PAGE_DOWN, PAGE_DOWN, "j", "0", "\x7f", "G", "k", "k", "k", ".", ".", ".",
+    ",", "h", "l", "g", "j", PAGE_DOWN, "j", "l",
+];
+const STAGES: usize = 18;
+
+const SAVES: usize = 11;
+/// One save every 15 seconds, for more than eight hours.
+const SAVES_IN_A_DAY: usize = 2_000;
+const LOG_BYTES: usize = 500_000_000;
+
+/// The debugger on a copy of a file, in which one function is edited.
+struct Editing<'a> {
+    bench: &'a Bench,
+    module: Module,
+    function: String,
+    screen: Screen,
+    saves: usize,
+}
+
+pub(crate) fn first_frame(bench: &Bench) {
+    let llc = bench.llc_on_large().time;
+    let name = inputs::function_at(&inputs::module(bench.large()), 90);
+    let open = |_| {
+        let mut screen = Screen::open(bench, &[bench.large(), "-f", &name]);
+        screen.wait_for("define ") - screen.started
+    };
+    let time = percentile((0..bench.options.runs).map(open).collect(), 50);
+    row(
+        "First frame of a long function",
+        llc.div_duration_f64(time),
+        "× llc's speed",
+        Goal::AtLeast(50.0),
+        &format!("{time:.1?}"),
+    );
+}
+
+pub(crate) fn saves(bench: &Bench) {
+    for (which, path, goal, pause) in [
+        ("`tail-call.ll`", inputs::SMALL, 60.0, 50),
+        (
+            "a long function of the large file",
+            bench.large(),
+            300.0,
+            1000,
+        ),
+    ] {
+        let mut editing = Editing::open(bench, path);
+        let save = |_| {
+            editing.screen.rest(Duration::from_millis(pause));
+            editing.save()
+        };
+        let times: Vec<_> = (0..SAVES).map(save).collect();
+        let slowest = format!("slowest {:.1?}", percentile(times.clone(), 100));
+        let median = milliseconds(percentile(times, 50));
+        row(
+            &format!("Save to frame, {which}"),
+            median,
+            "ms",
+            Goal::AtMost(goal),
+            &slowest,
+        );
+    }
+}
+
+pub(crate) fn day_of_saves(bench: &Bench) {
+    let mut editing = Editing::open(bench, inputs::SMALL);
+    let mut memory_after = |saves| {
+        while editing.saves < saves {
+            editing.save();
+        }
+        editing.screen.rest(Duration::from_millis(100));
+        editing.screen.memory("VmRSS")
+    };
+    let (early, late) = (
+        memory_after(SAVES_IN_A_DAY / 10),
+        memory_after(SAVES_IN_A_DAY),
+    );
+    row(
+        &format!("Memory after {SAVES_IN_A_DAY} saves"),
+        late / early,
+        "× that after a tenth of them",
+        Goal::AtMost(1.1),
+        &format!("{early:.1} MB; then {late:.1} MB"),
+    );
+}
+
+pub(crate) fn keys(bench: &Bench) {
+    let path = bench.write("keys.ll", &inputs::nodes(10_000));
+    for (position, view) in VIEWS.into_iter().enumerate() {
+        let mut screen = Screen::open(bench, &[&path, "-s", "build"]);
+        screen.wait_for("EntryToken");
+        screen.rest(Duration::from_millis(500));
+        for _ in 0..position {
+            screen.press("v");
+        }
+        let keys = KEYS.iter().cycle().take(KEYS.len() * STAGES);
+        let times: Vec<_> = keys.map(|key| screen.press(key)).collect();
+        let [median, tail, slowest] = [50, 99, 100].map(|it| percentile(times.clone(), it));
+        row(
+            &format!("Key to frame, 10,000 nodes, {view}"),
+            milliseconds(tail),
+            "ms at the 99th percentile",
+            Goal::AtMost(8.0),
+            &format!("median {median:.1?}, slowest {slowest:.1?}"),
+        );
+    }
+}
+
+pub(crate) fn log(bench: &Bench) {
+    let path = bench.path("large.log");
+    inputs::write_log(&path, LOG_BYTES);
+    let mut screen = Screen::open(bench, &[&path, "-s", "build"]);
+    let time = screen.wait_for("EntryToken") - screen.started;
+    row(
+        "First frame of a 500 MB log",
+        time.as_secs_f64(),
+        "s",
+        Goal::AtMost(2.0),
+        "",
+    );
+    screen.rest(Duration::from_secs(1));
+    row(
+        "Its memory",
+        screen.memory("VmHWM"),
+        "MB",
+        Goal::AtMost(300.0),
+        "",
+    );
+    fs::remove_file(path).unwrap();
+}
+
+impl<'a> Editing<'a> {
+    fn open(bench: &'a Bench, path: &str) -> Self {
+        let module = inputs::module(path);
+        let function = inputs::function_at(&module, 90);
+        let copy = bench.write("edited.ll", module.text());
+        let mut screen = Screen::open(bench, &[&copy, "-f", &function]);
+        screen.wait_for("define ");
+        Self {
+            bench,
+            module,
+            function,
+            screen,
+            saves: 0,
+        }
+    }
+
+    /// Saves as most editors do, by a rename. Returns the time until the change is shown.
+    fn save(&mut self) -> Duration {
+        self.saves += 1;
+        let text = inputs::edited(&self.module, &self.function, self.saves);
+        let draft = self.bench.write("draft", &text);
+        let saved = Instant::now();
+        fs::rename(draft, self.bench.path("edited.ll")).unwrap();
+        self.screen
+            .wait_for(&format!("volatile i32 {},", self.saves))
+            - saved
+    }
+}

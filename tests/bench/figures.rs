@@ -1,0 +1,133 @@
+//! The figures of `docs/figures.md`, which also gives the method.
+
+mod commands;
+mod debugger;
+mod inputs;
+mod measure;
+mod screen;
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use tempfile::TempDir;
+
+use measure::Cost;
+
+/// The program's own, for the figure that is taken in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Measures dagdbg beside llc, and prints a table in Markdown.
+#[derive(Parser)]
+struct Options {
+    /// A large file of IR for riscv32, such as SQLite
+    large: PathBuf,
+    /// What to measure [default: everything]
+    parts: Vec<Part>,
+    /// The llc to compare with
+    #[arg(long, default_value = "llc-22")]
+    llc: PathBuf,
+    /// The dagdbg to measure
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_dagdbg"))]
+    dagdbg: PathBuf,
+    /// How often to run each long command
+    #[arg(long, default_value_t = 3)]
+    runs: usize,
+    /// cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Asm,
+    Recording,
+    OneFunction,
+    Small,
+    Save,
+    Keys,
+    Log,
+    Scaling,
+    Day,
+}
+
+struct Bench {
+    options: Options,
+    scratch: TempDir,
+    llc_on_large: OnceCell<Cost>,
+}
+
+/// What a figure is held against.
+enum Goal {
+    AtLeast(f64),
+    AtMost(f64),
+    None,
+}
+
+fn main() {
+    let bench = Bench {
+        options: Options::parse(),
+        scratch: TempDir::new().unwrap(),
+        llc_on_large: OnceCell::new(),
+    };
+    let parts = match bench.options.parts.as_slice() {
+        [] => Part::value_variants(),
+        chosen => chosen,
+    };
+    println!("| Work | Result | Goal | Met | Measured |\n|---|---|---|---|---|");
+    for part in parts {
+        match part {
+            Part::Asm => commands::asm(&bench),
+            Part::Recording => commands::recording(&bench),
+            Part::OneFunction => {
+                commands::one_function(&bench);
+                debugger::first_frame(&bench);
+            }
+            Part::Small => commands::small(&bench),
+            Part::Save => debugger::saves(&bench),
+            Part::Keys => debugger::keys(&bench),
+            Part::Log => debugger::log(&bench),
+            Part::Scaling => commands::scaling(&bench),
+            Part::Day => debugger::day_of_saves(&bench),
+        }
+    }
+}
+
+impl Bench {
+    fn large(&self) -> &str {
+        self.options.large.to_str().expect("the path is UTF-8")
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.scratch.path().join(name).display().to_string()
+    }
+
+    fn write(&self, name: &str, text: &str) -> String {
+        let path = self.path(name);
+        fs::write(&path, text).unwrap();
+        path
+    }
+
+    fn dagdbg(&self, arguments: &[&str]) -> Cost {
+        Cost::of(&self.options.dagdbg, arguments, self.options.runs)
+    }
+
+    fn llc_on_large(&self) -> Cost {
+        let arguments = ["-O2", self.large(), "-o", "-"];
+        let measure = || Cost::of(&self.options.llc, &arguments, self.options.runs);
+        *self.llc_on_large.get_or_init(measure)
+    }
+}
+
+fn row(work: &str, result: f64, unit: &str, goal: Goal, measured: &str) {
+    let verdict = |is_met| if is_met { "yes" } else { "**no**" };
+    let (goal, verdict) = match goal {
+        Goal::AtLeast(goal) => (format!("≥ {goal}"), verdict(result >= goal)),
+        Goal::AtMost(goal) => (format!("≤ {goal}"), verdict(result <= goal)),
+        Goal::None => (String::new(), ""),
+    };
+    let decimals = if result < 2.0 { 2 } else { 1 };
+    println!("| {work} | {result:.decimals$} {unit} | {goal} | {verdict} | {measured} |");
+}

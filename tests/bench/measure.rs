@@ -1,0 +1,60 @@
+//! The time and the memory that a program takes.
+
+use std::fmt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub(crate) time: Duration,
+    /// The most that was resident.
+    pub(crate) megabytes: f64,
+}
+
+impl Cost {
+    /// Of the run with the median time. GNU time is asked for the memory, because a child of ours
+    /// would start with our own peak.
+    pub(crate) fn of(program: &Path, arguments: &[&str], runs: usize) -> Self {
+        let run = |_| {
+            let mut command = Command::new("time");
+            let (time, messages) = timed(command.args(["-f", "%M"]).arg(program).args(arguments));
+            let kilobytes = messages.lines().last().and_then(|line| line.parse().ok());
+            (time, kilobytes.expect("`time` is GNU time"))
+        };
+        let (time, kilobytes) = percentile((0..runs).map(run).collect(), 50);
+        let megabytes = megabytes(kilobytes);
+        Self { time, megabytes }
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1?}, {:.0} MB", self.time, self.megabytes)
+    }
+}
+
+/// Runs a command, which must succeed. Returns its time and its standard error.
+pub(crate) fn timed(command: &mut Command) -> (Duration, String) {
+    let began = Instant::now();
+    let output = command.stdout(Stdio::null()).output();
+    let time = began.elapsed();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(output.status.success(), "{command:?} failed:\n{messages}");
+    (time, messages)
+}
+
+pub(crate) fn percentile<T: Ord>(mut samples: Vec<T>, percent: usize) -> T {
+    samples.sort();
+    samples.swap_remove((samples.len() * percent).div_ceil(100).max(1) - 1)
+}
+
+/// Linux counts in units of 1,024 bytes.
+pub(crate) fn megabytes(kilobytes: u32) -> f64 {
+    f64::from(kilobytes) * 1024.0 / 1e6
+}
+
+pub(crate) fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
