@@ -13,6 +13,7 @@ mod allocator;
 mod assign;
 mod check;
 mod coalesce;
+mod constants;
 mod interval;
 mod liveness;
 mod loops;
@@ -39,6 +40,9 @@ pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
 
 fn allocate(function: &mut MachineFunction<'_>) -> Result<()> {
     let optimize = function.context.optimize;
+    if optimize {
+        constants::make_in_place_of_copies(function);
+    }
     let mut liveness = Liveness::compute(function);
     if optimize {
         coalesce::run(function, &mut liveness);

@@ -94,6 +94,21 @@ impl<'f, 'a> Allocator<'f, 'a> {
         self.homes[register.index()] = Some(home);
     }
 
+    /// Settles it in a step of its own.
+    pub(super) fn assign(
+        &mut self,
+        register: VirtReg,
+        home: PhysReg,
+        rule: &'static str,
+        reason: &str,
+    ) {
+        self.settle(register, home);
+        let name = &self.registers[home].name;
+        self.commit(register, || {
+            Why::new(rule, format!("{register} gets ${name}, {reason}"))
+        });
+    }
+
     /// Takes its register away, and returns it.
     pub(super) fn unsettle(&mut self, register: VirtReg) -> Option<PhysReg> {
         let home = self.homes[register.index()].take()?;

@@ -141,14 +141,6 @@ impl Allocator<'_, '_> {
         })
     }
 
-    fn assign(&mut self, register: VirtReg, home: PhysReg, rule: &'static str, reason: &str) {
-        self.settle(register, home);
-        let name = &self.registers[home].name;
-        self.commit(register, || {
-            Why::new(rule, format!("{register} gets ${name}, {reason}"))
-        });
-    }
-
     fn cost(&self, register: VirtReg) -> Cost {
         let interval = self.interval(register);
         let frequency = |user: &InstructionId| self.liveness.frequency(*user);

@@ -2,10 +2,11 @@
 
 use dagdbg_trace::InstructionId;
 
+use super::constants;
 use super::loops::{Flow, index};
 use crate::journal::Why;
-use crate::machine::{Instruction, MachineFunction, Operand, RegOperand};
-use crate::target::{PhysReg, Properties, Registers};
+use crate::machine::{MachineFunction, Operand, Reg, RegOperand};
+use crate::target::PhysReg;
 
 /// What is known of a whole register.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +89,7 @@ impl RegisterFile<'_, '_> {
     fn is_changed_by(&mut self, id: InstructionId) -> bool {
         let (instruction, registers) =
             (&self.function[id], &self.function.context.target.registers);
-        if let Some((to, new)) = self.known_result(id, instruction, registers) {
+        if let Some((to, new)) = self.known_result(id) {
             let old = std::mem::replace(&mut self.contents[to.index()], new);
             return !are_same(self.function, old, new);
         }
@@ -115,40 +116,19 @@ impl RegisterFile<'_, '_> {
     }
 
     /// The register that a copy or a constant fills, and with what.
-    fn known_result(
-        &mut self,
-        id: InstructionId,
-        instruction: &Instruction,
-        registers: &Registers,
-    ) -> Option<(PhysReg, Content)> {
-        let is_copy = instruction.as_copy().is_some();
-        if !is_copy && !self.function.is(id, Properties::REMATERIALIZABLE) {
-            return None;
-        }
+    fn known_result(&mut self, id: InstructionId) -> Option<(PhysReg, Content)> {
+        let registers = &self.function.context.target.registers;
         // A reserved register can change unseen, and a part says nothing of its whole.
-        let is_tracked = |register: &PhysReg| {
-            registers[*register].whole == *register && !registers.is_reserved(*register)
+        let tracked = |register: Reg| {
+            let register = register.as_physical()?;
+            (registers[register].whole == register && !registers.is_reserved(register))
+                .then_some(register)
         };
-        let result = instruction
-            .operands
-            .first()?
-            .as_register()
-            .filter(|first| first.is_def)?;
-        let to = result.register.as_physical().filter(is_tracked)?;
-        let is_constant = |operand: RegOperand| {
-            !operand.is_def
-                && operand
-                    .register
-                    .as_physical()
-                    .is_some_and(|register| registers[register].is_constant)
-        };
-        if instruction.registers().skip(1).all(is_constant) {
-            return Some((to, Content::Constant(id)));
+        if let Some(to) = constants::result(self.function, id) {
+            return Some((tracked(to)?, Content::Constant(id)));
         }
-        let from = instruction
-            .register(1)?
-            .as_physical()
-            .filter(|from| is_copy && is_tracked(from))?;
+        let [to, from] = self.function[id].as_copy()?;
+        let (to, from) = (tracked(to.register)?, tracked(from.register)?);
         let content = &mut self.contents[from.index()];
         if *content == Content::Unknown {
             *content = Content::Copied(id);

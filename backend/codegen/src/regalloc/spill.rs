@@ -3,12 +3,12 @@
 use dagdbg_trace::{InstructionId, Name};
 
 use super::allocator::Allocator;
+use super::constants;
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, WRITE};
 use super::liveness::moment_of;
 use crate::dag::bits_of;
 use crate::journal::Why;
-use crate::machine::{FrameIndex, Instruction, Reg, RegOperand, VirtReg};
-use crate::target::Properties;
+use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg, RegOperand, VirtReg};
 
 /// A value that was spilled.
 pub(super) struct Spilled {
@@ -35,6 +35,21 @@ pub(super) struct Access {
     pub(super) store: Option<InstructionId>,
 }
 
+impl Source {
+    /// The instruction that brings the value into `register`.
+    pub(super) fn fetch(&self, function: &MachineFunction<'_>, register: VirtReg) -> Instruction {
+        let hooks = &function.context.target.hooks;
+        match self {
+            Self::Slot(slot) => hooks.reload(function.class(register), register.into(), *slot),
+            Self::Recipe(recipe) => {
+                let mut again = recipe.clone();
+                again.operands[0] = Operand::Register(RegOperand::def(register));
+                again
+            }
+        }
+    }
+}
+
 impl Allocator<'_, '_> {
     /// The one instruction that writes `register`, if it gives the same result anywhere.
     pub(super) fn recipe(&self, register: VirtReg) -> Option<InstructionId> {
@@ -42,16 +57,9 @@ impl Allocator<'_, '_> {
         let writes =
             |user: &&InstructionId| function[**user].virtual_defs().any(|def| def == register);
         let mut writers = self.interval(register).users.iter().filter(writes);
-        let writer = *writers
-            .next()
-            .filter(|writer| function.is(**writer, Properties::REMATERIALIZABLE))?;
-        let is_constant = |operand: RegOperand| {
-            let physical = operand.register.as_physical().filter(|_| !operand.is_def);
-            physical.is_some_and(|physical| self.registers[physical].is_constant)
-        };
-        let is_pure = (function[writer].registers())
-            .all(|operand| operand == RegOperand::def(register) || is_constant(operand));
-        (is_pure && writers.next().is_none()).then_some(writer)
+        let writer = *writers.next()?;
+        constants::result(function, writer)?;
+        writers.next().is_none().then_some(writer)
     }
 
     pub(super) fn spill(&mut self, register: VirtReg) {
@@ -116,17 +124,8 @@ impl Allocator<'_, '_> {
         let temporary = function.new_register(class);
         function.update(user, |instruction| instruction.rename(register, temporary));
 
-        let fetch = read.map(|_| {
-            let fetch = match source {
-                Source::Slot(slot) => hooks.reload(class, temporary.into(), *slot),
-                Source::Recipe(recipe) => {
-                    let mut again = recipe.clone();
-                    again.rename(register, temporary);
-                    again
-                }
-            };
-            function.insert(function.before(user), fetch)
-        });
+        let fetch =
+            read.map(|_| function.insert(function.before(user), source.fetch(function, temporary)));
         let store = match (write, source) {
             (Some(_), Source::Slot(slot)) => Some(function.insert(
                 function.after(user),

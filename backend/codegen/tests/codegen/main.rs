@@ -1,5 +1,6 @@
 //! The backend through its public interface. Whether its code runs is for `tests/oracle` to say.
 
+mod allocation;
 mod descriptions;
 mod explanations;
 mod failures;
