@@ -75,20 +75,34 @@ impl Valuation {
 pub(super) struct Reading {
     pub(super) word: Word,
     is_float: bool,
+    /// Of a vector's elements.
+    count: Option<u32>,
 }
 
 impl Reading {
     pub(super) fn of(values: &Values, node: &Node, result: u32) -> Option<Self> {
-        let ty = node.types.get(result as usize)?;
+        let ResultType::Known(ty) = node.types.get(result as usize)? else {
+            return None;
+        };
         let node = node.id;
         Some(Self {
             word: values.get(Value { node, result })?.clone(),
-            is_float: matches!(ty, ResultType::Known(ty) if ty.is_float()),
+            is_float: ty.is_float(),
+            count: ty.element_count(),
         })
     }
 
-    /// `-1`, `0.5` or `poison`, if there is a word for it.
+    /// `-1`, `0.5`, `<1, 2>` or `poison`, if there is a word for it.
     fn number(&self) -> Option<String> {
+        if let Some(count) = self.count.filter(|_| self.word.absence().is_none()) {
+            let element = |word| Self {
+                word,
+                count: None,
+                ..*self
+            };
+            let elements = self.word.elements(count).map(|word| element(word).brief());
+            return Some(format!("<{}>", Vec::from_iter(elements).join(", ")));
+        }
         let number = match self.word.to_float().filter(|_| self.is_float) {
             Some(number) if self.word.width() == 32 => Some(format!("{:?}", number as f32)),
             Some(number) => Some(format!("{number:?}")),
@@ -97,11 +111,17 @@ impl Reading {
         number.or(self.word.absence().map(str::to_owned))
     }
 
+    fn is_integer(&self) -> bool {
+        !self.is_float && self.count.is_none()
+    }
+
     /// The shortest text that says all.
     pub(super) fn brief(&self) -> String {
         let hexadecimal = self.word.hexadecimal();
         let is_short = |number: &String| number.len() < hexadecimal.len().clamp(7, 9);
-        let number = self.number().filter(|it| self.is_float || is_short(it));
+        let number = self
+            .number()
+            .filter(|it| !self.is_integer() || is_short(it));
         number.unwrap_or(hexadecimal)
     }
 
@@ -132,7 +152,7 @@ impl Reading {
 
     /// Its unsigned value, if that is another.
     pub(super) fn unsigned(&self) -> Option<String> {
-        let unsigned = self.word.unsigned_decimal().filter(|_| !self.is_float);
+        let unsigned = self.word.unsigned_decimal().filter(|_| self.is_integer());
         unsigned.filter(|it| Some(it) != self.word.decimal().as_ref())
     }
 }
@@ -142,6 +162,7 @@ impl From<Word> for Reading {
         Self {
             word,
             is_float: false,
+            count: None,
         }
     }
 }

@@ -11,6 +11,7 @@ mod llc;
 mod man;
 mod odd_files;
 mod record;
+mod refinement;
 mod target;
 mod why;
 

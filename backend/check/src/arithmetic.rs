@@ -44,6 +44,7 @@ impl Function {
         let width = self.width;
         Some(match (self.operation, operands) {
             (Operation::Undef, _) => Word::undef(width, noise),
+            (Operation::Poison, _) => return None,
             (Operation::Freeze, [a]) => frozen(a),
             (Operation::And, [a, b]) => Word::new(width, &a.bits & &b.bits).with_undefined(
                 (&a.undefined | &b.undefined) & a.possible_ones() & b.possible_ones(),
@@ -277,3 +278,6 @@ fn select(flag: &Word, yes: &Word, no: &Word) -> Word {
         .with_undefined((&yes.bits ^ &no.bits) | &yes.undefined | &no.undefined)
         .poisoned_if(flag.is_poison || yes.is_poison || no.is_poison)
 }
+
+#[cfg(test)]
+mod tests;

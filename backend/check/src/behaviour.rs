@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use dagdbg_trace::Name;
 
-use crate::chain::{Destination, Effect, Epoch, Registers};
-use crate::column::{Column, Columns};
+use crate::chain::{Call, Destination, Effect, Epoch, Registers};
+use crate::column::Column;
 use crate::evaluator::{Evaluator, Run};
 use crate::memory::{self, Direction, Written, word_of};
 use crate::word::Word;
@@ -37,7 +37,7 @@ pub(crate) fn compare(
     let [old, new] = [before, after].map(|run| evaluator.chains.effects(run.end, Epoch(0)));
     let columns = &evaluator.columns;
     let is_alike = |(old, new): (&(Epoch, &Effect), &(Epoch, &Effect))| {
-        old.0 == new.0 && is_refined(columns, old.1, new.1)
+        old.0 == new.0 && old.1.allows(new.1, columns)
     };
     if old.len() == new.len() && old.iter().zip(&new).all(is_alike) {
         return None;
@@ -60,24 +60,6 @@ pub(crate) fn compare(
     found
 }
 
-/// Most steps leave the effects as they are, but for some bits that become defined.
-fn is_refined(columns: &Columns, old: &Effect, new: &Effect) -> bool {
-    let all_allow = |old: &Registers, new: &Registers| {
-        let allows = |(old, new): (&(Name, Column), &(Name, Column))| {
-            old.0 == new.0 && columns.allows(old.1, new.1)
-        };
-        old.len() == new.len() && old.iter().zip(new).all(allows)
-    };
-    match (old, new) {
-        _ if old == new => true,
-        (Effect::SetRegister(name, old), Effect::SetRegister(other, new)) => {
-            name == other && columns.allows(*old, *new)
-        }
-        (Effect::Return(old), Effect::Return(new)) => all_allow(old, new),
-        _ => false,
-    }
-}
-
 /// One run in one trial.
 struct Behaviour<'e> {
     evaluator: &'e Evaluator<'e>,
@@ -90,16 +72,10 @@ struct Behaviour<'e> {
     /// be split, but not dropped, repeated or widened.
     volatile: BTreeMap<(Epoch, u64, Direction), Vec<Option<usize>>>,
     forgotten: Vec<(Epoch, Range<u64>)>,
-    calls: Vec<Call<'e>>,
+    calls: Vec<&'e Call>,
     exit: Exit<'e>,
     /// Whether it came to a branch on an undefined value, which may go either way.
     is_exit_open: bool,
-}
-
-struct Call<'e> {
-    callee: Column,
-    arguments: &'e Registers,
-    is_tail: bool,
 }
 
 enum Exit<'e> {
@@ -132,13 +108,9 @@ impl<'e> Behaviour<'e> {
         let range = |access: &memory::Access| access.range(&self.evaluator.columns, self.trial);
         match effect {
             Effect::SetRegister(name, value) => drop(self.registers.insert(name, *value)),
-            Effect::Store {
-                access,
-                value,
-                is_volatile,
-            } => {
-                let (range, value) = (range(access), self.word(*value));
-                if *is_volatile {
+            Effect::Store(store) => {
+                let (range, value) = (range(&store.access), self.word(store.value));
+                if store.is_volatile {
                     self.add_volatile(epoch, range.clone(), Direction::Store);
                 }
                 let position = self.stores.len();
@@ -150,15 +122,7 @@ impl<'e> Behaviour<'e> {
                 self.add_volatile(epoch, range(access), Direction::Load);
             }
             Effect::Forget(access) => self.forgotten.push((epoch, range(access))),
-            Effect::Call {
-                callee,
-                arguments,
-                is_tail,
-            } => self.calls.push(Call {
-                callee: *callee,
-                arguments,
-                is_tail: *is_tail,
-            }),
+            Effect::Call(call) => self.calls.push(call),
             _ if !matches!(self.exit, Exit::FallsThrough) => {}
             Effect::Branch { flag, to } => {
                 let flag = flag.map(|flag| self.word(flag));
@@ -200,7 +164,7 @@ impl<'e> Behaviour<'e> {
                     if old.is_tail == new.is_tail
                         && self.word(old.callee).allows(self.word(new.callee)) =>
                 {
-                    self.difference_in(old.arguments, new.arguments, &self.describe_call(old))
+                    self.difference_in(&old.arguments, &new.arguments, &self.describe_call(old))
                 }
                 _ => {
                     let sides = calls.map(|it| it.map(|call| self.describe_call(call)));
@@ -210,7 +174,7 @@ impl<'e> Behaviour<'e> {
         })
     }
 
-    fn describe_call(&self, call: &Call<'_>) -> String {
+    fn describe_call(&self, call: &Call) -> String {
         let kind = if call.is_tail { "tail call" } else { "call" };
         match self.evaluator.symbol(call.callee) {
             Some(name) => format!("the {kind} of {name}"),

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use dagdbg_trace::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use crate::column::Column;
+use crate::column::{Column, Columns};
 use crate::memory::Access;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,25 +25,31 @@ pub(crate) type Registers = Vec<(Name, Column)>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Effect {
     SetRegister(Name, Column),
-    Store {
-        access: Access,
-        value: Column,
-        is_volatile: bool,
-    },
+    Store(Store),
     VolatileLoad(Access),
     /// A stack object dies, so what it holds no longer matters.
     Forget(Access),
-    Call {
-        callee: Column,
-        arguments: Registers,
-        is_tail: bool,
-    },
+    Call(Call),
     /// It is taken if there is no flag, or if that is not zero.
     Branch {
         flag: Option<Column>,
         to: Destination,
     },
     Return(Registers),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Store {
+    pub(crate) access: Access,
+    pub(crate) value: Column,
+    pub(crate) is_volatile: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Call {
+    pub(crate) callee: Column,
+    pub(crate) arguments: Registers,
+    pub(crate) is_tail: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,6 +69,45 @@ struct Link {
 pub(crate) struct Chains {
     links: Vec<Rc<Link>>,
     known: FxHashMap<Rc<Link>, Chain>,
+}
+
+impl Effect {
+    /// Whether `other` is the same effect, but for bits that it defines and this one does not.
+    pub(crate) fn allows(&self, other: &Self, columns: &Columns) -> bool {
+        let (old, new) = (self.columns(), other.columns());
+        let mut pairs = old.iter().zip(&new);
+        self == other
+            || (self.has_form_of(other) && pairs.all(|(old, new)| columns.allows(*old, *new)))
+    }
+
+    fn has_form_of(&self, other: &Self) -> bool {
+        let names = |registers: &Registers| Vec::from_iter(registers.iter().map(|it| it.0.clone()));
+        match (self, other) {
+            (Self::SetRegister(own, _), Self::SetRegister(other, _)) => own == other,
+            (Self::Store(own), Self::Store(other)) => own.is_volatile == other.is_volatile,
+            (Self::Call(own), Self::Call(other)) => {
+                own.is_tail == other.is_tail && names(&own.arguments) == names(&other.arguments)
+            }
+            (Self::Return(own), Self::Return(other)) => names(own) == names(other),
+            _ => false,
+        }
+    }
+
+    /// Those of the effects that can have the form of another.
+    fn columns(&self) -> SmallVec<[Column; 4]> {
+        let values = |registers: &Registers| SmallVec::from_iter(registers.iter().map(|it| it.1));
+        match self {
+            Self::SetRegister(_, value) => smallvec![*value],
+            Self::Store(store) => smallvec![store.access.address, store.value],
+            Self::Call(call) => {
+                let mut columns = values(&call.arguments);
+                columns.push(call.callee);
+                columns
+            }
+            Self::Return(registers) => values(registers),
+            _ => SmallVec::new(),
+        }
+    }
 }
 
 impl Chain {
@@ -112,7 +157,7 @@ impl Chains {
     /// The epoch of whatever waits for `chain`.
     pub(crate) fn epoch(&self, chain: Chain) -> Epoch {
         let link = &self.links[chain.0 as usize];
-        Epoch(link.epoch.0 + u32::from(matches!(link.effect, Some(Effect::Call { .. }))))
+        Epoch(link.epoch.0 + u32::from(matches!(link.effect, Some(Effect::Call(_)))))
     }
 
     /// All that `chain` waits for from an epoch on, each effect after those that it waits for.

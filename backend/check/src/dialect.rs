@@ -1,7 +1,7 @@
 //! What a trace says about its target, as far as running its nodes needs it.
 
 use dagdbg_trace::{
-    FloatType, FunctionTrace, Name, OpcodeKind, ResultType, Semantics, StageName, State, ValueType,
+    FunctionTrace, Name, OpcodeKind, ResultType, Semantics, StageName, State, ValueType,
 };
 use rustc_hash::FxHashMap;
 
@@ -112,13 +112,8 @@ fn first_target_node(trace: &FunctionTrace) -> Option<&Name> {
 
 /// The width of a type that is one word.
 pub(crate) fn width_of(ty: ValueType) -> Option<u32> {
-    match ty {
-        ValueType::Integer(width) => (1..=MAX_WIDTH).contains(&width).then_some(width),
-        ValueType::Float(FloatType::F16 | FloatType::F32 | FloatType::F64 | FloatType::F128) => {
-            ty.scalar_size_in_bits()
-        }
-        _ => None,
-    }
+    let width = u32::try_from(ty.size_in_bits()?).ok()?;
+    ((1..=MAX_WIDTH).contains(&width) && !ty.is_scalable_vector()).then_some(width)
 }
 
 pub(crate) fn width_of_result(ty: &ResultType) -> Option<u32> {

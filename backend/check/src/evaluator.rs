@@ -6,83 +6,27 @@ mod access;
 mod call;
 mod generic;
 mod instruction;
+mod item;
 mod leaf;
 mod target;
+mod vector;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
-use dagdbg_trace::{
-    Conversion, Detail, EdgeKind, Graph, Name, Node, NodeId, OpcodeKind, Register, ResultType,
-    Value, ValueType,
-};
-use rustc_hash::FxHashMap;
+use dagdbg_trace::{Graph, Name, Node, NodeId, OpcodeKind, Register, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::chain::{Chain, Chains, Effect, Epoch, Registers};
+use crate::chain::{Chain, Chains, Effect, Epoch};
 use crate::column::{Column, Columns};
-use crate::condition::Condition;
-use crate::dialect::{Dialect, width_of_result};
+use crate::dialect::Dialect;
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
 use crate::memory::{Access, Direction};
-use crate::operation::{Exact, Promises};
 use crate::survey::Survey;
+use crate::word::Sign::Unsigned;
 use crate::world::{Object, World};
-
-/// What one result of a node is.
-#[derive(Clone, Debug, PartialEq)]
-enum Item {
-    Number(Column),
-    Chain(Chain),
-    Glue(Glue),
-    Block(Name),
-    Type(ValueType),
-    Condition(Condition),
-    Register(Register, u32),
-    /// An operand that says nothing about values, such as a register mask.
-    Nothing,
-    Unknown,
-}
-
-/// What is passed to the next node without being a value.
-#[derive(Clone, Debug, Default, PartialEq)]
-enum Glue {
-    #[default]
-    Empty,
-    /// On their way to a call or a return.
-    Registers(Rc<Registers>),
-    Carry(Exact, Column),
-    /// The operands of a comparison that has set the flags.
-    Flags(Column, Column),
-    /// What a libcall gives, and how many of its bits have been copied out.
-    Result(Column, u32),
-    /// A call of this function has returned, and started this epoch.
-    Returned(Column, Epoch),
-}
-
-/// A node, or a part of an instruction's meaning, with its operands worked out.
-struct Application<'a> {
-    opcode: &'a str,
-    promises: Promises,
-    /// Of the results that are values.
-    widths: SmallVec<[u32; 2]>,
-    /// Without the chain and the glue.
-    operands: SmallVec<[Item; 4]>,
-    conversion: Option<(Conversion, ValueType)>,
-    compares_floats: bool,
-}
-
-/// What goes into a node besides values. The node changes it into what comes out.
-struct Flow<'a> {
-    node: &'a Node,
-    chain: Chain,
-    glue: Glue,
-    accesses: Accesses,
-}
-
-type Numbers = SmallVec<[Column; 2]>;
-type Accesses = SmallVec<[(Access, Direction); 1]>;
+use item::{Accesses, Application, Flow, Glue, Item, Numbers, Operands};
 
 struct Evaluated {
     node: Arc<Node>,
@@ -118,6 +62,8 @@ pub(crate) struct Evaluator<'d> {
     symbols: FxHashMap<Column, Object>,
     registers: FxHashMap<(Option<Epoch>, Register, u32), Column>,
     loads: access::Loads,
+    /// The functions of the runtime that the first DAG calls. They may do anything, as any callee.
+    ordinary_callees: FxHashSet<Column>,
     /// A libcall's arguments are found from it.
     stack_pointer: Option<Column>,
 }
@@ -139,6 +85,7 @@ impl<'d> Evaluator<'d> {
             symbols: FxHashMap::default(),
             registers: FxHashMap::default(),
             loads: access::Loads::default(),
+            ordinary_callees: FxHashSet::default(),
             stack_pointer: None,
         };
         // In the order of the nodes, which is that of the program, so that inputs are listed so.
@@ -175,7 +122,7 @@ impl<'d> Evaluator<'d> {
         self.walk += 1;
         let mut order = Vec::new();
         // A damaged log can describe a cycle, whose nodes then have an unknown operand.
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let mut enter = |id| {
             let node = seen.insert(id).then(|| graph.node(id))??;
             Some((node, node.operands.iter()))
@@ -275,7 +222,7 @@ impl<'d> Evaluator<'d> {
             _ => self.leaf(node).map(|item| [item].into_iter().collect()),
         };
         let results = results.or_else(|| {
-            let application = Application::of(node, operands.clone(), graph)?;
+            let application = Application::of(node, &operands, graph)?;
             let numbers = match node.kind {
                 OpcodeKind::Machine => self.instruction(application, &mut flow)?,
                 _ => self.apply(&application, &mut flow)?,
@@ -293,13 +240,13 @@ impl<'d> Evaluator<'d> {
     }
 
     /// Moves a node's chains and its glue into its flow, and returns its other operands.
-    fn sort_operands(&mut self, flow: &mut Flow<'_>) -> SmallVec<[Item; 4]> {
+    fn sort_operands(&mut self, flow: &mut Flow<'_>) -> Operands {
         let (mut operands, mut chains) = (SmallVec::new(), SmallVec::<[_; 4]>::new());
         for operand in &flow.node.operands {
             match self.item(*operand) {
                 Item::Chain(chain) => chains.push(chain),
                 Item::Glue(glue) => flow.glue = glue,
-                other => operands.push(other),
+                other => operands.push((*operand, other)),
             }
         }
         flow.chain = match chains[..] {
@@ -316,96 +263,28 @@ impl<'d> Evaluator<'d> {
         }
         let numbers = match node.opcode.split_once("::") {
             Some((prefix, name)) => self.target_node(prefix, name, node, flow)?,
+            None if node.has_vectors() => self.vector_node(node, flow)?,
             None => self.generic_node(node, flow)?,
         };
         // A description can be wrong about types, too.
         let fitted = numbers.iter().zip(&node.widths);
-        let sign = crate::word::Sign::Unsigned;
-        let fitted = fitted.map(|(number, width)| self.columns.resize(sign, *number, *width));
+        let fitted = fitted.map(|(number, width)| self.columns.resize(Unsigned, *number, *width));
         Some(fitted.collect())
     }
 
-    fn mystery(&self, node: &Node, operands: &[Item]) -> Name {
-        let is_vector =
-            |ty: &&ResultType| matches!(ty, ResultType::Known(ty) if ty.element_count().is_some());
-        let callee = match operands.first() {
+    /// What to call a node whose meaning is not known.
+    fn mystery(&self, node: &Node, operands: &Operands) -> Name {
+        let first = operands.first().map(|(_, item)| item);
+        let callee = match first {
             Some(Item::Number(address)) => self.symbols.get(address),
             _ => None,
         };
-        match (node.types.iter().find(is_vector), callee) {
-            (Some(ty), _) => format!("{} of {ty}", node.opcode).into(),
+        match (first, callee) {
             (_, Some(Object::External(name))) => format!("a call of {name}").into(),
+            (Some(Item::Register(register, _)), _) if node.opcode == "CopyFromReg" => {
+                format!("CopyFromReg {register}").into()
+            }
             _ => node.opcode.clone(),
         }
-    }
-}
-
-impl Item {
-    fn as_chain(&self) -> Option<Chain> {
-        match self {
-            Self::Chain(chain) => Some(*chain),
-            _ => None,
-        }
-    }
-}
-
-impl<'a> Application<'a> {
-    fn of(node: &'a Node, operands: SmallVec<[Item; 4]>, graph: &LiveGraph<'_>) -> Option<Self> {
-        let is_value = |ty: &&ResultType| ty.edge_kind() == EdgeKind::Data;
-        let widths = node.types.iter().filter(is_value).map(width_of_result);
-        let is_float = |value: &Value| {
-            let operand = graph.node(value.node);
-            let ty = operand.and_then(|operand| operand.types.get(value.result as usize));
-            matches!(ty, Some(ResultType::Known(ty)) if ty.is_float())
-        };
-        let compared = if node.opcode == "br_cc" { 2 } else { 0 };
-        Some(Self {
-            opcode: &node.opcode,
-            promises: Promises::of(&node.flags),
-            widths: widths.collect::<Option<_>>()?,
-            operands,
-            conversion: match node.detail {
-                Detail::Memory { conversion, .. } => conversion,
-                _ => None,
-            },
-            compares_floats: node.operands.get(compared).is_some_and(is_float),
-        })
-    }
-
-    /// Of its first result.
-    fn width(&self) -> Option<u32> {
-        self.widths.first().copied()
-    }
-
-    fn number(&self, position: usize) -> Option<Column> {
-        match self.operands.get(position)? {
-            Item::Number(column) => Some(*column),
-            _ => None,
-        }
-    }
-
-    fn numbers(&self, count: usize) -> Option<SmallVec<[Column; 3]>> {
-        (0..count).map(|position| self.number(position)).collect()
-    }
-}
-
-impl Flow<'_> {
-    fn results(&self, numbers: Numbers) -> Option<SmallVec<[Item; 2]>> {
-        let mut numbers = numbers.into_iter();
-        let result = |ty: &ResultType| match ty.edge_kind() {
-            EdgeKind::Data => numbers.next().map(Item::Number),
-            EdgeKind::Chain => Some(Item::Chain(self.chain)),
-            EdgeKind::Glue => Some(Item::Glue(self.glue.clone())),
-        };
-        self.node.types.iter().map(result).collect()
-    }
-
-    /// The chain goes on, so that the values which do not depend on the node can still be shown.
-    fn unknown_results(&self) -> SmallVec<[Item; 2]> {
-        let result = |ty: &ResultType| match ty.edge_kind() {
-            EdgeKind::Chain if !self.node.is_leaf() => Item::Chain(self.chain),
-            _ => Item::Unknown,
-        };
-        self.node.types.iter().map(result).collect()
     }
 }

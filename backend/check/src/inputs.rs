@@ -5,7 +5,7 @@ use std::fmt;
 use dagdbg_trace::Name;
 use dashu_int::IBig;
 
-use crate::word::Word;
+use crate::word::{Sign, Word};
 
 /// The inputs of one run: some are given by name, and a seed generates the others.
 ///
@@ -87,7 +87,7 @@ impl Inputs {
 
 /// A word that is a little below zero reads better with a sign.
 fn short(word: &Word) -> IBig {
-    let signed = word.number(crate::word::Sign::Signed);
+    let signed = word.number(Sign::Signed);
     match word.width > 1 && signed >= IBig::from(-128) {
         true => signed,
         false => word.bits.clone().into(),

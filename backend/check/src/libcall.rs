@@ -5,7 +5,7 @@ use std::cmp::Ordering::{Greater, Less};
 use crate::condition::Condition;
 use crate::float::FloatOperation;
 use crate::operation::{MULTIPLY, OfZero, Operation};
-use crate::word::Sign::{Signed, Unsigned};
+use crate::word::Sign::{self, Signed, Unsigned};
 
 /// A count of a shift comes as an `int`, of which only this much can matter.
 const COUNT_WIDTH: u32 = 8;
@@ -168,7 +168,7 @@ fn of_msp430(name: &str) -> Option<Libcall> {
     }
 }
 
-fn msp430_integer(letters: &str) -> Option<(crate::word::Sign, u32)> {
+fn msp430_integer(letters: &str) -> Option<(Sign, u32)> {
     Some(match letters {
         "i" => (Signed, 16),
         "li" => (Signed, 32),

@@ -7,6 +7,7 @@ use crate::word::Sign::{self, Signed, Unsigned};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operation {
     Undef,
+    Poison,
     Freeze,
     Wrapping(Exact),
     Saturating(Exact, Sign),
@@ -89,7 +90,8 @@ impl Operation {
         let unary = || Some((Self::unary(opcode)?, 1));
         let binary = || Some((Self::binary(opcode)?, 2));
         match opcode {
-            "undef" | "poison" => Some((Self::Undef, 0)),
+            "undef" => Some((Self::Undef, 0)),
+            "poison" => Some((Self::Poison, 0)),
             "select" => Some((Self::Select, 3)),
             "fshl" => Some((Self::FunnelLeft, 3)),
             "fshr" => Some((Self::FunnelRight, 3)),

@@ -8,6 +8,7 @@ use crate::dialect::Dialect;
 use crate::evaluator::Evaluator;
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
+use crate::memory::Access;
 
 /// How many nodes may be worked out to shrink one input.
 const BUDGET: usize = 50_000;
@@ -50,7 +51,7 @@ impl Suspects<'_> {
         let after = evaluator.run(self.after).ok()?;
         evaluator.void_trials[1..].fill(true);
         // A load or a store at address 0 would only raise doubts.
-        let is_near_null = |(access, _): &(crate::memory::Access, _)| {
+        let is_near_null = |(access, _): &(Access, _)| {
             access.range(&evaluator.columns, 0).start < 0x1000
                 || !access.is_valid(&evaluator.columns, 0)
         };

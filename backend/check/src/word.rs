@@ -107,6 +107,12 @@ impl Word {
         [self.slice(0, half), self.slice(half, half)]
     }
 
+    /// Its elements, if it is a vector of so many.
+    pub fn elements(&self, count: u32) -> impl Iterator<Item = Self> {
+        let width = (self.width / count.max(1)).max(1);
+        (0..count).map(move |index| self.slice(index * width, width))
+    }
+
     /// `0x00ff`, with `?` for each digit that is not wholly defined.
     pub fn hexadecimal(&self) -> String {
         let digit = |position: u32| {

@@ -1,5 +1,6 @@
 //! Runs real builds of llc: LLVM 14, 20 and 22 with assertions, and Debian's release builds.
 
+mod check;
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
 mod invariants;
 mod program;

@@ -4,7 +4,7 @@ use dagdbg_trace::{Conversion, Detail, Name, Node};
 use rustc_hash::FxHashMap;
 
 use super::{Application, Evaluator, Flow};
-use crate::chain::{Chain, Effect, Epoch};
+use crate::chain::{Chain, Effect, Epoch, Store};
 use crate::column::Column;
 use crate::dialect::width_of;
 use crate::memory::{Access, Direction, Written, word_of};
@@ -20,7 +20,7 @@ struct Load {
     access: Access,
     epoch: Epoch,
     /// Those that meet it in some trial, in order.
-    stores: Vec<(Access, Column)>,
+    stores: Vec<Store>,
 }
 
 /// What has been worked out about loads.
@@ -63,11 +63,11 @@ impl Evaluator<'_> {
         let (access, stored) = self.access(node, flow, 1, self.columns.width(value))?;
         flow.accesses.push((access, Direction::Store));
         let width = 8 * access.bytes;
-        let effect = Effect::Store {
+        let effect = Effect::Store(Store {
             access,
             value: self.columns.extend_from(Unsigned, value, stored, width),
             is_volatile: is_volatile(flow.node),
-        };
+        });
         flow.chain = self.chains.then(flow.chain, effect);
         Some(())
     }
@@ -136,15 +136,14 @@ impl Evaluator<'_> {
         let (epoch, columns) = (self.chains.epoch(chain), &self.columns);
         let mut stores = Vec::new();
         for (_, effect) in self.chains.effects(chain, epoch) {
-            if let Effect::Store {
-                access: store,
-                value,
-                ..
-            } = *effect
-            {
-                let may_meet = || columns.trials().any(|it| access.meets(store, columns, it));
-                let known = self.loads.may_meet.entry((access, store));
-                stores.extend(known.or_insert_with(may_meet).then_some((store, value)));
+            if let Effect::Store(store) = effect {
+                let may_meet = || {
+                    columns
+                        .trials()
+                        .any(|it| access.meets(store.access, columns, it))
+                };
+                let known = self.loads.may_meet.entry((access, store.access));
+                stores.extend(known.or_insert_with(may_meet).then_some(*store));
             }
         }
         Load {
@@ -161,10 +160,10 @@ impl Evaluator<'_> {
             return Word::poison(8 * access.bytes, trial as u64);
         }
         let stores = load.stores.iter().rev();
-        let stores = stores.filter(|(store, _)| access.meets(*store, columns, trial));
-        let stores = stores.map(|&(store, value)| Written {
-            range: store.range(columns, trial),
-            value: columns.word(value, trial),
+        let stores = stores.filter(|store| access.meets(store.access, columns, trial));
+        let stores = stores.map(|store| Written {
+            range: store.access.range(columns, trial),
+            value: columns.word(store.value, trial),
         });
         let stores: Vec<_> = stores.collect();
         let stored = |address| stores.iter().find_map(|store| store.byte(address));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use dagdbg_trace::{EdgeKind, Register};
 
 use super::{Application, Evaluator, Flow, Glue, Item};
-use crate::chain::{Effect, Registers};
+use crate::chain::{Call, Effect, Registers};
 use crate::column::Column;
 use crate::float::FloatOperation;
 use crate::libcall::Libcall;
@@ -16,8 +16,6 @@ use crate::world::Object;
 
 /// What a target without an instruction for `trap` calls.
 const ABORT: &str = "abort";
-/// The functions that the builder calls, whose effect is that of any call.
-const ORDINARY: [&str; 4] = ["memcpy", "memmove", "memset", "_Unwind_Resume"];
 
 impl Evaluator<'_> {
     pub(super) fn copy_from_register(
@@ -78,12 +76,12 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn trap(&mut self, flow: &mut Flow<'_>) -> Option<()> {
-        let effect = Effect::Call {
+        let effect = Effect::Call(Call {
             // One width, whatever a pointer has, since a `trap` does not tell.
             callee: self.address(Object::External(ABORT.into()), 64),
             arguments: Registers::new(),
             is_tail: false,
-        };
+        });
         flow.chain = self.chains.then(flow.chain, effect);
         Some(())
     }
@@ -95,24 +93,28 @@ impl Evaluator<'_> {
         flow: &mut Flow<'_>,
     ) -> Option<()> {
         let arguments = flow.take_registers();
-        match self.symbols.get(&callee) {
-            Some(Object::External(name)) if name == ABORT => return self.trap(flow),
-            Some(Object::External(name)) if !ORDINARY.contains(&name.as_str()) => {
-                let result = self.libcall(&Libcall::named(name)?, &arguments, flow)?;
+        if let Some(Object::External(name)) = self.symbols.get(&callee) {
+            if name == ABORT {
+                return self.trap(flow);
+            }
+            if let Some(libcall) = Libcall::named(name) {
+                let result = self.libcall(&libcall, &arguments, flow)?;
                 flow.glue = Glue::Result(result, 0);
-                return if is_tail {
-                    self.return_in(result, arguments, flow)
-                } else {
-                    Some(())
+                return match is_tail {
+                    true => self.return_in(result, arguments, flow),
+                    false => Some(()),
                 };
             }
-            _ => {}
+            // One that a step brings in stands for a node, and so cannot be just any call.
+            self.ordinary_callees
+                .extend((!self.is_settled).then_some(callee));
+            self.ordinary_callees.get(&callee)?;
         }
-        let effect = Effect::Call {
+        let effect = Effect::Call(Call {
             callee,
             arguments,
             is_tail,
-        };
+        });
         flow.chain = self.chains.then(flow.chain, effect);
         flow.glue = Glue::Returned(callee, self.chains.epoch(flow.chain));
         Some(())

@@ -24,7 +24,7 @@ impl Evaluator<'_> {
         }
         match node.opcode {
             "EntryToken" | "TokenFactor" | "callseq_start" | "callseq_end" | "lifetime.start"
-            | "AtomicFence" => Some(Numbers::new()),
+            | "AtomicFence" | "MemBarrier" => Some(Numbers::new()),
             "CopyFromReg" => self.copy_from_register(node, flow).map(one),
             "CopyToReg" => self.copy_to_register(node, flow).map(none),
             "load" => self.load(node, flow).map(one),
@@ -77,6 +77,7 @@ impl Evaluator<'_> {
                 let flag = self.flag(node, [0, 1, 2])?;
                 self.columns.resize(Unsigned, flag, width)
             }
+            "setcccarry" => self.compare_with_borrow(node)?,
             "select_cc" => {
                 let choice = [
                     self.flag(node, [0, 1, 4])?,
@@ -96,7 +97,7 @@ impl Evaluator<'_> {
         };
         let sides = [node.number(a)?, node.number(b)?];
         let on_floats = FloatOperation::Compare(condition);
-        let operation = match node.compares_floats {
+        let operation = match node.operand_type(a).is_some_and(|ty| ty.is_float()) {
             true if on_floats.works_on(self.columns.width(sides[0]), 1) => {
                 Operation::Float(on_floats)
             }
@@ -109,6 +110,22 @@ impl Evaluator<'_> {
             width: 1,
         };
         Some(self.columns.call(function, &sides))
+    }
+
+    /// Compares upper halves. The borrow says that the left lower half was less than the right.
+    fn compare_with_borrow(&mut self, node: &Application<'_>) -> Option<Column> {
+        let Item::Condition(condition) = *node.operands.get(3)? else {
+            return None;
+        };
+        let (a, b, columns) = (node.number(0)?, node.number(1)?, &mut self.columns);
+        let lows = [
+            columns.constant(1, 0),
+            columns.resize(Unsigned, node.number(2)?, 1),
+        ];
+        let width = columns.width(a) + 1;
+        let mut join = |low, high| columns.apply(Operation::Join, width, &[low, high]);
+        let (a, b) = (join(lows[0], a), join(lows[1], b));
+        Some(self.compare(condition, a, b))
     }
 
     pub(super) fn compare(&mut self, condition: Condition, a: Column, b: Column) -> Column {

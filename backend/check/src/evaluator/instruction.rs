@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::generic::one;
 use super::{Application, Evaluator, Flow, Item, Numbers};
+use crate::column::Column;
 use crate::condition::Condition;
 use crate::dialect::width_of;
 use crate::operation::{ADD, Operation, Promises};
@@ -45,7 +46,7 @@ impl Evaluator<'_> {
     }
 
     /// Those that every target has, or that its hooks make.
-    fn standard_instruction(&mut self, node: &Application<'_>) -> Option<crate::column::Column> {
+    fn standard_instruction(&mut self, node: &Application<'_>) -> Option<Column> {
         let (width, columns) = (node.width()?, &mut self.columns);
         Some(match node.opcode {
             "IMPLICIT_DEF" => columns.apply(Operation::Undef, width, &[]),
@@ -137,7 +138,8 @@ impl Evaluator<'_> {
                     promises: Promises::default(),
                     widths: SmallVec::from_elem(width.unwrap_or(DEFAULT_WIDTH), 1),
                     conversion: *conversion,
-                    compares_floats: false,
+                    ty: None,
+                    operand_types: SmallVec::new(),
                 };
                 let numbers = self.apply(&application, flow)?;
                 Some(numbers.first().copied().map_or(Item::Nothing, Item::Number))

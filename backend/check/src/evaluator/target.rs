@@ -4,7 +4,7 @@ use super::generic::{none, one};
 use super::{Application, Evaluator, Flow, Glue, Item, Numbers};
 use crate::column::Column;
 use crate::condition::Condition;
-use crate::operation::{ADD, OfZero, Operation};
+use crate::operation::{ADD, MULTIPLY, OfZero, Operation};
 use crate::word::Sign::{Signed, Unsigned};
 
 /// What the numbers of conditions mean.
@@ -46,6 +46,12 @@ impl Evaluator<'_> {
             "Wrapper" => a,
             "HI" => columns.with_constant(Operation::ShiftLeft, a, 12),
             "ADD_LO" => columns.binary(ADD, a, node.number(1)?),
+            "MULHSU" => {
+                let width = columns.width(a);
+                let a = columns.resize(Signed, a, 2 * width);
+                let product = columns.binary(MULTIPLY, a, node.number(1)?);
+                columns.apply(Operation::Slice(width), width, &[product])
+            }
             "RLA" => columns.with_constant(Operation::ShiftLeft, a, 1),
             "RRA" => columns.with_constant(Operation::ShiftRight(Signed), a, 1),
             "RRC" | "RRCL" => columns.with_constant(Operation::ShiftRight(Unsigned), a, 1),

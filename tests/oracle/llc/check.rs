@@ -1,0 +1,50 @@
+//! `dagdbg check` on real runs: it finds a bug of LLVM 19, and none in LLVM 22.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::{input, with_assertions};
+
+/// The exit status and the report.
+fn check(file: &Path, llc: &Path, options: &[&str]) -> (Option<i32>, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_dagdbg"));
+    command.arg("check").arg(file).arg("--llc").arg(llc);
+    let output = command.arg("--").args(options).output().unwrap();
+    (
+        output.status.code(),
+        String::from_utf8(output.stdout).unwrap(),
+    )
+}
+
+#[test]
+fn a_wrong_combine_of_llvm_19_is_found() {
+    let (file, options) = (input("llvm19-cttz.ll"), ["-mtriple=riscv32", "-mattr=+zbb"]);
+    let (status, report) = check(&file, Path::new("llc-19"), &options);
+    assert_eq!(status, Some(1), "{report}");
+    let expected = "=== zeros_or_nothing, bb.0: combine1 changes what the block does
+  input   %0=0
+  before  $x10 at the return: 0x???????0
+  after   $x10 at the return: 0x???????6
+";
+    assert!(report.starts_with(expected), "{report}");
+
+    let (status, report) = check(&file, Path::new("llc-22"), &options);
+    assert_eq!(status, Some(0), "{report}");
+    assert!(report.starts_with("1 block: 1 checked"), "{report}");
+}
+
+#[test]
+fn llvm_22_raises_no_alarm_on_the_examples() {
+    let examples = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")).unwrap();
+    for file in examples.map(|entry| entry.unwrap().path()) {
+        for target in ["riscv32", "riscv64", "msp430", "x86_64"] {
+            let triple = format!("-mtriple={target}");
+            let (_, report) = check(&file, &with_assertions(22), &[&triple]);
+            assert!(
+                report.contains(", 0 failed"),
+                "{file:?} {target}:\n{report}"
+            );
+        }
+    }
+}
