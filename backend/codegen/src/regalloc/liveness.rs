@@ -110,7 +110,7 @@ impl Liveness {
             true => (moment_of(operand, slot), slot + SLOTS_PER_INSTRUCTION),
             false => (block_start, slot + WRITE),
         };
-        let is_continued = |last: &Range<Slot>| !operand.is_def && last.start >= block_start;
+        let is_continued = |last: &Range<Slot>| last.start >= block_start && last.end >= start;
         match operand.register {
             Reg::Physical(register) if registers.is_reserved(register) => {}
             Reg::Physical(register) => {
@@ -130,14 +130,7 @@ impl Liveness {
                     interval.users.push(id);
                 }
                 match interval.ranges.last_mut() {
-                    Some(last)
-                        if is_continued(last)
-                            || (operand.is_def
-                                && last.end >= start
-                                && last.start >= block_start) =>
-                    {
-                        last.end = end
-                    }
+                    Some(last) if is_continued(last) => last.end = end,
                     _ => {
                         interval.ranges.push(start..end);
                         if !operand.is_def {
