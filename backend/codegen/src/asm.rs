@@ -1,8 +1,11 @@
 //! Prints a function as assembly for a GNU-style ELF assembler.
 
 pub(crate) mod data;
+mod inline;
 mod sections;
+mod sum;
 mod symbols;
+mod tables;
 
 use dagdbg_ir::{FunctionId, quote_name};
 use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
@@ -41,7 +44,7 @@ impl<'f, 'a> Printer<'f, 'a> {
             .module
             .global(context.module.function(self.id).global);
         let name = symbols::name(global);
-        self.line(&sections::directive(context.module, global));
+        self.line(&sections::directive(context.module, context.target, global));
         symbols::linkage(global)
             .iter()
             .for_each(|directive| self.line(directive));
@@ -53,7 +56,9 @@ impl<'f, 'a> Printer<'f, 'a> {
         self.line(&format!("\t.type\t{name},@function"));
         self.line(&format!("{name}:"));
         self.print_blocks()?;
+        self.print_taken_labels(None);
         self.line(&format!("\t.size\t{name}, .-{name}"));
+        self.print_tables(&name);
         Ok(())
     }
 
@@ -63,11 +68,13 @@ impl<'f, 'a> Printer<'f, 'a> {
         for target in function
             .all_instructions()
             .flat_map(|id| function[id].targets())
+            .chain(function.jump_tables.iter().flatten().copied())
         {
             is_target[target.0 as usize] = true;
         }
         for block in function.layout() {
             self.block = Some(block);
+            self.print_taken_labels(Some(block));
             self.print_label(block, is_target[block.0 as usize]);
             function
                 .instructions(block)
@@ -75,6 +82,19 @@ impl<'f, 'a> Printer<'f, 'a> {
         }
         self.block = None;
         Ok(())
+    }
+
+    /// `None` stands for the blocks that nothing reaches, whose labels must exist all the same.
+    fn print_taken_labels(&mut self, block: Option<BlockNumber>) {
+        let own = self.function.context.module.function(self.id).global;
+        for (label, _) in self
+            .function
+            .taken_labels
+            .iter()
+            .filter(|(_, it)| *it == block)
+        {
+            self.line(&format!("{}:", symbols::taken_label(own, label)));
+        }
     }
 
     fn print_label(&mut self, block: BlockNumber, is_target: bool) {
@@ -106,6 +126,9 @@ impl<'f, 'a> Printer<'f, 'a> {
     fn print_instruction(&mut self, id: InstructionId) -> Result<()> {
         let (function, target) = (self.function, self.function.context.target);
         let instruction = &function[id];
+        if target.abi.inline_assembly == Some(instruction.opcode) {
+            return self.print_inline_assembly(id);
+        }
         let definition = &target.instructions[instruction.opcode];
         let alias = target
             .templates
@@ -123,26 +146,30 @@ impl<'f, 'a> Printer<'f, 'a> {
             return Err(Fault::target(message).at_instruction(id));
         };
         self.line(&text);
+        let name = &definition.name;
+        self.record(id, || match alias {
+            Some(alias) => Why::new(
+                "alias",
+                format!("{name} has another spelling for these operands"),
+            )
+            .at(&alias.location),
+            None => Why::new("print", format!("{name} is printed by its assembly string"))
+                .at(&definition.location),
+        });
+        Ok(())
+    }
+
+    /// Ends the step that made the last line of an instruction.
+    fn record(&mut self, id: InstructionId, why: impl FnOnce() -> Why) {
         if let Some(line) = self.lines.last_mut() {
-            line.origin = origin(instruction.line);
+            line.origin = origin(self.function[id].line);
             let (from, to) = (
                 Item::Instruction(id),
                 Item::AssemblyLine(self.lines.len() as u32 - 1),
             );
-            let name = &definition.name;
-            let why = match alias {
-                Some(alias) => Why::new(
-                    "alias",
-                    format!("{name} has another spelling for these operands"),
-                )
-                .at(&alias.location),
-                None => Why::new("print", format!("{name} is printed by its assembly string"))
-                    .at(&definition.location),
-            };
             self.journal.link(from, to, Relation::Became);
-            self.journal.end_step(why, None, Some(from));
+            self.journal.end_step(why(), None, Some(from));
         }
-        Ok(())
     }
 
     fn fill(&self, syntax: &Syntax, instruction: &Instruction) -> Option<String> {
@@ -185,6 +212,9 @@ impl<'f, 'a> Printer<'f, 'a> {
         let address = match &symbol.name {
             SymbolName::Global(id) => symbols::address(context.module.global(*id), symbol.offset),
             SymbolName::External(name) => symbols::quote(name),
+            SymbolName::Block { function, label } => symbols::taken_label(*function, label),
+            SymbolName::JumpTable(number) => self.table_label(*number as usize),
+            SymbolName::Pooled { value, .. } => self.pool_label(*value),
         };
         match context.target.hooks.relocation(symbol.target_flags) {
             Some(operator) => format!("{operator}({address})"),

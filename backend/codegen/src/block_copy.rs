@@ -1,11 +1,12 @@
 //! `memcpy`, `memmove` and `memset`: a few loads and stores if the size is small and known, and
 //! otherwise a call.
 
-use dagdbg_trace::ValueType;
+use dagdbg_trace::{Name, ValueType};
 
-use crate::calls::{Call, LoweredCall, external, lower_call};
-use crate::dag::{Access, Dag, Extension, Opcode, Place, Value, bits_of};
+use crate::calls::{LoweredCall, Tail, lower_call, runtime_call};
+use crate::dag::{Access, Dag, Extension, Opcode, Place, Value};
 use crate::fault::{Fault, Result};
+use crate::machine::FrameIndex;
 
 /// How many stores are worth saving a call, as in LLVM.
 const MAX_STORES: usize = 8;
@@ -29,6 +30,7 @@ pub(crate) enum Source {
 }
 
 /// Memory from an address on.
+#[derive(Clone)]
 pub(crate) struct Region {
     pub(crate) address: Value,
     pub(crate) place: Place,
@@ -39,6 +41,24 @@ pub(crate) struct Region {
 struct Piece {
     offset: u64,
     ty: ValueType,
+}
+
+impl Dag<'_> {
+    /// A new stack object that no IR value names.
+    pub(crate) fn temporary(&mut self, size: u64, align: u64) -> Region {
+        let align = align.min(self.context.target.stack_align());
+        let object = self.frame.new_local(Name::default(), size, align);
+        self.stack_object(object)
+    }
+
+    pub(crate) fn stack_object(&mut self, object: FrameIndex) -> Region {
+        let mut place = Place::aligned(self.frame.align(object));
+        if self.context.recording {
+            place.base = self.frame.name(object);
+        }
+        let address = self.frame_address(object);
+        Region { address, place }
+    }
 }
 
 impl Transfer {
@@ -57,10 +77,10 @@ impl Transfer {
         &self,
         dag: &mut Dag<'_>,
         chain: Value,
-        may_be_tail_call: bool,
+        tail: Tail<'_>,
     ) -> Result<LoweredCall> {
         let Some(pieces) = self.pieces(dag, MAX_STORES) else {
-            return self.call(dag, chain, may_be_tail_call);
+            return self.call(dag, chain, tail);
         };
         let chain = self.piece_by_piece(dag, chain, &pieces);
         Ok(LoweredCall {
@@ -83,7 +103,7 @@ impl Transfer {
     /// Cuts the size into the widest aligned pieces, unless that makes more than `limit`.
     fn pieces(&self, dag: &Dag<'_>, limit: usize) -> Option<Vec<Piece>> {
         let size = u64::try_from(dag.as_constant(self.size)?.unsigned()).ok()?;
-        let word = u64::from(bits_of(dag.context.target.pointer_type) / 8);
+        let word = dag.context.target.pointer_bytes();
         let mut widest = word.min(self.to.place.align());
         if let Source::Copy(from) | Source::Move(from) = &self.source {
             widest = widest.min(from.place.align());
@@ -155,7 +175,7 @@ impl Transfer {
         dag.store(chain, value, address, access)
     }
 
-    fn call(&self, dag: &mut Dag<'_>, chain: Value, may_be_tail_call: bool) -> Result<LoweredCall> {
+    fn call(&self, dag: &mut Dag<'_>, chain: Value, tail: Tail<'_>) -> Result<LoweredCall> {
         let (name, source) = match &self.source {
             Source::Copy(from) => ("memcpy", from.address),
             Source::Move(from) => ("memmove", from.address),
@@ -164,9 +184,8 @@ impl Transfer {
         let pointer = dag.context.target.pointer_type;
         let arguments = [self.to.address, source, self.size];
         let arguments = arguments.map(|argument| dag.resize(Extension::Zero, argument, pointer));
-        let callee = external(dag, name);
-        let mut call = Call::plain(dag, chain, callee, &arguments, Some(pointer));
-        call.may_be_tail_call = may_be_tail_call;
+        let mut call = runtime_call(dag, chain, name, &arguments, Some(pointer));
+        call.tail = tail;
         lower_call(dag, &call)
     }
 }

@@ -1,19 +1,29 @@
 //! Builds the first DAG of each block, one IR instruction at a time.
 
+mod arguments;
 mod arithmetic;
+mod atomics;
 mod call;
+mod constants;
 mod control;
 mod copy_elision;
+mod exceptions;
+mod exports;
 mod function_info;
+mod inline_asm;
 mod intrinsics;
 mod live_out;
+mod loops;
 mod memory;
 mod phis;
 mod pointers;
+mod stack;
 mod switch;
+mod types;
 mod values;
+mod vectors;
 
-use dagdbg_ir::{BlockId, Instruction, InstructionKind, ValueId};
+use dagdbg_ir::{BlockId, Callee, Instruction, InstructionKind, Operand, ValueId};
 use dagdbg_trace::{BlockNumber, IrLine, NodeId};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -24,6 +34,7 @@ use crate::dag::{Dag, ENTRY, Value};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::MachineFunction;
+use loops::Loop;
 use switch::Decision;
 
 /// The scalars of one IR value. An aggregate has one for each member, and `void` has none.
@@ -33,11 +44,19 @@ type Values = SmallVec<[Value; 1]>;
 pub(crate) struct Job {
     pub(crate) block: BlockNumber,
     pub(crate) ir_block: BlockId,
-    /// Present if the block is a further part of a `switch`.
-    decision: Option<Decision>,
+    work: Work,
 }
 
-/// Returns the jobs of the blocks that a `switch` added, which should be built next.
+/// Most IR blocks are one DAG. A `switch`, or an instruction that needs a loop, makes more.
+enum Work {
+    Block,
+    Switch(Decision),
+    LoopBody(Loop),
+    /// The instructions from the one that needed the loop on.
+    AfterLoop(Loop),
+}
+
+/// Returns the jobs of the blocks that this one added, which should be built next.
 pub(crate) fn run<'a>(
     dag: &mut Dag<'a>,
     info: &mut FunctionInfo<'a>,
@@ -58,9 +77,11 @@ pub(crate) fn run<'a>(
         has_tail_call: false,
         further_jobs: Vec::new(),
     };
-    match job.decision {
-        Some(decision) => builder.switch_block(decision)?,
-        None => builder.ir_block()?,
+    match job.work {
+        Work::Block => builder.ir_block()?,
+        Work::Switch(decision) => builder.switch_block(decision)?,
+        Work::LoopBody(state) => builder.loop_body(state)?,
+        Work::AfterLoop(state) => builder.after_loop(state)?,
     }
     Ok(builder.further_jobs)
 }
@@ -99,15 +120,22 @@ impl<'a> Builder<'_, 'a> {
             });
             self.info.meet_phi_inputs(self.ir_block);
         }
-        for (position, instruction) in block.instructions.iter().enumerate() {
+        self.instructions_from(0)
+    }
+
+    fn instructions_from(&mut self, start: usize) -> Result<()> {
+        let instructions = &self.info.body.block(self.ir_block).instructions;
+        for (position, instruction) in instructions.iter().enumerate().skip(start) {
             let is_phi = matches!(instruction.kind, InstructionKind::Phi { .. });
             if is_phi || self.elided_stores.contains(&position) {
                 continue;
             }
-            let following = &block.instructions[position + 1..];
-            let line = self.info.line(instruction.line);
+            if loops::is_needed(self.dag.context, self.info.body, instruction) {
+                return self.enter_loop(position);
+            }
+            let following = &instructions[position + 1..];
             self.step(
-                line,
+                self.info.line(instruction.line),
                 |builder| builder.instruction(instruction, following),
                 || why(instruction),
             )?;
@@ -116,6 +144,21 @@ impl<'a> Builder<'_, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// A new block right after this one, for a further part of the same IR block.
+    fn add_block(&mut self) -> BlockNumber {
+        self.info.ir_blocks.push(self.ir_block);
+        self.function.new_block_after(self.block)
+    }
+
+    /// The last that is added is built first.
+    fn add_job(&mut self, block: BlockNumber, work: Work) {
+        self.further_jobs.push(Job {
+            block,
+            ir_block: self.ir_block,
+            work,
+        });
     }
 
     /// Runs `build` as one step. It is recorded even if it fails, to show how far it got.
@@ -139,13 +182,17 @@ impl<'a> Builder<'_, 'a> {
         instruction: &'a Instruction,
         following: &'a [Instruction],
     ) -> Result<()> {
-        if instruction.kind.is_terminator() {
-            self.export_phi_inputs()?;
-            return self.terminator(&instruction.kind);
+        let kind = &instruction.kind;
+        // An invoke is both, and its result may be what a PHI needs.
+        if !kind.is_terminator() || matches!(kind, InstructionKind::Invoke { .. }) {
+            let values = self.compute(instruction, following)?;
+            if let Some(id) = instruction.result.filter(|_| !self.has_tail_call) {
+                self.define(id, values)?;
+            }
         }
-        let values = self.compute(instruction, following)?;
-        if let Some(id) = instruction.result.filter(|_| !self.has_tail_call) {
-            self.define(id, values)?;
+        if kind.is_terminator() {
+            self.export_phi_inputs()?;
+            self.terminator(kind)?;
         }
         Ok(())
     }
@@ -169,6 +216,19 @@ impl<'a> Builder<'_, 'a> {
                 left,
                 right,
             } => smallvec![self.compare(*predicate, left, right)?],
+            FNeg { value } => smallvec![self.negate(instruction.flags, value)?],
+            FCmp {
+                predicate,
+                left,
+                right,
+            } => smallvec![self.compare_floats(*predicate, left, right)?],
+            ExtractElement { vector, index } => smallvec![self.extract_element(vector, index)?],
+            InsertElement {
+                vector,
+                value,
+                index,
+            } => smallvec![self.insert_element(vector, value, index)?],
+            ShuffleVector { left, right, mask } => smallvec![self.shuffle(left, right, mask)?],
             Cast { op, value } => smallvec![self.cast(*op, value, ty)?],
             Select {
                 condition,
@@ -190,7 +250,15 @@ impl<'a> Builder<'_, 'a> {
             } => {
                 smallvec![self.element_address(source_type, base, indices, *inbounds)?]
             }
-            Alloca { .. } => self.alloca(instruction.result)?,
+            Alloca { ty, count, align } => {
+                self.alloca(instruction.result, ty, count.as_ref(), *align)?
+            }
+            VaArg { list } => self.next_vararg(list, ty)?,
+            AtomicRmw { .. } | CmpXchg { .. } => self.atomic(instruction)?,
+            Load { access, .. } | Store { access, .. } if access.ordering.is_some() => {
+                self.atomic(instruction)?
+            }
+            LandingPad { .. } => self.landing_pad(ty)?,
             Load { pointer, access } => self.load(pointer, access, ty)?,
             Store {
                 value,
@@ -201,7 +269,7 @@ impl<'a> Builder<'_, 'a> {
                 ordering,
                 single_thread,
             } => self.fence(*ordering, *single_thread),
-            Call(call) => self.call(call, instruction.result, following)?,
+            Call(call) | Invoke { call, .. } => self.call(call, instruction, following)?,
             other => return Err(unsupported_instruction(other)),
         })
     }
@@ -240,8 +308,23 @@ fn unsupported_instruction(kind: &InstructionKind) -> Fault {
 
 fn why(instruction: &Instruction) -> Why {
     use InstructionKind::*;
+    const ATOMIC: &str = "there are no atomic instructions, so this calls libatomic";
     let reason = match &instruction.kind {
+        Alloca {
+            count: Some(Operand::Local(_)),
+            ..
+        } => "an alloca of variable size moves the stack pointer",
         Alloca { .. } => "a fixed-size alloca is a stack object; its uses make the FrameIndex node",
+        Load { access, .. } | Store { access, .. } if access.ordering.is_some() => ATOMIC,
+        AtomicRmw { .. } | CmpXchg { .. } => ATOMIC,
+        Call(call) if matches!(call.callee, Callee::InlineAsm(_)) => {
+            "each operand gets a register, an address or a number, as its constraint says"
+        }
+        Invoke { .. } => "an invoke is a call and a jump; no table leads to its landing pad",
+        LandingPad { .. } => "the exception and its type arrive in the registers of results",
+        Resume { .. } => "the unwinder is called to go on, and does not return",
+        VaArg { .. } => "the list is an address, which moves on past the argument that is read",
+        IndirectBr { .. } => "a jump to an address may reach any block of its list",
         Load { .. } => "a load waits for earlier stores through its chain, but not for other loads",
         Store { .. } | Fence { .. } => {
             "it waits for all earlier memory accesses, and becomes the root"
@@ -255,7 +338,7 @@ fn why(instruction: &Instruction) -> Why {
             "the results are copied to their registers, glued to the target's return node"
         }
         Br { .. } | CondBr { .. } => "the block copies out what PHIs need, then branches",
-        Switch { .. } => "a switch is a tree of comparisons, each in a block of its own",
+        Switch { .. } => "a switch is a jump table, or comparisons in blocks of their own",
         Unreachable => "control never gets here, so no node is needed",
         ExtractValue { .. } | InsertValue { .. } => "an aggregate is only a list of values",
         _ => "the instruction has a generic node, unless its operands let that fold",

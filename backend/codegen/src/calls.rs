@@ -4,14 +4,19 @@ mod convention;
 mod incoming;
 mod outgoing;
 mod parts;
+mod runtime;
+mod sequence;
 
 use dagdbg_trace::ValueType;
 
-pub(crate) use incoming::{lower_arguments, lower_return};
-pub(crate) use outgoing::{Call, LoweredCall, external, lower_call, lower_libcall};
+pub(crate) use convention::{fit_result_registers, is_passed_indirectly, result_registers};
+pub(crate) use incoming::{Incoming, lower_arguments, lower_return, store_results};
+pub(crate) use outgoing::{Call, LoweredCall, Tail, lower_call};
 pub(crate) use parts::{join, split};
+pub(crate) use runtime::{call_runtime, lower_libcall, runtime_call};
+pub(crate) use sequence::{CallSequence, RegisterCopies, copy_from_registers};
 
-use crate::dag::Extension;
+use crate::dag::{Access, Extension, Place};
 
 /// How one scalar argument or result is declared.
 #[derive(Clone, Copy)]
@@ -27,6 +32,10 @@ pub(crate) struct Parameter {
     pub(crate) is_later_member: bool,
     /// How many parts the members after it have.
     pub(crate) later_parts: u32,
+    /// Where it lies in the whole result, if that is returned in memory.
+    pub(crate) offset: u64,
+    /// The alignment of that whole result.
+    pub(crate) whole_align: u64,
 }
 
 /// A piece of memory.
@@ -45,6 +54,14 @@ impl Parameter {
             is_variadic: false,
             is_later_member: false,
             later_parts: 0,
+            offset: 0,
+            whole_align: u64::MAX,
         }
+    }
+
+    /// How it is read or written in a result that is returned in memory.
+    fn access(&self, stack_align: u64) -> Access {
+        let whole = Place::aligned(self.whole_align.min(stack_align));
+        Access::new(self.ty, whole.plus(self.offset))
     }
 }

@@ -11,10 +11,10 @@ mod memory;
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-use dagdbg_trace::{Location, Name, NodeId};
+use dagdbg_trace::{Location, Name, NodeId, ValueType};
 use rustc_hash::FxHashMap;
 
-use crate::dag::{Dag, Opcode, Phase, Replacements, Value, replacing, result};
+use crate::dag::{Dag, Opcode, Phase, Replacements, Value, is_plain_integer, replacing, result};
 use crate::fault::Result;
 use crate::journal::Why;
 use crate::legalize;
@@ -135,7 +135,10 @@ fn remove_merge_values(dag: &mut Dag<'_>) {
 /// Applies the first rule that matches, and tells whether there was one.
 fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
     let value = result(node, 0);
-    for rule in RULES.get(&dag[node].opcode).into_iter().flatten() {
+    let rules = RULES
+        .get(&dag[node].opcode)
+        .filter(|_| has_plain_types(dag, node));
+    for rule in rules.into_iter().flatten() {
         dag.begin(node);
         let replacements = match (rule.apply)(dag, value) {
             Some(Rewrite::Value(new)) if new != value => replacing(node, &[new]),
@@ -164,6 +167,18 @@ fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
         return true;
     }
     false
+}
+
+/// Floats, vectors and very wide integers wait until they have been made of plain integers.
+fn has_plain_types(dag: &Dag<'_>, node: NodeId) -> bool {
+    let is_plain = |ty: ValueType| is_plain_integer(ty) || ty.scalar().is_none();
+    let operands = dag[node].operands.iter().map(|operand| dag.ty(*operand));
+    dag[node]
+        .types
+        .iter()
+        .copied()
+        .chain(operands)
+        .all(is_plain)
 }
 
 fn is_allowed(dag: &Dag<'_>, node: NodeId) -> bool {

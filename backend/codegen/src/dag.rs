@@ -5,16 +5,21 @@
 
 mod bit_survey;
 mod condition;
+mod describe;
+mod float;
 mod fold;
 mod known_bits;
 mod make;
+mod math;
 mod memory;
 mod node;
 mod opcode;
 mod record;
 mod rewrite;
+mod vector;
 mod verify;
 mod walk;
+mod wide;
 
 use std::hash::BuildHasher;
 use std::ops::Index;
@@ -25,15 +30,19 @@ use rustc_hash::FxBuildHasher;
 
 pub(crate) use condition::Condition;
 pub(crate) use dagdbg_trace::Value;
+pub(crate) use float::Format;
 pub(crate) use known_bits::KnownBits;
+pub(crate) use math::{MathFunction, MathResult};
 pub(crate) use memory::{Access, LoadParts, Place, StoreParts};
 pub(crate) use node::{Flags, Node, Payload};
 pub(crate) use opcode::{Extension, Opcode};
 pub(crate) use rewrite::{Replacements, replacing};
+pub(crate) use vector::{element_of, length_of, vector_of, with_element};
+pub(crate) use walk::Growth;
 
 use crate::context::Context;
-use crate::int::Int;
-use crate::machine::Frame;
+use crate::int::{Int, MAX_BITS};
+use crate::machine::{Frame, FrameIndex};
 use crate::symbol::Symbol;
 use node::Use;
 
@@ -200,7 +209,7 @@ impl<'a> Dag<'a> {
         self[value.node].types[value.result as usize]
     }
 
-    /// The width of an integer value.
+    /// The width of a scalar, or of each element of a vector.
     pub(crate) fn bits(&self, value: Value) -> u32 {
         bits_of(self.ty(value))
     }
@@ -255,12 +264,25 @@ impl<'a> Dag<'a> {
         }
     }
 
-    /// The condition that a `setcc`, `select_cc` or `br_cc` has as this operand.
+    pub(crate) fn as_stack_object(&self, value: Value) -> Option<FrameIndex> {
+        match self[value.node].payload {
+            Payload::Frame(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// The condition that an integer `setcc`, `select_cc` or `br_cc` has as this operand.
     pub(crate) fn condition(&self, operand: Value) -> Condition {
         match self[operand.node].payload {
             Payload::Condition(condition) => condition,
             _ => unreachable!("the operand is a condition code"),
         }
+    }
+
+    /// The condition and the operands of `value`, if it compares plain integers.
+    pub(crate) fn as_comparison(&self, value: Value) -> Option<(Condition, Value, Value)> {
+        let [left, right, code] = self.matches(value, Opcode::SetCC)?;
+        is_plain_integer(self.ty(left)).then(|| (self.condition(code), left, right))
     }
 
     /// The narrow type of a `sign_extend_inreg`, `AssertSext` or `AssertZext`.
@@ -338,7 +360,13 @@ impl Index<NodeId> for Dag<'_> {
     }
 }
 
-/// The width of an integer type, and zero for a chain or glue.
+/// Whether it is a scalar integer that an [`Int`] can hold. Only those are folded and combined;
+/// all other values are made of them once types are legal.
+pub(crate) fn is_plain_integer(ty: ValueType) -> bool {
+    matches!(ty, ValueType::Integer(..=MAX_BITS))
+}
+
+/// The width of a scalar or of a vector's elements, and zero for a chain or glue.
 pub(crate) fn bits_of(ty: ValueType) -> u32 {
     ty.scalar_size_in_bits().unwrap_or(0)
 }

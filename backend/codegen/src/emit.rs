@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dag::{Dag, Opcode, Payload, Value, result};
 use crate::fault::{Fault, Result};
+use crate::inline_asm;
 use crate::journal::Why;
 use crate::machine::{Instruction, MachineFunction, Operand, Reg, RegOperand};
 use crate::target::{ClassId, MachineOpcode, OperandKind, PhysReg, SubRegIndex};
@@ -66,6 +67,7 @@ impl Emitter<'_, '_, '_> {
                 opcode @ (MachineOpcode::EXTRACT_SUBREG | MachineOpcode::INSERT_SUBREG),
             ) => self.sub_register_copy(node, opcode).map(Some),
             Opcode::Machine(opcode) => self.machine_instruction(node, opcode).map(Some),
+            Opcode::InlineAsm => self.inline_assembly(node).map(Some),
             _ => Ok(None),
         }
     }
@@ -73,8 +75,11 @@ impl Emitter<'_, '_, '_> {
     fn copy_from_register(&mut self, node: NodeId) -> Result<Option<Instruction>> {
         let value = result(node, 0);
         let source = self.register(self.dag[node].operands[1])?;
-        let can_change =
-            |register: PhysReg| !self.function.context.target.registers[register].is_constant;
+        let target = self.function.context.target;
+        let can_change = |register: PhysReg| match register == target.abi.stack_pointer {
+            true => self.function.frame.has_variable_size,
+            false => !target.registers[register].is_constant,
+        };
         if !source.as_physical().is_some_and(can_change) {
             self.registers.insert(value, source);
             return Ok(None);
@@ -137,6 +142,29 @@ impl Emitter<'_, '_, '_> {
         }
         if let Some(access) = dag[node].access().filter(|_| dag.context.recording) {
             instruction.memory = access.describe();
+        }
+        Ok(instruction)
+    }
+
+    fn inline_assembly(&mut self, node: NodeId) -> Result<Instruction> {
+        let dag = self.dag;
+        let lacking = || Fault::target("the description has no INLINEASM");
+        let opcode = dag.context.target.abi.inline_assembly.ok_or_else(lacking)?;
+        let mut instruction =
+            Instruction::new(opcode).with(self.operand(dag[node].operands[1], None)?);
+        let header = |value: &Value| match dag[value.node].payload {
+            Payload::Constant(int) => Some(int.signed() as i64),
+            _ => None,
+        };
+        for (role, group) in inline_asm::groups(&dag[node].operands[2..], header) {
+            instruction = instruction.imm(role.header(group.len()));
+            for value in group {
+                let mut operand = self.operand(*value, None)?;
+                if let Operand::Register(register) = &mut operand {
+                    register.is_def = role.is_written();
+                }
+                instruction.operands.push(operand);
+            }
         }
         Ok(instruction)
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 
-/// The widest integer type that the backend takes.
+/// The widest [`Int`].
 pub(crate) const MAX_BITS: u32 = u128::BITS;
 
 /// A two's complement integer of 1 to [`MAX_BITS`] bits. Arithmetic wraps.

@@ -35,7 +35,7 @@ fn needs_selection(opcode: Opcode) -> bool {
     !opcode.is_operand_only()
         && !matches!(
             opcode,
-            EntryToken | TokenFactor | CopyToReg | CopyFromReg | Machine(_)
+            EntryToken | TokenFactor | CopyToReg | CopyFromReg | InlineAsm | Machine(_)
         )
 }
 

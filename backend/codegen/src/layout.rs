@@ -1,6 +1,6 @@
 //! Where the parts of an IR type lie in memory.
 
-use dagdbg_ir::{Constant, DataLayout, Module, Type};
+use dagdbg_ir::{Constant, ConstantKind, DataLayout, Module, Type};
 
 /// What one index of a `getelementptr` adds to the address.
 pub(crate) enum Stride {
@@ -25,7 +25,7 @@ pub(crate) fn strides<'a>(
             None => (None, source),
             Some(Type::Array { element, .. } | Type::Vector { element, .. }) => (None, &**element),
             Some(fields) => {
-                let field = usize::try_from(index?.as_unsigned()?).ok()?;
+                let field = usize::try_from(uniform(index?)?).ok()?;
                 let offset = *layout.struct_layout(module, fields)?.offsets.get(field)?;
                 (
                     Some(Stride::Field(offset)),
@@ -40,6 +40,16 @@ pub(crate) fn strides<'a>(
         outer = Some(inner);
     }
     Some(strides)
+}
+
+/// The number in a constant, or in every element of one.
+fn uniform(index: &Constant) -> Option<u128> {
+    match &index.kind {
+        ConstantKind::Zero => Some(0),
+        ConstantKind::Splat(element) => element.as_unsigned(),
+        ConstantKind::Aggregate(elements) => elements.first()?.as_unsigned(),
+        _ => index.as_unsigned(),
+    }
 }
 
 /// The bytes that a `getelementptr` adds, if all its indices are constants.

@@ -2,19 +2,20 @@
 
 pub(crate) mod expand;
 mod expand_bits;
+mod expand_control;
 mod memory;
 
 use dagdbg_trace::{Location, Name, NodeId, ValueType};
 
-use crate::calls::{Call, external, lower_call, lower_libcall};
-use crate::dag::{Dag, Opcode, Phase, bits_of, replacing};
+use crate::calls::{call_runtime, lower_libcall};
+use crate::dag::{Dag, Growth, Opcode, Phase, bits_of, replacing, result};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::legalize_types::promote;
 use crate::target::Action;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
-    dag.rewrite_operands_first(legalize)?;
+    dag.rewrite_operands_first(Growth::MayLoop, legalize)?;
     dag.phase = Phase::LegalOperations;
     Ok(())
 }
@@ -47,8 +48,15 @@ fn action<'a>(dag: &Dag<'a>, node: NodeId) -> Setting<'a> {
     {
         Some(setting) => (setting.action, Some(&setting.location)),
         None if opcode == Opcode::SignExtendInReg && !ty.is_simple() => (Action::Expand, None),
+        None if belongs_in_pool(dag, node) => (Action::Expand, None),
         None => (Action::Legal, None),
     }
+}
+
+fn belongs_in_pool(dag: &Dag<'_>, node: NodeId) -> bool {
+    let constant = dag.as_constant(result(node, 0));
+    dag.context.optimize
+        && constant.is_some_and(|int| dag.context.target.hooks.is_cheaper_to_load(int))
 }
 
 fn legalize(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
@@ -119,12 +127,7 @@ fn promote_operation(dag: &mut Dag<'_>, node: NodeId, location: Option<&Location
 pub(crate) fn call_helper(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
     let (name, ty) = (dag.opcode_name(node), dag[node].types[0]);
     if dag[node].opcode == Opcode::Trap {
-        let callee = external(dag, "abort");
-        let chain = lower_call(
-            dag,
-            &Call::plain(dag, dag[node].operands[0], callee, &[], None),
-        )?
-        .chain;
+        let chain = call_runtime(dag, dag[node].operands[0], "abort", &[], None)?.chain;
         dag.commit(node, &replacing(node, &[chain]), |_| {
             Why::new("libcall", "without an instruction, a trap calls abort")
         });

@@ -3,27 +3,31 @@
 //! LLVM keeps the new values in tables until the end. Here a promoted node is replaced by a
 //! `truncate` of the wide value, and an expanded one by a `build_pair` of its halves. Users look
 //! through these bridges when their turn comes, and each bridge dies with its last user. So the DAG
-//! is whole after every step.
+//! is whole after every step. A softened float is bridged by a `bitcast`, and a vector by the nodes
+//! that put one together.
 
 mod expand;
 mod expand_arithmetic;
 pub(crate) mod promote;
+mod soften;
+mod vector;
 
 use dagdbg_trace::{Name, NodeId, TypeAction, ValueType};
 use smallvec::SmallVec;
 
 use crate::dag::Opcode::*;
-use crate::dag::{Dag, Phase, Value, bits_of, replacing};
+use crate::dag::{Dag, Growth, Phase, Value, bits_of, replacing};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::legalize;
+use crate::target::Action;
 
 /// The new value of each result.
 type Results = SmallVec<[Value; 2]>;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     dag.phase = Phase::LegalTypes;
-    dag.rewrite_operands_first(|dag, node| {
+    dag.rewrite_operands_first(Growth::Finite, |dag, node| {
         let note = action_note(dag, node);
         legalize_node(dag, node)?;
         if let Some((note, step)) = note.zip(dag.step_about(node)) {
@@ -36,9 +40,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
 /// Tells a trace why the node cannot stay. No line sets a type action; it follows from the classes.
 fn action_note(dag: &Dag<'_>, node: NodeId) -> Option<Name> {
     let target = dag.context.recording.then_some(dag.context.target)?;
-    let operands = dag[node].operands.iter().map(|operand| dag.ty(*operand));
-    let mut types = dag[node].types.iter().copied().chain(operands);
-    let ty = types.find(|ty| !target.is_legal(*ty))?;
+    let ty = types_of(dag, node).find(|ty| !target.is_legal(*ty))?;
     let (legal, _) = target.register_parts(ty);
     let class = &target.registers[target.registers.class_for(legal)?];
     let (action, name, location) = (action(dag, ty), &class.name, &class.location);
@@ -47,13 +49,20 @@ fn action_note(dag: &Dag<'_>, node: NodeId) -> Option<Name> {
     Some(format!("the type {ty} is {action}: {nearest}").into())
 }
 
+/// Those of its results, then those of its operands.
+fn types_of(dag: &Dag<'_>, node: NodeId) -> impl Iterator<Item = ValueType> {
+    let operands = dag[node].operands.iter().map(|operand| dag.ty(*operand));
+    dag[node].types.iter().copied().chain(operands)
+}
+
 fn action(dag: &Dag<'_>, ty: ValueType) -> TypeAction {
     dag.context.target.type_action(ty)
 }
 
 fn legalize_node(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
     // A constant is resized by each of its users.
-    if dag[node].operands.is_empty() {
+    let is_legal = |ty| dag.context.target.is_legal(ty);
+    if dag[node].operands.is_empty() || types_of(dag, node).all(is_legal) {
         return Ok(());
     }
     if is_bridge(dag, node) {
@@ -62,6 +71,16 @@ fn legalize_node(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
         }
         return Ok(());
     }
+    let vector = types_of(dag, node).find(|ty| ty.is_fixed_vector());
+    let float = types_of(dag, node).find(|ty| ty.is_float());
+    match (vector, float) {
+        (Some(ty), _) => vector::legalize(dag, node, ty),
+        (_, Some(ty)) => soften::legalize(dag, node, ty),
+        _ => legalize_integers(dag, node),
+    }
+}
+
+fn legalize_integers(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
     let is_illegal = |ty: &ValueType| action(dag, *ty) != TypeAction::Legal;
     let result = dag[node].types.iter().copied().find(is_illegal);
     let operand = dag[node]
@@ -89,7 +108,11 @@ fn legalize_node(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
 fn is_bridge(dag: &Dag<'_>, node: NodeId) -> bool {
     match (dag[node].opcode, action(dag, dag[node].types[0])) {
         (Truncate, TypeAction::Promote(wide)) => dag.ty(dag[node].operands[0]) == wide,
-        (opcode, _) => opcode == BuildPair,
+        (Bitcast, TypeAction::Soften(integer)) => dag.ty(dag[node].operands[0]) == integer,
+        (opcode, _) => matches!(
+            opcode,
+            BuildPair | BuildVector | ConcatVectors | ExtractSubvector
+        ),
     }
 }
 
@@ -104,7 +127,7 @@ fn is_spelled_out_first(dag: &Dag<'_>, node: NodeId) -> bool {
         SAddO | UAddO | SSubO | USubO | SMulO | UMulO | SAddSat | UAddSat | SSubSat | USubSat => {
             true
         }
-        Fshl | Fshr | Rotl | Rotr | CtlzZeroUndef | CttzZeroUndef => true,
+        Fshl | Fshr | Rotl | Rotr | CtlzZeroUndef | CttzZeroUndef | SShlSat | UShlSat => true,
         SMin | SMax | UMin | UMax | Abs | MulHs | MulHu => {
             matches!(action(dag, dag[node].types[0]), TypeAction::Expand(_))
         }
@@ -113,6 +136,13 @@ fn is_spelled_out_first(dag: &Dag<'_>, node: NodeId) -> bool {
 }
 
 fn legalize_result(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {
+    let context = dag.context;
+    if context.action(dag[node].opcode, ty) == Action::Custom
+        && let Some(lowered) = context.target.hooks.lower_illegal_result(dag, node)
+    {
+        dag.commit(node, &replacing(node, &[lowered.value]), |_| lowered.why);
+        return Ok(());
+    }
     let (rule, values) = match action(dag, ty) {
         TypeAction::Promote(wide) => ("promote-result", promote::results(dag, node, wide)),
         _ if needs_libcall(dag, node) => return legalize::call_helper(dag, node),

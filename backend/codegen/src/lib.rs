@@ -14,6 +14,7 @@ mod context;
 mod dag;
 mod emit;
 mod fault;
+mod inline_asm;
 mod int;
 mod isel;
 mod journal;

@@ -25,6 +25,10 @@ pub(crate) struct MachineFunction<'a> {
     pub(crate) form: Form,
     /// The IR instruction that new instructions come from, unless they say otherwise.
     pub(crate) line: Option<IrLine>,
+    /// The blocks of each, by number.
+    pub(crate) jump_tables: Vec<Vec<BlockNumber>>,
+    /// The IR blocks whose address is taken, each with its machine block if it can be reached.
+    pub(crate) taken_labels: Vec<(dagdbg_ir::Name, Option<BlockNumber>)>,
     /// Indexed by number. The first is the entry, and first in the layout.
     blocks: Vec<Block>,
     /// Indexed by id. Removed instructions stay, so that no id is used twice.
@@ -92,6 +96,8 @@ impl<'a> MachineFunction<'a> {
             frame: Frame::default(),
             form: Form::Ssa,
             line: None,
+            jump_tables: Vec::new(),
+            taken_labels: Vec::new(),
             blocks: Vec::new(),
             slots: Vec::new(),
             classes: Vec::new(),
@@ -106,6 +112,12 @@ impl<'a> MachineFunction<'a> {
 
     pub(crate) fn class(&self, register: VirtReg) -> ClassId {
         self.classes[register.index()]
+    }
+
+    /// Whether the allocator must leave a register alone in this function.
+    pub(crate) fn is_reserved(&self, register: PhysReg) -> bool {
+        let registers = &self.context.target.registers;
+        registers.is_reserved(register) || self.frame.pointer == Some(registers[register].whole)
     }
 
     pub(crate) fn register_count(&self) -> usize {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dagdbg_trace::{
     Change, DagBlock, DagId, DagState, Failure, FailureKind, FunctionTrace, Item, ResultType,
-    Schedule, Stage, StageName, State, ValueType,
+    Schedule, Stage, StageName, State, TypeAction, ValueType,
 };
 
 use crate::asm::Printer;
@@ -94,7 +94,7 @@ impl Recording {
             failure.details.splice(..0, maker(&trace, &failure));
             failure
         });
-        trace.target.type_actions = integer_types(&trace)
+        trace.target.type_actions = value_types(&trace, target)
             .into_iter()
             .map(|ty| (ty, target.type_action(ty)))
             .collect();
@@ -122,7 +122,7 @@ fn maker(trace: &FunctionTrace, failure: &Failure) -> Option<String> {
 }
 
 /// Those that the builder used, and all that legalization can make of them.
-fn integer_types(trace: &FunctionTrace) -> Vec<ValueType> {
+fn value_types(trace: &FunctionTrace, target: &Target) -> Vec<ValueType> {
     let mut types = [1, 8, 16, 32, 64, 128].map(ValueType::Integer).to_vec();
     if let Some(Stage {
         state: State::Dags(dags),
@@ -135,10 +135,25 @@ fn integer_types(trace: &FunctionTrace) -> Vec<ValueType> {
             .flat_map(|node| &node.types)
         {
             match ty {
-                ResultType::Known(ty) if ty.is_integer() && !types.contains(ty) => types.push(*ty),
+                ResultType::Known(ty) if ty.scalar().is_some() && !types.contains(ty) => {
+                    types.push(*ty)
+                }
                 _ => {}
             }
         }
     }
+    let mut next = 0;
+    while let Some(&ty) = types.get(next) {
+        types.extend(new_type(target.type_action(ty)).filter(|new| !types.contains(new)));
+        next += 1;
+    }
     types
+}
+
+fn new_type(action: TypeAction) -> Option<ValueType> {
+    use TypeAction::*;
+    match action {
+        Promote(ty) | Expand(ty) | Soften(ty) | Split(ty) | Widen(ty) | Scalarize(ty) => Some(ty),
+        _ => None,
+    }
 }

@@ -1,5 +1,7 @@
 //! An address that the linker fills in.
 
+use std::sync::Arc;
+
 use dagdbg_ir::{GlobalId, Linkage, Module, Visibility};
 use dagdbg_trace::Name;
 
@@ -14,8 +16,20 @@ pub(crate) struct Symbol {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SymbolName {
     Global(GlobalId),
-    /// A function of the runtime, which the IR need not declare.
+    /// A function of the runtime, which the IR need not declare, or the text of inline assembly.
     External(Name),
+    /// A block whose address is taken.
+    Block {
+        function: GlobalId,
+        label: Arc<dagdbg_ir::Name>,
+    },
+    /// One of the function's jump tables.
+    JumpTable(u32),
+    /// A constant that is kept in memory beside the function.
+    Pooled {
+        bits: u32,
+        value: i64,
+    },
 }
 
 impl Symbol {
@@ -37,4 +51,16 @@ impl Symbol {
             || matches!(global.linkage, Linkage::Private | Linkage::Internal)
             || global.visibility != Visibility::Default
     }
+}
+
+/// Keeps a name on one line of a dump, with the IR's own escapes.
+pub(crate) fn escape_controls(name: &Name) -> Name {
+    if !name.contains(char::is_control) {
+        return name.clone();
+    }
+    let escape = |letter: char| match letter.is_control() {
+        true => format!("\\{:02X}", u32::from(letter)),
+        false => letter.to_string(),
+    };
+    name.chars().map(escape).collect()
 }

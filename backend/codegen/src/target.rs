@@ -24,7 +24,7 @@ use dagdbg_ir::DataLayout;
 use dagdbg_tablegen::{Error, Location, Records, SourceFile};
 use dagdbg_trace::{InstructionInfo, Name, TypeAction, ValueType};
 
-pub(crate) use abi::{Abi, CcAction, CcCondition, Convention, Libcall};
+pub(crate) use abi::{Abi, CcAction, CcCondition, Convention, Interrupts, Libcall};
 pub(crate) use actions::Action;
 pub use check::TargetWarning;
 pub(crate) use expression::Expression;
@@ -39,7 +39,7 @@ pub(crate) use registers::{ClassId, PhysReg, Registers, SubRegIndex};
 pub(crate) use syntax::{Piece, Syntax};
 pub(crate) use templates::{Alias, AliasTest, Template, TemplateOperand};
 
-use crate::dag::bits_of;
+use crate::dag::{Opcode, bits_of, element_of, length_of, vector_of};
 use crate::{combine, targets};
 use fields::{Def, Loaded};
 
@@ -54,6 +54,8 @@ pub struct Target {
     pub(crate) shift_amount_type: ValueType,
     pub(crate) comment: Name,
     pub(crate) function_alignment: u64,
+    /// `None` if a switch never gets a jump table.
+    pub(crate) min_jump_table_entries: Option<usize>,
     pub(crate) features: features::FeatureTable,
     pub(crate) registers: Registers,
     pub(crate) nodes: nodes::Nodes,
@@ -117,6 +119,13 @@ impl Target {
             shift_amount_type: legal_type(def, "ShiftAmountType", &registers)?,
             comment: def.string("CommentString")?.into(),
             function_alignment: def.alignment("FunctionAlignment")?,
+            min_jump_table_entries: def
+                .has("MinimumJumpTableEntries")
+                .then(|| {
+                    def.count("MinimumJumpTableEntries")
+                        .map(|count| count as usize)
+                })
+                .transpose()?,
             templates: templates::Templates::read(&lookup)?,
             patterns: pattern::Patterns::read(&lookup, &features, &*hooks)?,
             actions: actions::Actions::read(&lookup, &features)?,
@@ -171,9 +180,21 @@ impl Target {
     }
 
     pub(crate) fn type_action(&self, ty: ValueType) -> TypeAction {
-        let ValueType::Integer(bits) = ty else {
-            return TypeAction::Legal;
-        };
+        match ty {
+            ValueType::Integer(bits) => self.integer_action(bits),
+            ValueType::Float(_) => TypeAction::Soften(ValueType::Integer(bits_of(ty))),
+            ValueType::Vector { count: 1, .. } => TypeAction::Scalarize(element_of(ty)),
+            ValueType::Vector { count, .. } if count.is_power_of_two() => {
+                TypeAction::Split(vector_of(element_of(ty), count / 2))
+            }
+            ValueType::Vector { count, .. } => {
+                TypeAction::Widen(vector_of(element_of(ty), count.next_power_of_two()))
+            }
+            _ => TypeAction::Legal,
+        }
+    }
+
+    fn integer_action(&self, bits: u32) -> TypeAction {
         if self.registers.legal_widths().contains(&bits) {
             TypeAction::Legal
         } else if let Some(wider) = self.wider_legal_type(bits) {
@@ -186,23 +207,37 @@ impl Target {
     }
 
     /// The legal type that holds `ty` in registers, and how many of them it takes.
-    pub(crate) fn register_parts(&self, mut ty: ValueType) -> (ValueType, u32) {
-        let mut count = 1;
+    pub(crate) fn register_parts(&self, ty: ValueType) -> (ValueType, u32) {
+        let (mut bits, mut count) = (bits_of(ty), length_of(ty));
         loop {
-            match self.type_action(ty) {
-                TypeAction::Promote(wider) => ty = wider,
-                TypeAction::Expand(half) => (ty, count) = (half, count * 2),
-                _ => return (ty, count),
+            match self.integer_action(bits) {
+                TypeAction::Promote(wider) => bits = bits_of(wider),
+                TypeAction::Expand(half) => (bits, count) = (bits_of(half), count * 2),
+                _ => return (ValueType::Integer(bits), count),
             }
         }
     }
 
     /// The same in a call, which leaves out the parts that only round the width up.
     pub(crate) fn passed_parts(&self, ty: ValueType) -> (ValueType, u32) {
-        match self.register_parts(ty) {
-            (part, 1) => (part, 1),
-            (part, _) => (part, bits_of(ty).div_ceil(bits_of(part))),
-        }
+        let (part, _) = self.register_parts(ty);
+        (part, bits_of(ty).div_ceil(bits_of(part)) * length_of(ty))
+    }
+
+    /// Without threads, a thread-local variable is an ordinary one.
+    pub(crate) fn has_threads(&self) -> bool {
+        let key = (Opcode::GlobalTLSAddress, self.pointer_type);
+        let setting = self.actions.operation(key, self.features.switched([""]));
+        setting.is_none_or(|setting| setting.action != Action::Expand)
+    }
+
+    /// C's `int`.
+    pub(crate) fn c_int(&self) -> ValueType {
+        ValueType::Integer(bits_of(self.pointer_type).min(32))
+    }
+
+    pub(crate) fn pointer_bytes(&self) -> u64 {
+        (bits_of(self.pointer_type) / 8).into()
     }
 
     pub(crate) fn stack_align(&self) -> u64 {

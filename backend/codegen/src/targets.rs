@@ -20,11 +20,16 @@ pub struct BuiltinTarget {
     architecture: &'static str,
 }
 
-const TARGETS: [BuiltinTarget; 3] = [
+const TARGETS: [BuiltinTarget; 4] = [
     BuiltinTarget {
         name: "riscv32",
         summary: "RISC-V RV32IM, as LLVM names it",
         architecture: "riscv32",
+    },
+    BuiltinTarget {
+        name: "riscv64",
+        summary: "RISC-V RV64IM, as LLVM names it",
+        architecture: "riscv64",
     },
     BuiltinTarget {
         name: "myriscvx",
@@ -41,9 +46,12 @@ const TARGETS: [BuiltinTarget; 3] = [
 /// The classes that all descriptions share. A user's copy of a target keeps including it.
 const CLASSES: &str = "Target.td";
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 8] = [
     (CLASSES, include_str!("../targets/Target.td")),
     ("RV32IM.td", include_str!("../targets/RV32IM.td")),
+    ("RVIM.td", include_str!("../targets/RVIM.td")),
+    ("RISCV.td", include_str!("../targets/RISCV.td")),
+    ("riscv64.td", include_str!("../targets/riscv64.td")),
     ("riscv32.td", include_str!("../targets/riscv32.td")),
     ("myriscvx.td", include_str!("../targets/myriscvx.td")),
     ("msp430.td", include_str!("../targets/msp430.td")),
@@ -92,30 +100,37 @@ impl BuiltinTarget {
     pub fn copy_as(&self, name: &str) -> String {
         let old_name = format!("let Name = {:?};", self.name);
         let new_name = format!("let Name = {name:?};");
-        let mut copy = format!(
-            "// A copy of the target {}. {CLASSES} is built in.\n//\n",
+        let own = self.file().text.replace(&old_name, &new_name);
+        let heading = format!(
+            "// A copy of the target {}. {CLASSES} is built in.",
             self.name
         );
-        for line in self.file().text.lines() {
-            let included = line
-                .strip_prefix("include \"")
-                .and_then(|rest| rest.strip_suffix('"'));
-            match included
-                .filter(|file| *file != CLASSES)
-                .and_then(builtin_file)
-            {
-                Some(file) => copy.push_str(&file.text),
-                None => copy.extend([&line.replace(&old_name, &new_name), "\n"]),
-            }
-        }
-        copy
+        format!("{heading}\n//\n{}", with_includes(&own))
     }
+}
+
+/// A description with the text of each file that it includes, but for the shared classes.
+fn with_includes(text: &str) -> String {
+    let expand = |line: &str| {
+        let included = line
+            .strip_prefix("include \"")
+            .and_then(|rest| rest.strip_suffix('"'));
+        match included
+            .filter(|file| *file != CLASSES)
+            .and_then(builtin_file)
+        {
+            Some(file) => with_includes(&file.text),
+            None => format!("{line}\n"),
+        }
+    };
+    text.lines().map(expand).collect()
 }
 
 /// The hooks of the built-in target `name`, bound to the description that borrows them.
 pub(crate) fn hooks(name: &str, lookup: &Lookup<'_>) -> Result<Box<dyn Hooks>, Error> {
     match name {
-        "riscv32" | "myriscvx" => Ok(Box::new(riscv::RiscV::new(lookup)?)),
+        "riscv32" | "myriscvx" => Ok(Box::new(riscv::RiscV::new(lookup, 32)?)),
+        "riscv64" => Ok(Box::new(riscv::RiscV::new(lookup, 64)?)),
         "msp430" => Ok(Box::new(msp430::Msp430::new(lookup)?)),
         _ => {
             let known = TARGETS.map(|target| target.name).join(", ");

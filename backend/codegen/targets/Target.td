@@ -78,13 +78,22 @@ def bb : SDNode<"ISD::BasicBlock", SDTLeaf>;
 def frameindex : SDNode<"ISD::FrameIndex", SDTLeaf>;
 def globaladdr : SDNode<"ISD::GlobalAddress", SDTLeaf>;
 def tglobaladdr : SDNode<"ISD::TargetGlobalAddress", SDTLeaf>;
+def globaltlsaddr : SDNode<"ISD::GlobalTLSAddress", SDTLeaf>;
+def tglobaltlsaddr : SDNode<"ISD::TargetGlobalTLSAddress", SDTLeaf>;
+def blockaddress : SDNode<"ISD::BlockAddress", SDTLeaf>;
+def tblockaddress : SDNode<"ISD::TargetBlockAddress", SDTLeaf>;
+def jumptable : SDNode<"ISD::JumpTable", SDTLeaf>;
+def tjumptable : SDNode<"ISD::TargetJumpTable", SDTLeaf>;
+def constpool : SDNode<"ISD::ConstantPool", SDTLeaf>;
+def tconstpool : SDNode<"ISD::TargetConstantPool", SDTLeaf>;
+def thread_pointer : SDNode<"ISD::THREAD_POINTER", SDTLeaf>;
 def texternalsym : SDNode<"ISD::TargetExternalSymbol", SDTLeaf>;
 
 foreach op = ["add", "mul", "mulhs", "mulhu", "and", "or", "xor", "smin", "smax", "umin", "umax",
               "saddsat", "uaddsat"] in
   def op : SDNode<"ISD::" # !toupper(op), SDTIntBinOp, [SDNPCommutative]>;
 foreach op = ["sub", "sdiv", "udiv", "srem", "urem", "shl", "sra", "srl", "rotl", "rotr",
-              "ssubsat", "usubsat"] in
+              "ssubsat", "usubsat", "sshlsat", "ushlsat"] in
   def op : SDNode<"ISD::" # !toupper(op), SDTIntBinOp>;
 foreach op = ["abs", "bswap", "bitreverse", "ctpop", "ctlz", "cttz", "ctlz_zero_undef",
               "cttz_zero_undef"] in
@@ -99,6 +108,10 @@ def adde : SDNode<"ISD::ADDE", SDTIntBinOp, [SDNPCommutative, SDNPInGlue, SDNPOu
 def subc : SDNode<"ISD::SUBC", SDTIntBinOp, [SDNPOutGlue]>;
 def sube : SDNode<"ISD::SUBE", SDTIntBinOp, [SDNPInGlue, SDNPOutGlue]>;
 
+// The carry is a third operand and a second result.
+def addcarry : SDNode<"ISD::ADDCARRY", SDTypeProfile<2, 3>>;
+def subcarry : SDNode<"ISD::SUBCARRY", SDTypeProfile<2, 3>>;
+
 def sext : SDNode<"ISD::SIGN_EXTEND", SDTIntUnaryOp>;
 def zext : SDNode<"ISD::ZERO_EXTEND", SDTIntUnaryOp>;
 def anyext : SDNode<"ISD::ANY_EXTEND", SDTIntUnaryOp>;
@@ -112,8 +125,16 @@ def selectcc : SDNode<"ISD::SELECT_CC", SDTypeProfile<1, 5>>;
 def br : SDNode<"ISD::BR", SDTypeProfile<0, 1>, [SDNPHasChain]>;
 def brcond : SDNode<"ISD::BRCOND", SDTypeProfile<0, 2>, [SDNPHasChain]>;
 def brcc : SDNode<"ISD::BR_CC", SDTypeProfile<0, 4>, [SDNPHasChain]>;
+def brind : SDNode<"ISD::BRIND", SDTypeProfile<0, 1>, [SDNPHasChain]>;
+def br_jt : SDNode<"ISD::BR_JT", SDTypeProfile<0, 2>, [SDNPHasChain]>;
+def debugtrap : SDNode<"ISD::DEBUGTRAP", SDTNone, [SDNPHasChain]>;
 def trap : SDNode<"ISD::TRAP", SDTNone, [SDNPHasChain]>;
 def atomic_fence : SDNode<"ISD::ATOMIC_FENCE", SDTypeProfile<0, 2>, [SDNPHasChain]>;
+
+def dynamic_stackalloc : SDNode<"ISD::DYNAMIC_STACKALLOC", SDTIntBinOp, [SDNPHasChain]>;
+def stacksave : SDNode<"ISD::STACKSAVE", SDTLeaf, [SDNPHasChain]>;
+def stackrestore : SDNode<"ISD::STACKRESTORE", SDTypeProfile<0, 1>, [SDNPHasChain]>;
+def vastart : SDNode<"ISD::VASTART", SDTypeProfile<0, 1>, [SDNPHasChain]>;
 
 def callseq_start : SDNode<"ISD::CALLSEQ_START", SDTypeProfile<0, 2>, [SDNPHasChain, SDNPOutGlue]>;
 def callseq_end : SDNode<"ISD::CALLSEQ_END", SDTypeProfile<0, 2>,
@@ -260,6 +281,9 @@ def IMPLICIT_DEF : StandardPseudo<(ins)> { let isReMaterializable = 1; }
 def EXTRACT_SUBREG : StandardPseudo<(ins unknown:$whole, unknown:$index)>;
 def INSERT_SUBREG : StandardPseudo<(ins unknown:$whole, unknown:$part, unknown:$index)>;
 
+// Its size is that of one statement.
+def INLINEASM : Instruction { let isPseudo = 1; let Size = 8; }
+
 //===-- Legalization ------------------------------------------------------===//
 // LLVM sets these in C++. A later definition overrides an earlier one.
 
@@ -288,8 +312,10 @@ class LoadExtAction<list<PatFrag> loads, LegalizeAction action> {
 
 // Few processors have these, so a target says when it does. All else starts out legal.
 def : OperationAction<[smin, smax, umin, umax, abs, fshl, fshr, bitreverse, saddsat, uaddsat,
-                       ssubsat, usubsat, ctlz_zero_undef, cttz_zero_undef, addc, adde, subc, sube],
+                       ssubsat, usubsat, sshlsat, ushlsat, ctlz_zero_undef, cttz_zero_undef,
+                       addc, adde, subc, sube, addcarry, subcarry, dynamic_stackalloc, stacksave],
                       [i8, i16, i32, i64], Expand>;
+def : OperationAction<[br_jt, stackrestore, vastart, debugtrap], [OtherVT], Expand>;
 def : OperationAction<[sext_inreg], [i1], Expand>;
 
 //===-- Calls -------------------------------------------------------------===//
@@ -348,6 +374,22 @@ class RuntimeLibcall<SDNode operation, ValueType type, string name> {
   CallingConv ArgumentCC = ?; // if it is not the target's usual one
 }
 
+// Floats and atomics are left to the functions that libgcc, libm and libatomic have for them, such
+// as "__adddf3". This says that the target's runtime calls one of those differently.
+class RenamedLibcall<string usual_name, string name> {
+  string UsualName = usual_name;
+  string Name = name;
+  CallingConv ArgumentCC = ?;
+}
+
+// A function with this calling convention keeps every register, and ends with its own node. If it
+// has the attribute "interrupt"="N", its address goes in the section whose name ends in that N.
+class InterruptHandlers<string convention, SDNode return_node, string vector_section> {
+  string Convention = convention;
+  SDNode ReturnNode = return_node;
+  string VectorSection = vector_section;
+}
+
 //===-- The target --------------------------------------------------------===//
 
 // A description defines exactly one.
@@ -373,10 +415,14 @@ class Target {
 
   SDNode CallNode = ?;
   SDNode TailCallNode = ?;    // unset if there are no tail calls
+  bit AvoidsTailCalls = 0;    // only musttail makes one
   SDNode ReturnNode = ?;
   Register ReturnAddress = ?; // if set, the first operand of ReturnNode
   Instruction CallFrameSetup = ?;
   Instruction CallFrameDestroy = ?;
+
+  // How many ranges of cases make a jump table worthwhile; unset if there are no jump tables.
+  int MinimumJumpTableEntries = ?;
 
   string CommentString = "#";
   int FunctionAlignment = 1;

@@ -19,6 +19,8 @@ foreach n = 4...15 in {
 // Registers that calls may overwrite come first, since using one costs no save.
 def GR16 : RegisterClass<"MSP430", [i16], 16,
     (add (sequence "R%u", 12, 15), (sequence "R%u", 11, 4), SP, SR)>;
+// For the address of a tail call, which must outlive the epilogue's restores.
+def GR16TC : RegisterClass<"MSP430", [i16], 16, (sequence "R%u", 11, 15)>;
 def GR8 : RegisterClass<"MSP430", [i8], 8,
     (add (sequence "R%uB", 12, 15), (sequence "R%uB", 11, 4))>;
 
@@ -45,7 +47,8 @@ def CSR_MSP430 : CalleeSavedRegs<(sequence "R%u", 10, 4)>;
 //===-- Operation actions -------------------------------------------------===//
 
 def : OperationAction<[shl, sra, srl, selectcc, brcc], [i8, i16], Custom>;
-def : OperationAction<[globaladdr], [i16], Custom>;
+def : OperationAction<[globaladdr, blockaddress, jumptable], [i16], Custom>;
+def : OperationAction<[globaltlsaddr], [i16], Expand>; // there is only one thread
 def : OperationAction<[addc, adde, subc, sube], [i16], Legal>;
 def : OperationAction<[setcc, select, rotl, rotr, ctpop, ctlz, cttz], [i8, i16], Expand>;
 def : OperationAction<[brcond], [OtherVT], Expand>;
@@ -74,11 +77,40 @@ def : RuntimeLibcall<shl, i64, "__ashldi3">;
 def : RuntimeLibcall<srl, i64, "__lshrdi3">;
 def : RuntimeLibcall<sra, i64, "__ashrdi3">;
 
+// The EABI has its own names for most of libgcc's floating point. Two doubles go as two i64 do.
+multiclass FloatHelper<string usual_name, string name, int operands> {
+  def _F : RenamedLibcall<!subst("*", "sf", usual_name), "__mspabi_" # !subst("*", "f", name)>;
+  def _D : RenamedLibcall<!subst("*", "df", usual_name), "__mspabi_" # !subst("*", "d", name)> {
+    let ArgumentCC = !if(!eq(operands, 2), CC_MSP430_Builtin, CC_MSP430);
+  }
+}
+defm : FloatHelper<"__add*3", "add*", 2>;
+defm : FloatHelper<"__sub*3", "sub*", 2>;
+defm : FloatHelper<"__mul*3", "mpy*", 2>;
+defm : FloatHelper<"__div*3", "div*", 2>;
+foreach test = ["eq", "ne", "lt", "le", "gt", "ge"] in
+  defm : FloatHelper<"__" # test # "*2", "cmp*", 2>;
+defm : FloatHelper<"__fix*si", "fix*li", 1>;
+defm : FloatHelper<"__fix*di", "fix*lli", 1>;
+defm : FloatHelper<"__fixuns*si", "fix*ul", 1>;
+defm : FloatHelper<"__fixuns*di", "fix*ull", 1>;
+defm : FloatHelper<"__floatsi*", "fltli*", 1>;
+defm : FloatHelper<"__floatdi*", "fltlli*", 1>;
+defm : FloatHelper<"__floatunsi*", "fltul*", 1>;
+defm : FloatHelper<"__floatundi*", "fltull*", 1>;
+def : RenamedLibcall<"__extendsfdf2", "__mspabi_cvtfd">;
+def : RenamedLibcall<"__truncdfsf2", "__mspabi_cvtdf">;
+
 //===-- The target's own nodes --------------------------------------------===//
 
 def MSP430ret : SDNode<"MSP430ISD::RET_FLAG", SDTNone, [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
 def MSP430call : SDNode<"MSP430ISD::CALL", SDTypeProfile<0, 1>,
                         [SDNPHasChain, SDNPOptInGlue, SDNPOutGlue, SDNPVariadic]>;
+def MSP430tail : SDNode<"MSP430ISD::TAIL", SDTypeProfile<0, 1>,
+                        [SDNPHasChain, SDNPOptInGlue, SDNPOutGlue, SDNPVariadic]>;
+def MSP430reti : SDNode<"MSP430ISD::RETI_FLAG", SDTNone, [SDNPHasChain]>;
+
+def : InterruptHandlers<"msp430_intrcc", MSP430reti, "__interrupt_vector_">;
 
 // Makes a symbol a value.
 def MSP430Wrapper : SDNode<"MSP430ISD::Wrapper", SDTIntUnaryOp>;
@@ -126,7 +158,8 @@ class Inst<dag results, dag inputs, string assembly, int size, list<dag> meaning
   let Meaning = meaning;
 }
 
-class Pseudo<dag results, dag inputs, list<dag> pattern> : Inst<results, inputs, "", 0, []> {
+class Pseudo<dag results, dag inputs, list<dag> pattern, list<dag> meaning = []>
+    : Inst<results, inputs, "", 0, meaning> {
   let Pattern = pattern;
   let isPseudo = 1;
 }
@@ -259,6 +292,7 @@ let isBranch = 1, isTerminator = 1 in {
   let isBarrier = 1 in {
     def JMP : Inst<(outs), (ins jmptarget:$target), "jmp\t$target", 2, [(br $target)]>;
     def Bi : Inst<(outs), (ins fartarget:$target), "br\t#$target", 4, [(br $target)]>;
+    def Br : Inst<(outs), (ins GR16:$address), "br\t$address", 2, [(brind $address)]>;
   }
 }
 
@@ -267,26 +301,38 @@ let isCall = 1, Defs = [SR], Uses = [SP] in {
   def CALLr : Inst<(outs), (ins GR16:$callee), "call\t$callee", 2, [(MSP430call $callee)]>;
 }
 
-let isReturn = 1, isTerminator = 1, isBarrier = 1 in
-def RET : Inst<(outs), (ins), "ret", 2, [(MSP430ret)]>;
+let isReturn = 1, isTerminator = 1, isBarrier = 1 in {
+  def RET : Inst<(outs), (ins), "ret", 2, [(MSP430ret)]>;
+  def RETI : Inst<(outs), (ins), "reti", 2, [(MSP430reti)]>;
+  let isCall = 1, Uses = [SP] in {
+    def TAILi : Inst<(outs), (ins i16imm:$callee), "br\t#$callee", 4, [(MSP430tail $callee)]>;
+    def TAILr : Inst<(outs), (ins GR16TC:$callee), "br\t$callee", 2, [(MSP430tail $callee)]>;
+  }
+}
+
+// With one core and no cache, it is enough that the compiler keeps the order.
+def MEMBARRIER : Inst<(outs), (ins), ";MEMBARRIER", 0, [(atomic_fence)]>;
 
 //===-- Pseudos -----------------------------------------------------------===//
 
 let Defs = [SP, SR], Uses = [SP] in {
   def ADJCALLSTACKDOWN : Pseudo<(outs), (ins i16imm:$size, i16imm:$pushed),
-                                [(callseq_start timm:$size, timm:$pushed)]>;
+                                [(callseq_start timm:$size, timm:$pushed)],
+                                [(callseq_start $size, $pushed)]>;
   def ADJCALLSTACKUP : Pseudo<(outs), (ins i16imm:$size, i16imm:$popped),
-                              [(callseq_end timm:$size, timm:$popped)]>;
+                              [(callseq_end timm:$size, timm:$popped)],
+                              [(callseq_end $size, $popped)]>;
 }
 
 // The address of a stack object.
 let Defs = [SR] in
-def ADDframe : Pseudo<(outs GR16:$rd), (ins GR16:$base, i16imm:$offset), []>,
+def ADDframe : Pseudo<(outs GR16:$rd), (ins GR16:$base, i16imm:$offset), [],
+                      [(set $rd, (add $base, $offset))]>,
                PseudoInstSequence<[(MOV16rr $rd, $base), (ADD16ri $rd, $rd, $offset)]>;
 
 class ShiftLoop<Width w, SDNode shift>
     : Pseudo<(outs w.Reg:$rd), (ins w.Reg:$src, GR8:$count),
-             [(set w.Reg:$rd, (shift w.Reg:$src, GR8:$count))]> {
+             [(set w.Reg:$rd, (shift w.Reg:$src, GR8:$count))], [(set $rd, (shift $src, $count))]> {
   let usesCustomInserter = 1;
   let Defs = [SR];
 }
@@ -298,11 +344,13 @@ foreach w = [Byte, Word] in {
 
   let usesCustomInserter = 1, Uses = [SR] in
   def Select # w.Bits : Pseudo<(outs w.Reg:$rd), (ins w.Reg:$yes, w.Reg:$no, cc:$cc),
-                               [(set w.Reg:$rd, (MSP430selectcc w.Reg:$yes, w.Reg:$no, timm:$cc))]>;
+                               [(set w.Reg:$rd, (MSP430selectcc w.Reg:$yes, w.Reg:$no, timm:$cc))],
+                               [(set $rd, (MSP430selectcc $yes, $no, $cc))]>;
 
   let Defs = [SR], Constraints = "$src = $rd" in
   def Rrcl # w.Bits
-      : Pseudo<(outs w.Reg:$rd), (ins w.Reg:$src), [(set w.Reg:$rd, (MSP430rrc w.Reg:$src))]>,
+      : Pseudo<(outs w.Reg:$rd), (ins w.Reg:$src), [(set w.Reg:$rd, (MSP430rrc w.Reg:$src))],
+               [(set $rd, (srl $src, 1))]>,
         PseudoInstSequence<[(CLRC), (!cast<Instruction>("RRC" # w.Bits # "r") $rd, $src)]>;
 }
 
@@ -330,7 +378,8 @@ def : Pat<(zextloadi8 addr:$from), (MOVZX16rm8 $from)>;
 def : Pat<(extloadi8 addr:$from), (MOVZX16rm8 $from)>;
 def : Pat<(truncstorei8 GR16:$rs, addr:$to), (MOV8mr $to, (EXTRACT_SUBREG $rs, subreg_8bit))>;
 
-def : Pat<(MSP430Wrapper tglobaladdr:$symbol), (MOV16ri $symbol)>;
+foreach symbol = [tglobaladdr, tblockaddress, tjumptable] in
+  def : Pat<(MSP430Wrapper symbol:$symbol), (MOV16ri $symbol)>;
 def : Pat<(add GR16:$src, (MSP430Wrapper tglobaladdr:$symbol)), (ADD16ri $src, $symbol)>;
 def : Pat<(frameindex:$slot), (ADDframe $slot, 0)>;
 def : Pat<(add frameindex:$slot, imm:$offset), (ADDframe $slot, $offset)>;
@@ -340,7 +389,12 @@ def : Pat<(MSP430brcc bb:$target, timm:$cc), (JCC $target, $cc)>;
 def : Pat<(MSP430call tglobaladdr:$callee), (CALLi $callee)>;
 def : Pat<(MSP430call texternalsym:$callee), (CALLi $callee)>;
 def : Pat<(MSP430call GR16:$callee), (CALLr $callee)>;
+def : Pat<(MSP430tail tglobaladdr:$callee), (TAILi $callee)>;
+def : Pat<(MSP430tail GR16:$callee), (TAILr $callee)>;
+def : Pat<(brind GR16:$address), (Br $address)>;
 def : Pat<(MSP430ret), (RET)>;
+def : Pat<(MSP430reti), (RETI)>;
+def : Pat<(atomic_fence timm, timm), (MEMBARRIER)>;
 def : OperationAction<[trap], [OtherVT], Expand>;
 
 //===-- Aliases -----------------------------------------------------------===//
@@ -369,9 +423,12 @@ def : Target {
   let CalleeSaved = CSR_MSP430;
   let ReturnsStructPointer = 1;
   let CallNode = MSP430call;
+  let TailCallNode = MSP430tail;
+  let AvoidsTailCalls = 1;
   let ReturnNode = MSP430ret;
   let CallFrameSetup = ADJCALLSTACKDOWN;
   let CallFrameDestroy = ADJCALLSTACKUP;
+  let MinimumJumpTableEntries = 4;
   let CommentString = ";";
   let FunctionAlignment = 2;
 }

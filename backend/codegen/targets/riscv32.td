@@ -1,46 +1,14 @@
-// RISC-V with 32-bit registers, the M extension and the ilp32 ABI, under LLVM's names.
+// RISC-V with 32-bit registers, the M extension and the ilp32 ABI.
 
 include "Target.td"
 
-def X0 : Register<"zero"> { let isConstant = 1; }
-def X1 : Register<"ra">;
-def X2 : Register<"sp">;
-def X3 : Register<"gp">;
-def X4 : Register<"tp">;
-foreach n = 5...7 in def X # n : Register<"t" # !sub(n, 5)>;
-foreach n = 8...9 in def X # n : Register<"s" # !sub(n, 8)>;
-foreach n = 10...17 in def X # n : Register<"a" # !sub(n, 10)>;
-foreach n = 18...27 in def X # n : Register<"s" # !sub(n, 16)>;
-foreach n = 28...31 in def X # n : Register<"t" # !sub(n, 25)>;
+defvar GPRType = i32;
 
-defvar ZeroReg = X0;
-defvar LinkReg = X1;
-defvar StackReg = X2;
-defvar ArgumentRegs = [X10, X11, X12, X13, X14, X15, X16, X17];
+include "RISCV.td"
 
-// Registers that calls may overwrite come first, since using one costs no save.
-def GPR : RegisterClass<"RISCV", [i32], 32,
-    (add (sequence "X%u", 10, 17), (sequence "X%u", 5, 7), (sequence "X%u", 28, 31),
-         X8, X9, (sequence "X%u", 18, 27), (sequence "X%u", 0, 4))>;
+def CSR_ILP32 : CalleeSavedRegs<SavedRegs>;
 
-// For the address of a tail call, which must outlive the epilogue's restores.
-def GPRTC : RegisterClass<"RISCV", [i32], 32,
-    (add (sequence "X%u", 10, 17), X6, X7, (sequence "X%u", 28, 30))>;
-
-def CSR_ILP32 : CalleeSavedRegs<(add X1, X8, X9, (sequence "X%u", 18, 27))>;
-
-defvar ISD = "RISCVISD::";
-
-include "RV32IM.td"
-
-def riscv_ret : SDNode<ISD # "RET_FLAG", SDTNone, [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
-
-let isReturn = 1, isTerminator = 1, isBarrier = 1 in
-def PseudoRET : Pseudo<(outs), (ins), [(riscv_ret)]>, PseudoInstExpansion<(JALR X0, X1, 0)>;
-
-def : RV32Target {
+def : RISCVTarget {
   let Name = "riscv32";
-  let ReservedRegs = [X0, X1, X2, X3, X4, X31];
   let CalleeSaved = CSR_ILP32;
-  let ReturnNode = riscv_ret;
 }

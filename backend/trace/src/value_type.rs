@@ -79,6 +79,14 @@ pub enum TypeAction {
     Promote(ValueType),
     /// It is held in two values of this type.
     Expand(ValueType),
+    /// It is a float whose bits are held in this integer type.
+    Soften(ValueType),
+    /// It is a vector that is held in two of this type.
+    Split(ValueType),
+    /// It is a vector that is held in the first elements of this longer one.
+    Widen(ValueType),
+    /// It is a vector of one element, which is held by itself.
+    Scalarize(ValueType),
 }
 
 const NAMED: [(&str, ValueType); 16] = [
@@ -296,6 +304,10 @@ impl fmt::Display for TypeAction {
             Self::Legal => f.write_str("legal"),
             Self::Promote(wider) => write!(f, "promoted to {wider}"),
             Self::Expand(half) => write!(f, "expanded to 2 × {half}"),
+            Self::Soften(integer) => write!(f, "softened to {integer}"),
+            Self::Split(half) => write!(f, "split into 2 × {half}"),
+            Self::Widen(longer) => write!(f, "widened to {longer}"),
+            Self::Scalarize(element) => write!(f, "scalarized to {element}"),
         }
     }
 }

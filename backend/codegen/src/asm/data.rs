@@ -3,18 +3,20 @@
 use std::fmt::Write;
 
 use dagdbg_ir::{
-    BinaryOp, CastOp, Constant, ConstantExpr, ConstantKind, DataLayout, Error, Global, GlobalId,
-    GlobalKind, Linkage, Module, Type,
+    Constant, ConstantKind, DataLayout, Error, Global, GlobalKind, Linkage, Module, Type,
 };
+use num_bigint::BigUint;
 
+use super::sum::Sum;
 use super::{sections, symbols};
 use crate::fault::{Fault, Result};
-use crate::int::Int;
+
 use crate::target::Target;
 
 pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<String, Error> {
     let mut printer = Printer {
         module,
+        target,
         layout: &target.layout,
         text: String::new(),
     };
@@ -31,16 +33,9 @@ pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<Str
 
 struct Printer<'a> {
     module: &'a Module,
+    target: &'a Target,
     layout: &'a DataLayout,
     text: String,
-}
-
-/// A number that the linker can finish: a symbol, less another, plus an offset.
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    plus: Option<GlobalId>,
-    minus: Option<GlobalId>,
-    offset: i64,
 }
 
 impl Printer<'_> {
@@ -65,7 +60,7 @@ impl Printer<'_> {
             },
             (GlobalKind::Alias(aliasee), _) => {
                 self.linkage(global);
-                let value = self.expression(self.sum(aliasee)?);
+                let value = Sum::of(self.module, self.layout, aliasee)?;
                 self.line(format_args!("\t.set\t{}, {value}", symbols::name(global)));
             }
             _ => return Err(Fault::unsupported("indirect functions")),
@@ -79,7 +74,7 @@ impl Printer<'_> {
         let align = global
             .align
             .unwrap_or_else(|| self.layout.preferred_align(self.module, &global.value_type));
-        self.line(sections::directive(self.module, global));
+        self.line(sections::directive(self.module, self.target, global));
         self.linkage(global);
         self.line(format_args!(
             "\t.p2align\t{}\n\t.type\t{name},@object\n{name}:",
@@ -125,6 +120,13 @@ impl Printer<'_> {
         let mut size = self.layout.store_size(self.module, &value.ty);
         match &value.kind {
             _ if is_blank(value) => size = 0,
+            _ if is_packed(&value.ty) => self.number(&packed_vector(value)?, size),
+            ConstantKind::Splat(element) => {
+                let Type::Vector { length, .. } = value.ty else {
+                    return Err(Fault::bug("a splat is no vector"));
+                };
+                size = self.aggregate(&value.ty, &vec![(**element).clone(); length as usize])?;
+            }
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
                 self.number(&bits.to_le_bytes(), size)
             }
@@ -142,7 +144,7 @@ impl Printer<'_> {
             _ => {
                 let directive = directive(size)
                     .ok_or_else(|| Fault::unsupported("an address of this width"))?;
-                let value = self.expression(self.sum(value)?);
+                let value = Sum::of(self.module, self.layout, value)?;
                 self.line(format_args!("\t{directive}\t{value}"));
             }
         }
@@ -196,122 +198,30 @@ impl Printer<'_> {
         }
         self.text.push_str("\"\n");
     }
-
-    fn expression(&self, sum: Sum) -> String {
-        let global = |id| self.module.global(id);
-        let start = sum.plus.map_or(sum.offset.to_string(), |id| {
-            symbols::address(global(id), sum.offset)
-        });
-        match sum.minus {
-            Some(id) => format!("{start}-{}", symbols::name(global(id))),
-            None => start,
-        }
-    }
-
-    fn sum(&self, value: &Constant) -> Result<Sum> {
-        let sum = match &value.kind {
-            ConstantKind::Global(id) => Some(Sum {
-                plus: Some(*id),
-                ..Sum::default()
-            }),
-            ConstantKind::Expr(expression) => self.sum_of(expression, &value.ty)?,
-            _ if is_blank(value) => Some(Sum::default()),
-            _ => value.as_signed().map(|offset| Sum {
-                offset: offset as i64,
-                ..Sum::default()
-            }),
-        };
-        sum.ok_or_else(|| Fault::unsupported("this constant in an initializer"))
-    }
-
-    fn sum_of(&self, expression: &ConstantExpr, ty: &Type) -> Result<Option<Sum>> {
-        Ok(match expression {
-            ConstantExpr::Cast {
-                op: CastOp::IntToPtr,
-                value,
-            } if value.as_unsigned().is_some() => {
-                let address = Int::new(
-                    self.layout.pointer_bits(),
-                    value.as_unsigned().unwrap_or_default(),
-                );
-                Some(Sum {
-                    offset: address.signed() as i64,
-                    ..Sum::default()
-                })
-            }
-            ConstantExpr::Cast {
-                op: CastOp::PtrToInt,
-                value,
-            } => Some(self.sum(value)?.zero_extended(self.layout.pointer_bits())),
-            ConstantExpr::Cast { op, value } if keeps_address(*op, ty) => Some(self.sum(value)?),
-            ConstantExpr::Binary {
-                op: BinaryOp::Add,
-                left,
-                right,
-            } => self.sum(left)?.add(self.sum(right)?),
-            ConstantExpr::Binary {
-                op: BinaryOp::Sub,
-                left,
-                right,
-            } => self.sum(left)?.add(self.sum(right)?.negated()),
-            ConstantExpr::GetElementPtr {
-                source_type,
-                base,
-                indices,
-                ..
-            } => {
-                let base = self.sum(base)?;
-                let offset = crate::layout::constant_offset(
-                    self.module,
-                    self.layout,
-                    source_type,
-                    indices.iter().map(Some),
-                );
-                offset.and_then(|offset| {
-                    base.add(Sum {
-                        offset,
-                        ..Sum::default()
-                    })
-                })
-            }
-            _ => None,
-        })
-    }
 }
 
-impl Sum {
-    fn add(self, other: Self) -> Option<Self> {
-        let one = |a: Option<GlobalId>, b: Option<GlobalId>| {
-            (a.is_none() || b.is_none()).then_some(a.or(b))
-        };
-        Some(Self {
-            plus: one(self.plus, other.plus)?,
-            minus: one(self.minus, other.minus)?,
-            offset: self.offset.wrapping_add(other.offset),
-        })
-    }
-
-    /// An address that is a plain number has no sign.
-    fn zero_extended(self, bits: u32) -> Self {
-        let offset = match (self.plus, self.minus) {
-            (None, None) => Int::from_signed(bits, self.offset.into()).unsigned() as i64,
-            _ => self.offset,
-        };
-        Self { offset, ..self }
-    }
-
-    fn negated(self) -> Self {
-        Self {
-            plus: self.minus,
-            minus: self.plus,
-            offset: self.offset.wrapping_neg(),
-        }
-    }
+/// Whether it is a vector whose elements lie closer together than they would in an array.
+fn is_packed(ty: &Type) -> bool {
+    let is_odd = |bits: u32| bits < 8 || !bits.is_power_of_two();
+    matches!(ty, Type::Vector { element, .. } if element.int_bits().is_some_and(is_odd))
 }
 
-fn keeps_address(cast: CastOp, to: &Type) -> bool {
-    use CastOp::*;
-    matches!(cast, Bitcast | IntToPtr | AddrSpaceCast | Trunc) && (to.is_int() || to.is_pointer())
+fn packed_vector(vector: &Constant) -> Result<Vec<u8>> {
+    let unsupported = || Fault::unsupported(format!("an initializer of type {}", vector.ty));
+    let elements = match (&vector.kind, &vector.ty) {
+        (ConstantKind::Splat(element), Type::Vector { length, .. }) => {
+            vec![&**element; *length as usize]
+        }
+        (ConstantKind::Aggregate(elements), _) => elements.iter().collect(),
+        _ => return Err(unsupported()),
+    };
+    let mut packed = BigUint::ZERO;
+    for element in elements.into_iter().rev() {
+        let bits = element.as_unsigned().or(is_blank(element).then_some(0));
+        packed <<= element.ty.int_bits().unwrap_or_default();
+        packed += bits.ok_or_else(unsupported)?;
+    }
+    Ok(packed.to_bytes_le())
 }
 
 fn members(aggregate: &Constant) -> &[Constant] {
@@ -326,7 +236,7 @@ pub(super) fn is_blank(value: &Constant) -> bool {
     matches!(value.kind, Int(0) | Float(0) | Null | Zero | Undef | Poison)
 }
 
-fn directive(size: u64) -> Option<&'static str> {
+pub(super) fn directive(size: u64) -> Option<&'static str> {
     [".byte", ".short", ".long", ".quad"]
         .get(size.ilog2() as usize)
         .copied()

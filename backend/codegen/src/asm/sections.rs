@@ -4,6 +4,7 @@ use dagdbg_ir::{Global, GlobalKind, Module};
 
 use super::data::is_blank;
 use super::symbols::quote;
+use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Content {
@@ -23,9 +24,11 @@ const DEFAULTS: [Content; 5] = [
 ];
 
 impl Content {
-    fn of(global: &Global) -> Self {
+    fn of(target: &Target, global: &Global) -> Self {
         match &global.kind {
-            GlobalKind::Variable(_) if global.thread_local.is_some() => Self::ThreadData,
+            GlobalKind::Variable(_) if global.thread_local.is_some() && target.has_threads() => {
+                Self::ThreadData
+            }
             GlobalKind::Variable(variable) if variable.constant => Self::Constants,
             GlobalKind::Variable(variable) => match &variable.initializer {
                 Some(value) if !is_blank(value) => Self::Data,
@@ -56,11 +59,11 @@ impl Content {
 }
 
 /// The directive that switches to a global's section.
-pub(super) fn directive(module: &Module, global: &Global) -> String {
+pub(super) fn directive(module: &Module, target: &Target, global: &Global) -> String {
     let name = global
         .section
         .as_deref()
-        .unwrap_or(Content::of(global).section());
+        .unwrap_or(Content::of(target, global).section());
     let contents = match DEFAULTS.into_iter().find(|it| it.section() == name) {
         Some(Content::Code | Content::Data) => return format!("\t{name}"),
         Some(content) => vec![content],
@@ -68,7 +71,9 @@ pub(super) fn directive(module: &Module, global: &Global) -> String {
             let members = module
                 .globals()
                 .filter(|(_, other)| other.section == global.section);
-            members.map(|(_, member)| Content::of(member)).collect()
+            members
+                .map(|(_, member)| Content::of(target, member))
+                .collect()
         }
     };
     let is_needed = |flag: &char| contents.iter().any(|it| it.flags().contains(*flag));

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use dagdbg_ir::{Global, Linkage, Name, Visibility};
+use dagdbg_ir::{Global, GlobalId, Linkage, Name, Visibility};
 
 pub(super) fn name(global: &Global) -> String {
     let prefix = if global.linkage == Linkage::Private {
@@ -15,7 +15,7 @@ pub(super) fn name(global: &Global) -> String {
         // A leading \01 asks for the name exactly as it is.
         Name::Text(text) => match text.strip_prefix('\x01') {
             Some(exact) => quote(exact),
-            None if global.linkage == Linkage::Private && is_like_block_label(text) => {
+            None if global.linkage == Linkage::Private && is_like_own_label(text) => {
                 quote(&format!("{prefix}{text}."))
             }
             None => quote(&format!("{prefix}{text}")),
@@ -23,10 +23,21 @@ pub(super) fn name(global: &Global) -> String {
     }
 }
 
-/// Blocks are private symbols too, called `BB0_1` and the like.
-fn is_like_block_label(name: &str) -> bool {
-    name.strip_prefix("BB")
-        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+/// Blocks, tables and pooled constants are private symbols too, called `BB0_1` and the like.
+fn is_like_own_label(name: &str) -> bool {
+    let mut rests = ["BB", "BA", "JTI", "CPI"]
+        .iter()
+        .filter_map(|stem| name.strip_prefix(stem));
+    rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// The label of a block whose address is taken. Data and other functions need it too, and do not
+/// know the block's number.
+pub(super) fn taken_label(function: GlobalId, label: &Name) -> String {
+    match label {
+        Name::Number(number) => format!(".LBA{}.{number}", function.index()),
+        Name::Text(text) => quote(&format!(".LBA{}_{text}", function.index())),
+    }
 }
 
 pub(super) fn address(global: &Global, offset: i64) -> String {

@@ -1,11 +1,11 @@
 //! Instructions that only compute.
 
-use dagdbg_ir::{BinaryOp, CastOp, IntPredicate, Operand, Type};
+use dagdbg_ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Operand, Type};
 
-use super::values::scalar_type;
+use super::types::value_type;
 use super::{Builder, Values};
-use crate::dag::{Condition, Dag, Extension, Flags, Opcode, Value};
-use crate::fault::{Fault, Result};
+use crate::dag::{Condition, Dag, Extension, Flags, MathFunction, Opcode, Value};
+use crate::fault::Result;
 
 impl Builder<'_, '_> {
     pub(super) fn binary(
@@ -16,21 +16,32 @@ impl Builder<'_, '_> {
         right: &Operand,
     ) -> Result<Value> {
         let (left, mut right) = (self.value_of(left)?, self.value_of(right)?);
-        let opcode = binary_opcode(op).ok_or_else(|| Fault::unsupported(format!("`{op}`")))?;
+        let (opcode, ty) = (binary_opcode(op), self.dag.ty(left));
         if opcode.is_shift() {
-            right = self.dag.resize(
-                Extension::Zero,
-                right,
-                self.dag.context.target.shift_amount_type,
-            );
+            right = self
+                .dag
+                .resize(Extension::Zero, right, self.dag.count_type(ty));
         }
-        let mut flags = Flags::empty();
-        flags.set(Flags::NUW, promises.nuw);
-        flags.set(Flags::NSW, promises.nsw);
-        flags.set(Flags::EXACT, promises.exact);
         Ok(self
             .dag
-            .op_with_flags(opcode, self.dag.ty(left), &[left, right], flags))
+            .op_with_flags(opcode, ty, &[left, right], flags(promises)))
+    }
+
+    pub(super) fn negate(&mut self, promises: dagdbg_ir::Flags, value: &Operand) -> Result<Value> {
+        let value = self.value_of(value)?;
+        Ok(self
+            .dag
+            .op_with_flags(Opcode::FNeg, self.dag.ty(value), &[value], flags(promises)))
+    }
+
+    pub(super) fn compare_floats(
+        &mut self,
+        predicate: FloatPredicate,
+        left: &Operand,
+        right: &Operand,
+    ) -> Result<Value> {
+        let (left, right) = (self.value_of(left)?, self.value_of(right)?);
+        Ok(self.dag.compare_floats(predicate, left, right))
     }
 
     pub(super) fn compare(
@@ -43,17 +54,18 @@ impl Builder<'_, '_> {
         Ok(self.dag.compare(condition(predicate), left, right))
     }
 
-    /// Both types are integers or pointers here, so every cast is a change of width at most.
     pub(super) fn cast(&mut self, op: CastOp, value: &Operand, to: &Type) -> Result<Value> {
-        let value = self.value_of(value)?;
-        let extension = if op == CastOp::SExt {
-            Extension::Sign
-        } else {
-            Extension::Zero
-        };
-        Ok(self
-            .dag
-            .resize(extension, value, scalar_type(self.dag.context, to)?))
+        let (value, ty) = (self.value_of(value)?, value_type(self.dag.context, to)?);
+        Ok(match op {
+            CastOp::SExt => self.dag.resize(Extension::Sign, value, ty),
+            CastOp::FpTrunc | CastOp::FpExt => self.dag.resize_float(value, ty),
+            CastOp::FpToUi => self.dag.unfolded(Opcode::FpToUint, ty, &[value]),
+            CastOp::FpToSi => self.dag.unfolded(Opcode::FpToSint, ty, &[value]),
+            CastOp::UiToFp => self.dag.unfolded(Opcode::UintToFp, ty, &[value]),
+            CastOp::SiToFp => self.dag.unfolded(Opcode::SintToFp, ty, &[value]),
+            CastOp::Bitcast => self.dag.bitcast(value, ty),
+            _ => self.dag.resize(Extension::Zero, value, ty),
+        })
     }
 
     pub(super) fn select(
@@ -90,8 +102,8 @@ fn absolute_value(
     if_true: Value,
     if_false: Value,
 ) -> Option<Value> {
-    let [value, limit, code] = dag.matches(condition, Opcode::SetCC)?;
-    let (negative, positive) = match (dag.condition(code), dag.as_constant(limit)?.signed()) {
+    let (condition, value, limit) = dag.as_comparison(condition)?;
+    let (negative, positive) = match (condition, dag.as_constant(limit)?.signed()) {
         (Condition::Lt, 0) => (if_true, if_false),
         (Condition::Gt, -1) => (if_false, if_true),
         _ => return None,
@@ -100,8 +112,27 @@ fn absolute_value(
         .then(|| dag.unary(Opcode::Abs, value))
 }
 
-fn binary_opcode(op: BinaryOp) -> Option<Opcode> {
-    Some(match op {
+pub(super) fn flags(promises: dagdbg_ir::Flags) -> Flags {
+    let all = [
+        (promises.nuw, Flags::NUW),
+        (promises.nsw, Flags::NSW),
+        (promises.exact, Flags::EXACT),
+        (promises.nnan, Flags::NNAN),
+        (promises.ninf, Flags::NINF),
+        (promises.nsz, Flags::NSZ),
+        (promises.arcp, Flags::ARCP),
+        (promises.contract, Flags::CONTRACT),
+        (promises.afn, Flags::AFN),
+        (promises.reassoc, Flags::REASSOC),
+    ];
+    all.into_iter()
+        .filter(|(is_set, _)| *is_set)
+        .map(|(_, flag)| flag)
+        .collect()
+}
+
+pub(super) fn binary_opcode(op: BinaryOp) -> Opcode {
+    match op {
         BinaryOp::Add => Opcode::Add,
         BinaryOp::Sub => Opcode::Sub,
         BinaryOp::Mul => Opcode::Mul,
@@ -115,8 +146,12 @@ fn binary_opcode(op: BinaryOp) -> Option<Opcode> {
         BinaryOp::And => Opcode::And,
         BinaryOp::Or => Opcode::Or,
         BinaryOp::Xor => Opcode::Xor,
-        _ => return None,
-    })
+        BinaryOp::FAdd => Opcode::FAdd,
+        BinaryOp::FSub => Opcode::FSub,
+        BinaryOp::FMul => Opcode::FMul,
+        BinaryOp::FDiv => Opcode::FDiv,
+        BinaryOp::FRem => Opcode::Math(MathFunction::Rem),
+    }
 }
 
 fn condition(predicate: IntPredicate) -> Condition {

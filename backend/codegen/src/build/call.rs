@@ -1,104 +1,37 @@
-//! Calls, the function's own arguments, and returns.
+//! Calls.
 
 use dagdbg_ir as ir;
 use dagdbg_ir::{
     Attributes, Callee, CallingConvention, ConstantKind, GlobalKind, InstructionKind, Operand,
     TailKind, Type, ValueId,
 };
-use smallvec::smallvec;
 
-use super::function_info::new_register;
-use super::values::scalar_types;
+use dagdbg_trace::ValueType;
+
+use super::types::{Member, members};
 use super::{Builder, Values};
-use crate::calls::{
-    Call, LoweredCall, Object, Parameter, lower_arguments, lower_call, lower_return,
-};
+use crate::calls::{Call, LoweredCall, Object, Parameter, Tail, call_runtime, lower_call};
 use crate::context::Context;
-use crate::dag::{ENTRY, Extension, Opcode, Payload, Value};
+use crate::dag::{Extension, Value};
 use crate::fault::{Fault, Result};
-use crate::machine::Reg;
 
 impl<'a> Builder<'_, 'a> {
-    pub(super) fn arguments(&mut self) -> Result<()> {
-        let (context, header) = (self.dag.context, self.info.header);
-        check_convention(&header.convention)?;
-        if let Some(extra) = ["prefix", "prologue", "interrupt", "naked"]
-            .iter()
-            .find(|key| header.attribute(key).is_some())
-        {
-            return Err(Fault::unsupported(format!("`{extra}` on a function")));
-        }
-        let declared = header
-            .parameters
-            .iter()
-            .map(|declared| parameters(context, &declared.ty, [Some(&declared.attributes), None]));
-        let declared = declared.collect::<Result<Vec<_>>>()?;
-        let live_in = |physical, ty| {
-            let register = new_register(self.function, ty)?;
-            self.info.live_ins.push((physical, register));
-            Ok(register)
-        };
-        let mut values =
-            lower_arguments(self.dag, &declared.concat(), header.ty.varargs, live_in)?.into_iter();
-        let (copies, mut elided_loads) = (self.info.argument_copies(), Vec::new());
-        for (id, scalars) in self.info.body.arguments().zip(declared) {
-            let values: Values = values.by_ref().take(scalars.len()).collect();
-            if let (&[value], Some(&(alloca, store))) = (&values[..], copies.get(&id))
-                && let Some(loaded) = self.elide_copy(value, alloca)
-            {
-                elided_loads.push(loaded);
-                self.elided_stores.push(store);
-            }
-            self.define_argument(id, values)?;
-        }
-        elided_loads.push(ENTRY);
-        let root = self.dag.token_factor(&elided_loads);
-        self.dag.set_root(root);
-        Ok(())
-    }
-
-    /// An argument that arrives whole in a virtual register needs no second one for other blocks.
-    fn define_argument(&mut self, id: ValueId, values: Values) -> Result<()> {
-        if let [value] = values[..]
-            && let Some([_, register]) = self.dag.matches(value, Opcode::CopyFromReg)
-            && let Payload::Register(Reg::Virtual(register)) = self.dag[register.node].payload
-        {
-            self.main_node.get_or_insert(value.node);
-            self.info.registers.insert(id, smallvec![register]);
-            self.values.insert(id, values);
-            return Ok(());
-        }
-        self.define(id, values)
-    }
-
-    pub(super) fn ret(&mut self, value: Option<&Operand>) -> Result<()> {
-        let chain = self.control_root();
-        let pointer = self.info.returned_pointer.map(Operand::Local);
-        let values = value
-            .or(pointer.as_ref())
-            .map(|value| self.values_of(value))
-            .transpose()?;
-        let extension = extension([Some(&self.info.header.return_attributes), None]);
-        let root = lower_return(self.dag, chain, &values.unwrap_or_default(), extension)?;
-        self.dag.set_root(root);
-        Ok(())
-    }
-
     pub(super) fn call(
         &mut self,
         call: &'a ir::Call,
-        result: Option<ValueId>,
+        instruction: &ir::Instruction,
         following: &[ir::Instruction],
     ) -> Result<Values> {
-        let context = self.dag.context;
-        let Callee::Operand(callee) = &call.callee else {
-            return Err(Fault::unsupported("inline assembly"));
+        let (context, result) = (self.dag.context, instruction.result);
+        let callee = match &call.callee {
+            Callee::Operand(callee) => callee,
+            Callee::InlineAsm(assembly) => return self.inline_assembly(assembly, call),
         };
-        let global = call.direct_callee().map(|id| context.module.global(id));
-        if let Some(name) = global.and_then(|global| global.name.text()?.strip_prefix("llvm.")) {
-            let may_be_tail_call = self.may_be_tail_call(call, Extension::Any, result, following);
-            return self.intrinsic(name, call, may_be_tail_call);
+        if let Some(name) = intrinsic_name(context, call) {
+            let tail = self.possible_tail(call, Extension::Any, result, following);
+            return self.intrinsic(name, call, instruction.flags, tail);
         }
+        let global = call.direct_callee().map(|id| context.module.global(id));
         check_convention(&call.convention)?;
         // Attributes may be written at the call or on the declaration.
         let declaration = global.and_then(|global| match global.kind {
@@ -113,24 +46,42 @@ impl<'a> Builder<'_, 'a> {
         ];
         let is_weak = global.is_some_and(|global| global.linkage == ir::Linkage::ExternWeak);
         let callee = self.value_of(callee)?;
-        let call_site = Call {
+        let mut call_site = Call {
             arguments: self.call_arguments(call, declaration)?,
             results: parameters(context, &call.ty.return_type, result_attributes)?,
             is_variadic: call.ty.varargs,
-            may_be_tail_call: !is_weak
-                && self.may_be_tail_call(call, extension(result_attributes), result, following),
+            tail: Tail::Never,
             convention: None,
             chain: self.root(),
             callee,
         };
+        if call.tail == TailKind::MustTail {
+            if call.ty.varargs {
+                return Err(Fault::unsupported(
+                    "a musttail call that hands on its `...`",
+                ));
+            }
+            call_site.tail = Tail::Required(&self.info.incoming);
+        } else if !is_weak {
+            let widened = extension(result_attributes);
+            call_site.tail = self.possible_tail(call, widened, result, following);
+        }
         let lowered = lower_call(self.dag, &call_site)?;
         self.continue_after(&lowered);
-        if call.tail == TailKind::MustTail && !self.has_tail_call {
-            return Err(Fault::unsupported(
-                "a musttail call that this target cannot make as a jump",
-            ));
-        }
         Ok(lowered.results.unwrap_or_default().into())
+    }
+
+    /// Calls a function of the runtime that may touch memory.
+    pub(super) fn call_runtime(
+        &mut self,
+        name: &str,
+        arguments: &[Value],
+        result: Option<ValueType>,
+    ) -> Result<LoweredCall> {
+        let chain = self.root();
+        let lowered = call_runtime(self.dag, chain, name, arguments, result)?;
+        self.continue_after(&lowered);
+        Ok(lowered)
     }
 
     pub(super) fn continue_after(&mut self, call: &LoweredCall) {
@@ -166,21 +117,21 @@ impl<'a> Builder<'_, 'a> {
         Ok(arguments)
     }
 
-    /// Whether returning is all that is left to do, with the call's result as it is.
-    fn may_be_tail_call(
+    /// A call can be a jump if returning is all that is left to do, with its result as it is.
+    fn possible_tail(
         &self,
         call: &ir::Call,
         widened: Extension,
         result: Option<ValueId>,
         following: &[ir::Instruction],
-    ) -> bool {
+    ) -> Tail<'static> {
         let header = self.info.header;
-        let is_allowed = match call.tail {
-            TailKind::Tail => {
-                self.dag.context.optimize && header.attribute("disable-tail-calls") != Some("true")
-            }
-            kind => kind == TailKind::MustTail,
-        };
+        let is_allowed = call.tail == TailKind::Tail
+            && self.dag.context.optimize
+            && header.attribute("disable-tail-calls") != Some("true");
+        if !is_allowed {
+            return Tail::Never;
+        }
         let own = header
             .parameters
             .iter()
@@ -202,22 +153,30 @@ impl<'a> Builder<'_, 'a> {
             }
             _ => false,
         };
-        is_allowed && returns_it && !has_sret
+        if returns_it && !has_sret {
+            Tail::Possible
+        } else {
+            Tail::Never
+        }
     }
 
     fn is_only_a_hint(&self, instruction: &ir::Instruction) -> bool {
         let InstructionKind::Call(call) = &instruction.kind else {
             return false;
         };
-        let name = call
-            .direct_callee()
-            .and_then(|id| self.dag.context.module.global(id).name.text());
-        name.is_some_and(|name| name.starts_with("llvm.lifetime.end") || name == "llvm.assume")
+        let name = intrinsic_name(self.dag.context, call);
+        name.is_some_and(|name| name.starts_with("lifetime.end") || name == "assume")
     }
 }
 
+/// Without its `llvm.`.
+pub(super) fn intrinsic_name<'a>(context: Context<'a>, call: &ir::Call) -> Option<&'a str> {
+    let callee = context.module.global(call.direct_callee()?);
+    callee.name.text()?.strip_prefix("llvm.")
+}
+
 /// `fastcc` and `coldcc` only ask for a convention that both sides agree on.
-fn check_convention(convention: &CallingConvention) -> Result<()> {
+pub(super) fn check_convention(convention: &CallingConvention) -> Result<()> {
     match convention {
         CallingConvention::Other(name) => Err(Fault::unsupported(format!(
             "the calling convention `{name}`"
@@ -226,7 +185,7 @@ fn check_convention(convention: &CallingConvention) -> Result<()> {
     }
 }
 
-fn extension(attributes: [Option<&Attributes>; 2]) -> Extension {
+pub(super) fn extension(attributes: [Option<&Attributes>; 2]) -> Extension {
     let extension = |attributes: &Attributes| match (attributes.signext, attributes.zeroext) {
         (true, _) => Some(Extension::Sign),
         (_, true) => Some(Extension::Zero),
@@ -240,7 +199,7 @@ fn extension(attributes: [Option<&Attributes>; 2]) -> Extension {
 }
 
 /// One for each scalar of `ty`.
-fn parameters(
+pub(super) fn parameters(
     context: Context<'_>,
     ty: &Type,
     attributes: [Option<&Attributes>; 2],
@@ -256,12 +215,20 @@ fn parameters(
             align,
         })
     });
-    let parameter = |ty| Parameter {
+    let members = members(context, ty)?;
+    let whole_align = if members.is_empty() {
+        1
+    } else {
+        layout.abi_align(module, ty)
+    };
+    let parameter = |member: &Member| Parameter {
         extension: extension(attributes),
         by_value,
-        ..Parameter::plain(ty)
+        offset: member.offset,
+        whole_align,
+        ..Parameter::plain(member.ty)
     };
-    let mut members: Vec<_> = scalar_types(context, ty)?.map(parameter).collect();
+    let mut members: Vec<_> = members.iter().map(parameter).collect();
     let mut later_parts = 0;
     for (position, member) in members.iter_mut().enumerate().rev() {
         (member.is_later_member, member.later_parts) = (position > 0, later_parts);

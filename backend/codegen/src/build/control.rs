@@ -29,6 +29,17 @@ impl Builder<'_, '_> {
                 default,
                 cases,
             } => self.switch(value, *default, cases)?,
+            InstructionKind::IndirectBr { address, targets } => {
+                let address = self.value_of(address)?;
+                let targets = targets.iter().map(|target| self.info.block(*target));
+                self.jump_to_one_of(targets.collect(), Opcode::BrInd, &[address]);
+            }
+            InstructionKind::Invoke { normal, unwind, .. } => {
+                let targets = [*normal, *unwind].map(|target| self.info.block(target));
+                self.jump(targets[0]);
+                self.function.set_successors(self.block, &targets);
+            }
+            InstructionKind::Resume { value } => self.resume(value)?,
             InstructionKind::Unreachable => {}
             other => return Err(unsupported_instruction(other)),
         }
@@ -45,6 +56,20 @@ impl Builder<'_, '_> {
         if !self.is_next(target) {
             self.end_with_jump(chain, target);
         }
+    }
+
+    /// Ends the block with a node that computes where to go.
+    pub(super) fn jump_to_one_of(
+        &mut self,
+        mut targets: Vec<BlockNumber>,
+        opcode: Opcode,
+        operands: &[Value],
+    ) {
+        targets.sort_unstable();
+        self.function.set_successors(self.block, &targets);
+        let operands = [&[self.control_root()], operands].concat();
+        let jump = self.dag.unfolded(opcode, ValueType::Chain, &operands);
+        self.dag.set_root(jump);
     }
 
     /// Both edges get a node, even one to the next block, so that the two can be exchanged later.

@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
-use dagdbg_ir::{BlockId, Body, Function, InstructionKind, Operand, Type, ValueId};
+use dagdbg_ir::{BlockId, Body, Call, Function, Instruction, InstructionKind, Type, ValueId};
 use dagdbg_trace::{BlockNumber, IrLine, Name, ValueType};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Job;
+use super::call::intrinsic_name;
+use super::exports::find_exports;
 use super::live_out::LiveOut;
 use super::phis::PhiTable;
-use super::values::scalar_types;
+use super::types::member_types;
+use super::{Job, Work};
+use crate::calls::Incoming;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
 use crate::machine::{FrameIndex, MachineFunction, VirtReg};
@@ -34,6 +37,7 @@ pub(crate) struct FunctionInfo<'a> {
     pub(super) phis: PhiTable<'a>,
     pub(super) live_outs: FxHashMap<VirtReg, LiveOut>,
     pub(super) live_ins: Vec<(PhysReg, VirtReg)>,
+    pub(super) incoming: Incoming,
     /// The `sret` argument, if the function has to return it.
     pub(super) returned_pointer: Option<ValueId>,
 }
@@ -67,12 +71,13 @@ impl<'a> FunctionInfo<'a> {
             body,
             blocks: Vec::new(),
             ir_blocks: Vec::new(),
-            is_exported: find_exports(body),
+            is_exported: find_exports(context, body),
             registers: FxHashMap::default(),
             stack_objects: FxHashMap::default(),
             phis: PhiTable::new(body),
             live_outs: FxHashMap::default(),
             live_ins: Vec::new(),
+            incoming: Incoming::default(),
             returned_pointer: sret.filter(|_| context.target.abi.returns_struct_pointer),
         };
         if let Some(pointer) = info.returned_pointer {
@@ -80,7 +85,45 @@ impl<'a> FunctionInfo<'a> {
         }
         info.make_blocks(function);
         info.make_stack_objects(function);
+        let is_dynamic_alloca = |instruction: &Instruction| {
+            matches!(instruction.kind, InstructionKind::Alloca { .. })
+                && instruction
+                    .result
+                    .is_some_and(|id| !info.stack_objects.contains_key(&id))
+        };
+        function.frame.has_variable_size = info.instructions().any(is_dynamic_alloca);
+        if function.frame.has_variable_size || info.calls_intrinsic("frameaddress") {
+            function.frame.pointer = context.target.hooks.frame_pointer();
+        }
         info
+    }
+
+    /// Those of the blocks that can be reached.
+    pub(super) fn instructions(&self) -> impl Iterator<Item = &'a Instruction> + use<'a> {
+        let blocks = self.body.blocks().filter(|(_, block)| block.reachable);
+        blocks.flat_map(|(_, block)| &block.instructions)
+    }
+
+    pub(super) fn has_call(&self, test: impl Fn(&Call) -> bool) -> bool {
+        let mut instructions = self.instructions();
+        instructions.any(|it| matches!(&it.kind, InstructionKind::Call(call) if test(call)))
+    }
+
+    pub(super) fn calls_intrinsic(&self, stem: &str) -> bool {
+        let name = |call: &Call| intrinsic_name(self.context, call);
+        self.has_call(|call| name(call).is_some_and(|name| name.starts_with(stem)))
+    }
+
+    /// The virtual register that gets what `physical` holds when the function starts.
+    pub(super) fn live_in(
+        &mut self,
+        function: &mut MachineFunction<'_>,
+        physical: PhysReg,
+        ty: ValueType,
+    ) -> Result<VirtReg> {
+        let register = new_register(function, ty)?;
+        self.live_ins.push((physical, register));
+        Ok(register)
     }
 
     fn make_blocks(&mut self, function: &mut MachineFunction<'_>) {
@@ -89,6 +132,10 @@ impl<'a> FunctionInfo<'a> {
             if block.reachable {
                 previous = Some(function.new_block(plain_name(&block.name), previous));
                 self.ir_blocks.push(id);
+            }
+            if block.address_taken {
+                let place = previous.filter(|_| block.reachable);
+                function.taken_labels.push((block.name.clone(), place));
             }
             self.blocks.push(previous.filter(|_| block.reachable));
         }
@@ -140,7 +187,7 @@ impl<'a> FunctionInfo<'a> {
                     jobs.push(Job {
                         block: self.block(*block),
                         ir_block: *block,
-                        decision: None,
+                        work: Work::Block,
                     });
                     stack.pop();
                 }
@@ -184,7 +231,7 @@ impl<'a> FunctionInfo<'a> {
 
 pub(super) fn new_registers(function: &mut MachineFunction<'_>, ty: &Type) -> Result<Registers> {
     let mut registers = Registers::new();
-    for scalar in scalar_types(function.context, ty)? {
+    for scalar in member_types(function.context, ty)? {
         let (part, count) = function.context.target.register_parts(scalar);
         for _ in 0..count {
             registers.push(new_register(function, part)?);
@@ -197,29 +244,6 @@ pub(super) fn new_register(function: &mut MachineFunction<'_>, ty: ValueType) ->
     let class = function.context.target.registers.class_for(ty);
     Ok(function
         .new_register(class.ok_or_else(|| Fault::target(format!("no register class holds {ty}")))?))
-}
-
-fn find_exports(body: &Body) -> Vec<bool> {
-    let mut is_exported = vec![false; body.value_count()];
-    for (block, instructions) in body.blocks().filter(|(_, block)| block.reachable) {
-        for instruction in &instructions.instructions {
-            let is_read_elsewhere = match &instruction.kind {
-                InstructionKind::Phi { .. } => true,
-                InstructionKind::Switch { cases, .. } => cases.len() > 1,
-                _ => false,
-            };
-            instruction.kind.for_each_operand(|operand| {
-                if let Operand::Local(id) = operand {
-                    let home = body
-                        .value(*id)
-                        .definition
-                        .map_or(BlockId::ENTRY, |(home, _)| home);
-                    is_exported[id.index()] |= is_read_elsewhere || home != block;
-                }
-            });
-        }
-    }
-    is_exported
 }
 
 /// A name as dumps have it: nothing for a number, and quoted only if it could break the line.

@@ -1,94 +1,19 @@
-//! Calls to `llvm.*`, which become nodes rather than calls.
+//! Calls to `llvm.*`, most of which become nodes rather than calls.
 
-use dagdbg_ir::{Argument, Call, Operand};
+mod float;
+mod memory;
+mod table;
+
+use dagdbg_ir::{Call, ConstantKind, Operand};
 use dagdbg_trace::ValueType;
 use smallvec::smallvec;
 
-use super::values::scalar_types;
-use super::{Builder, Values};
-use crate::block_copy::{Region, Source, Transfer};
-use crate::dag::{Condition, Extension, Node, Opcode, Payload, Value, result};
+use super::types::member_types;
+use super::{Builder, Values, arithmetic};
+use crate::calls::Tail;
+use crate::dag::{Condition, Extension, Flags, Node, Opcode, Value, result, with_element};
 use crate::fault::{Fault, Result};
-
-#[derive(Clone, Copy)]
-enum Intrinsic {
-    /// A node of this many operands, all of the result's type.
-    Simple(Opcode, usize),
-    /// The second opcode is for when zero is poison.
-    CountZeros(Opcode, Opcode),
-    /// The second opcode is for when both halves are the same value.
-    FunnelShift(Opcode, Opcode),
-    WithOverflow(Opcode),
-    /// -1, 0 or 1, by this "less than".
-    Order(Condition),
-    Copy,
-    CopyInline,
-    Move,
-    Fill,
-    FillInline,
-    Lifetime(Opcode),
-    Trap,
-    /// Its first argument.
-    Identity,
-    /// It tells the optimizer something; any result is undefined.
-    Hint,
-    /// The optimizer did not find out, so the answer is no.
-    IsConstant,
-    ObjectSize,
-}
-
-/// A name matches itself and its overloads, such as `smax.i32`. The first match counts.
-const INTRINSICS: &[(&str, Intrinsic)] = {
-    use Intrinsic::*;
-    &[
-        ("smin", Simple(Opcode::SMin, 2)),
-        ("smax", Simple(Opcode::SMax, 2)),
-        ("umin", Simple(Opcode::UMin, 2)),
-        ("umax", Simple(Opcode::UMax, 2)),
-        ("abs", Simple(Opcode::Abs, 1)),
-        ("bswap", Simple(Opcode::Bswap, 1)),
-        ("bitreverse", Simple(Opcode::BitReverse, 1)),
-        ("ctpop", Simple(Opcode::Ctpop, 1)),
-        ("ptrmask", Simple(Opcode::And, 2)),
-        ("sadd.sat", Simple(Opcode::SAddSat, 2)),
-        ("uadd.sat", Simple(Opcode::UAddSat, 2)),
-        ("ssub.sat", Simple(Opcode::SSubSat, 2)),
-        ("usub.sat", Simple(Opcode::USubSat, 2)),
-        ("ctlz", CountZeros(Opcode::Ctlz, Opcode::CtlzZeroUndef)),
-        ("cttz", CountZeros(Opcode::Cttz, Opcode::CttzZeroUndef)),
-        ("fshl", FunnelShift(Opcode::Fshl, Opcode::Rotl)),
-        ("fshr", FunnelShift(Opcode::Fshr, Opcode::Rotr)),
-        ("sadd.with.overflow", WithOverflow(Opcode::SAddO)),
-        ("uadd.with.overflow", WithOverflow(Opcode::UAddO)),
-        ("ssub.with.overflow", WithOverflow(Opcode::SSubO)),
-        ("usub.with.overflow", WithOverflow(Opcode::USubO)),
-        ("smul.with.overflow", WithOverflow(Opcode::SMulO)),
-        ("umul.with.overflow", WithOverflow(Opcode::UMulO)),
-        ("scmp", Order(Condition::Lt)),
-        ("ucmp", Order(Condition::Ult)),
-        ("memcpy.inline", CopyInline),
-        ("memcpy", Copy),
-        ("memmove", Move),
-        ("memset.inline", FillInline),
-        ("memset", Fill),
-        ("lifetime.start", Lifetime(Opcode::LifetimeStart)),
-        ("lifetime.end", Lifetime(Opcode::LifetimeEnd)),
-        ("trap", Trap),
-        ("ubsantrap", Trap),
-        ("expect", Identity),
-        ("launder.invariant.group", Identity),
-        ("strip.invariant.group", Identity),
-        ("assume", Hint),
-        ("donothing", Hint),
-        ("sideeffect", Hint),
-        ("prefetch", Hint),
-        ("invariant", Hint),
-        ("var.annotation", Hint),
-        ("experimental.noalias.scope.decl", Hint),
-        ("is.constant", IsConstant),
-        ("objectsize", ObjectSize),
-    ]
-};
+use table::Intrinsic;
 
 impl Builder<'_, '_> {
     /// `name` is without its `llvm.`.
@@ -96,45 +21,26 @@ impl Builder<'_, '_> {
         &mut self,
         name: &str,
         call: &Call,
-        may_be_tail_call: bool,
+        promises: dagdbg_ir::Flags,
+        tail: Tail<'_>,
     ) -> Result<Values> {
-        let is_overload = |stem: &str| {
-            name.strip_prefix(stem)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        // These have a known stem, but another meaning.
-        let is_variant = name.contains(".element.unordered.") || name.starts_with("memset.pattern");
-        let Some(&(_, intrinsic)) = INTRINSICS
-            .iter()
-            .find(|(stem, _)| is_overload(stem) && !is_variant)
-        else {
-            return Err(Fault::unsupported(format!(
-                "the intrinsic `llvm.{}`",
-                name.escape_debug()
-            )));
-        };
-        let types: Vec<_> = scalar_types(self.dag.context, &call.ty.return_type)?.collect();
+        let shown = name.escape_debug();
+        let unknown = || Fault::unsupported(format!("the intrinsic `llvm.{shown}`"));
+        let intrinsic = table::find(name).ok_or_else(unknown)?;
+        let types: Vec<_> = member_types(self.dag.context, &call.ty.return_type)?.collect();
         let values = match intrinsic {
-            Intrinsic::Copy
-            | Intrinsic::CopyInline
-            | Intrinsic::Move
-            | Intrinsic::Fill
-            | Intrinsic::FillInline => self.memory_intrinsic(intrinsic, call, may_be_tail_call)?,
-            _ => self.lower_intrinsic(intrinsic, call, &types)?,
+            Intrinsic::Memory(which) => self.memory_intrinsic(which, call, tail)?,
+            Intrinsic::Stack(which) => self.stack_intrinsic(which, call)?,
+            _ => self.lower_intrinsic(intrinsic, call, &types, arithmetic::flags(promises))?,
         };
-        let values = values.filter(|values| {
-            values
-                .iter()
-                .map(|value| self.dag.ty(*value))
-                .eq(types.iter().copied())
-        });
-        values.ok_or_else(|| {
-            Fault::unsupported(format!(
-                "`llvm.{}` with the type {}",
-                name.escape_debug(),
+        let has_types = |values: &Values| values.iter().map(|it| self.dag.ty(*it)).eq(types);
+        match values {
+            Some(values) if has_types(&values) => Ok(values),
+            _ => Err(Fault::unsupported(format!(
+                "`llvm.{shown}` with the type {}",
                 call.ty
-            ))
-        })
+            ))),
+        }
     }
 
     /// `None` says that the call has a type that the intrinsic cannot have.
@@ -143,158 +49,145 @@ impl Builder<'_, '_> {
         intrinsic: Intrinsic,
         call: &Call,
         types: &[ValueType],
+        flags: Flags,
     ) -> Result<Option<Values>> {
-        let flag = |position: usize| is_true(call, position);
+        use Intrinsic::*;
+        let last = call.arguments.last().map(|argument| &argument.value);
         Ok(match (intrinsic, types) {
-            (Intrinsic::Simple(opcode, count), _) => self.simple(opcode, call, count)?,
-            (Intrinsic::CountZeros(plain, zero_undef), _) => {
-                self.simple(if flag(1) { zero_undef } else { plain }, call, 1)?
+            (Simple(opcode, count), _) => self.simple(opcode, call, count)?,
+            (CountZeros(_, opcode), _) if is_true(call, 1) => self.simple(opcode, call, 1)?,
+            (CountZeros(opcode, _), _) => self.simple(opcode, call, 1)?,
+            (FunnelShift(funnel, rotate), _) => self
+                .integers(call, 3)?
+                .map(|it| self.funnel_shift(funnel, rotate, &it)),
+            (WithOverflow(opcode), _) => self
+                .integers(call, 2)?
+                .map(|it| self.with_overflow(opcode, &it)),
+            (Order(less), &[ty]) => self
+                .integers(call, 2)?
+                .and_then(|it| self.order(less, &it, ty)),
+            (Float(opcode), &[ty]) => {
+                let operands = self.all_arguments(call)?;
+                self.float_node(opcode, ty, operands, flags)
             }
-            (Intrinsic::FunnelShift(funnel, rotate), _) => self.alike(call, 3)?.map(|operands| {
-                let (opcode, skipped) = if operands[0] == operands[1] {
-                    (rotate, 1)
-                } else {
-                    (funnel, 0)
-                };
-                smallvec![
-                    self.dag
-                        .op(opcode, self.dag.ty(operands[0]), &operands[skipped..])
-                ]
-            }),
-            (Intrinsic::WithOverflow(opcode), _) => self.alike(call, 2)?.map(|operands| {
-                let node = self.dag.node(
-                    opcode,
-                    &[self.dag.ty(operands[0]), ValueType::Integer(1)],
-                    &operands,
-                );
-                smallvec![result(node, 0), result(node, 1)]
-            }),
-            (Intrinsic::Order(less), &[ty]) => self.alike(call, 2)?.map(|operands| {
-                let [above, below] = [less.swapped(), less].map(|condition| {
-                    let holds = self.dag.compare(condition, operands[0], operands[1]);
-                    self.dag.resize(Extension::Zero, holds, ty)
-                });
-                smallvec![self.dag.binary(Opcode::Sub, above, below)]
-            }),
-            (Intrinsic::Lifetime(opcode), []) => call
-                .arguments
-                .last()
-                .map(|object| self.lifetime(opcode, &object.value)),
-            (Intrinsic::Trap, []) => {
-                Some(self.side_effect(Node::new(Opcode::Trap, &[ValueType::Chain], &[])))
+            (Reduce(opcode), _) => {
+                let operands = self.all_arguments(call)?;
+                self.reduce(opcode, &operands, flags)
             }
-            (Intrinsic::Identity, _) => self.alike(call, 1)?,
-            (Intrinsic::Hint, _) => Some(types.iter().map(|ty| self.dag.undef(*ty)).collect()),
-            (Intrinsic::IsConstant, &[ty]) => Some(smallvec![self.dag.constant(ty, 0)]),
-            (Intrinsic::ObjectSize, &[ty]) => Some(smallvec![
-                self.dag.constant(ty, if flag(1) { 0 } else { -1 })
-            ]),
+            (MultiplyAdd, _) => self
+                .alike(call, 3)?
+                .and_then(|it| self.multiply_add(&it, flags)),
+            (Canonicalize, _) => self.alike(call, 1)?.and_then(|it| self.canonicalize(it[0])),
+            (SineAndCosine, _) => self
+                .alike(call, 1)?
+                .and_then(|it| self.sine_and_cosine(it[0])),
+            (TwoResults(function), &[_, second]) => match self.all_arguments(call)?[..] {
+                [value] => self.two_results(function, value, second)?,
+                _ => None,
+            },
+            (LoadRelative, _) => match self.all_arguments(call)?[..] {
+                [table, offset] => self.load_relative(table, offset),
+                _ => None,
+            },
+            (Lifetime(opcode), []) => last.map(|object| self.lifetime(opcode, object)),
+            (Effect(opcode), []) => {
+                Some(self.side_effect(Node::new(opcode, &[ValueType::Chain], &[])))
+            }
+            (ThreadPointer, _) => {
+                let word = self.dag.context.target.pointer_type;
+                Some(smallvec![self.dag.unfolded(
+                    Opcode::ThreadPointer,
+                    word,
+                    &[]
+                )])
+            }
+            (Identity, _) => self.alike(call, 1)?,
+            (Hint, _) => Some(types.iter().map(|ty| self.dag.undef(*ty)).collect()),
+            (TypeId, &[ty]) => self.answer(ty, last.map_or(0, type_number)),
+            (Answer(answer), &[ty]) => self.answer(ty, answer),
+            (ObjectSize, &[ty]) => self.answer(ty, if is_true(call, 1) { 0 } else { -1 }),
             _ => None,
         })
     }
 
+    fn all_arguments(&mut self, call: &Call) -> Result<Values> {
+        let arguments = call.arguments.iter();
+        arguments
+            .map(|argument| self.defined_value_of(&argument.value))
+            .collect()
+    }
+
     /// The first `count` arguments, if there are that many and they have one type.
     fn alike(&mut self, call: &Call, count: usize) -> Result<Option<Values>> {
-        let values = call
-            .arguments
-            .iter()
-            .take(count)
-            .map(|argument| self.defined_value_of(&argument.value));
+        let arguments = call.arguments.iter().take(count);
+        let values = arguments.map(|argument| self.defined_value_of(&argument.value));
         let values: Values = values.collect::<Result<_>>()?;
-        let are_alike = values.len() == count
-            && values
-                .iter()
-                .all(|value| self.dag.ty(*value) == self.dag.ty(values[0]));
-        Ok(are_alike.then_some(values))
+        let is_like_first = |value: &Value| self.dag.ty(*value) == self.dag.ty(values[0]);
+        Ok((values.len() == count && values.iter().all(is_like_first)).then_some(values))
+    }
+
+    /// The same, if they are integers or vectors of them.
+    fn integers(&mut self, call: &Call, count: usize) -> Result<Option<Values>> {
+        Ok(self
+            .alike(call, count)?
+            .filter(|values| self.dag.ty(values[0]).is_integer()))
     }
 
     /// An expansion may use an operand twice, and each use of `undef` may see another value.
     fn defined_value_of(&mut self, operand: &Operand) -> Result<Value> {
         let value = self.value_of(operand)?;
         Ok(match self.dag.is_undef(value) {
-            true => self.dag.constant(self.dag.ty(value), 0),
+            true => self.dag.zero(self.dag.ty(value)),
             false => value,
         })
     }
 
+    fn answer(&mut self, ty: ValueType, number: i128) -> Option<Values> {
+        ty.is_scalar_integer()
+            .then(|| smallvec![self.dag.constant(ty, number)])
+    }
+
     fn simple(&mut self, opcode: Opcode, call: &Call, count: usize) -> Result<Option<Values>> {
-        let operands = self.alike(call, count)?.filter(|operands| {
-            opcode != Opcode::Bswap || self.dag.bits(operands[0]).is_multiple_of(16)
-        });
-        Ok(operands
-            .map(|operands| smallvec![self.dag.op(opcode, self.dag.ty(operands[0]), &operands)]))
-    }
-
-    fn memory_intrinsic(
-        &mut self,
-        intrinsic: Intrinsic,
-        call: &Call,
-        may_be_tail_call: bool,
-    ) -> Result<Option<Values>> {
-        let [to, from, size, _] = &call.arguments[..] else {
-            return Ok(None);
-        };
-        let size = self.value_of(&size.value)?;
-        let source = match intrinsic {
-            Intrinsic::Fill | Intrinsic::FillInline => {
-                let byte = self.value_of(&from.value)?;
-                (self.dag.bits(byte) == 8).then_some(Source::Fill(byte))
-            }
-            Intrinsic::Move => self.region(from, size)?.map(Source::Move),
-            _ => self.region(from, size)?.map(Source::Copy),
-        };
-        let (Some(to), Some(source)) = (self.region(to, size)?, source) else {
-            return Ok(None);
-        };
-        let transfer = Transfer {
-            to,
-            source,
-            size,
-            is_volatile: is_true(call, 3),
-        };
-        let chain = self.root();
-        if let Intrinsic::CopyInline | Intrinsic::FillInline = intrinsic {
-            let chain = transfer.lower_without_call(self.dag, chain)?;
-            self.dag.set_root(chain);
-        } else {
-            let lowered = transfer.lower(self.dag, chain, may_be_tail_call)?;
-            self.continue_after(&lowered);
-        }
-        Ok(Some(Values::new()))
-    }
-
-    /// `size` bytes behind an argument, if that is a pointer.
-    fn region(&mut self, pointer: &Argument, size: Value) -> Result<Option<Region>> {
-        if !self.info.body.type_of(&pointer.value).is_pointer() {
-            return Ok(None);
-        }
-        let mut place = self.place(&pointer.value, pointer.attributes.align.unwrap_or(1));
-        let known = self
-            .dag
-            .as_constant(size)
-            .zip(self.bytes_behind(&pointer.value));
-        place.is_dereferenceable =
-            known.is_some_and(|(size, bytes)| size.unsigned() <= bytes.into());
-        let address = self.value_of(&pointer.value)?;
-        Ok(Some(Region { address, place }))
-    }
-
-    fn lifetime(&mut self, opcode: Opcode, pointer: &Operand) -> Values {
-        let local = self
-            .underlying_object(pointer)
-            .and_then(|(object, _)| object.as_local());
-        let Some(object) = local
-            .and_then(|id| self.info.stack_objects.get(&id))
-            .map(|object| object.index)
+        let operands = self.integers(call, count)?;
+        let Some(operands) = operands
+            .filter(|it| opcode != Opcode::Bswap || self.dag.bits(it[0]).is_multiple_of(16))
         else {
-            return Values::new();
+            return Ok(None);
         };
-        let pointer = self.dag.context.target.pointer_type;
-        let slot = self
-            .dag
-            .leaf(Opcode::TargetFrameIndex, pointer, Payload::Frame(object));
-        let bytes = Payload::Lifetime(self.dag.frame.size(object));
-        self.side_effect(Node::new(opcode, &[ValueType::Chain], &[slot]).with_payload(bytes))
+        Ok(Some(smallvec![self.dag.op(
+            opcode,
+            self.dag.ty(operands[0]),
+            &operands
+        )]))
+    }
+
+    fn funnel_shift(&mut self, funnel: Opcode, rotate: Opcode, operands: &[Value]) -> Values {
+        let ty = self.dag.ty(operands[0]);
+        smallvec![match operands[0] == operands[1] {
+            true => self.dag.op(rotate, ty, &operands[1..]),
+            false => self.dag.op(funnel, ty, operands),
+        }]
+    }
+
+    fn with_overflow(&mut self, opcode: Opcode, operands: &[Value]) -> Values {
+        let ty = self.dag.ty(operands[0]);
+        let node = self.dag.node(
+            opcode,
+            &[ty, with_element(ty, ValueType::Integer(1))],
+            operands,
+        );
+        smallvec![result(node, 0), result(node, 1)]
+    }
+
+    fn order(&mut self, less: Condition, operands: &[Value], ty: ValueType) -> Option<Values> {
+        if !ty.is_integer() || ty.element_count() != self.dag.ty(operands[0]).element_count() {
+            return None;
+        }
+        let [above, below] = [less.swapped(), less].map(|condition| {
+            let holds = self.dag.compare(condition, operands[0], operands[1]);
+            self.dag.resize(Extension::Zero, holds, ty)
+        });
+        Some(smallvec![self.dag.binary(Opcode::Sub, above, below)])
     }
 
     /// Gives `node` the root as its chain, and makes it the root.
@@ -312,4 +205,12 @@ fn is_true(call: &Call, position: usize) -> bool {
         .get(position)
         .and_then(|argument| argument.value.as_constant());
     flag.is_some_and(|flag| flag.as_unsigned() == Some(1))
+}
+
+/// Without exception tables, any numbers that differ will do.
+fn type_number(type_info: &Operand) -> i128 {
+    match type_info.as_constant().map(|constant| &constant.kind) {
+        Some(ConstantKind::Global(id)) => id.index() as i128 + 2,
+        _ => 1,
+    }
 }

@@ -1,38 +1,16 @@
 //! Addresses, loads and stores.
 
 use dagdbg_ir as ir;
-use dagdbg_ir::{Operand, Type, ValueId};
+use dagdbg_ir::{Operand, Type};
 use dagdbg_trace::ValueType;
 
-use super::function_info::StackObject;
-use super::values::members;
+use super::types::members;
 use super::{Builder, Values};
-use crate::dag::{Access, Extension, Flags, Opcode, Place, Value};
+use crate::dag::{Access, Extension, Flags, Opcode, Place, Value, vector_of, with_element};
 use crate::fault::{Fault, Result};
 use crate::layout::{Stride, strides};
 
 impl Builder<'_, '_> {
-    pub(super) fn alloca(&mut self, id: Option<ValueId>) -> Result<Values> {
-        match id.filter(|id| !self.info.stack_objects.contains_key(id)) {
-            Some(_) => Err(Fault::unsupported(
-                "an alloca of variable size, or outside the entry block",
-            )),
-            None => Ok(Values::new()),
-        }
-    }
-
-    pub(super) fn stack_address(&mut self, object: StackObject) -> Value {
-        let start = self.dag.frame_address(object.index);
-        if object.align <= self.dag.frame.align(object.index) {
-            return start;
-        }
-        let last = self
-            .dag
-            .with_constant(Opcode::Add, start, i128::from(object.align) - 1);
-        self.dag
-            .with_constant(Opcode::And, last, -i128::from(object.align))
-    }
-
     pub(super) fn element_address(
         &mut self,
         source: &Type,
@@ -63,6 +41,15 @@ impl Builder<'_, '_> {
                 (Stride::Element(size), None) => self.add_scaled(address, index, size)?,
             };
         }
+        // A field's index may be a vector too, though it is the same in every element.
+        let mut types = indices.iter().map(|index| self.info.body.type_of(index));
+        if let Some(Type::Vector { length, .. }) = types.find(|ty| ty.scalar() != *ty)
+            && !self.dag.ty(address).is_fixed_vector()
+        {
+            address = self
+                .dag
+                .splat(vector_of(self.dag.ty(address), *length), address);
+        }
         Ok(address)
     }
 
@@ -85,8 +72,17 @@ impl Builder<'_, '_> {
             .op_with_flags(Opcode::Add, ty, &[address, offset], flags)
     }
 
-    fn add_scaled(&mut self, address: Value, index: &Operand, size: u64) -> Result<Value> {
-        let index = self.value_of(index)?;
+    fn add_scaled(&mut self, mut address: Value, index: &Operand, size: u64) -> Result<Value> {
+        let mut index = self.value_of(index)?;
+        // With a vector on either side there is one address for each element.
+        if self.dag.ty(index).is_fixed_vector() != self.dag.ty(address).is_fixed_vector() {
+            let [base_type, index_type] = [address, index].map(|value| self.dag.ty(value));
+            if base_type.is_fixed_vector() {
+                index = self.dag.splat(with_element(base_type, index_type), index);
+            } else {
+                address = self.dag.splat(with_element(index_type, base_type), address);
+            }
+        }
         let index = self
             .dag
             .resize(Extension::Sign, index, self.dag.ty(address));
@@ -106,7 +102,7 @@ impl Builder<'_, '_> {
     ) -> Result<Values> {
         let members = members(self.dag.context, ty)?;
         let base = self.value_of(pointer)?;
-        let mut place = self.accessed_place(pointer, access, ty)?;
+        let mut place = self.accessed_place(pointer, access, ty);
         let context = self.dag.context;
         let size = context.target.layout.store_size(context.module, ty);
         place.is_dereferenceable = context.recording
@@ -149,7 +145,7 @@ impl Builder<'_, '_> {
         let ty = self.info.body.type_of(value);
         let members = members(self.dag.context, ty)?;
         let (values, base) = (self.values_of(value)?, self.value_of(pointer)?);
-        let place = self.accessed_place(pointer, access, ty)?;
+        let place = self.accessed_place(pointer, access, ty);
         let chain = self.root();
         let mut chains = Vec::new();
         for (member, value) in members.into_iter().zip(values) {
@@ -187,16 +183,9 @@ impl Builder<'_, '_> {
         Values::new()
     }
 
-    fn accessed_place(&self, pointer: &Operand, access: &ir::Access, ty: &Type) -> Result<Place> {
-        if access.ordering.is_some() {
-            return Err(Fault::unsupported("atomic loads and stores"));
-        }
+    fn accessed_place(&self, pointer: &Operand, access: &ir::Access, ty: &Type) -> Place {
         let context = self.dag.context;
-        Ok(self.place(
-            pointer,
-            access
-                .align
-                .unwrap_or_else(|| context.target.layout.abi_align(context.module, ty)),
-        ))
+        let natural = || context.target.layout.abi_align(context.module, ty);
+        self.place(pointer, access.align.unwrap_or_else(natural))
     }
 }

@@ -1,80 +1,19 @@
-//! From IR types and operands to value types and nodes.
+//! The nodes of IR values, within a block and between blocks.
 
-use dagdbg_ir::{Constant, ConstantExpr, ConstantKind, Operand, Type, ValueId};
-use dagdbg_trace::ValueType;
+use dagdbg_ir::{Operand, ValueId};
 use smallvec::{SmallVec, smallvec};
 
+use super::types::{member_types, members, value_type};
 use super::{Builder, Values};
 use crate::calls::{join, split};
-use crate::context::Context;
-use crate::dag::{ENTRY, Extension, Opcode, Payload, Value, result};
+use crate::dag::{ENTRY, Extension, Opcode, Value, result};
 use crate::fault::{Fault, Result};
-use crate::int::{Int, MAX_BITS};
 use crate::machine::VirtReg;
-use crate::symbol::{Symbol, SymbolName};
-
-/// Real code handles large aggregates in memory, not as values.
-const MAX_MEMBERS: usize = 4096;
-
-/// One scalar of an IR value, and how many bytes into the value it lies in memory.
-#[derive(Clone, Copy)]
-pub(super) struct Member {
-    pub(super) ty: ValueType,
-    pub(super) offset: u64,
-}
-
-pub(super) fn scalar_type(context: Context<'_>, ty: &Type) -> Result<ValueType> {
-    match ty {
-        Type::Int(bits @ ..=MAX_BITS) => Ok(ValueType::Integer(*bits)),
-        Type::Pointer { .. } => Ok(context.target.pointer_type),
-        _ => Err(Fault::unsupported(format!("values of type `{ty}`"))),
-    }
-}
-
-pub(super) fn scalar_types(
-    context: Context<'_>,
-    ty: &Type,
-) -> Result<impl Iterator<Item = ValueType> + use<>> {
-    Ok(members(context, ty)?.into_iter().map(|member| member.ty))
-}
-
-pub(super) fn members(context: Context<'_>, whole: &Type) -> Result<SmallVec<[Member; 1]>> {
-    let Context { module, target, .. } = context;
-    let mut members = SmallVec::new();
-    let mut waiting: SmallVec<[_; 4]> = smallvec![(whole, 0)];
-    for _ in 0..MAX_MEMBERS {
-        match waiting.pop() {
-            None => return Ok(members),
-            Some((Type::Void, _)) => {}
-            Some((Type::Array { length, element }, offset)) => {
-                let stride = target.layout.alloc_size(module, element);
-                let indices = (0..(*length).min(MAX_MEMBERS as u64)).rev();
-                waiting.extend(indices.map(|index| (&**element, offset + index * stride)));
-            }
-            Some((ty, offset)) => match module
-                .struct_type(ty)
-                .zip(target.layout.struct_layout(module, ty))
-            {
-                Some((fields, layout)) => {
-                    let fields = fields.fields.iter().zip(&layout.offsets).rev();
-                    waiting.extend(fields.map(|(field, start)| (field, offset + start)));
-                }
-                None => members.push(Member {
-                    ty: scalar_type(context, ty)?,
-                    offset,
-                }),
-            },
-        }
-    }
-    Err(Fault::unsupported(format!(
-        "a value with over {MAX_MEMBERS} members"
-    )))
-}
 
 impl Builder<'_, '_> {
     /// The node of an operand whose type is not an aggregate.
     pub(super) fn value_of(&mut self, operand: &Operand) -> Result<Value> {
-        scalar_type(self.dag.context, self.info.body.type_of(operand))?;
+        value_type(self.dag.context, self.info.body.type_of(operand))?;
         Ok(self.values_of(operand)?[0])
     }
 
@@ -139,7 +78,7 @@ impl Builder<'_, '_> {
         let context = self.dag.context;
         let mut registers = self.info.registers_of(self.function, id)?.into_iter();
         let mut values = Values::new();
-        for ty in scalar_types(context, &self.info.body.value(id).ty)? {
+        for ty in member_types(context, &self.info.body.value(id).ty)? {
             let (part, count) = context.target.register_parts(ty);
             let read = |register: VirtReg| {
                 let copy = self.dag.copy_from_register(ENTRY, register.into(), part);
@@ -150,84 +89,6 @@ impl Builder<'_, '_> {
             values.push(join(self.dag, &parts, ty, Extension::Any));
         }
         Ok(values)
-    }
-
-    fn constant(&mut self, constant: &Constant) -> Result<Values> {
-        let types = scalar_types(self.dag.context, &constant.ty)?;
-        Ok(match &constant.kind {
-            ConstantKind::Undef | ConstantKind::Poison => {
-                types.map(|ty| self.dag.undef(ty)).collect()
-            }
-            ConstantKind::Null | ConstantKind::Zero => {
-                types.map(|ty| self.dag.constant(ty, 0)).collect()
-            }
-            ConstantKind::Int(value) => types
-                .map(|ty| self.dag.constant(ty, value.cast_signed()))
-                .collect(),
-            ConstantKind::Bytes(bytes) => bytes
-                .iter()
-                .map(|byte| self.dag.int(Int::new(8, (*byte).into())))
-                .collect(),
-            ConstantKind::Aggregate(members) => {
-                let members = members.iter().map(|member| self.constant(member));
-                members
-                    .collect::<Result<Vec<_>>>()?
-                    .into_iter()
-                    .flatten()
-                    .collect()
-            }
-            ConstantKind::Global(id)
-                if self.dag.context.module.global(*id).thread_local.is_some() =>
-            {
-                return Err(Fault::unsupported("thread-local variables"));
-            }
-            ConstantKind::Global(id) => {
-                let global = Payload::Symbol(Symbol::new(SymbolName::Global(*id)));
-                types
-                    .map(|ty| self.dag.leaf(Opcode::GlobalAddress, ty, global.clone()))
-                    .collect()
-            }
-            ConstantKind::Expr(expression) => self.constant_expression(expression, &constant.ty)?,
-            _ => return Err(Fault::unsupported("the address of a block")),
-        })
-    }
-
-    /// A constant expression is built like the instruction that it spells.
-    fn constant_expression(&mut self, expression: &ConstantExpr, ty: &Type) -> Result<Values> {
-        let operand = |constant: &Constant| Operand::Constant(constant.clone());
-        Ok(smallvec![match expression {
-            ConstantExpr::GetElementPtr {
-                source_type,
-                base,
-                indices,
-                inbounds,
-            } => {
-                let indices: Vec<_> = indices.iter().map(operand).collect();
-                self.element_address(source_type, &operand(base), &indices, *inbounds)?
-            }
-            ConstantExpr::Cast { op, value } => self.cast(*op, &operand(value), ty)?,
-            ConstantExpr::Binary { op, left, right } => {
-                self.binary(
-                    *op,
-                    dagdbg_ir::Flags::default(),
-                    &operand(left),
-                    &operand(right),
-                )?
-            }
-            ConstantExpr::ICmp {
-                predicate,
-                left,
-                right,
-            } => self.compare(*predicate, &operand(left), &operand(right))?,
-            ConstantExpr::Select {
-                condition,
-                if_true,
-                if_false,
-            } => {
-                return self.select(&operand(condition), &operand(if_true), &operand(if_false));
-            }
-            _ => return Err(Fault::unsupported("floating-point constant expressions")),
-        }])
     }
 
     pub(super) fn extract_value(&mut self, aggregate: &Operand, indices: &[u32]) -> Result<Values> {

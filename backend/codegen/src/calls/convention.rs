@@ -58,6 +58,35 @@ pub(super) fn assign(
     })
 }
 
+/// If they do not, the caller passes the address of some memory for them, as a first argument.
+pub(crate) fn fit_result_registers(target: &Target, results: &[Parameter]) -> bool {
+    assign_results(target, results.iter().copied()).is_ok()
+}
+
+/// Where `count` results of a legal type are returned.
+pub(crate) fn result_registers(
+    target: &Target,
+    ty: ValueType,
+    count: usize,
+) -> Result<Vec<PhysReg>> {
+    let homes = assign_results(target, std::iter::repeat_n(Parameter::plain(ty), count))?;
+    Ok(homes
+        .into_iter()
+        .flatten()
+        .map(|(register, _)| register)
+        .collect())
+}
+
+/// Whether a variadic argument of this type is the address of a copy.
+pub(crate) fn is_passed_indirectly(target: &Target, ty: ValueType) -> bool {
+    let parameter = Parameter {
+        is_variadic: true,
+        ..Parameter::plain(ty)
+    };
+    let assignment = assign(target, &target.abi.arguments, [parameter].into_iter(), true);
+    assignment.is_ok_and(|it| matches!(it.passings[..], [Passing::Indirect(_)]))
+}
+
 /// The register and its type for each part of each result.
 pub(super) fn assign_results(
     target: &Target,
@@ -74,7 +103,7 @@ pub(super) fn assign_results(
     let assignment = assign(target, &target.abi.results, results, false).ok();
     let registers =
         assignment.and_then(|assignment| assignment.passings.iter().map(in_registers).collect());
-    registers.ok_or_else(|| Fault::unsupported("a result that does not fit the return registers"))
+    registers.ok_or_else(|| Fault::target("a result does not fit the return registers"))
 }
 
 struct Assigner<'t> {
@@ -213,7 +242,10 @@ impl Assigner<'_> {
             CcCondition::CalleeIsVariadic => self.is_variadic,
             CcCondition::ArgumentIsVariadic => part.parameter.is_variadic,
             CcCondition::FirstOfSeveralParts => part.count > 1 && part.earlier.is_empty(),
-            CcCondition::WiderThan(bits) => bits_of(part.parameter.ty) > *bits,
+            CcCondition::WiderThan(bits) => match part.parameter.ty {
+                ValueType::Vector { .. } => part.count as u32 * bits_of(part.ty) > *bits,
+                scalar => bits_of(scalar) > *bits,
+            },
         }
     }
 

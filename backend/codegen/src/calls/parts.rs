@@ -3,13 +3,40 @@
 use dagdbg_trace::ValueType;
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{Dag, Extension, Value, bits_of};
+use crate::dag::{Dag, Extension, Value, bits_of, element_of, length_of, with_element};
 
-/// The parts that registers hold, lowest first.
-pub(crate) fn split(dag: &mut Dag<'_>, value: Value, extension: Extension) -> SmallVec<[Value; 2]> {
+type Parts = SmallVec<[Value; 2]>;
+
+/// The parts that registers hold: lowest first, and element by element.
+pub(crate) fn split(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Parts {
+    let (_, count) = dag.context.target.register_parts(element_of(dag.ty(value)));
+    split_elements(dag, value, extension, count)
+}
+
+/// The same for a call, which leaves out the parts that only round a width up.
+pub(crate) fn passed_parts(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Parts {
+    let (_, count) = dag.context.target.passed_parts(element_of(dag.ty(value)));
+    split_elements(dag, value, extension, count)
+}
+
+fn split_elements(dag: &mut Dag<'_>, value: Value, extension: Extension, count: u32) -> Parts {
+    let mut parts = Parts::new();
+    for index in 0..length_of(dag.ty(value)) {
+        let element = dag.lane(value, index);
+        parts.extend(
+            split_scalar(dag, element, extension)
+                .into_iter()
+                .take(count as usize),
+        );
+    }
+    parts
+}
+
+fn split_scalar(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Parts {
     let (part, count) = dag.context.target.register_parts(dag.ty(value));
-    let whole = dag.resize(extension, value, ValueType::Integer(bits_of(part) * count));
-    let mut parts: SmallVec<_> = smallvec![whole];
+    let bits = dag.as_integer(value);
+    let whole = dag.resize(extension, bits, ValueType::Integer(bits_of(part) * count));
+    let mut parts: Parts = smallvec![whole];
     while parts.len() < count as usize {
         parts = parts
             .into_iter()
@@ -26,10 +53,16 @@ pub(crate) fn join(
     ty: ValueType,
     extension: Extension,
 ) -> Value {
+    let elements = parts.chunks(parts.len() / length_of(ty) as usize);
+    let join = |parts| join_scalar(dag, parts, element_of(ty), extension);
+    let elements: Parts = elements.map(join).collect();
+    dag.of_lanes(ty, &elements)
+}
+
+fn join_scalar(dag: &mut Dag<'_>, parts: &[Value], ty: ValueType, extension: Extension) -> Value {
     let whole = match *parts {
         [only] => dag.assert_extended(extension, only, bits_of(ty)),
         _ => {
-            // A call leaves out the parts that only round the width up.
             let mut parts = parts.to_vec();
             while !parts.len().is_power_of_two() {
                 parts.push(dag.undef(dag.ty(parts[0])));
@@ -37,7 +70,7 @@ pub(crate) fn join(
             pair_up(dag, &parts)
         }
     };
-    dag.truncate(whole, ty)
+    from_whole_parts(dag, whole, ty)
 }
 
 fn pair_up(dag: &mut Dag<'_>, parts: &[Value]) -> Value {
@@ -47,4 +80,21 @@ fn pair_up(dag: &mut Dag<'_>, parts: &[Value]) -> Value {
     let (low, high) = parts.split_at(parts.len() / 2);
     let halves = [pair_up(dag, low), pair_up(dag, high)];
     dag.build_pair(halves)
+}
+
+/// The integers that an argument is stored as when it is passed by its address. The callee may
+/// load whole parts, and trust what `signext` or `zeroext` says of the last.
+pub(super) fn whole_parts_type(dag: &Dag<'_>, ty: ValueType) -> ValueType {
+    let (part, count) = dag.context.target.passed_parts(element_of(ty));
+    with_element(ty, ValueType::Integer(bits_of(part) * count))
+}
+
+pub(super) fn in_whole_parts(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Value {
+    let bits = dag.as_integer(value);
+    dag.resize(extension, bits, whole_parts_type(dag, dag.ty(value)))
+}
+
+pub(super) fn from_whole_parts(dag: &mut Dag<'_>, whole: Value, ty: ValueType) -> Value {
+    let bits = dag.truncate(whole, with_element(ty, ValueType::Integer(bits_of(ty))));
+    dag.bitcast(bits, ty)
 }

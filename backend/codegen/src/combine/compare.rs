@@ -14,7 +14,7 @@ pub(super) const RULES: &[Rule] = &[
         "a constant goes on the right of a comparison",
         [SetCC],
         |dag, node| {
-            let (condition, left, right) = comparison(dag, node)?;
+            let (condition, left, right) = dag.as_comparison(node)?;
             let is_backwards = dag.as_constant(left).is_some() && dag.as_constant(right).is_none();
             is_backwards.then(|| dag.compare_as(dag.ty(node), condition.swapped(), right, left))
         }
@@ -24,7 +24,7 @@ pub(super) const RULES: &[Rule] = &[
         "no value of the left operand changes the answer",
         [SetCC],
         |dag, node| {
-            let (condition, left, right) = comparison(dag, node)?;
+            let (condition, left, right) = dag.as_comparison(node)?;
             let (bits, limit) = (
                 dag.bits(left),
                 dag.as_constant(right)
@@ -43,7 +43,7 @@ pub(super) const RULES: &[Rule] = &[
         "zero is the cheapest thing to compare with",
         [SetCC],
         |dag, node| {
-            let (condition, left, right) = comparison(dag, node)?;
+            let (condition, left, right) = dag.as_comparison(node)?;
             let condition = match (condition, dag.as_constant(right)?.signed()) {
                 (Condition::Gt, -1) => Condition::Ge,
                 (Condition::Le, -1) => Condition::Lt,
@@ -77,7 +77,7 @@ pub(super) const RULES: &[Rule] = &[
             let flag = dag
                 .matches(flag, ZeroExtend)
                 .map_or(flag, |[narrow]| narrow);
-            let (inner, left, right) = comparison(dag, flag)?;
+            let (inner, left, right) = dag.as_comparison(flag)?;
             let condition = if outer == Condition::Ne {
                 inner
             } else {
@@ -92,7 +92,7 @@ pub(super) const RULES: &[Rule] = &[
         [Xor],
         |dag, node| {
             let flag = flipped(dag, node)?;
-            let (condition, left, right) = comparison(dag, flag)?;
+            let (condition, left, right) = dag.as_comparison(flag)?;
             Some(dag.compare_as(dag.ty(node), condition.inverse(), left, right))
         }
     ),
@@ -170,14 +170,9 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-fn comparison(dag: &Dag<'_>, value: Value) -> Option<(Condition, Value, Value)> {
-    let [left, right, code] = dag.matches(value, SetCC)?;
-    Some((dag.condition(code), left, right))
-}
-
 /// The condition and the operand of `x == 0` or `x != 0`.
 fn test_of_zero(dag: &Dag<'_>, value: Value) -> Option<(Condition, Value)> {
-    let (condition, left, right) = comparison(dag, value)?;
+    let (condition, left, right) = dag.as_comparison(value)?;
     (condition.is_equality() && dag.as_constant(right)?.is_zero()).then_some((condition, left))
 }
 

@@ -3,7 +3,7 @@
 use dagdbg_trace::ValueType;
 
 use super::Opcode::*;
-use super::{Dag, Extension, Opcode, Payload, Value, bits_of};
+use super::{Dag, Extension, Opcode, Payload, Value, bits_of, is_plain_integer};
 use crate::int::Int;
 
 impl Dag<'_> {
@@ -16,24 +16,31 @@ impl Dag<'_> {
         operands: &[Value],
     ) -> Option<Value> {
         match (opcode, operands) {
-            (Truncate | AnyExtend | SignExtend | ZeroExtend, &[value]) => {
-                self.fold_resize(opcode, ty, value)
-            }
-            (Freeze, &[value]) if self.is_undef(value) => Some(self.constant(ty, 0)),
-            (_, &[value]) => Some(self.int(fold_unary(opcode, self.as_constant(value)?)?)),
-            (ExtractElement, &[whole, index]) => self.fold_extract(ty, whole, index),
-            (SignExtendInReg, &[value, narrow]) => self.fold_sign_extension(value, narrow),
-            (AssertSext | AssertZext, &[value, _]) => self.as_constant(value).map(|_| value),
-            (_, &[left, right]) if ty.is_integer() => self.fold_binary(opcode, left, right),
-            (SetCC, &[left, right, code]) => {
-                let (left, right) = (self.as_constant(left)?, self.as_constant(right)?);
-                Some(self.constant(ty, self.condition(code).holds(left, right).into()))
+            (Bitcast, &[value]) => self.fold_bitcast(ty, value),
+            (ExtractVectorElt, &[vector, index]) => self.fold_lane(vector, index),
+            (Truncate | AnyExtend | SignExtend | ZeroExtend, &[value]) if self.ty(value) == ty => {
+                Some(value)
             }
             (Select, &[condition, if_true, if_false]) => match self.as_constant(condition) {
                 Some(known) => Some(if known.is_zero() { if_false } else { if_true }),
                 None if self.is_undef(condition) || if_true == if_false => Some(if_false),
                 None => None,
             },
+            (Freeze, &[value]) if self.is_undef(value) => Some(self.zero(ty)),
+            _ if !ty.is_scalar_integer() => None,
+            (Truncate | AnyExtend | SignExtend | ZeroExtend, &[value]) => {
+                self.fold_resize(opcode, ty, value)
+            }
+
+            (_, &[value]) => Some(self.int(fold_unary(opcode, self.as_constant(value)?)?)),
+            (ExtractElement, &[whole, index]) => self.fold_extract(ty, whole, index),
+            (SignExtendInReg, &[value, narrow]) => self.fold_sign_extension(value, narrow),
+            (AssertSext | AssertZext, &[value, _]) => self.as_constant(value).map(|_| value),
+            (_, &[left, right]) if self.ty(left) == ty => self.fold_binary(opcode, left, right),
+            (SetCC, &[left, right, code]) => {
+                let (left, right) = (self.as_constant(left)?, self.as_constant(right)?);
+                Some(self.constant(ty, self.condition(code).holds(left, right).into()))
+            }
             _ => None,
         }
     }
@@ -42,17 +49,30 @@ impl Dag<'_> {
         self.opcode(value) == Undef
     }
 
-    fn fold_resize(&mut self, opcode: Opcode, ty: ValueType, value: Value) -> Option<Value> {
-        if self.ty(value) == ty {
-            return Some(value);
+    fn fold_bitcast(&mut self, ty: ValueType, value: Value) -> Option<Value> {
+        match (self.opcode(value), &self[value.node].payload) {
+            _ if self.ty(value) == ty => Some(value),
+            (Undef, _) => Some(self.undef(ty)),
+            (Bitcast, _) => Some(self.bitcast(self[value.node].operands[0], ty)),
+            (_, &Payload::Constant(bits)) if ty.is_scalar_integer() => Some(self.int(bits)),
+            (_, &Payload::Constant(bits)) if !ty.is_fixed_vector() => {
+                Some(self.float(ty, bits.unsigned()))
+            }
+            _ => None,
         }
-        if let Some(int) = self.as_constant(value) {
+    }
+
+    fn fold_resize(&mut self, opcode: Opcode, ty: ValueType, value: Value) -> Option<Value> {
+        if let Some(int) = self.as_constant(value).filter(|_| is_plain_integer(ty)) {
             let resize = if opcode == SignExtend {
                 Int::sign_extend
             } else {
                 Int::zero_extend
             };
             return Some(self.int(resize(int, bits_of(ty))));
+        }
+        if let Some(number) = self.as_number(value, opcode == SignExtend) {
+            return Some(self.big_constant(bits_of(ty), &number));
         }
         let inner = self[value.node].operands.first().copied();
         match (opcode, self.opcode(value)) {
@@ -76,8 +96,8 @@ impl Dag<'_> {
         if let Some(halves) = self.matches::<2>(whole, BuildPair) {
             return Some(halves[index as usize]);
         }
-        let half = self.as_constant(whole)?.shift_right(index * bits_of(ty));
-        Some(self.int(half.zero_extend(bits_of(ty))))
+        let number = self.as_number(whole, false)? >> (index * bits_of(ty));
+        Some(self.big_constant(bits_of(ty), &number))
     }
 
     fn fold_sign_extension(&mut self, value: Value, narrow: Value) -> Option<Value> {
@@ -96,20 +116,18 @@ impl Dag<'_> {
         if self.is_undef(left) || self.is_undef(right) {
             return self.fold_undef(opcode, left, right);
         }
-        let known_left = self.as_constant(left);
-        if opcode.is_shift() && known_left.is_some_and(Int::is_zero) {
-            return Some(left);
-        }
-        let constant = self.as_constant(right)?;
+        let (is_zero, constant) = (self.is_zero(right), self.as_constant(right));
+        let is_too_far = || constant.is_some_and(|count| count.as_shift_of(bits_of(ty)).is_none());
         match opcode {
-            Shl | Srl | Sra if constant.as_shift_of(bits_of(ty)).is_none() => Some(self.undef(ty)),
-            SDiv | UDiv | SRem | URem if constant.is_zero() => Some(self.undef(ty)),
-            Add | Sub | Or | Xor | Shl | Srl | Sra if constant.is_zero() => Some(left),
-            Add if self.local_symbol(left).is_some() => self.offset_global(left, constant),
-            Sub if self.local_symbol(left).is_some() => self.offset_global(left, -constant),
-            And if constant.is_zero() => Some(right),
-            And if constant.is_all_ones() => Some(left),
-            _ => Some(self.int(fold_constants(opcode, known_left?, constant)?)),
+            Shl | Srl | Sra if self.is_zero(left) => Some(left),
+            Shl | Srl | Sra if is_too_far() => Some(self.undef(ty)),
+            SDiv | UDiv | SRem | URem if is_zero => Some(self.undef(ty)),
+            Add | Sub | Or | Xor | Shl | Srl | Sra if is_zero => Some(left),
+            Add if self.local_symbol(left).is_some() => self.offset_global(left, constant?),
+            Sub if self.local_symbol(left).is_some() => self.offset_global(left, -constant?),
+            And if is_zero => Some(right),
+            And if self.is_all_ones(right) => Some(left),
+            _ => Some(self.int(fold_constants(opcode, self.as_constant(left)?, constant?)?)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! What can be told about a value's bits without running the code.
 
 use super::Opcode::*;
-use super::{Dag, Extension, Value};
+use super::{Dag, Extension, Value, is_plain_integer};
 use crate::int::{Int, low_bits};
 
 /// How many operands deep a question goes, as in LLVM.
@@ -141,7 +141,9 @@ impl Dag<'_> {
             Ctpop | Ctlz | Cttz => KnownBits::fitting(bits, bits.ilog2() + 1),
             SetCC => KnownBits::fitting(bits, 1),
             Select => operand(1).meet(operand(2)),
-            Truncate => operand(0).map(|mask| mask.zero_extend(bits)),
+            Truncate if self.has_plain_source(value) => {
+                operand(0).map(|mask| mask.zero_extend(bits))
+            }
             opcode => match self.extension_of(value) {
                 Some((extension, from)) if opcode == Load => {
                     KnownBits::unknown(bits).extend(extension, from, bits)
@@ -150,6 +152,10 @@ impl Dag<'_> {
                 None => KnownBits::unknown(bits),
             },
         }
+    }
+
+    fn has_plain_source(&self, value: Value) -> bool {
+        is_plain_integer(self.ty(self[value.node].operands[0]))
     }
 
     /// How many of the top bits are certainly equal; at least one.
@@ -190,7 +196,9 @@ impl Dag<'_> {
             SetCC => bits - 1,
             Sra => operand(0) + count().unwrap_or(0),
             Shl => operand(0).saturating_sub(count().unwrap_or(bits)),
-            Truncate => operand(0).saturating_sub(self.bits(node.operands[0]) - bits),
+            Truncate if self.has_plain_source(value) => {
+                operand(0).saturating_sub(self.bits(node.operands[0]) - bits)
+            }
             _ => match self.extension_of(value) {
                 Some((Extension::Sign, from)) => bits - from + 1,
                 Some((Extension::Zero, from)) => bits - from,

@@ -3,10 +3,10 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::{Condition, Dag, ENTRY, Extension, Flags, Node, Opcode, Payload, Phase, Value};
-use super::{bits_of, result};
-use crate::int::{Int, low_bits};
+use super::{bits_of, element_of, is_plain_integer, result, with_element};
+use crate::int::Int;
 use crate::machine::{FrameIndex, Reg};
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, SymbolName};
 
 /// Changing one operand hashes them all again, so a wider `TokenFactor` is built as a tree.
 const MAX_TOKEN_FACTOR_OPERANDS: usize = 64;
@@ -20,6 +20,18 @@ impl Dag<'_> {
         operands: &[Value],
     ) -> NodeId {
         self.insert(Node::new(opcode, types, operands))
+    }
+
+    /// The same, with the opcode and the flags of `model`.
+    pub(crate) fn node_like(
+        &mut self,
+        model: NodeId,
+        types: &[ValueType],
+        operands: &[Value],
+    ) -> NodeId {
+        let mut node = Node::new(self[model].opcode, types, operands);
+        node.flags = self[model].flags;
+        self.insert(node)
     }
 
     /// A node with one result, which is not folded.
@@ -91,8 +103,19 @@ impl Dag<'_> {
         )
     }
 
+    /// An integer of any width, or a vector with it in every element.
     pub(crate) fn constant(&mut self, ty: ValueType, value: i128) -> Value {
-        self.int(Int::from_signed(bits_of(ty), value))
+        if is_plain_integer(ty) {
+            return self.int(Int::from_signed(bits_of(ty), value));
+        }
+        let element = self.big_constant(bits_of(element_of(ty)), &value.into());
+        self.splat(ty, element)
+    }
+
+    /// The address of something that the assembler places.
+    pub(crate) fn symbol(&mut self, opcode: Opcode, name: SymbolName) -> Value {
+        let pointer = self.context.target.pointer_type;
+        self.leaf(opcode, pointer, Payload::Symbol(Symbol::new(name)))
     }
 
     pub(crate) fn target_constant(&mut self, ty: ValueType, value: i128) -> Value {
@@ -122,14 +145,10 @@ impl Dag<'_> {
         if let Payload::Symbol(symbol) = &mut payload {
             symbol.target_flags = flags;
         }
-        let opcode = match self.opcode(leaf) {
-            Opcode::Constant => Opcode::TargetConstant,
-            Opcode::FrameIndex => Opcode::TargetFrameIndex,
-            Opcode::GlobalAddress => Opcode::TargetGlobalAddress,
-            Opcode::ExternalSymbol => Opcode::TargetExternalSymbol,
-            _ => return leaf,
-        };
-        self.leaf(opcode, self.ty(leaf), payload)
+        match self.opcode(leaf).target_twin() {
+            Some(opcode) => self.leaf(opcode, self.ty(leaf), payload),
+            None => leaf,
+        }
     }
 
     pub(crate) fn unary(&mut self, opcode: Opcode, value: Value) -> Value {
@@ -147,8 +166,27 @@ impl Dag<'_> {
     }
 
     pub(crate) fn shift(&mut self, opcode: Opcode, value: Value, count: u32) -> Value {
-        let count = self.constant(self.context.target.shift_amount_type, count.into());
+        let count = self.constant(self.count_type(self.ty(value)), count.into());
         self.binary(opcode, value, count)
+    }
+
+    /// A shift by a count of any type.
+    pub(crate) fn shift_by(&mut self, opcode: Opcode, value: Value, count: Value) -> Value {
+        let count = self.resize(Extension::Zero, count, self.count_type(self.ty(value)));
+        self.binary(opcode, value, count)
+    }
+
+    /// The type of the count when a value of type `shifted` is shifted.
+    pub(crate) fn count_type(&self, shifted: ValueType) -> ValueType {
+        let target = self.context.target;
+        let needed = bits_of(shifted).next_power_of_two().ilog2();
+        if shifted.is_fixed_vector() {
+            shifted
+        } else if needed <= bits_of(target.shift_amount_type) {
+            target.shift_amount_type
+        } else {
+            target.pointer_type
+        }
     }
 
     pub(crate) fn not(&mut self, value: Value) -> Value {
@@ -183,6 +221,16 @@ impl Dag<'_> {
         self.op(Opcode::Truncate, ty, &[value])
     }
 
+    pub(crate) fn bitcast(&mut self, value: Value, ty: ValueType) -> Value {
+        self.op(Opcode::Bitcast, ty, &[value])
+    }
+
+    /// An integer with the bits of a scalar, or a vector of those for a vector.
+    pub(crate) fn as_integer(&mut self, value: Value) -> Value {
+        let integer = ValueType::Integer(self.bits(value));
+        self.bitcast(value, with_element(self.ty(value), integer))
+    }
+
     /// Refills all but the low `bits` bits, in the same type.
     pub(crate) fn extend_in_register(
         &mut self,
@@ -192,7 +240,10 @@ impl Dag<'_> {
     ) -> Value {
         match extension {
             Extension::Any => value,
-            Extension::Zero => self.with_constant(Opcode::And, value, low_bits(bits).cast_signed()),
+            Extension::Zero => {
+                let mask = self.mask(self.ty(value), 0..bits);
+                self.binary(Opcode::And, value, mask)
+            }
             Extension::Sign => self.with_narrow_type(Opcode::SignExtendInReg, value, bits),
         }
     }
@@ -228,13 +279,17 @@ impl Dag<'_> {
         )
     }
 
-    /// A comparison, of type `i1` at first and of the target's boolean type later.
-    pub(crate) fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
-        let ty = match self.phase {
+    /// The type of a comparison: `i1` at first, and the target's boolean type later.
+    pub(crate) fn flag_type(&self) -> ValueType {
+        match self.phase {
             Phase::Initial => ValueType::Integer(1),
             _ => self.context.target.boolean_type,
-        };
-        self.compare_as(ty, condition, left, right)
+        }
+    }
+
+    pub(crate) fn compare(&mut self, condition: Condition, left: Value, right: Value) -> Value {
+        let ty = self.flag_type();
+        self.compare_as(with_element(self.ty(left), ty), condition, left, right)
     }
 
     pub(crate) fn compare_as(
@@ -254,11 +309,11 @@ impl Dag<'_> {
     }
 
     pub(crate) fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
-        self.op(
-            Opcode::Select,
-            self.ty(if_true),
-            &[condition, if_true, if_false],
-        )
+        let opcode = match self.ty(condition).is_fixed_vector() {
+            true => Opcode::VSelect,
+            false => Opcode::Select,
+        };
+        self.op(opcode, self.ty(if_true), &[condition, if_true, if_false])
     }
 
     pub(crate) fn build_pair(&mut self, [low, high]: [Value; 2]) -> Value {

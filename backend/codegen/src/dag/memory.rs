@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use dagdbg_trace::{Conversion, Name, NodeId, ValueType};
 
-use super::{Dag, Extension, Flags, Node, Opcode, Payload, Value, bits_of, result};
+use super::{Dag, Extension, Flags, Node, Opcode, Payload, Value, result};
 
 /// How a load or a store touches memory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -75,15 +75,20 @@ impl Access {
 
     /// `bits` bits of the same memory, from `offset` bytes on.
     pub(crate) fn part(&self, offset: u64, bits: u32) -> Self {
+        self.part_as(offset, ValueType::Integer(bits))
+    }
+
+    /// A value of type `ty` in the same memory, from `offset` bytes on.
+    pub(crate) fn part_as(&self, offset: u64, ty: ValueType) -> Self {
         Self {
-            ty: ValueType::Integer(bits),
+            ty,
             place: self.place.plus(offset),
             ..*self
         }
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        bits_of(self.ty).div_ceil(8).into()
+        self.ty.store_size().unwrap_or_default()
     }
 
     pub(crate) fn extension(&self) -> Option<Extension> {

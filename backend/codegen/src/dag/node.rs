@@ -1,6 +1,10 @@
 //! An `SDNode`.
 
+use std::sync::Arc;
+
+use dagdbg_ir::FloatPredicate;
 use dagdbg_trace::{BlockNumber, IrLine, Name, NodeId, ValueType};
+use num_bigint::BigUint;
 use smallvec::SmallVec;
 
 use super::{Access, Condition, Opcode, Value};
@@ -33,11 +37,17 @@ pub(super) struct Use {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Payload {
     None,
+    /// An integer, or the bits of a float.
     Constant(Int),
+    /// An integer that is too wide for an [`Int`].
+    WideConstant(Arc<BigUint>),
     Register(Reg),
     Frame(FrameIndex),
     Type(ValueType),
     Condition(Condition),
+    FloatCondition(FloatPredicate),
+    /// For each element of a shuffle, where it is in the two operands, unless it is undefined.
+    Mask(Arc<[Option<u32>]>),
     Block {
         number: BlockNumber,
         name: Name,
@@ -49,12 +59,19 @@ pub(crate) enum Payload {
 }
 
 bitflags::bitflags! {
-    /// Promises that make the result poison when they are broken.
+    /// Promises that make the result poison when they are broken, and the fast-math licences.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Flags: u8 {
+    pub(crate) struct Flags: u16 {
         const NUW = 1;
         const NSW = 1 << 1;
         const EXACT = 1 << 2;
+        const NNAN = 1 << 3;
+        const NINF = 1 << 4;
+        const NSZ = 1 << 5;
+        const ARCP = 1 << 6;
+        const CONTRACT = 1 << 7;
+        const AFN = 1 << 8;
+        const REASSOC = 1 << 9;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use dagdbg_trace::Conversion;
 
+use super::MathFunction;
 use crate::target::{MachineOpcode, TargetNode};
 
 macro_rules! opcodes {
@@ -9,6 +10,7 @@ macro_rules! opcodes {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Opcode {
             $($variant,)*
+            Math(MathFunction),
             Target(TargetNode),
             Machine(MachineOpcode),
         }
@@ -20,6 +22,7 @@ macro_rules! opcodes {
             pub(crate) fn generic_name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
+                    Self::Math(function) => function.node_name(),
                     Self::Target(_) | Self::Machine(_) => "",
                 }
             }
@@ -41,6 +44,16 @@ opcodes! {
     Undef = "undef",
     Constant = "Constant",
     TargetConstant = "TargetConstant",
+    ConstantFP = "ConstantFP",
+    TargetConstantFP = "TargetConstantFP",
+    ConstantPool = "ConstantPool",
+    TargetConstantPool = "TargetConstantPool",
+    JumpTable = "JumpTable",
+    TargetJumpTable = "TargetJumpTable",
+    BlockAddress = "BlockAddress",
+    TargetBlockAddress = "TargetBlockAddress",
+    GlobalTLSAddress = "GlobalTLSAddress",
+    TargetGlobalTLSAddress = "TargetGlobalTLSAddress",
     GlobalAddress = "GlobalAddress",
     TargetGlobalAddress = "TargetGlobalAddress",
     FrameIndex = "FrameIndex",
@@ -84,6 +97,8 @@ opcodes! {
     AddE = "adde",
     SubC = "subc",
     SubE = "sube",
+    AddCarry = "addcarry",
+    SubCarry = "subcarry",
     SAddO = "saddo",
     UAddO = "uaddo",
     SSubO = "ssubo",
@@ -94,6 +109,52 @@ opcodes! {
     UAddSat = "uaddsat",
     SSubSat = "ssubsat",
     USubSat = "usubsat",
+    SShlSat = "sshlsat",
+    UShlSat = "ushlsat",
+    FAdd = "fadd",
+    FSub = "fsub",
+    FMul = "fmul",
+    FDiv = "fdiv",
+    FNeg = "fneg",
+    FAbs = "fabs",
+    FCopySign = "fcopysign",
+    FMinimum = "fminimum",
+    FMaximum = "fmaximum",
+    FMinimumNum = "fminimumnum",
+    FMaximumNum = "fmaximumnum",
+    FPowI = "fpowi",
+    IsFpClass = "is_fpclass",
+    FpExtend = "fp_extend",
+    FpRound = "fp_round",
+    FpToSint = "fp_to_sint",
+    FpToUint = "fp_to_uint",
+    FpToSintSat = "fp_to_sint_sat",
+    FpToUintSat = "fp_to_uint_sat",
+    SintToFp = "sint_to_fp",
+    UintToFp = "uint_to_fp",
+    Bitcast = "bitcast",
+    BuildVector = "BUILD_VECTOR",
+    ConcatVectors = "concat_vectors",
+    ExtractSubvector = "extract_subvector",
+    ExtractVectorElt = "extract_vector_elt",
+    InsertVectorElt = "insert_vector_elt",
+    VectorShuffle = "vector_shuffle",
+    VSelect = "vselect",
+    ReduceAdd = "vecreduce_add",
+    ReduceMul = "vecreduce_mul",
+    ReduceAnd = "vecreduce_and",
+    ReduceOr = "vecreduce_or",
+    ReduceXor = "vecreduce_xor",
+    ReduceSMin = "vecreduce_smin",
+    ReduceSMax = "vecreduce_smax",
+    ReduceUMin = "vecreduce_umin",
+    ReduceUMax = "vecreduce_umax",
+    ReduceFAdd = "vecreduce_seq_fadd",
+    ReduceFMul = "vecreduce_seq_fmul",
+    ReduceFMin = "vecreduce_fmin",
+    ReduceFMax = "vecreduce_fmax",
+    ReduceFMinimum = "vecreduce_fminimum",
+    ReduceFMaximum = "vecreduce_fmaximum",
     SetCC = "setcc",
     Select = "select",
     SelectCC = "select_cc",
@@ -110,12 +171,21 @@ opcodes! {
     Br = "br",
     BrCond = "brcond",
     BrCC = "br_cc",
+    BrInd = "brind",
+    BrJt = "br_jt",
+    DynamicStackAlloc = "dynamic_stackalloc",
+    StackSave = "stacksave",
+    StackRestore = "stackrestore",
+    VaStart = "vastart",
+    ThreadPointer = "thread_pointer",
+    InlineAsm = "inlineasm",
     CallSeqStart = "callseq_start",
     CallSeqEnd = "callseq_end",
     LifetimeStart = "lifetime.start",
     LifetimeEnd = "lifetime.end",
     AtomicFence = "AtomicFence",
     Trap = "trap",
+    DebugTrap = "debugtrap",
 }
 
 /// What fills the new bits when a value gets wider.
@@ -144,8 +214,55 @@ impl Opcode {
         matches!(
             self,
             BasicBlock | ValueType | CondCode | Register | RegisterMask
-        ) || matches!(self, TargetConstant | TargetGlobalAddress)
-            || matches!(self, TargetFrameIndex | TargetExternalSymbol)
+        ) || matches!(self, TargetConstant | TargetConstantFP | TargetConstantPool)
+            || matches!(
+                self,
+                TargetGlobalAddress | TargetGlobalTLSAddress | TargetExternalSymbol
+            )
+            || matches!(
+                self,
+                TargetFrameIndex | TargetJumpTable | TargetBlockAddress
+            )
+    }
+
+    /// The `Target...` twin of a leaf.
+    pub(crate) fn target_twin(self) -> Option<Self> {
+        use Opcode::*;
+        Some(match self {
+            Constant => TargetConstant,
+            ConstantFP => TargetConstantFP,
+            ConstantPool => TargetConstantPool,
+            JumpTable => TargetJumpTable,
+            BlockAddress => TargetBlockAddress,
+            GlobalAddress => TargetGlobalAddress,
+            GlobalTLSAddress => TargetGlobalTLSAddress,
+            FrameIndex => TargetFrameIndex,
+            ExternalSymbol => TargetExternalSymbol,
+            _ => return None,
+        })
+    }
+
+    /// The operation that a `vecreduce_...` puts between the elements.
+    pub(crate) fn reduction(self) -> Option<Self> {
+        use Opcode::*;
+        Some(match self {
+            ReduceAdd => Add,
+            ReduceMul => Mul,
+            ReduceAnd => And,
+            ReduceOr => Or,
+            ReduceXor => Xor,
+            ReduceSMin => SMin,
+            ReduceSMax => SMax,
+            ReduceUMin => UMin,
+            ReduceUMax => UMax,
+            ReduceFAdd => FAdd,
+            ReduceFMul => FMul,
+            ReduceFMin => Math(MathFunction::MinNum),
+            ReduceFMax => Math(MathFunction::MaxNum),
+            ReduceFMinimum => FMinimum,
+            ReduceFMaximum => FMaximum,
+            _ => return None,
+        })
     }
 
     pub(crate) fn is_commutative(self) -> bool {

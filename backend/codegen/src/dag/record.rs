@@ -3,14 +3,10 @@
 use std::sync::Arc;
 
 use dagdbg_trace as trace;
-use dagdbg_trace::{
-    Change, DagId, Detail, Graph, IrLine, Item, Name, NodeId, OpcodeKind, Relation, ResultType,
-    Stage, Step,
-};
+use dagdbg_trace::{Change, DagId, Graph, IrLine, Item, NodeId, Relation, Stage, Step};
 
-use super::{Dag, Flags, Node, Opcode, Payload, Value};
-use crate::journal::{Journal, Why, origin};
-use crate::symbol::{Symbol, SymbolName};
+use super::{Dag, Value};
+use crate::journal::{Journal, Why};
 
 pub(super) struct Recorder {
     dag: DagId,
@@ -64,7 +60,7 @@ impl Dag<'_> {
 
     pub(super) fn record_became(&mut self, old: Value, new: Value) {
         // A load does not become the chain before it.
-        let is_side_result = old.result > 0 && !self.ty(old).is_integer();
+        let is_side_result = old.result > 0 && self.ty(old).scalar().is_none();
         if !is_side_result {
             self.link(old.node, new.node);
         }
@@ -162,110 +158,5 @@ impl Dag<'_> {
         let nodes = || recorder.nodes.iter().flatten().cloned().collect();
         let graph = || Arc::new(Graph::new(nodes(), recorder.root));
         Some(recorder.snapshot.get_or_insert_with(graph).clone())
-    }
-
-    pub(crate) fn opcode_name(&self, id: NodeId) -> Name {
-        let target = self.context.target;
-        match &self[id] {
-            Node {
-                payload: Payload::Condition(condition),
-                ..
-            } => Name::new_static(condition.name()),
-            Node {
-                opcode: Opcode::Target(node),
-                ..
-            } => target.nodes.name(*node).clone(),
-            Node {
-                opcode: Opcode::Machine(opcode),
-                ..
-            } => target.instructions[*opcode].name.clone(),
-            node => Name::new_static(node.opcode.generic_name()),
-        }
-    }
-
-    /// A node's line in a dump, for messages.
-    pub(crate) fn show(&self, id: NodeId) -> String {
-        let operands = self[id]
-            .operands
-            .iter()
-            .map(|operand| Arc::new(self.describe(operand.node)));
-        Graph::new(operands.collect(), None)
-            .line(&self.describe(id))
-            .to_string()
-    }
-
-    fn describe(&self, id: NodeId) -> trace::Node {
-        let node = &self[id];
-        let mut described = trace::Node::new(id, self.opcode_name(id));
-        described.kind = match node.opcode {
-            Opcode::Target(_) => OpcodeKind::Target,
-            Opcode::Machine(_) => OpcodeKind::Machine,
-            _ => OpcodeKind::Generic,
-        };
-        described.types = node.types.iter().copied().map(ResultType::Known).collect();
-        described.operands = node.operands.clone();
-        described.flags = Name::new_static(flag_names(node.flags));
-        described.detail = self.detail(node);
-        described.origin = origin(node.line);
-        described
-    }
-
-    fn symbol_detail(&self, symbol: &Symbol) -> Detail {
-        let Symbol {
-            offset,
-            target_flags,
-            ..
-        } = *symbol;
-        match symbol.name.clone() {
-            SymbolName::Global(id) => {
-                let global = self.context.module.global(id).to_string().into();
-                Detail::Global {
-                    global,
-                    offset,
-                    target_flags,
-                }
-            }
-            SymbolName::External(symbol) => Detail::External {
-                symbol,
-                target_flags,
-            },
-        }
-    }
-
-    fn detail(&self, node: &Node) -> Detail {
-        match node.payload {
-            Payload::None | Payload::Condition(_) => Detail::None,
-            Payload::Constant(int) => Detail::Constant(int.signed()),
-            Payload::Register(register) => Detail::Register(register.describe(self.context.target)),
-            Payload::Frame(object) => Detail::FrameIndex(object.number()),
-            Payload::Type(ty) => Detail::Type(ty),
-            Payload::Block { number, ref name } => Detail::Block {
-                number,
-                name: name.clone(),
-            },
-            Payload::Symbol(ref symbol) => self.symbol_detail(symbol),
-            Payload::Memory(ref access) if matches!(node.opcode, Opcode::Machine(_)) => {
-                let access = format!("Mem:{}", access.describe()).into();
-                Detail::Memory {
-                    access,
-                    conversion: None,
-                }
-            }
-            Payload::Memory(ref access) => Detail::Memory {
-                access: access.describe(),
-                conversion: access.conversion.map(|conversion| (conversion, access.ty)),
-            },
-            Payload::Lifetime(bytes) => Detail::Verbatim(format!("<0 to {bytes}>").into()),
-        }
-    }
-}
-
-fn flag_names(flags: Flags) -> &'static str {
-    match (flags.contains(Flags::NUW), flags.contains(Flags::NSW)) {
-        (true, true) => "nuw nsw",
-        (true, false) => "nuw",
-        (false, true) => "nsw",
-        (false, false) if flags.contains(Flags::EXACT) => "exact",
-        (false, false) => "",
     }
 }

@@ -3,7 +3,7 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::Opcode::*;
-use super::{Dag, Phase, bits_of, result};
+use super::{Dag, Phase, bits_of, element_of, length_of, result};
 use crate::fault::{Fault, Result};
 
 impl Dag<'_> {
@@ -72,12 +72,16 @@ impl Dag<'_> {
         match (node.opcode, &types[..]) {
             (Add | Sub | Mul | MulHs | MulHu | And | Or | Xor, _) => types == [ty, ty],
             (SDiv | UDiv | SRem | URem | SMin | SMax | UMin | UMax, _) => types == [ty, ty],
-            (Shl | Srl | Sra, _) => types == [ty, self.context.target.shift_amount_type],
+            (Shl | Srl | Sra, _) => types == [ty, self.count_type(ty)],
+            (Bitcast, &[from]) => from.size_in_bits() == ty.size_in_bits(),
+            (FAdd | FSub | FMul | FDiv, _) => types == [ty, ty],
+            (BuildVector, _) => types == vec![element_of(ty); length_of(ty) as usize],
+            (ExtractVectorElt, &[vector, _]) => element_of(vector) == ty,
             (SignExtend | ZeroExtend | AnyExtend, &[from]) => bits_of(from) < bits_of(ty),
             (Truncate, &[from]) => bits_of(from) > bits_of(ty),
             (BuildPair, &[low, high]) => low == high && 2 * bits_of(low) == bits_of(ty),
             (SetCC, &[left, right, _]) => left == right,
-            (Select, &[_, if_true, if_false]) => if_true == ty && if_false == ty,
+            (Select | VSelect, &[_, if_true, if_false]) => if_true == ty && if_false == ty,
             (Load, &[chain, ..]) => chain == ValueType::Chain && fits_in(ty),
             (Store, &[chain, value, ..]) => chain == ValueType::Chain && fits_in(value),
             (CopyToReg, &[_, register, value, ..]) => register == value,

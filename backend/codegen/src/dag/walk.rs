@@ -9,6 +9,18 @@ use crate::fault::{Fault, Result};
 const GROWTH_LIMIT: usize = 2_000;
 const GROWTH_CAP: usize = 200_000;
 
+/// How many nodes legalizing the types of a block may add, beyond a fair share for each node.
+const MAX_NEW_NODES: usize = 1_000_000;
+
+/// What it means if a stage makes ever more nodes.
+#[derive(Clone, Copy)]
+pub(crate) enum Growth {
+    /// Its rules always come to an end, so the types are just very large.
+    Finite,
+    /// A target's description can make its rules undo each other.
+    MayLoop,
+}
+
 impl Dag<'_> {
     /// The nodes that the root depends on, each after its operands. A node on a cycle is left out.
     pub(crate) fn topological_order(&self) -> Vec<NodeId> {
@@ -48,9 +60,13 @@ impl Dag<'_> {
     /// calls have made. Each call is a step, which `rewrite` may commit.
     pub(crate) fn rewrite_operands_first(
         &mut self,
+        growth: Growth,
         mut rewrite: impl FnMut(&mut Self, NodeId) -> Result<()>,
     ) -> Result<()> {
-        let limit = self.growth_limit();
+        let limit = match growth {
+            Growth::Finite => self.nodes.len() * 64 + MAX_NEW_NODES,
+            Growth::MayLoop => self.growth_limit(),
+        };
         let mut done = Vec::new();
         let mut stack = Vec::new();
         loop {
@@ -71,7 +87,13 @@ impl Dag<'_> {
             let operands = self[node].operands.iter().rev().map(|operand| operand.node);
             stack.extend(operands.filter(|operand| !done[operand.0 as usize]));
             if self.nodes.len() > limit {
-                return Err(self.endless(node));
+                return Err(match growth {
+                    Growth::Finite => {
+                        let what = format!("a block that needs over {limit} nodes");
+                        Fault::unsupported(what).at_node(node)
+                    }
+                    Growth::MayLoop => self.endless(node),
+                });
             }
             if stack.len() == depth {
                 done[node.0 as usize] = true;

@@ -3,13 +3,13 @@
 //! These hold at any width, so the type legalizer uses them too, and needs rules of its own only
 //! for the simple operations.
 
-use dagdbg_trace::{Location, NodeId, ValueType};
+use dagdbg_trace::{Location, NodeId};
 use smallvec::{SmallVec, smallvec};
 
-use super::expand_bits;
+use super::{expand_bits, expand_control};
 use crate::dag::Opcode::*;
 use crate::dag::{Condition, Dag, Extension, Opcode, Value, bits_of, replacing};
-use crate::int::{Int, low_bits};
+
 use crate::journal::Why;
 
 /// The new value of each result, and how it is made.
@@ -35,7 +35,7 @@ pub(crate) fn exists(dag: &mut Dag<'_>, node: NodeId) -> bool {
 
 fn expansion(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
     arithmetic(dag, node)
-        .or_else(|| control(dag, node))
+        .or_else(|| expand_control::expand(dag, node))
         .or_else(|| expand_bits::expand(dag, node))
 }
 
@@ -53,6 +53,9 @@ fn arithmetic(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
             dag.binary(Sub, flipped, sign),
             "a negation that the sign bit switches on",
         );
+    }
+    if let AddCarry | SubCarry = opcode {
+        return Some(with_carry(dag, node));
     }
     let &[a, b] = &dag[node].operands[..] else {
         return None;
@@ -83,6 +86,10 @@ fn arithmetic(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
         SAddSat | UAddSat | SSubSat | USubSat => one(
             saturating(dag, opcode, a, b),
             "the plain operation, or the limit if that wrapped",
+        ),
+        SShlSat | UShlSat => one(
+            saturating_shift(dag, opcode, a, b),
+            "the shift, or the limit if shifting back gives another value",
         ),
         SignExtendInReg => {
             let spare = dag.bits(a) - bits_of(dag.narrow_type(node));
@@ -118,7 +125,7 @@ fn unsigned_high_product(dag: &mut Dag<'_>, a: Value, b: Value) -> Value {
     let half = dag.bits(a) / 2;
     let digits = |dag: &mut Dag<'_>, value| {
         [
-            dag.with_constant(And, value, low_bits(half).cast_signed()),
+            dag.extend_in_register(Extension::Zero, value, half),
             dag.shift(Srl, value, half),
         ]
     };
@@ -199,55 +206,42 @@ fn saturating(dag: &mut Dag<'_>, opcode: Opcode, a: Value, b: Value) -> Value {
         USubSat => dag.constant(dag.ty(a), 0),
         // A result that wrapped has the wrong sign.
         _ => {
-            let (sign, least) = (dag.sign_mask(value), dag.int(Int::signed_min(dag.bits(a))));
+            let (sign, least) = (dag.sign_mask(value), dag.sign_bit(dag.ty(a)));
             dag.binary(Xor, sign, least)
         }
     };
     dag.select(wrapped, limit, value)
 }
 
-/// Moves a comparison into or out of the node that acts on it.
-fn control(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
-    let (ty, operands) = (dag[node].types[0], dag[node].operands.clone());
-    let is_set = |dag: &mut Dag<'_>, flag| {
-        [
-            dag.constant(dag.ty(flag), 0),
-            dag.condition_code(Condition::Ne),
-        ]
+fn saturating_shift(dag: &mut Dag<'_>, opcode: Opcode, value: Value, count: Value) -> Value {
+    let ty = dag.ty(value);
+    let (back, limit) = if opcode == UShlSat {
+        (Srl, dag.constant(ty, -1))
+    } else {
+        let (sign, greatest) = (dag.sign_mask(value), dag.mask(ty, 0..bits_of(ty) - 1));
+        (Sra, dag.binary(Xor, sign, greatest))
     };
-    match (dag[node].opcode, &operands[..]) {
-        (SetCC, &[left, right, code]) => {
-            let [yes, no] = [1, 0].map(|value| dag.constant(ty, value));
-            one(
-                dag.unfolded(SelectCC, ty, &[left, right, yes, no, code]),
-                "a select_cc of 1 and 0",
-            )
-        }
-        (Select, &[flag, yes, no]) => {
-            let [zero, code] = is_set(dag, flag);
-            one(
-                dag.unfolded(SelectCC, ty, &[flag, zero, yes, no, code]),
-                "a select_cc that compares with 0",
-            )
-        }
-        (BrCond, &[chain, flag, target]) => {
-            let [zero, code] = is_set(dag, flag);
-            one(
-                dag.unfolded(BrCC, ty, &[chain, code, flag, zero, target]),
-                "a br_cc that compares with 0",
-            )
-        }
-        (SelectCC, &[left, right, yes, no, code]) => {
-            let flag = dag.compare(dag.condition(code), left, right);
-            one(dag.select(flag, yes, no), "a setcc and a select")
-        }
-        (BrCC, &[chain, code, left, right, target]) => {
-            let flag = dag.compare(dag.condition(code), left, right);
-            one(
-                dag.unfolded(BrCond, ValueType::Chain, &[chain, flag, target]),
-                "a setcc and a brcond",
-            )
-        }
-        _ => None,
+    let shifted = dag.shift_by(Shl, value, count);
+    let restored = dag.shift_by(back, shifted, count);
+    let is_whole = dag.compare(Condition::Eq, restored, value);
+    dag.select(is_whole, shifted, limit)
+}
+
+fn with_carry(dag: &mut Dag<'_>, node: NodeId) -> Expansion {
+    let checked = if dag[node].opcode == AddCarry {
+        UAddO
+    } else {
+        USubO
+    };
+    let [a, b, carry] = dag.operands(node);
+    let [mut value, mut wrapped] = with_overflow(dag, checked, a, b);
+    if !dag.is_zero(carry) {
+        let carry = dag.resize(Extension::Zero, carry, dag.ty(a));
+        let [last, wrapped_again] = with_overflow(dag, checked, value, carry);
+        (value, wrapped) = (last, dag.binary(Or, wrapped, wrapped_again));
     }
+    (
+        smallvec![value, wrapped],
+        "two plain operations, either of which may wrap",
+    )
 }

@@ -2,11 +2,11 @@
 //!
 //! Funnel shifts work at any width. The others need a power of two, from 8 up.
 
-use dagdbg_trace::NodeId;
+use dagdbg_trace::{NodeId, ValueType};
 
 use super::expand::{Expansion, one};
 use crate::dag::Opcode::*;
-use crate::dag::{Dag, Extension, Opcode, Value};
+use crate::dag::{Dag, Extension, Opcode, Value, bits_of};
 use crate::int::low_bits;
 
 pub(super) fn expand(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
@@ -80,14 +80,9 @@ fn funnel_shift(
 ) -> Option<Expansion> {
     const HOW: &str = "two shifts in opposite directions, joined";
     let bits = dag.bits(main);
-    let amount_type = dag.context.target.shift_amount_type;
-    let count = if bits.is_power_of_two() {
-        let count = dag.resize(Extension::Zero, count, amount_type);
-        dag.with_constant(And, count, (bits - 1).into())
-    } else {
-        let count = dag.with_constant(URem, count, bits.into());
-        dag.resize(Extension::Zero, count, amount_type)
-    };
+    let amount_type = dag.count_type(dag.ty(main));
+    let count = modulo_width(dag, count);
+    let count = dag.resize(Extension::Zero, count, amount_type);
     let filling = match dag.as_constant(count).map(|count| count.unsigned() as u32) {
         Some(0) => return one(main, "its first operand when the count is zero"),
         Some(count) => dag.shift(back, filler, bits - count),
@@ -103,6 +98,32 @@ fn funnel_shift(
     };
     let shifted = dag.binary(forth, main, count);
     one(dag.binary(Or, shifted, filling), HOW)
+}
+
+/// What is left of `count` when it is divided by its own width.
+fn modulo_width(dag: &mut Dag<'_>, count: Value) -> Value {
+    const WORD: ValueType = ValueType::Integer(32);
+    let bits = dag.bits(count);
+    if bits.is_power_of_two() {
+        let low = dag.resize(Extension::Zero, count, dag.count_type(dag.ty(count)));
+        return dag.with_constant(And, low, (bits - 1).into());
+    }
+    if let Some(number) = dag.as_number(count, false) {
+        return dag.big_constant(bits_of(WORD), &(number % bits));
+    }
+    if bits <= 64 {
+        return dag.with_constant(URem, count, bits.into());
+    }
+    // No helper divides so wide a number, so this is long division by 16-bit digits.
+    let zero = dag.constant(WORD, 0);
+    (0..bits.div_ceil(16)).rev().fold(zero, |left, position| {
+        let digits = dag.shift(Srl, count, 16 * position);
+        let digits = dag.truncate(digits, WORD);
+        let digit = dag.extend_in_register(Extension::Zero, digits, 16);
+        let carried = dag.shift(Shl, left, 16);
+        let both = dag.binary(Or, carried, digit);
+        dag.with_constant(URem, both, bits.into())
+    })
 }
 
 /// The lower of each two groups of `size` bits: `0x55…`, `0x33…`, `0x0f…` and so on.

@@ -7,7 +7,6 @@ use super::Results;
 use super::expand_arithmetic as arithmetic;
 use crate::dag::Opcode::*;
 use crate::dag::{Condition, Dag, Extension, LoadParts, StoreParts, Value, bits_of};
-use crate::int::Int;
 
 /// The low and the high half.
 pub(super) type Halves = [Value; 2];
@@ -17,7 +16,9 @@ pub(super) fn results(dag: &mut Dag<'_>, node: NodeId) -> Option<Results> {
     let half = ValueType::Integer(bits_of(dag[node].types[0]) / 2);
     let (halves, other) = match dag[node].opcode {
         Load => load(dag, dag.as_load(node)?, half),
-        Add | Sub | AddC | AddE | SubC | SubE => arithmetic::add_or_subtract(dag, node),
+        Add | Sub | AddC | AddE | SubC | SubE | AddCarry | SubCarry => {
+            arithmetic::add_or_subtract(dag, node)
+        }
         _ => (halves(dag, node, half)?, None),
     };
     halves.iter().for_each(|half| dag.link(node, half.node));
@@ -167,14 +168,11 @@ fn compare(
     }
     let by_high = dag.compare_as(ty, condition, a_high, b_high);
     // Nothing is below the least low half or above the greatest, so those cannot change the answer.
-    let is_settled = |limit: Int| {
-        if condition.is_reversed() {
-            limit.is_all_ones()
-        } else {
-            limit.is_zero()
-        }
+    let is_settled = match condition.is_reversed() {
+        true => dag.is_all_ones(b_low),
+        false => dag.is_zero(b_low),
     };
-    if dag.as_constant(b_low).is_some_and(is_settled) {
+    if is_settled {
         return by_high;
     }
     let by_low = dag.compare_as(ty, condition.unsigned(), a_low, b_low);

@@ -6,57 +6,73 @@ use super::expand::Halves;
 use crate::dag::Opcode::*;
 use crate::dag::{Condition, Dag, Extension, Opcode, Value, result};
 
-/// Also returns the carry out, if it travels as glue.
+/// Also returns the carry out, if the node has one.
 pub(super) fn add_or_subtract(dag: &mut Dag<'_>, node: NodeId) -> (Halves, Option<Value>) {
     let opcode = dag[node].opcode;
-    let [a, b] = dag.operands(node);
-    let ([a_low, a_high], [b_low, b_high]) = (dag.halves(a), dag.halves(b));
-    let [plain, first, next] = if matches!(opcode, Add | AddC | AddE) {
-        [Add, AddC, AddE]
+    let [plain, first, next, carrying] = if matches!(opcode, Add | AddC | AddE | AddCarry) {
+        [Add, AddC, AddE, AddCarry]
     } else {
-        [Sub, SubC, SubE]
+        [Sub, SubC, SubE, SubCarry]
     };
-    let half = dag.ty(a_low);
-    let (register, _) = dag.context.target.register_parts(half);
-    if opcode != plain || dag.context.is_legal(first, register) {
-        let carry_in = dag.glue_operand(node);
-        let operands: Vec<_> = [a_low, b_low].into_iter().chain(carry_in).collect();
-        let low = dag.node(
-            if carry_in.is_some() { next } else { first },
-            &[half, ValueType::Glue],
-            &operands,
-        );
-        let high = dag.node(
-            next,
-            &[half, ValueType::Glue],
-            &[a_high, b_high, result(low, 1)],
-        );
-        return ([result(low, 0), result(high, 0)], Some(result(high, 1)));
+    let [a, b] = dag.operands(node).map(|operand| dag.halves(operand));
+    let carry_in = dag[node].operands.get(2).copied();
+    let (register, count) = dag.context.target.register_parts(dag[node].types[0]);
+    if [first, next].contains(&opcode) || dag.context.is_legal(first, register) {
+        let opcodes = [if carry_in.is_some() { next } else { first }, next];
+        ripple(dag, opcodes, [a, b], carry_in, ValueType::Glue)
+    } else if opcode == carrying || count > 2 {
+        let flag = dag.flag_type();
+        let carry_in = carry_in.unwrap_or_else(|| dag.constant(flag, 0));
+        ripple(dag, [carrying; 2], [a, b], Some(carry_in), flag)
+    } else {
+        (with_compared_carry(dag, plain, a, b), None)
     }
-    let low = dag.binary(plain, a_low, b_low);
-    let carry = match plain {
+}
+
+/// Two nodes, the first of which hands its carry to the second.
+fn ripple(
+    dag: &mut Dag<'_>,
+    opcodes: [Opcode; 2],
+    [a, b]: [Halves; 2],
+    mut carry: Option<Value>,
+    carry_type: ValueType,
+) -> (Halves, Option<Value>) {
+    let halves = [0, 1].map(|side| {
+        let operands: Vec<_> = [a[side], b[side]].into_iter().chain(carry).collect();
+        let node = dag.node(opcodes[side], &[dag.ty(a[side]), carry_type], &operands);
+        carry = Some(result(node, 1));
+        result(node, 0)
+    });
+    (halves, carry)
+}
+
+fn with_compared_carry(
+    dag: &mut Dag<'_>,
+    opcode: Opcode,
+    [a_low, a_high]: Halves,
+    [b_low, b_high]: Halves,
+) -> Halves {
+    let low = dag.binary(opcode, a_low, b_low);
+    let carry = match opcode {
         Add => dag.compare(Condition::Ult, low, a_low),
         _ => dag.compare(Condition::Ult, a_low, b_low),
     };
-    let (carry, high) = (
-        dag.resize(Extension::Zero, carry, half),
-        dag.binary(plain, a_high, b_high),
-    );
-    ([low, dag.binary(plain, high, carry)], None)
+    let carry = dag.resize(Extension::Zero, carry, dag.ty(low));
+    let high = dag.binary(opcode, a_high, b_high);
+    [low, dag.binary(opcode, high, carry)]
 }
 
 pub(super) fn multiply(dag: &mut Dag<'_>, a: Value, b: Value) -> Halves {
     let ([a_low, a_high], [b_low, b_high]) = (dag.halves(a), dag.halves(b));
-    let (low, carried) = (
-        dag.binary(Mul, a_low, b_low),
-        dag.binary(MulHu, a_low, b_low),
-    );
-    let high = [(a_low, b_high), (a_high, b_low)]
-        .into_iter()
-        .fold(carried, |sum, (a, b)| {
+    let low = dag.binary(Mul, a_low, b_low);
+    let mut high = dag.binary(MulHu, a_low, b_low);
+    for (a, b) in [(a_low, b_high), (a_high, b_low)] {
+        // No combiner runs between the levels of a very wide product, which has many such zeros.
+        if !dag.is_zero(a) && !dag.is_zero(b) {
             let product = dag.binary(Mul, a, b);
-            dag.binary(Add, sum, product)
-        });
+            high = dag.binary(Add, high, product);
+        }
+    }
     [low, high]
 }
 
@@ -139,14 +155,14 @@ impl Shift {
     fn by_variable(&self, dag: &mut Dag<'_>, count: Value) -> [Value; 2] {
         let bits = i128::from(dag.bits(self.source));
         let within = dag.with_constant(And, count, bits - 1);
-        let source = dag.binary(self.opcode, self.source, within);
+        let source = dag.shift_by(self.opcode, self.source, within);
         let (once, rest) = (
             dag.shift(self.back, self.source, 1),
             dag.with_constant(Xor, within, bits - 1),
         );
         let (kept, moved) = (
-            dag.binary(self.forth, self.sink, within),
-            dag.binary(self.back, once, rest),
+            dag.shift_by(self.forth, self.sink, within),
+            dag.shift_by(self.back, once, rest),
         );
         let sink = dag.binary(Or, kept, moved);
         let (is_short, emptied) = (

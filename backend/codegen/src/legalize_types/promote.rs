@@ -6,7 +6,8 @@ use smallvec::smallvec;
 
 use super::{Results, with_operands};
 use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, Opcode, Value, bits_of, result as result_of};
+use crate::dag::{Condition, Dag, Extension, Opcode, Value, bits_of};
+use crate::dag::{is_plain_integer, result as result_of};
 
 /// `value` in the type `wide`, with its spare bits filled by `extension`.
 fn widen(dag: &mut Dag<'_>, extension: Extension, value: Value, wide: ValueType) -> Value {
@@ -85,7 +86,8 @@ pub(crate) fn result(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Option
         (Cttz, &[value]) => {
             let value = widen(dag, value);
             // A one just above the value stops the count at the narrow width.
-            let stopped = dag.with_constant(Or, value, (1u128 << bits).cast_signed());
+            let stop = dag.mask(wide, bits..bits + 1);
+            let stopped = dag.binary(Or, value, stop);
             dag.unary(Cttz, stopped)
         }
         (Select, &[flag, a, b]) => {
@@ -148,18 +150,21 @@ pub(super) fn operand(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Optio
     Some(with_operands(dag, node, &operands))
 }
 
-/// Equality holds under either extension, so it takes the one that is there already.
+/// Copying the sign keeps the unsigned order too. That is the better way if the signs are there
+/// already, or if the target has an instruction for it that it lacks for zeros.
 fn comparison_extension(
     dag: &mut Dag<'_>,
     condition: Condition,
     sides: [Value; 2],
     wide: ValueType,
 ) -> Extension {
-    let has_sign_already = |side: Value| {
+    let narrow = dag.ty(sides[0]);
+    let mut has_sign_already = |side: Value| {
         let widened = widen(dag, Extension::Any, side, wide);
-        dag.sign_bits(widened) > bits_of(wide) - dag.bits(side)
+        is_plain_integer(wide) && dag.sign_bits(widened) > bits_of(wide) - dag.bits(side)
     };
-    if condition.is_equality() && sides.into_iter().all(has_sign_already) {
+    let has_signs = sides.into_iter().all(&mut has_sign_already);
+    if has_signs || dag.context.target.hooks.prefers_sign_extension(narrow) {
         Extension::Sign
     } else {
         condition.extension()

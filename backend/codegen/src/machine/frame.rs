@@ -12,6 +12,15 @@ pub(crate) struct FrameIndex(i32);
 pub(crate) struct Frame {
     locals: Vec<Object>,
     arguments: Vec<Object>,
+    /// The frame pointer, if the function has one. The allocator leaves it alone.
+    pub(crate) pointer: Option<PhysReg>,
+    /// The stack pointer moves while the function runs.
+    pub(crate) has_variable_size: bool,
+    /// What it interrupts expects no register to change.
+    pub(crate) is_interrupt_handler: bool,
+    pub(crate) first_vararg: Option<FrameIndex>,
+    /// How much of the top of the frame holds the variadic arguments that came in registers.
+    pub(crate) vararg_bytes: u64,
 }
 
 struct Object {
@@ -20,17 +29,26 @@ struct Object {
     align: u64,
     /// An argument's is counted from the first stack argument. A local's is counted from the
     /// stack pointer, and known once the frame is laid out.
-    offset: Option<u64>,
+    offset: Option<i64>,
 }
 
 /// What a prologue sets up. From the stack pointer upwards, the frame holds the outgoing
-/// arguments, the locals, the saved registers and, if calls push it, the return address.
+/// arguments, the locals, the saved registers, the variadic arguments that came in registers and,
+/// if calls push it, the return address.
 pub(crate) struct FrameLayout {
     pub(crate) saved: Vec<PhysReg>,
-    /// The saved registers, rounded up to keep the stack aligned.
+    pub(crate) pointer: Option<PhysReg>,
+    pub(crate) vararg_bytes: u64,
+    /// The saved registers and variadic arguments, rounded up to keep the stack aligned.
     pub(crate) saved_bytes: u64,
     /// The outgoing arguments and the locals, rounded likewise.
     pub(crate) local_bytes: u64,
+}
+
+impl FrameLayout {
+    pub(crate) fn size(&self) -> i64 {
+        (self.local_bytes + self.saved_bytes).cast_signed()
+    }
 }
 
 impl FrameIndex {
@@ -55,7 +73,7 @@ impl Frame {
         FrameIndex(self.locals.len() as i32 - 1)
     }
 
-    pub(crate) fn new_argument(&mut self, size: u64, align: u64, offset: u64) -> FrameIndex {
+    pub(crate) fn new_argument(&mut self, size: u64, align: u64, offset: i64) -> FrameIndex {
         self.arguments.push(Object {
             name: Name::default(),
             size,
@@ -93,19 +111,19 @@ impl Frame {
         locals.sort_by_key(|object| object.size);
         locals.into_iter().fold(start, |end, object| {
             let offset = end.checked_next_multiple_of(object.align).unwrap_or(end);
-            object.offset = Some(offset);
+            object.offset = Some(offset.cast_signed());
             offset.saturating_add(object.size)
         })
     }
 
     /// How far above the stack pointer an object is, once the locals are placed.
-    pub(crate) fn offset(&self, index: FrameIndex, first_argument: u64) -> u64 {
+    pub(crate) fn offset(&self, index: FrameIndex, first_argument: i64) -> i64 {
         let base = if index.argument().is_some() {
             first_argument
         } else {
             0
         };
-        base + self.object(index).offset.unwrap_or_default()
+        base.wrapping_add(self.object(index).offset.unwrap_or_default())
     }
 
     /// As an operand in a dump: `%stack.0.buffer`, `%fixed-stack.1`.

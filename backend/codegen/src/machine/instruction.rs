@@ -147,10 +147,7 @@ impl Instruction {
     }
 
     pub(crate) fn immediate(&self, position: usize) -> Option<i64> {
-        match self.operands.get(position)? {
-            Operand::Immediate(value) => Some(*value),
-            _ => None,
-        }
+        self.operands.get(position)?.as_immediate()
     }
 
     /// The destination and the source, if it is a `COPY`.
@@ -191,6 +188,13 @@ impl Instruction {
 }
 
 impl Operand {
+    pub(crate) fn as_immediate(&self) -> Option<i64> {
+        match self {
+            Self::Immediate(value) => Some(*value),
+            _ => None,
+        }
+    }
+
     pub(crate) fn as_register(&self) -> Option<RegOperand> {
         match self {
             Self::Register(register) => Some(*register),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dagdbg_ir::quote_name;
 use dagdbg_trace as trace;
 use dagdbg_trace::{
     BlockHeader, BlockNumber, Change, InstructionId, Item, MachineBlock, MachineOperand, Name,
@@ -139,8 +140,20 @@ impl MachineFunction<'_> {
         };
         let mut snapshot = trace::MachineFunction::default();
         snapshot.preamble = self.frame.describe();
+        snapshot.preamble.extend(self.describe_jump_tables());
         snapshot.blocks = self.layout().map(block).collect();
         Some(snapshot)
+    }
+
+    fn describe_jump_tables(&self) -> impl Iterator<Item = Name> {
+        let title = (!self.jump_tables.is_empty()).then_some(Name::new_static("Jump Tables:"));
+        let line = |(number, blocks): (usize, &Vec<BlockNumber>)| {
+            let blocks: String = blocks.iter().map(|block| format!(" {block}")).collect();
+            Name::from(format!("%jump-table.{number}:{blocks}"))
+        };
+        title
+            .into_iter()
+            .chain(self.jump_tables.iter().enumerate().map(line))
     }
 
     /// An instruction's line in a dump, for messages.
@@ -188,7 +201,13 @@ impl MachineFunction<'_> {
         };
         let name = match &symbol.name {
             SymbolName::Global(id) => format!("@{}", self.context.module.global(*id).name),
-            SymbolName::External(name) => format!("&{name}"),
+            SymbolName::External(name) => format!("&{}", quote_name(name)),
+            SymbolName::Block { function, label } => {
+                let function = &self.context.module.global(*function).name;
+                format!("blockaddress(@{function}, %ir-block.{label})")
+            }
+            SymbolName::JumpTable(number) => format!("%jump-table.{number}"),
+            SymbolName::Pooled { value, .. } => format!("%const.{value:#x}"),
         };
         match symbol.offset {
             0 => format!("{flags}{name}"),

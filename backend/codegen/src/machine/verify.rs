@@ -53,7 +53,8 @@ impl MachineFunction<'_> {
                 definition.operands.len()
             ));
         }
-        if self.form >= Form::Expanded && definition.syntax.is_none() {
+        let is_assembly = target.abi.inline_assembly == Some(instruction.opcode);
+        if self.form >= Form::Expanded && definition.syntax.is_none() && !is_assembly {
             return Some(format!(
                 "{} has no assembly string, and nothing expands it",
                 definition.name

@@ -6,6 +6,7 @@ use dagdbg_trace::{BlockNumber, InstructionId};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Operand};
+use crate::symbol::{Symbol, SymbolName};
 use crate::target::{OperandKind, Properties};
 
 /// A round makes branches longer, which can put others out of reach. Real code settles in a few.
@@ -87,6 +88,18 @@ fn invert(
     Ok(())
 }
 
+/// How many instructions this one may be.
+fn statements(function: &MachineFunction<'_>, id: InstructionId) -> i64 {
+    let is_assembly = function.context.target.abi.inline_assembly == Some(function[id].opcode);
+    match function[id].operands.first() {
+        Some(Operand::Symbol(Symbol {
+            name: SymbolName::External(text),
+            ..
+        })) if is_assembly => text.split(['\n', ';', '{']).count() as i64,
+        _ => 1,
+    }
+}
+
 /// Sizes are upper bounds, so a branch that reaches here reaches in the assembler too.
 fn branches_out_of_reach(function: &MachineFunction<'_>) -> Vec<InstructionId> {
     let instructions = &function.context.target.instructions;
@@ -99,7 +112,7 @@ fn branches_out_of_reach(function: &MachineFunction<'_>) -> Vec<InstructionId> {
             if function.is(id, Properties::BRANCH) {
                 branches.push((id, address));
             }
-            address += i64::from(instructions[function[id].opcode].size);
+            address += i64::from(instructions[function[id].opcode].size) * statements(function, id);
         }
     }
     let is_out_of_reach = |&(id, address): &(InstructionId, i64)| {

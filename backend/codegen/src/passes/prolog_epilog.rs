@@ -11,35 +11,51 @@ use crate::target::{PhysReg, Properties};
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     let outgoing = remove_call_frame_markers(function);
     let layout = lay_out(function, outgoing)?;
-    let return_address = function.context.target.hooks.return_address_size();
-    let first_argument = layout.local_bytes + layout.saved_bytes + return_address;
     let is_frame_index = |operand: &Operand| matches!(operand, Operand::Frame(_));
     for id in function.find_all(|id| function[id].operands.iter().any(is_frame_index)) {
         while let Some(position) = function[id].operands.iter().position(is_frame_index) {
-            resolve_frame_index(function, id, position, first_argument)?;
+            resolve_frame_index(function, id, position, &layout)?;
         }
     }
-    if layout.local_bytes + layout.saved_bytes > 0 {
+    if layout.size() > 0 {
         add_prologue_and_epilogues(function, &layout);
     }
     function.form = Form::Framed;
     Ok(())
 }
 
-/// Returns how many bytes of stack arguments the most demanding call has.
+/// Returns how many bytes the prologue must set aside for stack arguments.
 fn remove_call_frame_markers(function: &mut MachineFunction<'_>) -> u64 {
-    let abi = &function.context.target.abi;
-    let markers = [abi.call_frame_setup, abi.call_frame_destroy];
+    let target = function.context.target;
+    let markers = [target.abi.call_frame_setup, target.abi.call_frame_destroy];
     let mut outgoing = 0;
     for id in function.find_all(|id| markers.contains(&function[id].opcode)) {
-        outgoing = outgoing.max(function[id].immediate(0).unwrap_or(0).cast_unsigned());
-        function.remove(id);
-        function.commit(id, |_| {
-            Why::new(
-                "reserved-call-frame",
-                "the prologue makes room for the arguments of every call",
-            )
-        });
+        let bytes = function[id].immediate(0).unwrap_or(0).cast_unsigned();
+        function.begin(id);
+        if function.frame.has_variable_size {
+            let room = bytes
+                .checked_next_multiple_of(target.stack_align())
+                .unwrap_or(0)
+                .cast_signed();
+            let is_start = function[id].opcode == markers[0];
+            let moves = target
+                .hooks
+                .move_stack(if is_start { room.wrapping_neg() } else { room });
+            function.replace(id, moves);
+            function.commit(id, |_| {
+                Why::new(
+                    "call-frame",
+                    "the frame can grow, so each call makes its own room",
+                )
+            });
+        } else {
+            outgoing = outgoing.max(bytes);
+            function.remove(id);
+            function.commit(id, |_| {
+                let reason = "the prologue makes room for the arguments of every call";
+                Why::new("reserved-call-frame", reason)
+            });
+        }
     }
     outgoing
 }
@@ -49,44 +65,59 @@ fn lay_out(function: &mut MachineFunction<'_>, outgoing: u64) -> Result<FrameLay
     let pointer_bits = bits_of(target.pointer_type);
     let end = function.frame.place_locals(outgoing);
     // Offsets are signed, and the arguments and saved registers need room too.
-    let limit = (1u64 << (pointer_bits.min(64) - 1)).saturating_sub(1024);
+    let limit = (1u64 << (pointer_bits.min(32) - 1)).saturating_sub(1024);
     if end > limit {
         return Err(Fault::unsupported(format!(
             "a frame of {end} bytes; the limit is {limit}"
         )));
     }
-    let saved = overwritten_callee_saved(function);
-    let saved_bytes = saved.len() as u64 * u64::from(pointer_bits / 8);
+    let saved = registers_to_save(function);
+    let vararg_bytes = function.frame.vararg_bytes;
+    let saved_bytes = saved.len() as u64 * target.pointer_bytes() + vararg_bytes;
     Ok(FrameLayout {
         saved,
+        pointer: function.frame.pointer,
+        vararg_bytes,
         saved_bytes: saved_bytes.next_multiple_of(target.stack_align()),
         local_bytes: end.next_multiple_of(target.stack_align()),
     })
 }
 
-fn overwritten_callee_saved(function: &MachineFunction<'_>) -> Vec<PhysReg> {
+/// Those that the function overwrites, and that its caller expects to find as they were.
+fn registers_to_save(function: &MachineFunction<'_>) -> Vec<PhysReg> {
     let target = function.context.target;
     let mut is_written = vec![false; target.registers.count()];
+    let mut has_calls = false;
     for id in function.all_instructions() {
+        has_calls |= function.is(id, Properties::CALL);
         let defs = function[id].registers().filter(|operand| operand.is_def);
         for register in defs.filter_map(|operand| operand.register.as_physical()) {
             is_written[target.registers[register].whole.index()] = true;
         }
     }
-    target
+    let changes = |it: &PhysReg| is_written[it.index()] || function.frame.pointer == Some(*it);
+    let mut saved: Vec<_> = target
         .abi
         .callee_saved
         .iter()
         .copied()
-        .filter(|saved| is_written[saved.index()])
-        .collect()
+        .filter(changes)
+        .collect();
+    if function.frame.is_interrupt_handler {
+        let words = target.registers.class_for(target.pointer_type).into_iter();
+        let words = words.flat_map(|class| target.registers[class].members.iter().copied());
+        let others =
+            words.filter(|it| !function.is_reserved(*it) && !target.abi.callee_saved.contains(it));
+        saved.extend(others.filter(|it| has_calls || changes(it)));
+    }
+    saved
 }
 
 fn resolve_frame_index(
     function: &mut MachineFunction<'_>,
     id: InstructionId,
     position: usize,
-    first_argument: u64,
+    layout: &FrameLayout,
 ) -> Result<()> {
     let instruction = &function[id];
     let (&Operand::Frame(object), Some(extra)) = (
@@ -99,12 +130,10 @@ fn resolve_frame_index(
         );
         return Err(Fault::target(message).at_instruction(id));
     };
-    let start = function.frame.offset(object, first_argument).cast_signed();
-    let (setup, base, offset) = function
-        .context
-        .target
-        .hooks
-        .reach_stack(start.wrapping_add(extra));
+    let hooks = &function.context.target.hooks;
+    let first_argument = layout.size() + hooks.return_address_size().cast_signed();
+    let start = function.frame.offset(object, first_argument);
+    let (setup, base, offset) = hooks.reach_frame(layout, start.wrapping_add(extra));
     function.begin(id);
     function.insert_all(function.before(id), setup);
     function.update(id, |instruction| {

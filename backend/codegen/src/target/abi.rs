@@ -19,7 +19,22 @@ pub(crate) struct Abi {
     pub(crate) ret: Opcode,
     pub(crate) call_frame_setup: MachineOpcode,
     pub(crate) call_frame_destroy: MachineOpcode,
+    /// Only `musttail` makes a tail call.
+    pub(crate) avoids_tail_calls: bool,
+    pub(crate) interrupts: Option<Interrupts>,
+    pub(crate) inline_assembly: Option<MachineOpcode>,
     libcalls: FxHashMap<(Opcode, ValueType), Libcall>,
+    /// By their usual names.
+    renamed_libcalls: FxHashMap<Name, Libcall>,
+}
+
+/// How an interrupt handler is written.
+pub(crate) struct Interrupts {
+    /// The calling convention that marks one in the IR.
+    pub(crate) convention: Name,
+    pub(crate) ret: Opcode,
+    /// The section that holds its address, but for the interrupt's number at the end.
+    pub(crate) vector_section: Name,
 }
 
 pub(crate) struct Libcall {
@@ -70,6 +85,22 @@ impl Abi {
         let register = |def| lookup.registers.register(def);
         let node = |def| lookup.nodes.opcode(def);
         let instruction = |field| lookup.instruction_in(target, target.def(field)?);
+        let interrupts = |def: Def<'_>| {
+            Ok(Interrupts {
+                convention: def.string("Convention")?.into(),
+                ret: lookup.nodes.opcode(def.def("ReturnNode")?)?,
+                vector_section: def.string("VectorSection")?.into(),
+            })
+        };
+        let libcall = |def: Def<'_>| {
+            let opcode = lookup.nodes.opcode(def.def("Node")?)?;
+            Ok((
+                (opcode, def.def("Type")?.value_type()?),
+                Libcall::read(lookup, def)?,
+            ))
+        };
+        let renamed =
+            |def: Def<'_>| Ok((def.string("UsualName")?.into(), Libcall::read(lookup, def)?));
         Ok(Self {
             arguments: Convention::read(lookup, target.def("ArgumentCC")?)?,
             results: Convention::read(lookup, target.def("ReturnCC")?)?,
@@ -85,32 +116,45 @@ impl Abi {
             ret: node(target.def("ReturnNode")?)?,
             call_frame_setup: instruction("CallFrameSetup")?,
             call_frame_destroy: instruction("CallFrameDestroy")?,
-            libcalls: read_libcalls(lookup)?,
+            avoids_tail_calls: target.flag("AvoidsTailCalls"),
+            interrupts: lookup
+                .all("InterruptHandlers")
+                .next()
+                .map(interrupts)
+                .transpose()?,
+            inline_assembly: lookup.instruction("INLINEASM", 0).ok(),
+            libcalls: lookup
+                .all("RuntimeLibcall")
+                .map(libcall)
+                .collect::<Loaded<_>>()?,
+            renamed_libcalls: lookup
+                .all("RenamedLibcall")
+                .map(renamed)
+                .collect::<Loaded<_>>()?,
         })
     }
 
     pub(crate) fn libcall(&self, opcode: Opcode, ty: ValueType) -> Option<&Libcall> {
         self.libcalls.get(&(opcode, ty))
     }
+
+    /// What the target has in place of a function of libgcc or of the C library.
+    pub(crate) fn renamed_libcall(&self, usual_name: &str) -> Option<&Libcall> {
+        self.renamed_libcalls.get(usual_name)
+    }
 }
 
-fn read_libcalls(lookup: &Lookup<'_>) -> Loaded<FxHashMap<(Opcode, ValueType), Libcall>> {
-    let entry = |def: Def<'_>| {
-        let key = (
-            lookup.nodes.opcode(def.def("Node")?)?,
-            def.def("Type")?.value_type()?,
-        );
+impl Libcall {
+    fn read(lookup: &Lookup<'_>, def: Def<'_>) -> Loaded<Self> {
         let arguments = def.optional_def("ArgumentCC");
-        let libcall = Libcall {
+        Ok(Self {
             name: def.string("Name")?.into(),
             arguments: arguments
                 .map(|def| Convention::read(lookup, def))
                 .transpose()?,
             location: def.location(),
-        };
-        Ok((key, libcall))
-    };
-    lookup.all("RuntimeLibcall").map(entry).collect()
+        })
+    }
 }
 
 impl Convention {

@@ -1,19 +1,47 @@
 //! The part of a target that is code: what LLVM, too, keeps out of TableGen.
 
+use std::ops::RangeInclusive;
+
 use dagdbg_tablegen::{Error, RecordId, Records};
-use dagdbg_trace::{BlockNumber, InstructionId, NodeId};
+use dagdbg_trace::{BlockNumber, InstructionId, NodeId, ValueType};
 
 use super::fields::{Def, Loaded};
 use super::nodes::Nodes;
 use super::{ClassId, InstructionSet, MachineOpcode, PhysReg, Registers};
 use crate::dag::{Dag, Opcode, Value};
 use crate::fault::Result;
+use crate::int::Int;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
 
 pub(crate) trait Hooks: Send + Sync {
     /// Lowers an operation whose action is `Custom`. `None` leaves it as it is.
     fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered>;
+
+    /// The same for an operation on a type that is not legal, as LLVM's `ReplaceNodeResults`.
+    fn lower_illegal_result(&self, _: &mut Dag<'_>, _: NodeId) -> Option<Lowered> {
+        None
+    }
+
+    /// Whether a value of this illegal type is cheaper to extend with its sign than with zeros.
+    fn prefers_sign_extension(&self, _: ValueType) -> bool {
+        false
+    }
+
+    /// Whether a constant is best kept in a constant pool.
+    fn is_cheaper_to_load(&self, _: Int) -> bool {
+        false
+    }
+
+    /// The numbers that a letter of the target's own allows in inline assembly.
+    fn immediate_constraint(&self, _: char) -> Option<RangeInclusive<i128>> {
+        None
+    }
+
+    /// What stands before an immediate in assembly.
+    fn immediate_prefix(&self) -> &'static str {
+        ""
+    }
 
     /// The target flags of a callee, which is local if the linker cannot replace it.
     fn callee_flags(&self, is_local: bool) -> u8;
@@ -40,13 +68,24 @@ pub(crate) trait Hooks: Send + Sync {
     /// How many bytes a call pushes.
     fn return_address_size(&self) -> u64;
 
+    /// Where a call leaves the return address, if it pushes nothing.
+    fn link_register(&self) -> Option<PhysReg> {
+        None
+    }
+
+    /// The register that is set aside where the stack pointer cannot reach the frame.
+    fn frame_pointer(&self) -> Option<PhysReg>;
+
     fn prologue(&self, frame: &FrameLayout) -> Vec<Instruction>;
 
     fn epilogue(&self, frame: &FrameLayout) -> Vec<Instruction>;
 
-    /// A base and an offset that reach `offset` bytes above the stack pointer, and the
-    /// instructions that prepare them.
-    fn reach_stack(&self, offset: i64) -> (Vec<Instruction>, PhysReg, i64);
+    /// Adds a number to the stack pointer.
+    fn move_stack(&self, bytes: i64) -> Vec<Instruction>;
+
+    /// A base and an offset that reach `offset` bytes above where the prologue left the stack
+    /// pointer, and the instructions that prepare them.
+    fn reach_frame(&self, frame: &FrameLayout, offset: i64) -> (Vec<Instruction>, PhysReg, i64);
 
     /// The conditional branch that is taken when `branch` is not.
     fn invert_branch(&self, branch: &Instruction) -> Result<Instruction>;
@@ -162,6 +201,10 @@ impl<'r> Lookup<'r> {
     pub(crate) fn class(&self, name: &str) -> Loaded<ClassId> {
         let class = self.registers.class(self.named("RegisterClass", name)?);
         class.ok_or_else(|| self.needed("the RegisterClass", name))
+    }
+
+    pub(crate) fn register(&self, assembly_name: &str) -> Option<PhysReg> {
+        self.registers.with_assembly_name(assembly_name)
     }
 
     /// A register that hooks use without asking the allocator, by its assembly name.

@@ -219,6 +219,22 @@ impl Registers {
         self.registers.iter()
     }
 
+    /// The whole register that inline assembly calls `x10` or `a0`.
+    pub(crate) fn named(&self, name: &str) -> Option<PhysReg> {
+        let has_name = |register: &&Register| register.name.eq_ignore_ascii_case(name);
+        let by_definition = self
+            .registers
+            .iter()
+            .find(has_name)
+            .map(|register| register.whole);
+        by_definition.or_else(|| self.with_assembly_name(name))
+    }
+
+    /// The one that always reads as zero.
+    pub(crate) fn constant(&self) -> Option<&Register> {
+        self.registers.iter().find(|register| register.is_constant)
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.registers.len()
     }

@@ -6,7 +6,7 @@ mod shift_loop;
 use dagdbg_tablegen::Error;
 use dagdbg_trace::{BlockNumber, InstructionId, NodeId};
 
-use crate::dag::{Condition, Dag, Opcode, Value};
+use crate::dag::{Condition, Dag, Opcode, Value, result};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
@@ -14,6 +14,7 @@ use crate::target::{ClassId, Hooks, Lookup, Lowered, MachineOpcode, PhysReg};
 
 pub(super) struct Msp430 {
     stack_pointer: PhysReg,
+    frame_pointer: Option<PhysReg>,
     /// As the base of an address, it makes the address absolute.
     status: PhysReg,
     nodes: Nodes,
@@ -80,6 +81,7 @@ impl Msp430 {
         let node = |name: &str| lookup.node(&format!("MSP430{name}"));
         Ok(Self {
             stack_pointer: lookup.reserved_register("r1")?,
+            frame_pointer: lookup.register("r4"),
             status: lookup.reserved_register("r2")?,
             nodes: Nodes {
                 wrapper: node("Wrapper")?,
@@ -112,11 +114,8 @@ impl Msp430 {
         }
     }
 
-    fn move_stack(&self, opcode: MachineOpcode, frame: &FrameLayout) -> Option<Instruction> {
-        let instruction = Instruction::new(opcode)
-            .def(self.stack_pointer)
-            .read(self.stack_pointer);
-        (frame.local_bytes > 0).then(|| instruction.imm(frame.local_bytes.cast_signed()))
+    fn copy_word(&self, to: PhysReg, from: PhysReg) -> Instruction {
+        self.copy(self.word.class, to, from)
     }
 
     fn print_address(
@@ -179,11 +178,16 @@ impl Hooks for Msp430 {
     fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
         match dag[node].opcode {
             Opcode::GlobalAddress => self.lower_global(dag, node),
+            Opcode::BlockAddress | Opcode::JumpTable => Some(self.wrap(dag, result(node, 0))),
             Opcode::Shl | Opcode::Sra | Opcode::Srl => Some(self.lower_shift(dag, node)),
             Opcode::BrCC => Some(self.lower_branch(dag, node)),
             Opcode::SelectCC => Some(self.lower_select(dag, node)),
             _ => None,
         }
+    }
+
+    fn immediate_prefix(&self) -> &'static str {
+        "#"
     }
 
     fn callee_flags(&self, _: bool) -> u8 {
@@ -233,31 +237,55 @@ impl Hooks for Msp430 {
         2
     }
 
+    fn frame_pointer(&self) -> Option<PhysReg> {
+        self.frame_pointer
+    }
+
+    /// The frame pointer marks the bottom of the frame. From anywhere else the epilogue would have
+    /// to move the stack pointer up and down again, and an interrupt could come between.
     fn prologue(&self, frame: &FrameLayout) -> Vec<Instruction> {
         let pushes = frame
             .saved
             .iter()
             .map(|saved| Instruction::new(self.push).read(*saved));
-        pushes
-            .chain(self.move_stack(self.word.subtract_immediate, frame))
-            .collect()
+        let room = self.move_stack(-frame.local_bytes.cast_signed());
+        let mark = frame
+            .pointer
+            .map(|pointer| self.copy_word(pointer, self.stack_pointer));
+        pushes.chain(room).chain(mark).collect()
     }
 
     fn epilogue(&self, frame: &FrameLayout) -> Vec<Instruction> {
+        let reset = frame
+            .pointer
+            .map(|pointer| self.copy_word(self.stack_pointer, pointer));
+        let release = self.move_stack(frame.local_bytes.cast_signed());
         let pops = frame
             .saved
             .iter()
             .rev()
             .map(|saved| Instruction::new(self.pop).def(*saved));
-        self.move_stack(self.word.add_immediate, frame)
-            .into_iter()
-            .chain(pops)
-            .collect()
+        reset.into_iter().chain(release).chain(pops).collect()
     }
 
-    fn reach_stack(&self, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
+    fn move_stack(&self, bytes: i64) -> Vec<Instruction> {
+        let opcode = match bytes {
+            0 => return Vec::new(),
+            1.. => self.word.add_immediate,
+            _ => self.word.subtract_immediate,
+        };
+        let instruction = Instruction::new(opcode).def(self.stack_pointer);
+        vec![
+            instruction
+                .read(self.stack_pointer)
+                .imm(bytes.wrapping_abs()),
+        ]
+    }
+
+    fn reach_frame(&self, frame: &FrameLayout, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
         // Addresses wrap at 16 bits, so every offset fits.
-        (Vec::new(), self.stack_pointer, (offset as i16).into())
+        let base = frame.pointer.unwrap_or(self.stack_pointer);
+        (Vec::new(), base, (offset as i16).into())
     }
 
     fn invert_branch(&self, branch: &Instruction) -> Result<Instruction> {

@@ -1,29 +1,42 @@
-//! The hooks of riscv32 and myriscvx.
+//! The hooks of riscv32, riscv64 and myriscvx.
 
 mod frame;
 mod lowering;
 
+use std::ops::RangeInclusive;
+
 use dagdbg_tablegen::Error;
-use dagdbg_trace::{BlockNumber, InstructionId, NodeId};
+use dagdbg_trace::{BlockNumber, InstructionId, NodeId, ValueType};
 
 use crate::dag::{Condition, Dag, Opcode, Value};
 use crate::fault::{Fault, Result};
+use crate::int::Int;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
 use crate::target::{ClassId, Hooks, Lookup, Lowered, MachineOpcode, PhysReg};
 
 pub(super) struct RiscV {
+    /// The width of a register.
+    xlen: u32,
     stack_pointer: PhysReg,
+    frame_pointer: Option<PhysReg>,
+    link_register: Option<PhysReg>,
     /// Reserved for offsets and jumps that do not fit an instruction.
     scratch: PhysReg,
     select_node: Opcode,
     hi_node: Opcode,
     add_lo_node: Opcode,
+    /// A description need not have thread-local variables.
+    add_tprel_node: Option<Opcode>,
+    tls_offset_node: Option<Opcode>,
+    /// What RV64 makes of an operation on `i32`.
+    word_nodes: Vec<(Opcode, Opcode)>,
     add: MachineOpcode,
     addi: MachineOpcode,
     lui: MachineOpcode,
-    lw: MachineOpcode,
-    sw: MachineOpcode,
+    /// Of a whole register.
+    load: MachineOpcode,
+    store: MachineOpcode,
     jump: MachineOpcode,
     far_jump: MachineOpcode,
     select: MachineOpcode,
@@ -41,12 +54,24 @@ const BRANCHES: [(Condition, &str); 6] = [
     (Condition::Uge, "BGEU"),
 ];
 
+const WORD_NODES: [(Opcode, &str); 6] = [
+    (Opcode::Shl, "riscv_sllw"),
+    (Opcode::Srl, "riscv_srlw"),
+    (Opcode::Sra, "riscv_sraw"),
+    (Opcode::SDiv, "riscv_divw"),
+    (Opcode::UDiv, "riscv_divuw"),
+    (Opcode::URem, "riscv_remuw"),
+];
+
 /// The target flags of symbols, numbered as in LLVM.
 mod flags {
     pub(super) const CALL: u8 = 1;
     pub(super) const PLT: u8 = 2;
     pub(super) const LO: u8 = 3;
     pub(super) const HI: u8 = 4;
+    pub(super) const TPREL_LO: u8 = 8;
+    pub(super) const TPREL_HI: u8 = 9;
+    pub(super) const TPREL_ADD: u8 = 10;
 }
 
 fn fits_immediate(value: i128) -> bool {
@@ -54,10 +79,23 @@ fn fits_immediate(value: i128) -> bool {
 }
 
 impl RiscV {
-    pub(super) fn new(lookup: &Lookup<'_>) -> std::result::Result<Self, Error> {
+    pub(super) fn new(lookup: &Lookup<'_>, xlen: u32) -> std::result::Result<Self, Error> {
         let branches = BRANCHES.iter().map(|(_, name)| lookup.instruction(name, 3));
+        let word_nodes = WORD_NODES.iter().filter(|_| xlen == 64);
+        let word_nodes = word_nodes.map(|(generic, name)| Ok((*generic, lookup.node(name)?)));
+        let [load, store] = if xlen == 64 {
+            ["LD", "SD"]
+        } else {
+            ["LW", "SW"]
+        };
         Ok(Self {
+            xlen,
             stack_pointer: lookup.reserved_register("sp")?,
+            frame_pointer: lookup.register("s0"),
+            link_register: lookup.register("ra"),
+            add_tprel_node: lookup.node("riscv_add_tprel").ok(),
+            tls_offset_node: lookup.node("riscv_la_tls_ie").ok(),
+            word_nodes: word_nodes.collect::<std::result::Result<_, Error>>()?,
             scratch: lookup.reserved_register("t6")?,
             select_node: lookup.node("riscv_selectcc")?,
             hi_node: lookup.node("riscv_hi")?,
@@ -65,8 +103,8 @@ impl RiscV {
             add: lookup.instruction("ADD", 3)?,
             addi: lookup.instruction("ADDI", 3)?,
             lui: lookup.instruction("LUI", 2)?,
-            lw: lookup.instruction("LW", 3)?,
-            sw: lookup.instruction("SW", 3)?,
+            load: lookup.instruction(load, 3)?,
+            store: lookup.instruction(store, 3)?,
             jump: lookup.instruction("PseudoBR", 1)?,
             far_jump: lookup.instruction("PseudoJump", 2)?,
             select: lookup.instruction("Select_GPR_Using_CC_GPR", 6)?,
@@ -78,8 +116,38 @@ impl RiscV {
 impl Hooks for RiscV {
     fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
         match dag[node].opcode {
-            Opcode::GlobalAddress => Some(self.lower_global(dag, node)),
+            Opcode::GlobalAddress
+            | Opcode::BlockAddress
+            | Opcode::JumpTable
+            | Opcode::ConstantPool => Some(self.lower_global(dag, node)),
+            Opcode::GlobalTLSAddress => self.lower_thread_local(dag, node),
             Opcode::Select => self.lower_select(dag, node),
+            _ => None,
+        }
+    }
+
+    fn lower_illegal_result(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
+        self.lower_word_operation(dag, node)
+    }
+
+    fn prefers_sign_extension(&self, ty: ValueType) -> bool {
+        self.xlen == 64 && ty == ValueType::Integer(32)
+    }
+
+    /// The others take three instructions at most.
+    fn is_cheaper_to_load(&self, constant: Int) -> bool {
+        let unshifted = constant
+            .shift_right_signed(constant.trailing_zeros())
+            .signed();
+        let is_mask = (constant & (constant + constant.with(1))).is_zero();
+        i32::try_from(unshifted).is_err() && !is_mask
+    }
+
+    fn immediate_constraint(&self, letter: char) -> Option<RangeInclusive<i128>> {
+        match letter {
+            'I' => Some(-2048..=2047),
+            'J' => Some(0..=0),
+            'K' => Some(0..=31),
             _ => None,
         }
     }
@@ -131,15 +199,25 @@ impl Hooks for RiscV {
     }
 
     fn spill(&self, _: ClassId, register: Reg, slot: FrameIndex) -> Instruction {
-        Instruction::new(self.sw).read(register).stack_object(slot)
+        Instruction::new(self.store)
+            .read(register)
+            .stack_object(slot)
     }
 
     fn reload(&self, _: ClassId, register: Reg, slot: FrameIndex) -> Instruction {
-        Instruction::new(self.lw).def(register).stack_object(slot)
+        Instruction::new(self.load).def(register).stack_object(slot)
     }
 
     fn return_address_size(&self) -> u64 {
         0
+    }
+
+    fn link_register(&self) -> Option<PhysReg> {
+        self.link_register
+    }
+
+    fn frame_pointer(&self) -> Option<PhysReg> {
+        self.frame_pointer
     }
 
     fn prologue(&self, frame: &FrameLayout) -> Vec<Instruction> {
@@ -150,8 +228,15 @@ impl Hooks for RiscV {
         self.close_frame(frame)
     }
 
-    fn reach_stack(&self, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
-        self.stack_address(offset)
+    fn move_stack(&self, bytes: i64) -> Vec<Instruction> {
+        self.add_offset(self.stack_pointer, self.stack_pointer, bytes)
+    }
+
+    fn reach_frame(&self, frame: &FrameLayout, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
+        match frame.pointer {
+            Some(pointer) => self.reach(pointer, offset.wrapping_sub(frame.size())),
+            None => self.reach(self.stack_pointer, offset),
+        }
     }
 
     fn invert_branch(&self, branch: &Instruction) -> Result<Instruction> {
@@ -181,6 +266,9 @@ impl Hooks for RiscV {
         match target_flags {
             flags::LO => Some("%lo"),
             flags::HI => Some("%hi"),
+            flags::TPREL_LO => Some("%tprel_lo"),
+            flags::TPREL_HI => Some("%tprel_hi"),
+            flags::TPREL_ADD => Some("%tprel_add"),
             _ => None,
         }
     }

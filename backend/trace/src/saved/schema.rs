@@ -76,7 +76,15 @@ record! {
     AssemblyLine { text: String, block: Option<u32>, origin: Option<Origin> }
 }
 choice! {
-    TypeAction { Legal, Promote(wider: String), Expand(half: String) }
+    TypeAction {
+        Legal,
+        Promote(wider: String),
+        Expand(half: String),
+        Soften(integer: String),
+        Split(half: String),
+        Widen(longer: String),
+        Scalarize(element: String),
+    }
     State {
         Ir(listing: Listing),
         Dags(dags: Vec<DagState>),

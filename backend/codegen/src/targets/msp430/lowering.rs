@@ -16,15 +16,20 @@ impl Msp430 {
         // The linker refuses a sum that wraps, which one that leaves the object might.
         let excess = Int::from_signed(dag.bits(global), offset_outside_object(dag, global)?.into());
         let inside = dag.offset_global(global, -excess)?;
-        let symbol = dag.target_twin(inside, 0);
-        let wrapped = dag.unfolded(self.nodes.wrapper, dag.ty(symbol), &[symbol]);
-        Some(Lowered {
-            value: dag.with_constant(Opcode::Add, wrapped, excess.signed()),
+        let mut wrapped = self.wrap(dag, inside);
+        wrapped.value = dag.with_constant(Opcode::Add, wrapped.value, excess.signed());
+        Some(wrapped)
+    }
+
+    pub(super) fn wrap(&self, dag: &mut Dag<'_>, address: Value) -> Lowered {
+        let symbol = dag.target_twin(address, 0);
+        Lowered {
+            value: dag.unfolded(self.nodes.wrapper, dag.ty(symbol), &[symbol]),
             why: Why::new(
                 "lower-global",
                 "the wrapper lets patterns use a symbol as an immediate",
             ),
-        })
+        }
     }
 
     pub(super) fn lower_shift(&self, dag: &mut Dag<'_>, node: NodeId) -> Lowered {

@@ -1,30 +1,34 @@
-//! RISC-V's prologues, epilogues and stack addresses.
+//! RISC-V's prologues, epilogues and stack addresses. A frame pointer marks the top of the frame.
 
 use super::{RiscV, fits_immediate};
 use crate::machine::{FrameLayout, Instruction};
-use crate::target::PhysReg;
-
-const WORD: i64 = 4;
+use crate::target::{Hooks, PhysReg};
 
 impl RiscV {
     pub(super) fn open_frame(&self, frame: &FrameLayout) -> Vec<Instruction> {
         let (near, far) = split(frame);
         let mut code = self.move_stack(-near);
-        code.extend(save_slots(frame, near).map(|(register, offset)| {
-            Instruction::new(self.sw)
+        code.extend(self.save_slots(frame, near).map(|(register, offset)| {
+            Instruction::new(self.store)
                 .read(register)
                 .read(self.stack_pointer)
                 .imm(offset)
         }));
+        if let Some(pointer) = frame.pointer {
+            code.extend(self.add_offset(pointer, self.stack_pointer, near));
+        }
         code.extend(self.move_stack(-far));
         code
     }
 
     pub(super) fn close_frame(&self, frame: &FrameLayout) -> Vec<Instruction> {
         let (near, far) = split(frame);
-        let mut code = self.move_stack(far);
-        code.extend(save_slots(frame, near).map(|(register, offset)| {
-            Instruction::new(self.lw)
+        let mut code = match frame.pointer {
+            Some(pointer) => self.add_offset(self.stack_pointer, pointer, -near),
+            None => self.move_stack(far),
+        };
+        code.extend(self.save_slots(frame, near).map(|(register, offset)| {
+            Instruction::new(self.load)
                 .def(register)
                 .read(self.stack_pointer)
                 .imm(offset)
@@ -33,23 +37,19 @@ impl RiscV {
         code
     }
 
-    fn move_stack(&self, bytes: i64) -> Vec<Instruction> {
-        if bytes == 0 {
+    pub(super) fn add_offset(&self, to: PhysReg, from: PhysReg, bytes: i64) -> Vec<Instruction> {
+        if to == from && bytes == 0 {
             return Vec::new();
         }
-        let (mut code, base, offset) = self.stack_address(bytes);
-        code.push(
-            Instruction::new(self.addi)
-                .def(self.stack_pointer)
-                .read(base)
-                .imm(offset),
-        );
+        let (mut code, base, offset) = self.reach(from, bytes);
+        code.push(Instruction::new(self.addi).def(to).read(base).imm(offset));
         code
     }
 
-    pub(super) fn stack_address(&self, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
+    /// Instructions that prepare a base and an offset for the address `offset` bytes from `start`.
+    pub(super) fn reach(&self, start: PhysReg, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
         if fits_immediate(offset.into()) {
-            return (Vec::new(), self.stack_pointer, offset);
+            return (Vec::new(), start, offset);
         }
         let low = offset << 52 >> 52;
         let high = (offset.wrapping_sub(low) >> 12) & 0xf_ffff;
@@ -58,30 +58,29 @@ impl RiscV {
             Instruction::new(self.add)
                 .def(self.scratch)
                 .read(self.scratch)
-                .read(self.stack_pointer),
+                .read(start),
         ];
         (code, self.scratch, low)
+    }
+
+    fn save_slots(&self, frame: &FrameLayout, top: i64) -> impl Iterator<Item = (PhysReg, i64)> {
+        let (start, word) = (
+            top - frame.vararg_bytes.cast_signed(),
+            i64::from(self.xlen / 8),
+        );
+        let offsets = (1..).map(move |count| start - word * count);
+        frame.saved.iter().copied().zip(offsets)
     }
 }
 
 /// How far the stack pointer moves before the registers are saved, and after. A large frame is
 /// opened in two moves, so that the saves can reach their slots.
 fn split(frame: &FrameLayout) -> (i64, i64) {
-    let (saved, locals) = (
-        frame.saved_bytes.cast_signed(),
-        frame.local_bytes.cast_signed(),
-    );
-    if fits_immediate((saved + locals).into()) {
-        (saved + locals, 0)
-    } else {
-        (saved, locals)
+    match fits_immediate(frame.size().into()) {
+        true => (frame.size(), 0),
+        false => (
+            frame.saved_bytes.cast_signed(),
+            frame.local_bytes.cast_signed(),
+        ),
     }
-}
-
-fn save_slots(frame: &FrameLayout, top: i64) -> impl Iterator<Item = (PhysReg, i64)> {
-    frame
-        .saved
-        .iter()
-        .copied()
-        .zip((1..).map(move |count| top - WORD * count))
 }

@@ -1,0 +1,95 @@
+//! Gives the operands of one statement of inline assembly their registers.
+
+use dagdbg_trace::ValueType;
+
+use super::constraints::{Choice, Constraint, Direction};
+use crate::dag::Dag;
+use crate::fault::{Fault, Result};
+use crate::target::{PhysReg, Target};
+
+pub(super) type Homes = Vec<(PhysReg, ValueType)>;
+
+/// All registers here are whole ones.
+pub(super) struct Picker<'a> {
+    target: &'a Target,
+    frame_pointer: Option<PhysReg>,
+    taken: Vec<PhysReg>,
+    /// Those that hold only an input, which an output may overwrite if no other is left.
+    shareable: Vec<PhysReg>,
+}
+
+impl<'a> Picker<'a> {
+    /// The registers that constraints name are kept for those.
+    pub(super) fn new(dag: &Dag<'a>, constraints: &[Constraint<'_>]) -> Self {
+        let target = dag.context.target;
+        let named = constraints
+            .iter()
+            .filter_map(|constraint| match constraint.choice {
+                Choice::Register(name) => target.registers.named(name),
+                _ => None,
+            });
+        Self {
+            target,
+            frame_pointer: dag.frame.pointer,
+            taken: named.collect(),
+            shareable: Vec::new(),
+        }
+    }
+
+    /// A name that is no register of this target, such as `memory`, stands for nothing.
+    pub(super) fn clobbered(&self, constraint: &Constraint<'_>) -> Result<Option<PhysReg>> {
+        let Choice::Register(name) = constraint.choice else {
+            return Ok(None);
+        };
+        match self.target.registers.named(name) {
+            register @ Some(_) if register == self.frame_pointer => Err(unusable(constraint)),
+            register => Ok(register),
+        }
+    }
+
+    /// One register for each part of a value of type `ty`.
+    pub(super) fn pick(&mut self, constraint: &Constraint<'_>, ty: ValueType) -> Result<Homes> {
+        let registers = &self.target.registers;
+        let (part, count) = self.target.register_parts(ty);
+        let class = registers
+            .class_for(part)
+            .ok_or_else(|| unusable(constraint))?;
+        let frame_pointer = self.frame_pointer;
+        let members = registers[class].members.iter().copied().filter(|member| {
+            !registers.is_reserved(*member) && Some(registers[*member].whole) != frame_pointer
+        });
+        let picked: Vec<_> = match constraint.choice {
+            Choice::Register(name) => {
+                let first = registers.named(name);
+                members
+                    .skip_while(|it| Some(registers[*it].whole) != first)
+                    .collect()
+            }
+            _ => {
+                let may_share = constraint.direction == Direction::Output && !constraint.is_early;
+                let is_in = |list: &[PhysReg], it: &PhysReg| list.contains(&registers[*it].whole);
+                let free = members.clone().filter(|it| !is_in(&self.taken, it));
+                free.chain(members.filter(|it| may_share && is_in(&self.shareable, it)))
+                    .collect()
+            }
+        };
+        let picked = picked
+            .get(..count as usize)
+            .ok_or_else(|| unusable(constraint))?;
+        for whole in picked.iter().map(|register| registers[*register].whole) {
+            self.shareable.retain(|other| *other != whole);
+            if constraint.direction == Direction::Input && !self.taken.contains(&whole) {
+                self.shareable.push(whole);
+            }
+            self.taken.push(whole);
+        }
+        Ok(picked.iter().map(|register| (*register, part)).collect())
+    }
+}
+
+pub(super) fn unusable(constraint: &Constraint<'_>) -> Fault {
+    let text = constraint.text.escape_debug();
+    Fault::unsupported(format!(
+        "the constraint `{text}` for this operand of inline assembly"
+    ))
+}
