@@ -1,11 +1,12 @@
-//! Makes IR from C, and C with Csmith.
+//! Makes IR and objects from C, and C with Csmith.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fmt, fs};
 
 use color_eyre::eyre::Result;
 
-use crate::cases::Machine;
+use crate::machine::{Machine, Processor};
 use crate::tool;
 
 /// These headers take their types from the compiler, so they suit MSP430 too.
@@ -16,29 +17,63 @@ const CSMITH_HEADERS: &str = "/usr/include/csmith";
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
     /// 14 writes typed pointers, and 22 opaque ones.
-    pub version: u8,
-    pub level: &'static str,
+    version: u8,
+    level: &'static str,
 }
 
-pub(crate) fn compile(source: &Path, machine: Machine, options: Options, ir: &Path) -> Result<()> {
-    let machine_flags: &[&str] = match machine {
-        Machine::Riscv32 => &["--target=riscv32", "-march=rv32im", "-mabi=ilp32"],
-        // With MSP430 defined, Csmith's header silences printf.
-        Machine::Msp430 => &["--target=msp430", "-UMSP430"],
-    };
-    let mut clang = tool::command(format!("clang-{}", options.version));
-    clang.args(machine_flags).arg(options.level);
-    clang.args(["-std=gnu11", "-w", "-Wno-error=incompatible-pointer-types"]);
-    clang.args(["-isystem", C_LIBRARY_HEADERS, "-isystem", CSMITH_HEADERS]);
+impl Options {
+    pub(crate) const fn new(version: u8, level: &'static str) -> Self {
+        Self { version, level }
+    }
+}
+
+impl fmt::Display for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "clang{}{}", self.version, self.level)
+    }
+}
+
+pub(crate) fn make_ir(source: &Path, machine: Machine, options: Options, ir: &Path) -> Result<()> {
+    let mut clang = command(machine, Processor::Full, options);
     clang.args(["-fno-discard-value-names", "-S", "-emit-llvm"]);
     tool::run(clang.arg(source).arg("-o").arg(ir))?;
     Ok(())
 }
 
+/// Compiles C or assembly into an object that runs on all the machine's processors.
+pub(crate) fn make_object(
+    source: &Path,
+    machine: Machine,
+    options: Options,
+    object: &Path,
+) -> Result<()> {
+    let mut clang = command(machine, Processor::WithoutM, options);
+    clang.args(["-ffreestanding", "-ffunction-sections", "-c"]);
+    if machine != Machine::Msp430 {
+        // Debian's linker does not know all that clang writes for relaxation.
+        clang.arg("-mno-relax");
+    }
+    tool::run(clang.arg(source).arg("-o").arg(object))?;
+    Ok(())
+}
+
+fn command(machine: Machine, processor: Processor, options: Options) -> Command {
+    let mut clang = tool::command(format!("clang-{}", options.version));
+    clang.arg(format!("--target={}", machine.name()));
+    clang.args(machine.c_flags(processor)).arg(options.level);
+    // With MSP430 defined, Csmith's header silences printf.
+    clang.arg("-UMSP430");
+    // Without errno, the maths functions become intrinsics.
+    clang.args(["-fno-math-errno", "-ffp-contract=off"]);
+    clang.args(["-std=gnu11", "-w", "-Wno-error=incompatible-pointer-types"]);
+    clang.args(["-isystem", C_LIBRARY_HEADERS, "-isystem", CSMITH_HEADERS]);
+    clang
+}
+
 /// Writes the random program for `seed` into `folder`, and returns its path.
 pub(crate) fn csmith(seed: u32, machine: Machine, folder: &Path) -> Result<PathBuf> {
     let shape = match machine {
-        Machine::Riscv32 => "--max-funcs 5",
+        Machine::Riscv32 | Machine::Riscv64 => "--max-funcs 5",
         // The program must fit in 64 KB, and Csmith's bit-fields assume a 32-bit `int`.
         Machine::Msp430 => {
             "--max-funcs 3 --max-array-dim 2 --max-array-len-per-dim 4 \

@@ -4,6 +4,9 @@
 mod cases;
 mod clang;
 mod emulator;
+mod float_operations;
+mod machine;
+mod random_calls;
 mod random_ir;
 mod tool;
 
@@ -14,8 +17,9 @@ use std::{env, fs};
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use rayon::prelude::*;
 
-use cases::{Build, Program, Source};
-use emulator::Emulators;
+use cases::{Program, Source};
+use emulator::{Emulators, Parts, RUNTIME_OPTIONS};
+use machine::{Build, Machine, Processor};
 
 fn main() -> ExitCode {
     match check_all() {
@@ -36,7 +40,7 @@ fn check_all() -> Result<()> {
     );
 
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("oracle");
-    let emulators = Emulators::prepare(&folder.join("runtime"))
+    let emulators = Emulators::prepare(folder.join("runtime"))
         .wrap_err("cannot build the runtimes; has tests/oracle/install been run?")?;
     let oracle = Oracle { folder, emulators };
 
@@ -63,7 +67,10 @@ struct Oracle {
 
 /// A program's IR file, and what it must print.
 struct Subject {
+    machine: Machine,
     ir: PathBuf,
+    /// An object to link it with.
+    partner: Option<PathBuf>,
     expected: String,
 }
 
@@ -73,7 +80,7 @@ impl Oracle {
         let folder = self.folder.join(program.folder());
         let subject = self.prepare(program, &folder);
         let mut failed = 0;
-        for build in &program.builds {
+        for &build in &program.builds {
             let cause = match &subject {
                 Ok(subject) => self
                     .check_build(subject, build, &folder)
@@ -82,7 +89,7 @@ impl Oracle {
                 Err(error) => Some(format!("cannot prepare the program: {error:#}")),
             };
             if let Some(cause) = cause {
-                let (name, files) = (program.case_name(build), folder.display());
+                let (name, files) = (program.source.case_name(build), folder.display());
                 println!(
                     "FAILED {name}\n  {}\n  files: {files}",
                     cause.replace('\n', "\n  ")
@@ -99,51 +106,84 @@ impl Oracle {
             fs::remove_dir_all(folder)?;
         }
         fs::create_dir_all(folder)?;
-        let ir = folder.join("input.ll");
-        let expected = match &program.source {
+        let (machine, ir) = (program.machine, folder.join("input.ll"));
+        let mut partner = None;
+        let mut expected = String::new();
+        match &program.source {
             Source::C(path, options) => {
-                clang::compile(path, program.machine, *options, &ir)?;
-                let expected = read(&path.with_extension("expected"))?;
+                clang::make_ir(path, machine, *options, &ir)?;
+                expected = read(&path.with_extension("expected"))?;
                 ensure!(!expected.is_empty(), "its .expected file is empty");
-                expected
             }
             Source::Ir(path) => {
                 fs::copy(path, &ir)?;
-                String::new()
+                let assembly = path.with_extension("s");
+                if assembly.exists() {
+                    let object = partner.insert(folder.join("partner.o"));
+                    clang::make_object(&assembly, machine, RUNTIME_OPTIONS, object)?;
+                }
             }
-            Source::RandomIr(seed) => {
-                fs::write(&ir, random_ir::program(*seed))?;
-                String::new()
+            Source::RandomIr(theme, seed) => {
+                fs::write(&ir, random_ir::program(*theme, *seed, machine))?;
+            }
+            Source::RandomCalls(seed, side, options) => {
+                let (ours, theirs) = (folder.join("input.c"), folder.join("partner.c"));
+                fs::write(&ours, random_calls::program(*seed, *side, machine))?;
+                fs::write(&theirs, random_calls::program(*seed, side.other(), machine))?;
+                clang::make_ir(&ours, machine, *options, &ir)?;
+                let object = partner.insert(folder.join("partner.o"));
+                clang::make_object(&theirs, machine, *options, object)?;
+            }
+            Source::FloatOperations(batch) => {
+                fs::write(&ir, batch.program(machine))?;
+                expected = self.output_with_llc(machine, &ir).wrap_err("llc's build")?;
             }
             Source::Csmith(seed, options) => {
-                let path = clang::csmith(*seed, program.machine, folder)?;
-                clang::compile(&path, program.machine, *options, &ir)?;
-                self.output_with_llc(program, &ir).wrap_err("llc's build")?
+                let path = clang::csmith(*seed, machine, folder)?;
+                clang::make_ir(&path, machine, *options, &ir)?;
+                expected = self.output_with_llc(machine, &ir).wrap_err("llc's build")?;
             }
-        };
-        Ok(Subject { ir, expected })
+        }
+        Ok(Subject {
+            machine,
+            ir,
+            partner,
+            expected,
+        })
     }
 
-    fn output_with_llc(&self, program: &Program, ir: &Path) -> Result<String> {
+    fn output_with_llc(&self, machine: Machine, ir: &Path) -> Result<String> {
         let assembly = ir.with_file_name("llc.s");
-        tool::run(tool::command("llc-22").arg(ir).arg("-o").arg(&assembly))?;
-        let output = self.emulators.run(program.machine.processor(), &assembly)?;
-        ensure!(output.contains("checksum"), "it printed no checksum");
+        let mut llc = tool::command("llc-22");
+        llc.args(["-mtriple", machine.name()]);
+        tool::run(llc.arg(ir).arg("-o").arg(&assembly))?;
+        let output = self.emulators.run(&Parts {
+            machine,
+            processor: Processor::Full,
+            assembly: &assembly,
+            partner: None,
+        })?;
+        ensure!(!output.is_empty(), "it printed nothing");
         Ok(output)
     }
 
-    fn check_build(&self, subject: &Subject, build: &Build, folder: &Path) -> Result<()> {
+    fn check_build(&self, subject: &Subject, build: Build, folder: &Path) -> Result<()> {
         let compiler = env::var_os("DAGDBG").unwrap_or(env!("CARGO_BIN_EXE_dagdbg").into());
         let mut command = tool::command(compiler);
         command
             .arg("asm")
             .arg(&subject.ir)
             .args(["-t", build.target])
-            .args(build.flags);
-        let assembly = folder.join(format!("{}.s", build.name));
+            .args(build.flags());
+        let assembly = folder.join(format!("{}.s", build.name()));
         fs::write(&assembly, tool::run(&mut command)?)?;
 
-        let output = self.emulators.run(build.processor, &assembly)?;
+        let output = self.emulators.run(&Parts {
+            machine: subject.machine,
+            processor: build.processor(),
+            assembly: &assembly,
+            partner: subject.partner.as_deref(),
+        })?;
         fs::write(assembly.with_extension("out"), &output)?;
         compare(&subject.expected, &output)
     }

@@ -1,6 +1,8 @@
-//! The IR's integer operations, in Rust's own arithmetic.
+//! The IR's integer operations, in the arithmetic of unbounded integers.
 
 use std::fmt;
+
+use num_bigint::{BigInt, Sign};
 
 /// Each with its number of integer arguments.
 pub(super) const INTRINSICS: [(&str, usize); 22] = [
@@ -28,64 +30,84 @@ pub(super) const INTRINSICS: [(&str, usize); 22] = [
     ("umul.with.overflow", 2),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Number {
     pub bits: u32,
-    pub unsigned: u128,
+    pub unsigned: BigInt,
+}
+
+pub(super) fn power_of_two(exponent: u32) -> BigInt {
+    BigInt::from(1) << exponent
 }
 
 impl Number {
-    pub(super) fn new(bits: u32, value: u128) -> Self {
+    pub(super) fn new(bits: u32, value: impl Into<BigInt>) -> Self {
         Self {
             bits,
-            unsigned: value & (u128::MAX >> (128 - bits)),
+            unsigned: value.into() & (power_of_two(bits) - 1),
         }
     }
 
-    pub(super) fn signed(self) -> i128 {
-        self.at_the_top().cast_signed() >> (128 - self.bits)
+    pub(super) fn signed(&self) -> BigInt {
+        if self.unsigned.bit((self.bits - 1).into()) {
+            &self.unsigned - power_of_two(self.bits)
+        } else {
+            self.unsigned.clone()
+        }
     }
 
-    /// Here Rust's 128-bit operations overflow exactly when the narrow ones do.
-    fn at_the_top(self) -> u128 {
-        self.unsigned << (128 - self.bits)
+    pub(super) fn is_zero(&self) -> bool {
+        self.unsigned.sign() == Sign::NoSign
     }
 
-    /// `None` if the result is undefined, or needs a helper that the runtimes lack.
-    pub(super) fn binary(self, name: &str, other: Self) -> Option<Self> {
-        let (a, b) = (self.unsigned, other.unsigned);
-        let overflows = self.at_the_top() == 1 << 127 && other.signed() == -1;
+    /// The value, as the operation of this name reads it.
+    fn read_by(&self, name: &str) -> BigInt {
+        if name.starts_with('s') || name == "ashr" {
+            self.signed()
+        } else {
+            self.unsigned.clone()
+        }
+    }
+
+    /// The least and the greatest value, as the operation of this name reads them.
+    fn range_of(&self, name: &str) -> (BigInt, BigInt) {
+        if name.starts_with('s') {
+            (
+                -power_of_two(self.bits - 1),
+                power_of_two(self.bits - 1) - 1,
+            )
+        } else {
+            (BigInt::ZERO, power_of_two(self.bits) - 1)
+        }
+    }
+
+    fn modulo_width(&self) -> u32 {
+        u32::try_from(&self.unsigned % self.bits).expect("it is below the width")
+    }
+
+    /// `None` if the result is undefined.
+    pub(super) fn binary(&self, name: &str, other: &Self) -> Option<Self> {
+        let (a, b) = (self.read_by(name), other.read_by(name));
         let value = match name {
-            "add" => a.wrapping_add(b),
-            "sub" => a.wrapping_sub(b),
-            "mul" => a.wrapping_mul(b),
+            "add" => a + b,
+            "sub" => a - b,
+            "mul" => a * b,
             "and" => a & b,
             "or" => a | b,
             "xor" => a ^ b,
-            _ if b == 0 || overflows || self.bits > 64 => return None,
-            "udiv" => a / b,
-            "urem" => a % b,
-            "sdiv" => (self.signed() / other.signed()).cast_unsigned(),
-            _ => (self.signed() % other.signed()).cast_unsigned(),
+            "smin" | "umin" => a.min(b),
+            "smax" | "umax" => a.max(b),
+            "shl" => a << other.modulo_width(),
+            "lshr" | "ashr" => a >> other.modulo_width(),
+            _ if other.is_zero() || &a / &b > self.range_of(name).1 => return None,
+            "udiv" | "sdiv" => a / b,
+            _ => a % b,
         };
         Some(Self::new(self.bits, value))
     }
 
-    pub(super) fn shift(self, name: &str, count: u32) -> Self {
-        let value = match name {
-            "shl" => self.unsigned << count,
-            "lshr" => self.unsigned >> count,
-            _ => (self.signed() >> count).cast_unsigned(),
-        };
-        Self::new(self.bits, value)
-    }
-
-    pub(super) fn compare(self, name: &str, other: Self) -> Self {
-        let order = if name.starts_with('s') {
-            self.signed().cmp(&other.signed())
-        } else {
-            self.unsigned.cmp(&other.unsigned)
-        };
+    pub(super) fn compare(&self, name: &str, other: &Self) -> Self {
+        let order = self.read_by(name).cmp(&other.read_by(name));
         let holds = match name.trim_start_matches(['s', 'u']) {
             "eq" => order.is_eq(),
             "ne" => order.is_ne(),
@@ -94,44 +116,63 @@ impl Number {
             "gt" => order.is_gt(),
             _ => order.is_ge(),
         };
-        Self::new(1, holds.into())
+        Self::new(1, holds)
     }
 
     /// The result; of those with overflow, the flag. `None` if there is none for this width.
-    pub(super) fn intrinsic(self, name: &str, second: Self, third: Self) -> Option<Self> {
-        let Self { bits, unsigned } = self;
-        let (a, b) = (self.at_the_top(), second.at_the_top());
-        let (signed_a, signed_b) = (a.cast_signed(), b.cast_signed());
-        let count = (third.unsigned % u128::from(bits)) as u32;
-        let flag = |overflows: bool| Some(Self::new(1, overflows.into()));
-        let lowered = |value: u128| value >> (128 - bits);
+    pub(super) fn intrinsic(&self, name: &str, second: &Self, third: &Self) -> Option<Self> {
+        let (bits, unsigned) = (self.bits, &self.unsigned);
+        let joined = || unsigned << bits | &second.unsigned;
         let value = match name {
-            "abs" => self.signed().unsigned_abs(),
-            "bswap" => bits.is_multiple_of(16).then(|| a.swap_bytes())?,
-            "bitreverse" => a.reverse_bits(),
-            "ctpop" => a.count_ones().into(),
-            "ctlz" => a.leading_zeros().min(bits).into(),
-            "cttz" => unsigned.trailing_zeros().min(bits).into(),
-            "smin" => self.signed().min(second.signed()).cast_unsigned(),
-            "smax" => self.signed().max(second.signed()).cast_unsigned(),
-            "umin" => unsigned.min(second.unsigned),
-            "umax" => unsigned.max(second.unsigned),
-            // The count is reduced by a division of the same width.
-            "fshl" | "fshr" if bits > 64 && !bits.is_power_of_two() => return None,
-            "fshl" => unsigned << count | second.unsigned.unbounded_shr(bits - count),
-            "fshr" => unsigned.unbounded_shl(bits - count) | second.unsigned >> count,
-            "sadd.sat" => lowered(signed_a.saturating_add(signed_b).cast_unsigned()),
-            "ssub.sat" => lowered(signed_a.saturating_sub(signed_b).cast_unsigned()),
-            "uadd.sat" => lowered(a.saturating_add(b)),
-            "usub.sat" => lowered(a.saturating_sub(b)),
-            "sadd.with.overflow" => return flag(signed_a.checked_add(signed_b).is_none()),
-            "ssub.with.overflow" => return flag(signed_a.checked_sub(signed_b).is_none()),
-            "smul.with.overflow" => return flag(signed_a.checked_mul(second.signed()).is_none()),
-            "uadd.with.overflow" => return flag(a.checked_add(b).is_none()),
-            "usub.with.overflow" => return flag(a < b),
-            _ => return flag(a.checked_mul(second.unsigned).is_none()),
+            "abs" => self.signed().max(-self.signed()),
+            "bswap" => bits.is_multiple_of(16).then(|| self.reversed_by(8))?,
+            "bitreverse" => self.reversed_by(1),
+            "ctpop" => unsigned.magnitude().count_ones().into(),
+            "ctlz" => (u64::from(bits) - unsigned.bits()).into(),
+            "cttz" => unsigned.trailing_zeros().unwrap_or(bits.into()).into(),
+            "smin" | "smax" | "umin" | "umax" => return self.binary(name, second),
+            "fshl" => joined() >> (bits - third.modulo_width()),
+            "fshr" => joined() >> third.modulo_width(),
+            _ => return Some(self.bounded(name, second)),
         };
         Some(Self::new(bits, value))
+    }
+
+    /// The saturating operations, and those with overflow.
+    fn bounded(&self, name: &str, other: &Self) -> Self {
+        let (a, b) = (self.read_by(name), other.read_by(name));
+        let exact = match &name[1..4] {
+            "add" => a + b,
+            "sub" => a - b,
+            _ => a * b,
+        };
+        let (least, greatest) = self.range_of(name);
+        if name.ends_with("sat") {
+            Self::new(self.bits, exact.clamp(least, greatest))
+        } else {
+            Self::new(1, exact < least || exact > greatest)
+        }
+    }
+
+    fn reversed_by(&self, bits: u32) -> BigInt {
+        let mut pieces = self.split(bits);
+        pieces.reverse();
+        Self::join(&pieces).unsigned
+    }
+
+    /// Pieces of this many bits, the lowest first.
+    pub(super) fn split(&self, bits: u32) -> Vec<Self> {
+        let piece = |index| Self::new(bits, &self.unsigned >> (index * bits));
+        (0..self.bits / bits).map(piece).collect()
+    }
+
+    pub(super) fn join(pieces: &[Self]) -> Self {
+        pieces.iter().fold(Self::new(0, 0), |low, piece| {
+            Self::new(
+                low.bits + piece.bits,
+                &piece.unsigned << low.bits | low.unsigned,
+            )
+        })
     }
 }
 

@@ -3,6 +3,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "atomics.h"
+#include "msp430-floats.h"
+#include "require.h"
+#include "wide-division.h"
+
 #define WEAK __attribute__((weak))
 
 /* The program printed too much, or used a format that printf lacks. */
@@ -103,10 +108,21 @@ WIDE(divull)
 WIDE(remull)
 WIDE(divlli)
 WIDE(remlli)
+WIDE(addd)
+WIDE(subd)
+WIDE(mpyd)
+WIDE(divd)
+WIDE(cmpd)
 
 int32_t __mulosi4(int32_t a, int32_t b, int *overflow) {
   int64_t product = mpyll(a, b);
   *overflow = product != (int32_t)product;
+  return product;
+}
+
+int64_t __mulodi4(int64_t a, int64_t b, int *overflow) {
+  int64_t product = mpyll(a, b);
+  *overflow = a == -1 ? b == INT64_MIN : a != 0 && divlli(product, a) != b;
   return product;
 }
 

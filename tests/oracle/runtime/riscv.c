@@ -1,6 +1,13 @@
-/* Connects picolibc to qemu's Linux system calls. */
+/* Connects picolibc to qemu's Linux system calls, and adds what it and libgcc lack. */
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "atomics.h"
+#include "half.h"
+#include "require.h"
+#if __riscv_xlen == 32
+#include "wide-division.h"
+#endif
 
 enum { SYSTEM_WRITE = 64, SYSTEM_EXIT = 93, STATUS_ABORTED = 134 };
 
@@ -28,6 +35,15 @@ void _exit(int status) {
 
 void abort(void) { _exit(STATUS_ABORTED); }
 
+/* C23's, which keep a NaN and tell the zeros apart. */
+#define EXTREMES(type, suffix)                                          \
+  type fminimum##suffix(type a, type b) {                               \
+    return a != a || a < b || (a == b && __builtin_signbit(a)) ? a : b; \
+  }                                                                     \
+  type fmaximum##suffix(type a, type b) { return -fminimum##suffix(-a, -b); }
+EXTREMES(float, f)
+EXTREMES(double, )
+
 int main(int, char **);
 
 void start(void) {
@@ -36,6 +52,7 @@ void start(void) {
 }
 
 /* The one thread uses the thread-local template in place. */
-__asm__(".globl _start\n"
+__asm__(".text\n"
+        ".globl _start\n"
         "_start: la tp, __tls_start\n"
-        "        j start");
+        "        tail start");
