@@ -145,7 +145,11 @@ impl Source {
             Self::Ir(path) => format!("ir/{}", stem(path)),
             Self::Csmith(seed, options) => format!("csmith-{seed}/{options}"),
             Self::FloatOperations(batch) => format!("float-operations/{batch}"),
-            Self::RandomIr(theme, seed) => format!("random-{}/{seed}", theme.name()),
+            Self::RandomIr(theme, seed) => match theme {
+                Theme::Integers => format!("random-integers/{seed}"),
+                Theme::WideIntegers => format!("random-wide-integers/{seed}"),
+                Theme::Vectors => format!("random-vectors/{seed}"),
+            },
             Self::RandomCalls(seed, side, options) => {
                 format!("random-calls/{seed}/{}-{options}", side.name())
             }

@@ -124,7 +124,11 @@ impl Oracle {
                 }
             }
             Source::RandomIr(theme, seed) => {
-                fs::write(&ir, random_ir::program(*theme, *seed, machine))?;
+                let size = match machine {
+                    Machine::Riscv32 | Machine::Riscv64 => random_ir::Size::Large,
+                    Machine::Msp430 => random_ir::Size::Small,
+                };
+                fs::write(&ir, random_ir::program(*theme, *seed, size))?;
             }
             Source::RandomCalls(seed, side, options) => {
                 let (ours, theirs) = (folder.join("input.c"), folder.join("partner.c"));

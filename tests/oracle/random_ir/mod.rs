@@ -13,7 +13,6 @@ use std::fmt::Write;
 use fastrand::Rng;
 use num_bigint::BigInt;
 
-use crate::machine::Machine;
 use number::{Number, power_of_two};
 use value::{Type, Value};
 
@@ -23,6 +22,14 @@ pub(crate) enum Theme {
     Integers,
     WideIntegers,
     Vectors,
+}
+
+/// How large a program may be.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Size {
+    /// It fits in MSP430's 64 KB.
+    Small,
+    Large,
 }
 
 /// How much a program holds.
@@ -35,17 +42,8 @@ struct Shape {
 }
 
 impl Theme {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Integers => "integers",
-            Self::WideIntegers => "wide-integers",
-            Self::Vectors => "vectors",
-        }
-    }
-
-    /// A program for MSP430 must fit in 64 KB.
-    fn shape(self, machine: Machine) -> Shape {
-        let is_small = machine == Machine::Msp430;
+    fn shape(self, size: Size) -> Shape {
+        let is_small = size == Size::Small;
         let widths: &[u32] = match self {
             Self::Integers => &[
                 1, 2, 3, 7, 8, 8, 9, 15, 16, 16, 24, 31, 32, 32, 33, 48, 64, 64, 65, 100, 128,
@@ -69,11 +67,11 @@ impl Theme {
     }
 }
 
-pub(crate) fn program(theme: Theme, seed: u64, machine: Machine) -> String {
+pub(crate) fn program(theme: Theme, seed: u64, size: Size) -> String {
     let mut generator = Generator {
         random: Rng::with_seed(seed),
         theme,
-        shape: theme.shape(machine),
+        shape: theme.shape(size),
         globals: String::new(),
         code: String::new(),
         values: Vec::new(),

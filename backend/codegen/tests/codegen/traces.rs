@@ -9,7 +9,8 @@ use dagdbg_trace::{
     Change, Direction, FunctionTrace, Graph, Item, MachineFunction, Stage, StageName, State,
 };
 
-use crate::{builtin, random_ir, text, traces_with};
+use crate::random_ir::{self, Size, Theme};
+use crate::{builtin, text, traces_with};
 
 fn inputs() -> Vec<String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -70,10 +71,18 @@ fn steps_lead_from_each_snapshot_to_the_next_and_back() {
 fn the_steps_of_generated_programs_replay_too() {
     const SEEDS_PER_TARGET: usize = 4;
     let mut seeds = 0..;
+    let kinds = [
+        (Theme::Integers, Size::Large),
+        (Theme::Vectors, Size::Small),
+        (Theme::WideIntegers, Size::Small),
+    ];
+    let mut kinds = kinds.into_iter().cycle();
     for target in BuiltinTarget::all() {
         let target = target.load().unwrap();
         for seed in seeds.by_ref().take(SEEDS_PER_TARGET) {
-            for trace in traces_with(&target, &Options::default(), &random_ir::program(seed)) {
+            let (theme, size) = kinds.next().unwrap();
+            let ir = random_ir::program(theme, seed, size);
+            for trace in traces_with(&target, &Options::default(), &ir) {
                 assert_eq!(trace.failure, None, "seed {seed}");
                 check_every_replay(&trace);
             }
