@@ -103,6 +103,27 @@ fn braced(inside: &str) -> Option<Piece<'_>> {
     }
 }
 
+/// How many bytes the text may come to, if an instruction takes at most `instruction_size`.
+pub(crate) fn size(text: &str, instruction_size: u32) -> i64 {
+    /// More than any conditional branch reaches, for what only an assembler could work out.
+    const UNKNOWN: i64 = 1 << 16;
+    const REPEATING: [&str; 6] = [".rept", ".irp", ".irpc", ".fill", ".incbin", ".org"];
+    let statement = |statement: &str| {
+        let mut words = statement.split([' ', '\t', ',', ':']).filter(|word| !word.is_empty());
+        let is_directive = |word: &&str| word.starts_with('.') && !word.starts_with(".L");
+        match (words.find(is_directive), words.next().map(str::parse::<u32>)) {
+            (None, _) => instruction_size.into(),
+            (Some(".space" | ".skip" | ".zero" | ".balign"), Some(Ok(bytes))) => bytes.into(),
+            (Some(".space" | ".skip" | ".zero" | ".balign"), _) => UNKNOWN,
+            (Some(".p2align" | ".align"), Some(Ok(log @ ..16))) => 1 << log,
+            (Some(name), _) if REPEATING.contains(&name) || name.ends_with("align") => UNKNOWN,
+            // No item of data is written in less than two characters, or takes over eight bytes.
+            (Some(_), _) => 4 * statement.len() as i64,
+        }
+    };
+    text.split(['\n', ';', '{']).map(statement).sum()
+}
+
 #[cfg(test)]
 mod tests {
     use super::Piece::*;

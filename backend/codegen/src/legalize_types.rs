@@ -49,10 +49,10 @@ fn action_note(dag: &Dag<'_>, node: NodeId) -> Option<Name> {
     Some(format!("the type {ty} is {action}: {nearest}").into())
 }
 
-/// Those of its results, then those of its operands.
+/// Those of its results, then those of the operands that are values.
 fn types_of(dag: &Dag<'_>, node: NodeId) -> impl Iterator<Item = ValueType> {
-    let operands = dag[node].operands.iter().map(|operand| dag.ty(*operand));
-    dag[node].types.iter().copied().chain(operands)
+    let values = dag[node].operands.iter().filter(|it| !dag.opcode(**it).is_operand_only());
+    dag[node].types.iter().copied().chain(values.map(|value| dag.ty(*value)))
 }
 
 fn action(dag: &Dag<'_>, ty: ValueType) -> TypeAction {

@@ -6,7 +6,7 @@ use dagdbg_trace::{BlockNumber, IrLine, Name, Register};
 use smallvec::SmallVec;
 
 use super::FrameIndex;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, SymbolName};
 use crate::target::{MachineOpcode, PhysReg, SubRegIndex, Target};
 
 #[derive(Clone, Debug)]
@@ -148,6 +148,14 @@ impl Instruction {
 
     pub(crate) fn immediate(&self, position: usize) -> Option<i64> {
         self.operands.get(position)?.as_immediate()
+    }
+
+    /// The text of an `INLINEASM`.
+    pub(crate) fn inline_text(&self) -> Option<&str> {
+        match self.operands.first()? {
+            Operand::Symbol(Symbol { name: SymbolName::External(text), .. }) => Some(text),
+            _ => None,
+        }
     }
 
     /// The destination and the source, if it is a `COPY`.

@@ -4,9 +4,10 @@
 use dagdbg_trace::{BlockNumber, InstructionId};
 
 use crate::fault::{Fault, Result};
+use crate::inline_asm;
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Operand};
-use crate::symbol::{Symbol, SymbolName};
+
 use crate::target::{OperandKind, Properties};
 
 /// A round makes branches longer, which can put others out of reach. Real code settles in a few.
@@ -88,15 +89,13 @@ fn invert(
     Ok(())
 }
 
-/// How many instructions this one may be.
-fn statements(function: &MachineFunction<'_>, id: InstructionId) -> i64 {
-    let is_assembly = function.context.target.abi.inline_assembly == Some(function[id].opcode);
-    match function[id].operands.first() {
-        Some(Operand::Symbol(Symbol {
-            name: SymbolName::External(text),
-            ..
-        })) if is_assembly => text.split(['\n', ';', '{']).count() as i64,
-        _ => 1,
+fn size(function: &MachineFunction<'_>, id: InstructionId) -> i64 {
+    let (target, instruction) = (function.context.target, &function[id]);
+    let own = target.instructions[instruction.opcode].size;
+    let is_assembly = target.abi.inline_assembly == Some(instruction.opcode);
+    match instruction.inline_text().filter(|_| is_assembly) {
+        Some(text) => inline_asm::size(text, own),
+        None => own.into(),
     }
 }
 
@@ -112,7 +111,7 @@ fn branches_out_of_reach(function: &MachineFunction<'_>) -> Vec<InstructionId> {
             if function.is(id, Properties::BRANCH) {
                 branches.push((id, address));
             }
-            address += i64::from(instructions[function[id].opcode].size) * statements(function, id);
+            address += size(function, id);
         }
     }
     let is_out_of_reach = |&(id, address): &(InstructionId, i64)| {

@@ -38,6 +38,11 @@ pub(crate) trait Hooks: Send + Sync {
         None
     }
 
+    /// The assembly name of a register that a constraint calls something else.
+    fn register_alias(&self, _: &str) -> Option<&'static str> {
+        None
+    }
+
     /// What stands before an immediate in assembly.
     fn immediate_prefix(&self) -> &'static str {
         ""

@@ -152,6 +152,13 @@ impl Hooks for RiscV {
         }
     }
 
+    /// Front ends write `x10`, whatever the description calls it.
+    fn register_alias(&self, name: &str) -> Option<&'static str> {
+        const NAMES: &str = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 \
+                             s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6";
+        NAMES.split(' ').nth(name.strip_prefix('x')?.parse().ok()?)
+    }
+
     fn callee_flags(&self, is_local: bool) -> u8 {
         if is_local { flags::CALL } else { flags::PLT }
     }

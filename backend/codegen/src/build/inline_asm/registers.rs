@@ -22,16 +22,16 @@ impl<'a> Picker<'a> {
     /// The registers that constraints name are kept for those.
     pub(super) fn new(dag: &Dag<'a>, constraints: &[Constraint<'_>]) -> Self {
         let target = dag.context.target;
-        let named = constraints
+        let mentioned = constraints
             .iter()
             .filter_map(|constraint| match constraint.choice {
-                Choice::Register(name) => target.registers.named(name),
+                Choice::Register(name) => named(target, name),
                 _ => None,
             });
         Self {
             target,
             frame_pointer: dag.frame.pointer,
-            taken: named.collect(),
+            taken: mentioned.collect(),
             shareable: Vec::new(),
         }
     }
@@ -41,7 +41,7 @@ impl<'a> Picker<'a> {
         let Choice::Register(name) = constraint.choice else {
             return Ok(None);
         };
-        match self.target.registers.named(name) {
+        match named(self.target, name) {
             register @ Some(_) if register == self.frame_pointer => Err(unusable(constraint)),
             register => Ok(register),
         }
@@ -60,7 +60,7 @@ impl<'a> Picker<'a> {
         });
         let picked: Vec<_> = match constraint.choice {
             Choice::Register(name) => {
-                let first = registers.named(name);
+                let first = named(self.target, name);
                 members
                     .skip_while(|it| Some(registers[*it].whole) != first)
                     .collect()
@@ -92,4 +92,8 @@ pub(super) fn unusable(constraint: &Constraint<'_>) -> Fault {
     Fault::unsupported(format!(
         "the constraint `{text}` for this operand of inline assembly"
     ))
+}
+
+fn named(target: &Target, name: &str) -> Option<PhysReg> {
+    target.registers.named(target.hooks.register_alias(name).unwrap_or(name))
 }
