@@ -1,7 +1,7 @@
 ; "Cannot select": a node that no pattern matches
 ;
-; The MSP430 has no instruction for a fence, and nothing lowers one. The debugger opens on the node
-; at fault, with every stage before it. The first function is not affected.
+; The MSP430 has no thread pointer, and nothing lowers a request for one. The debugger opens on the
+; node at fault, with every stage before it. The first function is not affected.
 target triple = "msp430"
 
 define i16 @fine(i16 %n) {
@@ -10,9 +10,11 @@ entry:
   ret i16 %negated
 }
 
-define void @publish(ptr %ready) {
+define void @publish(ptr %owner) {
 entry:
-  fence release
-  store volatile i16 1, ptr %ready, align 2
+  %self = call ptr @llvm.thread.pointer()
+  store volatile ptr %self, ptr %owner, align 2
   ret void
 }
+
+declare ptr @llvm.thread.pointer()

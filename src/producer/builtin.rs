@@ -73,7 +73,7 @@ impl Builtin {
             file: file.name.clone(),
             target: target.name().to_owned(),
             functions,
-            note: join_notes([ir.note, note]),
+            note: join_notes([ir.note, note, exceptions_note(&module)]),
         };
         Ok(Self {
             findings: vec![Findings::default(); overview.functions.len()],
@@ -222,6 +222,12 @@ fn parse(file: &TextFile) -> Result<Module, Problem> {
         return Err(Problem::new(message).with_help("name an llc with --llc"));
     }
     Module::parse(file.text.clone()).map_err(|error| problem(file, error))
+}
+
+fn exceptions_note(module: &Module) -> Option<String> {
+    let mut functions = module.definitions();
+    let unwinds = functions.any(|(_, function)| function.attribute("personality").is_some());
+    unwinds.then(|| "exception tables are left out, so nothing can be caught or cleaned up".to_owned())
 }
 
 fn bare_name(name: &dagdbg_ir::Name) -> Name {

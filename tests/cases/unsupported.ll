@@ -3,9 +3,10 @@ entry:
   ret i32 %x
 }
 
-define void @bad() personality i8* null {
+define void @bad() {
 entry:
-  resume i32 0
+  call void @llvm.x86.sse2.pause()
+  ret void
 }
 
 define i32 @also_good(i32 %x) {

@@ -73,7 +73,8 @@ fn the_second_run_has_the_options_of_the_first_but_for_those_given() {
 fn a_failure_is_a_difference_from_either_side() {
     let workspace = Workspace::new();
     let good = workspace.read("shift.ll");
-    workspace.write("bad.ll", good.replace("  ret", "  fence seq_cst\n  ret"));
+    let lacking = "  %p = call ptr @llvm.thread.pointer()\n  store ptr %p, ptr null\n  ret";
+    workspace.write("bad.ll", good.replace("  ret", lacking));
     workspace.write("good.ll", good);
     assert_eq!(workspace.run("dump bad.ll").status, Some(3));
     for files in ["good.ll bad.ll", "bad.ll good.ll"] {

@@ -157,7 +157,7 @@ fn a_failure_is_located_and_hides_no_other_function() {
     for words in [
         "`bad` stopped in build",
         "unsupported.ll:8:3",
-        "resume i32 0",
+        "call void @llvm.x86.sse2.pause()",
     ] {
         assert!(output.stderr.contains(words), "{}", output.stderr);
     }

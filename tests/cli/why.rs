@@ -54,7 +54,7 @@ fn a_node_is_explained_both_ways_by_any_of_its_ids() {
     let here = Workspace::new();
     let explanation = here.output("explain scale.ll t11");
     let wanted = [
-        "✓ SLLI (shl GPR:$rs1, uimm5:$imm) complexity 7 RV32IM.td:…",
+        "✓ SLLI (shl GPR:$rs1, uimm5:$imm) complexity 7 RVIM.td:…",
         "ir › %times = mul i32 %n, 8",
         "build › t4 mul",
         "combine1 › t11 shl",
@@ -105,7 +105,7 @@ fn rules_can_be_disabled_together() {
         &[
             "…Cannot select: t4: i32 = mul …",
             "…t4 was made in build by build-mul: …",
-            "MUL (mul GPR:$rs1, GPR:$rs2) at RV32IM.td:…",
+            "MUL (mul GPR:$rs1, GPR:$rs2) at RVIM.td:…",
             "it matches, but is switched off",
             "The usual fixes:",
         ],

@@ -86,7 +86,7 @@ fn side_panes_fold_away_but_the_focus_is_always_shown() {
 fn a_foreign_triple_is_remarked_on() {
     let mut ui = Driver::open(&ADD_ONE.replace("riscv32", "x86_64-unknown-linux-gnu"));
     ui.resize(80, 24)
-        .shows("no built-in target for x86_64-unknown-linux-gnu; using riscv32");
+        .shows("no built-in target for x86_64-unknown-linux-gnu; using riscv64");
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn the_mouse_picks_stages_rows_and_operands() {
 fn a_failing_function_is_opened_first_and_hides_no_other() {
     let mut ui = Driver::open(UNSUPPORTED);
     ui.shows("`bad` stopped in build").shows("✗ bad");
-    assert!(ui.lit_row(Pane::Source).contains("resume"));
+    assert!(ui.lit_row(Pane::Source).contains("call void"));
     ui.pick("f", "also")
         .lacks("stopped")
         .go_to_stage("asm")
@@ -145,17 +145,18 @@ fn a_failing_function_is_opened_first_and_hides_no_other() {
 #[test]
 fn cannot_select_opens_on_the_node_at_fault_even_on_a_small_screen() {
     let mut ui = Driver::open(
-        "target triple = \"msp430\"\ndefine void @f() {\n  fence release\n  ret void\n}",
+        "target triple = \"msp430\"\ndefine ptr @f() {\n  %p = call ptr @llvm.thread.pointer()\n  \
+         ret ptr %p\n}",
     );
     ui.resize(80, 24)
-        .is_on("AtomicFence")
+        .is_on("thread_pointer")
         .is_on("✗")
         .shows("Cannot select")
-        .shows("3 │ fence release");
+        .shows("3 │ %p = call ptr @llvm.thread.pointer()");
     ui.go_to_stage("ir")
         .press("j !")
         .shows("[isel ✗]")
-        .is_on("AtomicFence");
+        .is_on("thread_pointer");
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_file_that_is_broken_from_the_start_is_waited_for() {
 
 #[test]
 fn a_save_that_fails_shows_the_fault_and_the_next_returns_to_the_place() {
-    let good = UNSUPPORTED.replace("resume i32 0", "ret void");
+    let good = UNSUPPORTED.replace("call void @llvm.x86.sse2.pause()", "");
     let mut ui = Driver::open(&good);
     ui.pick("f", "bad").go_to_stage("asm").is_on("ret");
     ui.save(UNSUPPORTED).shows("stopped").shows("✗]");

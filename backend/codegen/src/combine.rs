@@ -6,6 +6,8 @@
 mod arithmetic;
 mod bits;
 mod compare;
+mod demanded;
+mod division;
 mod memory;
 
 use std::collections::VecDeque;
@@ -70,7 +72,9 @@ static RULES: LazyLock<FxHashMap<Opcode, Vec<&Rule>>> = LazyLock::new(|| {
     for rule in [
         arithmetic::RULES,
         bits::RULES,
-        compare::RULES,
+        demanded::RULES,
+ division::RULES,
+ compare::RULES,
         memory::RULES,
     ]
     .into_iter()

@@ -109,9 +109,14 @@ pub(crate) fn size(text: &str, instruction_size: u32) -> i64 {
     const UNKNOWN: i64 = 1 << 16;
     const REPEATING: [&str; 6] = [".rept", ".irp", ".irpc", ".fill", ".incbin", ".org"];
     let statement = |statement: &str| {
-        let mut words = statement.split([' ', '\t', ',', ':']).filter(|word| !word.is_empty());
+        let mut words = statement
+            .split([' ', '\t', ',', ':'])
+            .filter(|word| !word.is_empty());
         let is_directive = |word: &&str| word.starts_with('.') && !word.starts_with(".L");
-        match (words.find(is_directive), words.next().map(str::parse::<u32>)) {
+        match (
+            words.find(is_directive),
+            words.next().map(str::parse::<u32>),
+        ) {
             (None, _) => instruction_size.into(),
             (Some(".space" | ".skip" | ".zero" | ".balign"), Some(Ok(bytes))) => bytes.into(),
             (Some(".space" | ".skip" | ".zero" | ".balign"), _) => UNKNOWN,

@@ -98,6 +98,10 @@ impl Int {
         Self::from_signed(bits, self.signed())
     }
 
+    pub(crate) fn swap_bytes(self) -> Self {
+        self.with(self.value.swap_bytes() >> (MAX_BITS - self.bits))
+    }
+
     pub(crate) fn shift_left(self, count: u32) -> Self {
         self.with(self.value.unbounded_shl(count))
     }

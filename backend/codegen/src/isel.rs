@@ -7,6 +7,7 @@ mod advice;
 mod candidates;
 mod matching;
 mod mismatch;
+mod ranks;
 
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::SmallVec;
@@ -17,13 +18,15 @@ use crate::journal::Why;
 use crate::target::{MachineOpcode, Number, Output, OutputInstruction, Pattern};
 use candidates::Weighed;
 use matching::Match;
+use ranks::Ranks;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
+    let mut ranks = Ranks::new(dag);
     for node in dag.topological_order().into_iter().rev() {
         if dag[node].is_alive && needs_selection(dag[node].opcode) {
             dag.begin(node);
             if !select_without_pattern(dag, node) {
-                select_by_pattern(dag, node)?;
+                select_by_pattern(dag, &mut ranks, node)?;
             }
         }
     }
@@ -71,15 +74,16 @@ fn select_without_pattern(dag: &mut Dag<'_>, node: NodeId) -> bool {
     true
 }
 
-fn select_by_pattern(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
+fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Result<()> {
     let context = dag.context;
-    let weighed = context.recording.then(|| Weighed::all(dag, node));
+    let weighed = context.recording.then(|| Weighed::all(dag, ranks, node));
     let patterns = context.target.patterns.for_root(dag[node].opcode);
     let is_usable = |pattern: &&Pattern| {
         pattern.requirement.holds(context.features) && !context.is_disabled(&pattern.name)
     };
     for pattern in patterns.iter().filter(is_usable) {
-        if let Ok(matched) = Match::find(dag, pattern, node) {
+        if let Ok(matched) = Match::find(dag, ranks, pattern, node) {
+            matched.load.inspect(|load| ranks.note_folding(dag, *load));
             apply(dag, pattern, &matched, node);
             if let Some((weighed, step)) = weighed.zip(dag.step_about(node)) {
                 step.candidates = weighed.into_iter().map(|it| it.candidate).collect();

@@ -51,8 +51,15 @@ fn action_note(dag: &Dag<'_>, node: NodeId) -> Option<Name> {
 
 /// Those of its results, then those of the operands that are values.
 fn types_of(dag: &Dag<'_>, node: NodeId) -> impl Iterator<Item = ValueType> {
-    let values = dag[node].operands.iter().filter(|it| !dag.opcode(**it).is_operand_only());
-    dag[node].types.iter().copied().chain(values.map(|value| dag.ty(*value)))
+    let values = dag[node]
+        .operands
+        .iter()
+        .filter(|it| !dag.opcode(**it).is_operand_only());
+    dag[node]
+        .types
+        .iter()
+        .copied()
+        .chain(values.map(|value| dag.ty(*value)))
 }
 
 fn action(dag: &Dag<'_>, ty: ValueType) -> TypeAction {

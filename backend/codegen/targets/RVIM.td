@@ -311,7 +311,11 @@ def : PatMaskedShift<shl, SLL>;
 def : PatMaskedShift<srl, SRL>;
 def : PatMaskedShift<sra, SRA>;
 
-def : Pat<(and GPR:$rs1, 0xffff), (SRLI (SLLI GPR:$rs1, !sub(XLen, 16)), !sub(XLen, 16))>;
+// Two shifts clear the top without a register for the mask.
+def wide_low_mask : ImmLeaf<XLenVT, [{ return Imm > 2047 && (Imm & (Imm + 1)) == 0; }]>;
+def LeadingZeros : SDNodeXForm<imm, !strconcat("return ", XLenName, " - 1 - Log2_64(Imm);")>;
+def : Pat<(and GPR:$rs1, wide_low_mask:$mask),
+          (SRLI (SLLI GPR:$rs1, (LeadingZeros $mask)), (LeadingZeros $mask))>;
 
 let Predicates = [HasStdExtM] in {
   def : PatGprGpr<mul, MUL>;
@@ -404,6 +408,8 @@ def : InstAlias<"beqz\t$rs, $target", (BEQ GPR:$rs, ZeroReg, branch_target:$targ
 def : InstAlias<"bnez\t$rs, $target", (BNE GPR:$rs, ZeroReg, branch_target:$target)>;
 def : InstAlias<"bltz\t$rs, $target", (BLT GPR:$rs, ZeroReg, branch_target:$target)>;
 def : InstAlias<"bgez\t$rs, $target", (BGE GPR:$rs, ZeroReg, branch_target:$target)>;
+def : InstAlias<"blez\t$rs, $target", (BGE ZeroReg, GPR:$rs, branch_target:$target)>;
+def : InstAlias<"bgtz\t$rs, $target", (BLT ZeroReg, GPR:$rs, branch_target:$target)>;
 def : InstAlias<"ret", (JALR ZeroReg, LinkReg, 0)>;
 def : InstAlias<"jr\t$rs", (JALR ZeroReg, GPR:$rs, 0)>;
 def : InstAlias<"jalr\t$rs", (JALR LinkReg, GPR:$rs, 0)>;

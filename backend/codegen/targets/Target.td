@@ -86,7 +86,7 @@ def jumptable : SDNode<"ISD::JumpTable", SDTLeaf>;
 def tjumptable : SDNode<"ISD::TargetJumpTable", SDTLeaf>;
 def constpool : SDNode<"ISD::ConstantPool", SDTLeaf>;
 def tconstpool : SDNode<"ISD::TargetConstantPool", SDTLeaf>;
-def thread_pointer : SDNode<"ISD::THREAD_POINTER", SDTLeaf>;
+def thread_pointer : SDNode<"ISD::THREAD_POINTER", SDTLeaf, [SDNPHasChain]>;
 def texternalsym : SDNode<"ISD::TargetExternalSymbol", SDTLeaf>;
 
 foreach op = ["add", "mul", "mulhs", "mulhu", "and", "or", "xor", "smin", "smax", "umin", "umax",

@@ -145,6 +145,12 @@ def mem : Operand<i16> {
   let PrintMethod = "printMemOperand";
 }
 
+// Only a source has a short form without an offset.
+def memsrc : Operand<i16> {
+  let MIOperandInfo = (ops GR16, i16imm);
+  let PrintMethod = "printSrcMemOperand";
+}
+
 // A register, a stack object or nothing, plus a number or a symbol.
 def addr : ComplexPattern<i16, 2, "SelectAddr">;
 
@@ -186,7 +192,7 @@ multiclass Arithmetic<Width w, string mnemonic, SDPatternOperator meaning> {
   defvar name = mnemonic # w.Suffix;
   def rr : TwoAddress<w, (ins w.Reg:$rs), name # "\t$rs, $rd", 2, (meaning $src, $rs)>;
   def ri : TwoAddress<w, (ins w.Imm:$imm), name # "\t#$imm, $rd", 4, (meaning $src, $imm)>;
-  def rm : TwoAddress<w, (ins mem:$from), name # "\t$from, $rd", 4, (meaning $src, (load $from))>;
+  def rm : TwoAddress<w, (ins memsrc:$from), name # "\t$from, $rd", 4, (meaning $src, (load $from))>;
 }
 
 multiclass RegisterPatterns<Width w, SDPatternOperator operation, string name> {
@@ -214,7 +220,7 @@ foreach w = [Byte, Word] in {
     let Pattern = [(set w.Reg:$rd, imm:$imm)];
     let isReMaterializable = 1;
   }
-  def MOV # w.Bits # rm : Inst<(outs w.Reg:$rd), (ins mem:$from), mov # "\t$from, $rd", 4,
+  def MOV # w.Bits # rm : Inst<(outs w.Reg:$rd), (ins memsrc:$from), mov # "\t$from, $rd", 4,
                                [(set $rd, (load $from))]> {
     let Pattern = [(set w.Reg:$rd, (load addr:$from))];
   }
@@ -269,13 +275,14 @@ let Defs = [SR], Uses = [SR] in {
 
 let Defs = [SR] in
 def SEXT16r : TwoAddress<Word, (ins), "sxt\t$rd", 2, (sext_inreg $src, i8)>;
-def ZEXT16r : TwoAddress<Word, (ins), "mov.b\t$rd, $rd", 2, (and $src, 255)>;
 def SWPB16r : TwoAddress<Word, (ins), "swpb\t$rd", 2, (bswap $src)>;
 
 // Writing a byte to a register clears the upper byte.
+def ZEXT16r : Inst<(outs GR16:$rd), (ins GR16:$src), "mov.b\t$src, $rd", 2,
+                   [(set $rd, (and $src, 255))]>;
 def MOVZX16rr8 : Inst<(outs GR16:$rd), (ins GR8:$rs), "mov.b\t$rs, $rd", 2,
                       [(set $rd, (zext $rs))]>;
-def MOVZX16rm8 : Inst<(outs GR16:$rd), (ins mem:$from), "mov.b\t$from, $rd", 4,
+def MOVZX16rm8 : Inst<(outs GR16:$rd), (ins memsrc:$from), "mov.b\t$from, $rd", 4,
                       [(set $rd, (zextloadi8 $from))]>;
 
 let Defs = [SP], Uses = [SP] in {
@@ -374,6 +381,11 @@ def : Pat<(zext GR8:$src), (MOVZX16rr8 $src)>;
 def : Pat<(sext_inreg GR16:$src, i8), (SEXT16r $src)>;
 def : Pat<(and GR16:$src, 255), (ZEXT16r $src)>;
 
+// Seven shifts of an extended byte leave only its sign, which is all of the upper byte already.
+def rra2 : PatFrag<(ops node:$value), (MSP430rra (MSP430rra node:$value))>;
+def : Pat<(MSP430rra (rra2 (rra2 (rra2 (sext_inreg GR16:$src, i8))))),
+          (SEXT16r (SWPB16r (SEXT16r $src)))>;
+
 def : Pat<(zextloadi8 addr:$from), (MOVZX16rm8 $from)>;
 def : Pat<(extloadi8 addr:$from), (MOVZX16rm8 $from)>;
 def : Pat<(truncstorei8 GR16:$rs, addr:$to), (MOV8mr $to, (EXTRACT_SUBREG $rs, subreg_8bit))>;
@@ -381,6 +393,7 @@ def : Pat<(truncstorei8 GR16:$rs, addr:$to), (MOV8mr $to, (EXTRACT_SUBREG $rs, s
 foreach symbol = [tglobaladdr, tblockaddress, tjumptable] in
   def : Pat<(MSP430Wrapper symbol:$symbol), (MOV16ri $symbol)>;
 def : Pat<(add GR16:$src, (MSP430Wrapper tglobaladdr:$symbol)), (ADD16ri $src, $symbol)>;
+def : Pat<(store (MSP430Wrapper tglobaladdr:$symbol), addr:$to), (MOV16mi $to, $symbol)>;
 def : Pat<(frameindex:$slot), (ADDframe $slot, 0)>;
 def : Pat<(add frameindex:$slot, imm:$offset), (ADDframe $slot, $offset)>;
 

@@ -78,7 +78,6 @@ def : Pat<(srem (sext_word GPR:$rs1), (sext_word GPR:$rs2)), (REMW GPR:$rs1, GPR
 // Any shift at all clears the bit that would be copied.
 def uimm5_nonzero : ImmLeaf<i64, [{ return isUInt<5>(Imm) && Imm != 0; }]>;
 def : Pat<(srl (zext_word GPR:$rs1), uimm5_nonzero:$imm), (SRLIW GPR:$rs1, uimm5_nonzero:$imm)>;
-def : Pat<(zext_word GPR:$rs1), (SRLI (SLLI GPR:$rs1, 32), 32)>;
 
 def : InstAlias<"sext.w\t$rd, $rs", (ADDIW GPR:$rd, GPR:$rs, 0)>;
 def : InstAlias<"negw\t$rd, $rs", (SUBW GPR:$rd, ZeroReg, GPR:$rs)>;
@@ -91,7 +90,6 @@ def simm32_shifted : ImmLeaf<i64, [{ return isInt<32>(Imm >> Log2_64(Imm & -Imm)
 def low_ones : ImmLeaf<i64, [{ return (Imm & (Imm + 1)) == 0; }]>;
 
 def TrailingZeros : SDNodeXForm<imm, [{ return Log2_64(Imm & -Imm); }]>;
-def LeadingZeros : SDNodeXForm<imm, [{ return 63 - Log2_64(Imm); }]>;
 def Unshifted : SDNodeXForm<imm, [{ return Imm >> Log2_64(Imm & -Imm); }]>;
 def UpperWord : SDNodeXForm<imm, [{ return (Imm - SignExtend64<32>(Imm)) >> 32; }]>;
 

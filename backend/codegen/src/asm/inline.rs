@@ -8,7 +8,6 @@ use crate::inline_asm::{Piece, Role, groups, pieces};
 use crate::journal::Why;
 use crate::machine::Operand;
 
-
 impl Printer<'_, '_> {
     pub(super) fn print_inline_assembly(&mut self, id: InstructionId) -> Result<()> {
         let text = self
@@ -29,7 +28,8 @@ impl Printer<'_, '_> {
     fn inline_text(&self, id: InstructionId) -> Result<String> {
         let broken = || Fault::bug("inline assembly has lost an operand");
         let template = self.function[id].inline_text().ok_or_else(broken)?;
-        let groups: Vec<_> = groups(&self.function[id].operands[1..], Operand::as_immediate).collect();
+        let groups: Vec<_> =
+            groups(&self.function[id].operands[1..], Operand::as_immediate).collect();
         let print = |piece| match piece {
             Piece::Text(text) => Some(text.to_owned()),
             Piece::Comment => Some(self.function.context.target.comment.to_string()),

@@ -11,7 +11,7 @@ use smallvec::smallvec;
 use super::types::member_types;
 use super::{Builder, Values, arithmetic};
 use crate::calls::Tail;
-use crate::dag::{Condition, Extension, Flags, Node, Opcode, Value, result, with_element};
+use crate::dag::{Condition, ENTRY, Extension, Flags, Node, Opcode, Value, result, with_element};
 use crate::fault::{Fault, Result};
 use table::Intrinsic;
 
@@ -98,7 +98,7 @@ impl Builder<'_, '_> {
                 Some(smallvec![self.dag.unfolded(
                     Opcode::ThreadPointer,
                     word,
-                    &[]
+                    &[ENTRY]
                 )])
             }
             (Identity, _) => self.alike(call, 1)?,

@@ -32,7 +32,7 @@ pub(super) fn is_needed(context: Context<'_>, body: &Body, instruction: &Instruc
     let InstructionKind::Binary { op, left, .. } = &instruction.kind else {
         return atomics::needs_loop(context, body, &instruction.kind);
     };
-    let bits = body.type_of(left).int_bits().unwrap_or(0);
+    let bits = body.type_of(left).scalar().int_bits().unwrap_or(0);
     let has_helper = || {
         let rounded = ValueType::Integer(bits.next_power_of_two());
         context

@@ -1,12 +1,13 @@
 //! The nodes of IR values, within a block and between blocks.
 
 use dagdbg_ir::{Operand, ValueId};
+use dagdbg_trace::ValueType;
 use smallvec::{SmallVec, smallvec};
 
 use super::types::{member_types, members, value_type};
 use super::{Builder, Values};
 use crate::calls::{join, split};
-use crate::dag::{ENTRY, Extension, Opcode, Value, result};
+use crate::dag::{Dag, ENTRY, Extension, Opcode, Value, result};
 use crate::fault::{Fault, Result};
 use crate::machine::VirtReg;
 
@@ -63,7 +64,9 @@ impl Builder<'_, '_> {
     pub(super) fn export(&mut self, values: &[Value], registers: &[VirtReg]) {
         let parts: Vec<_> = values
             .iter()
-            .flat_map(|value| split(self.dag, *value, Extension::Any))
+            .flat_map(|value| {
+ let extension = free_extension(self.dag, *value);
+ split(self.dag, *value, extension) })
             .collect();
         let copy = |(part, register): (Value, &VirtReg)| {
             self.dag.copy_to_register(ENTRY, (*register).into(), part)
@@ -127,5 +130,21 @@ impl Builder<'_, '_> {
             ty = member(ty, index)?;
         }
         Ok(start..start + members(context, ty)?.len())
+    }
+}
+
+/// A load can clear the rest of its register for nothing, and other blocks may be glad to know that.
+fn free_extension(dag: &Dag<'_>, value: Value) -> Extension {
+    let (context, ty) = (dag.context, dag.ty(value));
+    let is_narrow_load = dag.opcode(value) == Opcode::Load
+        && matches!(ty, ValueType::Integer(8 | 16 | 32))
+        && context.optimize;
+    let preferred = match context.target.hooks.prefers_sign_extension(ty) {
+        true => Extension::Sign,
+        false => Extension::Zero,
+    };
+    match is_narrow_load && context.has_extending_load(preferred, ty) {
+        true => preferred,
+        false => Extension::Any,
     }
 }

@@ -1,8 +1,9 @@
-//! Rules for sums, products and quotients.
+//! Rules for sums and products.
 
 use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
-use crate::dag::{Dag, Extension, Flags, Value};
+use crate::dag::bits_of;
+
 
 pub(super) const RULES: &[Rule] = &[
     rule!(
@@ -168,92 +169,47 @@ pub(super) const RULES: &[Rule] = &[
     ),
     rule!(
         "mul-shift-add",
-        "two shifts and an addition are cheaper than calling a helper",
+        "a factor with two ones, or one run of them, takes only shifts and one addition",
         [Mul],
         |dag, node| {
             let (value, factor) = dag.matches_constant(node, Mul)?;
+            let zeros = factor.trailing_zeros();
+            let lowest = factor.with(1).shift_left(zeros);
+            let (opcode, highest) = [(Add, factor - lowest), (Sub, factor + lowest)]
+                .into_iter()
+                .find_map(|(opcode, rest)| Some((opcode, rest.exact_log2()?)))?;
+            // A real multiplication needs two instructions as well.
             let (register, _) = dag.context.target.register_parts(dag.ty(node));
-            let lowest = factor.with(1).shift_left(factor.trailing_zeros());
-            let highest = (factor - lowest)
-                .exact_log2()
-                .filter(|_| !dag.context.is_legal(Mul, register))?;
-            let [low, high] =
-                [factor.trailing_zeros(), highest].map(|count| dag.shift(Shl, value, count));
-            Some(dag.binary(Add, high, low))
+            if dag.context.is_legal(Mul, register) && (zeros > 0 || dag.bits(node) > bits_of(register)) {
+                return None;
+            }
+            let [low, high] = [zeros, highest].map(|count| dag.shift(Shl, value, count));
+            Some(dag.binary(opcode, high, low))
         }
     ),
     rule!(
-        "udiv-pow2",
-        "dividing by a power of two is a right shift",
-        [UDiv],
+        "narrow-product",
+        "the low half of a product needs only the low halves of its factors",
+        [Truncate],
         |dag, node| {
-            let (value, divisor) = dag.matches_constant(node, UDiv)?;
-            Some(dag.shift(Srl, value, divisor.exact_log2()?))
+            let ([product], ty) = (dag.operands(node.node), dag.ty(node));
+            let factors = dag.matches::<2>(product, Mul).filter(|_| dag.has_one_use(product))?;
+            if dag.context.target.register_parts(dag.ty(product)).1 == 1 {
+                return None;
+            }
+            let [left, right] = factors.map(|factor| dag.truncate(factor, ty));
+            Some(dag.binary(Mul, left, right))
         }
     ),
     rule!(
-        "urem-pow2",
-        "the remainder by a power of two is the low bits",
-        [URem],
+        "cancel-addend",
+        "subtracting what was added leaves the other addend",
+        [Sub],
         |dag, node| {
-            let (value, divisor) = dag.matches_constant(node, URem)?;
-            divisor
-                .exact_log2()
-                .map(|_| dag.with_constant(And, value, (divisor - divisor.with(1)).signed()))
-        }
-    ),
-    rule!(
-        "non-negative-division",
-        "neither operand is negative, so the sign needs no care",
-        [SDiv, SRem],
-        |dag, node| {
-            let operands = dag.operands::<2>(node.node);
-            let unsigned = if dag.opcode(node) == SDiv { UDiv } else { URem };
-            let are_non_negative = operands
-                .iter()
-                .all(|operand| dag.known_bits(*operand).is_non_negative());
-            are_non_negative.then(|| dag.op(unsigned, dag.ty(node), &operands))
-        }
-    ),
-    rule!(
-        "sdiv-pow2",
-        "dividing by a power of two is a shift, once a negative value is rounded up",
-        [SDiv],
-        |dag, node| {
-            let (value, count) = by_positive_power_of_two(dag, node)?;
-            let is_exact = dag[node.node].flags.contains(Flags::EXACT);
-            let rounded = if is_exact {
-                value
-            } else {
-                round_towards_zero(dag, value, count)
-            };
-            Some(dag.shift(Sra, rounded, count))
-        }
-    ),
-    rule!(
-        "srem-pow2",
-        "the remainder by a power of two is what rounding towards zero removes",
-        [SRem],
-        |dag, node| {
-            let (value, count) = by_positive_power_of_two(dag, node)?;
-            let rounded = round_towards_zero(dag, value, count);
-            let multiple = dag.with_constant(And, rounded, -1 << count);
-            Some(dag.binary(Sub, value, multiple))
+            let [sum, taken] = dag.operands(node.node);
+            let [left, right] = dag.matches(sum, Add)?;
+            let mut pairs = [(left, right), (right, left)].into_iter();
+            pairs.find_map(|(addend, other)| (addend == taken).then_some(other))
         }
     ),
 ];
-
-fn by_positive_power_of_two(dag: &Dag<'_>, node: Value) -> Option<(Value, u32)> {
-    let (value, divisor) = dag.matches_constant(node, dag.opcode(node))?;
-    Some((
-        value,
-        divisor.exact_log2().filter(|_| !divisor.is_negative())?,
-    ))
-}
-
-/// Adds `2^count - 1` to a negative value, so that dropping the low bits rounds it towards zero.
-fn round_towards_zero(dag: &mut Dag<'_>, value: Value, count: u32) -> Value {
-    let sign = dag.sign_mask(value);
-    let bias = dag.extend_in_register(Extension::Zero, sign, count);
-    dag.binary(Add, value, bias)
-}

@@ -2,8 +2,8 @@
 
 use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
-use crate::dag::{Dag, Extension, Value, bits_of};
-use crate::int::{Int, low_bits};
+use crate::dag::{Extension, bits_of};
+use crate::int::Int;
 
 pub(super) const RULES: &[Rule] = &[
     rule!(
@@ -43,13 +43,24 @@ pub(super) const RULES: &[Rule] = &[
         }
     ),
     rule!(
-        "unused-high-bits",
-        "nothing reads the upper bits that its operand takes care to fill",
-        [And, SignExtendInReg, Truncate, Shl],
+        "redundant-or",
+        "the bits that it sets are one already",
+        [Or],
         |dag, node| {
-            let mut operands = dag[node.node].operands.clone();
-            operands[0] = with_only_low_bits(dag, operands[0], bits_read(dag, node)?, 0)?;
-            Some(dag.op(dag.opcode(node), dag.ty(node), &operands))
+            let (value, bits) = dag.matches_constant(node, Or)?;
+            (dag.known_bits(value).ones & bits == bits).then_some(value)
+        }
+    ),
+    rule!(
+        "scale-constant",
+        "a constant is added after the shift, where an address can take it",
+        [Shl],
+        |dag, node| {
+            let (sum, count) = dag.matches_shift(node, Shl)?;
+            let (value, addend) = dag.matches_constant(sum, Add).filter(|_| dag.has_one_use(sum))?;
+            let scaled = Some(addend.shift_left(count).signed()).filter(|it| i8::try_from(*it).is_ok())?;
+            let shifted = dag.shift(Shl, value, count);
+            Some(dag.with_constant(Add, shifted, scaled))
         }
     ),
     rule!(
@@ -129,44 +140,3 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-/// How many low bits of its first operand a node looks at.
-fn bits_read(dag: &Dag<'_>, node: Value) -> Option<u32> {
-    let bits = dag.bits(node);
-    match dag.opcode(node) {
-        And => Some(bits - dag.matches_constant(node, And)?.1.leading_zeros()),
-        Shl => Some(bits - dag.matches_shift(node, Shl)?.1),
-        SignExtendInReg => Some(bits_of(dag.narrow_type(node.node))),
-        _ => Some(bits),
-    }
-}
-
-/// A simpler value with the same low `bits` bits, if there is one.
-pub(super) fn with_only_low_bits(
-    dag: &mut Dag<'_>,
-    value: Value,
-    bits: u32,
-    depth: u32,
-) -> Option<Value> {
-    const MAX_DEPTH: u32 = 3;
-    let opcode = dag.opcode(value);
-    match opcode {
-        SignExtendInReg if bits_of(dag.narrow_type(value.node)) >= bits => {
-            Some(dag[value.node].operands[0])
-        }
-        And if dag
-            .matches_constant(value, And)
-            .is_some_and(|(_, mask)| !mask.unsigned() & low_bits(bits) == 0) =>
-        {
-            Some(dag[value.node].operands[0])
-        }
-        // The low bits of these depend only on the low bits of their operands.
-        Add | Sub | Mul | And | Or | Xor if depth < MAX_DEPTH && dag.has_one_use(value) => {
-            let old = dag.operands::<2>(value.node);
-            let new = old.map(|operand| {
-                with_only_low_bits(dag, operand, bits, depth + 1).unwrap_or(operand)
-            });
-            (new != old).then(|| dag.op(opcode, dag.ty(value), &new))
-        }
-        _ => None,
-    }
-}

@@ -4,7 +4,7 @@ use dagdbg_trace::ValueType;
 
 use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
-use crate::dag::{Condition, Dag, Extension, Phase, Value};
+use crate::dag::{Condition, Dag, Extension, Phase, Value, bits_of};
 use crate::int::Int;
 use crate::target::Action;
 
@@ -47,12 +47,51 @@ pub(super) const RULES: &[Rule] = &[
             let condition = match (condition, dag.as_constant(right)?.signed()) {
                 (Condition::Gt, -1) => Condition::Ge,
                 (Condition::Le, -1) => Condition::Lt,
+ (Condition::Lt, 1) => Condition::Le,
+ (Condition::Ge, 1) => Condition::Gt,
                 (Condition::Ult, 1) | (Condition::Ule, 0) => Condition::Eq,
                 (Condition::Uge, 1) | (Condition::Ugt, 0) => Condition::Ne,
                 _ => return None,
             };
             let zero = dag.constant(dag.ty(left), 0);
             Some(dag.compare_as(dag.ty(node), condition, left, zero))
+        }
+    ),
+    rule!(
+        "compare-narrow",
+        "both sides are extensions, so their narrow forms can be compared",
+        [SetCC],
+        |dag, node| {
+            let (condition, left, right) = dag.as_comparison(node)?;
+            let extension = dag.opcode(left).extension().filter(|it| *it != Extension::Any)?;
+            let [narrow] = dag.operands(left.node);
+            let other = narrow_form(dag, right, extension, dag.ty(narrow))?;
+            let condition = if extension == Extension::Zero { condition.unsigned() } else { condition };
+            Some(dag.compare_as(dag.ty(node), condition, narrow, other))
+        }
+    ),
+    rule!(
+        "compare-flag-with-one",
+        "a value that is zero or one is one unless it is zero",
+        [SetCC],
+        |dag, node| {
+            let (condition, left, right) = dag.as_comparison(node)?;
+            let is_test = condition.is_equality() && dag.as_constant(right)?.is_one();
+            if !is_test || dag.known_bits(left).used_bits() > 1 {
+                return None;
+            }
+            let zero = dag.constant(dag.ty(left), 0);
+            Some(dag.compare_as(dag.ty(node), condition.inverse(), left, zero))
+        }
+    ),
+    rule!(
+        "compare-flag",
+        "a value that is zero or one is its own test",
+        [SetCC],
+        |dag, node| {
+            let (condition, flag) = test_of_zero(dag, node)?;
+            let is_flag = dag.ty(flag) == dag.ty(node) && dag.known_bits(flag).used_bits() <= 1;
+            (is_flag && condition == Condition::Ne).then_some(flag)
         }
     ),
     rule!(
@@ -105,6 +144,25 @@ pub(super) const RULES: &[Rule] = &[
             let is_flag =
                 dag.as_constant(if_true)?.is_one() && dag.as_constant(if_false)?.is_zero();
             is_flag.then(|| dag.resize(Extension::Zero, flag, dag.ty(node)))
+        }
+    ),
+    rule!(
+        "select-of-neighbours",
+        "choosing between constants that differ by one is adding the condition",
+        [Select],
+        |dag, node| {
+            let [flag, if_true, if_false] = dag.operands(node.node);
+            let opcode = match (dag.as_constant(if_true)? - dag.as_constant(if_false)?).signed() {
+                1 => Add,
+                -1 => Sub,
+                _ => return None,
+            };
+            // Where a comparison itself takes a branch, the select is no worse.
+            let word = dag.context.target.pointer_type;
+            dag.context.is_legal(SetCC, word).then(|| {
+                let step = dag.resize(Extension::Zero, flag, dag.ty(node));
+                dag.binary(opcode, if_false, step)
+            })
         }
     ),
     rule!(
@@ -169,6 +227,20 @@ pub(super) const RULES: &[Rule] = &[
         }
     ),
 ];
+
+/// The value of type `narrow` that `value` is this extension of.
+fn narrow_form(dag: &mut Dag<'_>, value: Value, extension: Extension, narrow: ValueType) -> Option<Value> {
+    if let Some([source]) = dag.matches(value, extension.opcode()) {
+        return (dag.ty(source) == narrow).then_some(source);
+    }
+    let constant = dag.as_constant(value)?;
+    let low = constant.zero_extend(bits_of(narrow));
+    let restored = match extension {
+        Extension::Sign => low.sign_extend(constant.bits()),
+        _ => low.zero_extend(constant.bits()),
+    };
+    (restored == constant).then(|| dag.int(low))
+}
 
 /// The condition and the operand of `x == 0` or `x != 0`.
 fn test_of_zero(dag: &Dag<'_>, value: Value) -> Option<(Condition, Value)> {

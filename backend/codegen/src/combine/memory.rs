@@ -3,13 +3,13 @@
 use dagdbg_trace::ValueType;
 use smallvec::smallvec;
 
-use super::bits::with_only_low_bits;
+use super::demanded::simplified;
 use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
 use crate::dag::{
     Dag, ENTRY, Extension, LoadParts, Replacements, Value, bits_of, replacing, result,
 };
-use crate::int::low_bits;
+use crate::int::{Int, low_bits};
 
 pub(super) const RULES: &[Rule] = &[
     rule!(
@@ -95,6 +95,24 @@ pub(super) const RULES: &[Rule] = &[
         }
     ),
     rule!(
+        "narrow-shifted-load",
+        "only the upper bytes of the loaded value are used",
+        [Srl, Sra],
+        |dag, node| {
+            let (loaded, count) = dag.matches_shift(node, dag.opcode(node))?;
+            let mut load = plain_load(dag, loaded).filter(|it| it.access.conversion.is_none())?;
+            let (offset, bits) = (u64::from(count / 8), dag.bits(node) - count);
+            load.access = load.access.part(offset, bits);
+            let is_whole = count.is_multiple_of(8) && bits >= 8 && load.access.ty.is_simple();
+            if !is_whole || !dag.has_one_use(loaded) || load.access.place.align() < load.access.bytes() {
+                return None;
+            }
+            load.address = dag.address_within(load.address, offset);
+            let extension = if dag.opcode(node) == Sra { Extension::Sign } else { Extension::Zero };
+            reload(dag, node, loaded, load, extension)
+        }
+    ),
+    rule!(
         "store-undef",
         "whatever is in memory will do for an undefined value",
         [Store],
@@ -124,7 +142,8 @@ pub(super) const RULES: &[Rule] = &[
         [Store],
         |dag, node| {
             let store = dag.as_store(node.node)?;
-            let value = with_only_low_bits(dag, store.value, bits_of(store.access.ty), 0)?;
+            let stored = Int::new(dag.bits(store.value), low_bits(bits_of(store.access.ty)));
+            let value = simplified(dag, store.value, stored)?;
             Some(dag.store(store.chain, value, store.address, store.access))
         }
     ),
@@ -159,11 +178,18 @@ fn reload(
     extension: Extension,
 ) -> Option<Replacements> {
     let ty = dag.ty(user);
+    // Other users of a load that leaves its upper bits open are content with any.
+    let serves_all = dag.ty(loaded) == ty
+        && dag[loaded.node].access().is_some_and(|old| {
+            (old.ty, old.extension()) == (load.access.ty, Some(Extension::Any))
+        });
     let exists = ty == load.access.ty || dag.context.has_extending_load(extension, load.access.ty);
-    if !exists || !dag.has_one_use(loaded) {
+    if !exists || !(serves_all || dag.has_one_use(loaded)) {
         return None;
     }
     let [value, chain] = dag.load_as((extension, ty), load.chain, load.address, load.access);
     dag.link(loaded.node, value.node);
-    Some(smallvec![(user, value), (chain_of(loaded), chain)])
+    let mut replacements: Replacements = smallvec![(user, value), (chain_of(loaded), chain)];
+    replacements.extend(serves_all.then_some((loaded, value)));
+    Some(replacements)
 }

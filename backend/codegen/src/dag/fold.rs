@@ -165,7 +165,7 @@ fn fold_unary(opcode: Opcode, int: Int) -> Option<Int> {
     Some(int.with(match opcode {
         Freeze => int.unsigned(),
         Abs => int.signed().unsigned_abs(),
-        Bswap => int.unsigned().swap_bytes() >> unused,
+        Bswap => int.swap_bytes().unsigned(),
         BitReverse => int.unsigned().reverse_bits() >> unused,
         Ctpop => int.unsigned().count_ones().into(),
         Ctlz | CtlzZeroUndef => int.leading_zeros().into(),

@@ -3,6 +3,7 @@
 use dagdbg_trace::{Candidate, NodeId, Verdict};
 
 use super::matching::Match;
+use super::ranks::Ranks;
 use crate::dag::Dag;
 use crate::target::Pattern;
 
@@ -23,9 +24,9 @@ pub(super) enum Distance {
 
 impl Weighed {
     /// In the order in which the selector tries them.
-    pub(super) fn all(dag: &mut Dag<'_>, node: NodeId) -> Vec<Self> {
+    pub(super) fn all(dag: &mut Dag<'_>, ranks: &Ranks, node: NodeId) -> Vec<Self> {
         let patterns = dag.context.target.patterns.for_root(dag[node].opcode);
-        let weigh = |pattern| dag.aside(|dag| Self::one(dag, pattern, node));
+        let weigh = |pattern| dag.aside(|dag| Self::one(dag, ranks, pattern, node));
         let mut all: Vec<_> = patterns.iter().map(weigh).collect();
         let mut verdicts = all.iter_mut().map(|it| &mut it.candidate.verdict);
         if let Some(first) = verdicts.find(|verdict| **verdict == Verdict::Outranked) {
@@ -34,8 +35,8 @@ impl Weighed {
         all
     }
 
-    fn one(dag: &mut Dag<'_>, pattern: &Pattern, node: NodeId) -> Self {
-        let (distance, obstacle) = match Match::find(dag, pattern, node) {
+    fn one(dag: &mut Dag<'_>, ranks: &Ranks, pattern: &Pattern, node: NodeId) -> Self {
+        let (distance, obstacle) = match Match::find(dag, ranks, pattern, node) {
             Ok(_) => (Distance::Matches, ban(dag, pattern)),
             Err(it) if it.is_of_shape() => (Distance::Shape, Some(it.sentence(dag, node))),
             Err(it) => (Distance::Detail, Some(it.sentence(dag, node))),

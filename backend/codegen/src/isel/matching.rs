@@ -4,7 +4,8 @@ use dagdbg_trace::{NodeId, ValueType};
 use smallvec::{SmallVec, smallvec};
 
 use super::mismatch::{Check, Mismatch, Tested};
-use crate::dag::{Dag, ENTRY, Opcode, Payload, Value, result};
+use super::ranks::Ranks;
+use crate::dag::{Dag, Opcode, Payload, Value, result};
 use crate::int::Int;
 use crate::target::{ClassId, Matcher, NodeTest, Pattern, Predicate, Test};
 
@@ -32,6 +33,7 @@ pub(super) fn immediate(dag: &Dag<'_>, value: Value) -> Option<Int> {
 impl Match {
     pub(super) fn find<'p>(
         dag: &mut Dag<'_>,
+        ranks: &Ranks,
         pattern: &'p Pattern,
         root: NodeId,
     ) -> Result<Self, Mismatch<'p>> {
@@ -44,7 +46,7 @@ impl Match {
         };
         found.test(dag, &pattern.source, result(root, 0), true)?;
         found.fits_result(dag, pattern)?;
-        match found.load.filter(|load| !found.can_fold(dag, *load)) {
+        match found.load.filter(|load| !found.can_fold(dag, ranks, *load)) {
             Some(load) => Err(Check::Foldable.failed_by(result(load, 0))),
             None => Ok(found),
         }
@@ -172,36 +174,10 @@ impl Match {
     }
 
     /// The instruction takes the load's place in the chain, so none of its operands may wait for
-    /// the load. If a short search cannot show that, the load stays apart.
-    fn can_fold(&self, dag: &Dag<'_>, load: NodeId) -> bool {
-        const BUDGET: usize = 64;
-        if is_ordered(dag, self.root) {
-            return false;
-        }
-        let mut seen: Vec<_> = dag[load]
-            .operands
-            .iter()
-            .chain([&ENTRY])
-            .map(|operand| operand.node)
-            .collect();
-        let mut waiting: Vec<_> = self
-            .variables
-            .iter()
-            .flatten()
-            .map(|value| value.node)
-            .collect();
-        while let Some(node) = waiting.pop() {
-            if node == load || seen.len() > BUDGET {
-                return false;
-            }
-            if !seen.contains(&node) {
-                seen.push(node);
-                waiting.extend(dag[node].operands.iter().map(|operand| operand.node));
-                // Glued nodes are scheduled as one, so each waits for what the other does.
-                waiting.extend(dag.glue_user(node));
-            }
-        }
-        true
+    /// the load.
+    fn can_fold(&self, dag: &Dag<'_>, ranks: &Ranks, load: NodeId) -> bool {
+        let operands = self.variables.iter().flatten().map(|value| value.node);
+        !is_ordered(dag, self.root) && !ranks.may_wait_for(dag, operands.collect(), load)
     }
 }
 

@@ -153,7 +153,10 @@ impl Instruction {
     /// The text of an `INLINEASM`.
     pub(crate) fn inline_text(&self) -> Option<&str> {
         match self.operands.first()? {
-            Operand::Symbol(Symbol { name: SymbolName::External(text), .. }) => Some(text),
+            Operand::Symbol(Symbol {
+                name: SymbolName::External(text),
+                ..
+            }) => Some(text),
             _ => None,
         }
     }

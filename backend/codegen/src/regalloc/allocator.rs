@@ -47,7 +47,7 @@ impl<'f, 'a> Allocator<'f, 'a> {
         members
             .iter()
             .copied()
-            .filter(|member| !self.registers.is_reserved(*member))
+            .filter(|member| !self.function.is_reserved(*member))
     }
 
     pub(super) fn is_free_for(&self, register: VirtReg, home: PhysReg) -> bool {

@@ -112,7 +112,7 @@ impl Liveness {
         };
         let is_continued = |last: &Range<Slot>| last.start >= block_start && last.end >= start;
         match operand.register {
-            Reg::Physical(register) if registers.is_reserved(register) => {}
+            Reg::Physical(register) if function.is_reserved(register) => {}
             Reg::Physical(register) => {
                 let whole = registers[register].whole;
                 let last = &mut scan.last_fixed[whole.index()];

@@ -74,7 +74,7 @@ impl Target {
 }
 
 impl Matcher {
-    fn node(&self) -> Option<&NodeTest> {
+    pub(in crate::target) fn node(&self) -> Option<&NodeTest> {
         match &self.test {
             Test::Node(node) => Some(node),
             _ => None,

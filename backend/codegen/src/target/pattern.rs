@@ -15,8 +15,12 @@ use super::fields::{Def, Loaded};
 use super::{ClassId, Hooks, Lookup, MachineOpcode, PhysReg};
 use crate::dag::{Condition, Opcode};
 
-/// The patterns of each root opcode, best first.
-pub(crate) struct Patterns(FxHashMap<Opcode, Vec<Pattern>>);
+pub(crate) struct Patterns {
+    /// Best first.
+    by_root: FxHashMap<Opcode, Vec<Pattern>>,
+    /// Whether any has a load below its root.
+    pub(crate) can_fold_loads: bool,
+}
 
 pub(crate) struct Pattern {
     /// The instruction at the root of the result.
@@ -141,7 +145,8 @@ impl Patterns {
             patterns.push(reader.pattern(features, &source, |reader| reader.result(result))?);
         }
         patterns.sort_by_key(|pattern| (-pattern.complexity, pattern.result.cost()));
-        let mut by_root = FxHashMap::<_, Vec<_>>::default();
+        let can_fold_loads = patterns.iter().any(|pattern| pattern.source.has_load_below());
+ let mut by_root = FxHashMap::<_, Vec<_>>::default();
         for pattern in patterns {
             let root = match &pattern.source.test {
                 Test::Node(node) => node.opcode,
@@ -149,20 +154,20 @@ impl Patterns {
             };
             by_root.entry(root).or_default().push(pattern);
         }
-        Ok(Self(by_root))
+        Ok(Self { by_root, can_fold_loads })
     }
 
     pub(crate) fn for_root(&self, opcode: Opcode) -> &[Pattern] {
-        self.0.get(&opcode).map_or(&[], Vec::as_slice)
+        self.by_root.get(&opcode).map_or(&[], Vec::as_slice)
     }
 
     /// Those of each root opcode.
     pub(super) fn groups(&self) -> impl Iterator<Item = (Opcode, &[Pattern])> {
-        self.0.iter().map(|(root, group)| (*root, group.as_slice()))
+        self.by_root.iter().map(|(root, group)| (*root, group.as_slice()))
     }
 
     pub(super) fn count(&self) -> usize {
-        self.0.values().map(Vec::len).sum()
+        self.by_root.values().map(Vec::len).sum()
     }
 }
 
@@ -282,6 +287,11 @@ impl<'a, 'r> Reader<'a, 'r> {
 }
 
 impl Matcher {
+    fn has_load_below(&self) -> bool {
+        let mut operands = self.node().into_iter().flat_map(|node| &node.operands);
+        operands.any(|it| it.has_load_below() || it.node().is_some_and(|it| it.opcode == Opcode::Load))
+    }
+
     /// LLVM's measure of how specific a pattern is.
     fn complexity(&self) -> i64 {
         match &self.test {

@@ -118,6 +118,10 @@ impl Msp430 {
         self.copy(self.word.class, to, from)
     }
 
+    fn is_absolute(&self, base: &Operand) -> bool {
+        base.as_register().is_some_and(|base| base.register == Reg::Physical(self.status))
+    }
+
     fn print_address(
         &self,
         base: &Operand,
@@ -125,7 +129,7 @@ impl Msp430 {
         plain: &dyn Fn(&Operand) -> Option<String>,
     ) -> Option<String> {
         let offset = plain(offset)?;
-        if base.as_register()?.register == Reg::Physical(self.status) {
+        if self.is_absolute(base) {
             return Some(format!("&{offset}"));
         }
         // At the start of an operand, the assembler would take such a symbol for the register.
@@ -319,7 +323,10 @@ impl Hooks for Msp430 {
             ("printCCOperand", [Operand::Immediate(number), ..]) => {
                 Some(CONDITIONS.get(usize::try_from(*number).ok()?)?.1.to_owned())
             }
-            ("printMemOperand", [base, offset, ..]) => self.print_address(base, offset, plain),
+            ("printSrcMemOperand", [base, Operand::Immediate(0), ..]) if !self.is_absolute(base) => {
+                Some(format!("@{}", plain(base)?))
+            }
+            ("printMemOperand" | "printSrcMemOperand", [base, offset, ..]) => self.print_address(base, offset, plain),
             _ => None,
         }
     }

@@ -144,7 +144,7 @@ fn an_immediate_that_does_not_fit_its_field_is_caught() {
 
 #[test]
 fn a_pseudo_that_nothing_expands_is_caught() {
-    let target = edited(", PseudoInstExpansion<(JALR ZERO, RA, 0)>", "").unwrap();
+    let target = edited(",\n            PseudoInstExpansion<(JALR ZERO, RA, 0)>", "").unwrap();
     let failure = compile(&target, "add i32 %a, 1").failure.unwrap();
     assert_eq!(failure.stage, StageName::POST_RA_PSEUDOS);
     assert!(

@@ -26,13 +26,14 @@ fn cannot_select_points_at_the_node_and_spares_other_functions() {
     };
     assert_eq!(
         last.dag(dag).unwrap().graph.node(node).unwrap().opcode,
-        "AtomicFence"
+        "thread_pointer"
     );
 }
 
 #[test]
 fn the_other_blocks_get_as_far_as_the_one_that_failed() {
-    let ir = "define void @f() {\n br label %a\na:\n fence seq_cst\n br label %b\nb:\n ret void\n}";
+    let ir = "define ptr @f() {\n br label %a\na:\n %p = call ptr @llvm.thread.pointer()\n \
+              br label %b\nb:\n ret ptr %p\n}";
     let trace = trace(&builtin("msp430"), ir);
     let last = trace.stages.last().unwrap();
     assert_eq!(last.name, StageName::ISEL);
@@ -42,40 +43,46 @@ fn the_other_blocks_get_as_far_as_the_one_that_failed() {
 #[test]
 fn what_is_not_supported_is_named_with_its_line() {
     let cases = [
-        ("%r = fadd double 1.0, 2.0", "values of type `double`"),
         (
-            "%r = add <4 x i8> zeroinitializer, zeroinitializer",
-            "values of type `<4 x i8>`",
+            "%r = load <vscale x 4 x i8>, ptr %p",
+            "values of type `<vscale x 4 x i8>`",
         ),
-        ("%r = zext i32 %n to i256", "values of type `i256`"),
+        ("%r = load ppc_fp128, ptr %p", "values of type `ppc_fp128`"),
+        (
+            "%r = load <4096 x i64>, ptr %p",
+            "values of type `<4096 x i64>`",
+        ),
         (
             "%r = load [9000 x i8], ptr %p",
             "a value with over 4096 members",
         ),
         (
-            "%r = alloca i8, i32 %n",
-            "an alloca of variable size, or outside the entry block",
-        ),
-        (
-            "%r = load atomic i32, ptr %p seq_cst, align 4",
-            "atomic loads and stores",
-        ),
-        (
-            "%r = atomicrmw add ptr %p, i32 1 seq_cst",
-            "the `atomicrmw` instruction",
-        ),
-        ("call void asm \"nop\", \"\"()", "inline assembly"),
-        (
-            "call void @llvm.va_start.p0(ptr %p)",
-            "the intrinsic `llvm.va_start.p0`",
+            "call void @llvm.x86.sse2.pause()",
+            "the intrinsic `llvm.x86.sse2.pause`",
         ),
         (
             "%r = call i32 @llvm.smax.i32(i32 %n)",
             "`llvm.smax.i32` with the type i32 (i32)",
         ),
         (
-            "%r = call i128 %p()",
-            "a result that does not fit the return registers",
+            "%r = call i32 @llvm.sqrt.f32(i32 %n)",
+            "`llvm.sqrt.f32` with the type i32 (i32)",
+        ),
+        (
+            "call x86_stdcallcc void %p()",
+            "the calling convention `x86_stdcallcc`",
+        ),
+        (
+            "call void asm \"\", \"{ax}\"(i32 %n)",
+            "the constraint `{ax}` for this operand of inline assembly",
+        ),
+        (
+            "call void asm \"\", \"I\"(i32 2048)",
+            "the constraint `I` for this operand of inline assembly",
+        ),
+        (
+            "call void asm \"$0\", \"\"()",
+            "inline assembly that names an operand which it lacks",
         ),
     ];
     let target = builtin("riscv32");

@@ -44,7 +44,7 @@ fn for_each_trace(check: impl Fn(&FunctionTrace)) {
 }
 
 #[test]
-fn every_stage_runs_unless_the_target_has_no_fence() {
+fn every_stage_runs_unless_the_target_has_no_thread_pointer() {
     for_each_trace(|trace| {
         let names: Vec<_> = trace
             .stages
@@ -54,7 +54,7 @@ fn every_stage_runs_unless_the_target_has_no_fence() {
         match &trace.failure {
             None => assert_eq!(names, StageName::STANDARD),
             Some(failure) => assert!(
-                failure.message.contains("AtomicFence"),
+                failure.message.contains("thread_pointer"),
                 "{}: {failure:?}",
                 trace.name
             ),

@@ -283,3 +283,83 @@ define void @store-low-bits(ptr %p, i32 %x) {
   store i16 %d, ptr %p
   ret void
 }
+
+define i32 @narrow-product(i64 %a, i64 %b) {
+  %p = mul i64 %a, %b
+  %r = trunc i64 %p to i32
+  ret i32 %r
+}
+
+define i32 @cancel-addend(i32 %a, i32 %b) {
+  %s = add i32 %a, %b
+  %r = sub i32 %s, %a
+  ret i32 %r
+}
+
+define i32 @exact-division(i32 %a) {
+  %r = sdiv exact i32 %a, 12
+  ret i32 %r
+}
+
+define i32 @udiv-by-reciprocal(i32 %a) {
+  %r = udiv i32 %a, 7
+  ret i32 %r
+}
+
+define i32 @sdiv-by-reciprocal(i32 %a) {
+  %r = sdiv i32 %a, 7
+  ret i32 %r
+}
+
+define i32 @rem-by-quotient(i32 %a) {
+  %r = urem i32 %a, 10
+  ret i32 %r
+}
+
+define i32 @redundant-or(i32 %a) {
+  %o = or i32 %a, 1
+  %s = shl i32 %o, 1
+  %r = or i32 %s, 2
+  ret i32 %r
+}
+
+define i32 @scale-constant(i32 %a) {
+  %s = add i32 %a, 1
+  %r = shl i32 %s, 2
+  ret i32 %r
+}
+
+define i32 @unused-low-bits(i32 %a) {
+  %o = or i32 %a, 3
+  %r = lshr i32 %o, 2
+  ret i32 %r
+}
+
+define i32 @narrow-shifted-load(ptr %p) {
+  %v = load i32, ptr %p
+  %r = lshr i32 %v, 16
+  ret i32 %r
+}
+
+define i1 @compare-narrow(i16 %a) {
+  %w = zext i16 %a to i64
+  %r = icmp slt i64 %w, 9
+  ret i1 %r
+}
+
+define i1 @compare-flag-with-one(i32 %a) {
+  %b = and i32 %a, 1
+  %r = icmp eq i32 %b, 1
+  ret i1 %r
+}
+
+define i1 @compare-flag(i32 %a) {
+  %b = and i32 %a, 1
+  %r = icmp ne i32 %b, 0
+  ret i1 %r
+}
+
+define i32 @select-of-neighbours(i1 %c) {
+  %r = select i1 %c, i32 8, i32 7
+  ret i32 %r
+}

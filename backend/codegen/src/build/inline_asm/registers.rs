@@ -95,5 +95,7 @@ pub(super) fn unusable(constraint: &Constraint<'_>) -> Fault {
 }
 
 fn named(target: &Target, name: &str) -> Option<PhysReg> {
-    target.registers.named(target.hooks.register_alias(name).unwrap_or(name))
+    target
+        .registers
+        .named(target.hooks.register_alias(name).unwrap_or(name))
 }

@@ -92,10 +92,9 @@ impl<'f, 'a> Machine<'f, 'a> {
     }
 
     pub(super) fn is_reserved(&self, register: Reg) -> bool {
-        let registers = &self.function.context.target.registers;
         register
             .as_physical()
-            .is_some_and(|register| registers.is_reserved(register))
+            .is_some_and(|register| self.function.is_reserved(register))
     }
 
     fn is_constant(&self, register: Reg) -> bool {

@@ -4,17 +4,18 @@ use dagdbg_trace::{NodeId, ValueType};
 
 use super::{Msp430, condition_number};
 use crate::context::Context;
-use crate::dag::{Condition, Dag, Extension, Opcode, Value, result};
+use crate::dag::{Condition, Dag, Extension, Opcode, Payload, Value, result};
 use crate::int::Int;
 use crate::journal::Why;
-use crate::symbol::SymbolName;
+use crate::symbol::{Symbol, SymbolName};
 use crate::target::Lowered;
 
 impl Msp430 {
     pub(super) fn lower_global(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
         let global = result(node, 0);
-        // The linker refuses a sum that wraps, which one that leaves the object might.
-        let excess = Int::from_signed(dag.bits(global), offset_outside_object(dag, global)?.into());
+        let symbol = dag.as_global(global)?;
+        let excess = if is_inside_object(dag.context, symbol) { 0 } else { symbol.offset };
+        let excess = Int::from_signed(dag.bits(global), excess.into());
         let inside = dag.offset_global(global, -excess)?;
         let mut wrapped = self.wrap(dag, inside);
         wrapped.value = dag.with_constant(Opcode::Add, wrapped.value, excess.signed());
@@ -132,6 +133,9 @@ impl Msp430 {
         if let Some(absolute) = displacement(dag, address) {
             return [dag.register(self.status.into(), ty), absolute];
         }
+        if let Some(parts) = self.member_of_element(dag, address) {
+            return parts;
+        }
         let is_object = |dag: &Dag<'_>, value| dag.opcode(value) == Opcode::FrameIndex;
         let sums = dag
             .matches(address, Opcode::Add)
@@ -151,20 +155,29 @@ impl Msp430 {
             offset,
         ]
     }
+
+    /// `(index + symbol) + number`, where the sum in brackets has other users and so was left alone.
+    fn member_of_element(&self, dag: &mut Dag<'_>, address: Value) -> Option<[Value; 2]> {
+        let (element, extra) = dag.matches_constant(address, Opcode::Add)?;
+        let [left, right] = dag.matches(element, Opcode::Add)?;
+        let split = |(index, other)| Some((index, dag.matches::<1>(other, self.nodes.wrapper)?));
+        let (index, [start]) = [(left, right), (right, left)].into_iter().find_map(split)?;
+        let Payload::Symbol(mut symbol) = dag[start.node].payload.clone() else {
+            return None;
+        };
+        symbol.offset += extra.signed() as i64;
+        let fits = is_inside_object(dag.context, &symbol) && dag.opcode(index) != Opcode::FrameIndex;
+        fits.then(|| [index, dag.leaf(dag.opcode(start), dag.ty(start), Payload::Symbol(symbol))])
+    }
 }
 
-/// The offset of a global's address if that points outside the global, and otherwise zero.
-fn offset_outside_object(dag: &Dag<'_>, global: Value) -> Option<i64> {
-    let Context { module, target, .. } = dag.context;
-    let symbol = dag.as_global(global)?;
+/// The linker refuses a sum that wraps, which one that leaves its object might.
+fn is_inside_object(Context { module, target, .. }: Context<'_>, symbol: &Symbol) -> bool {
     let SymbolName::Global(id) = symbol.name else {
-        return None;
+        return false;
     };
-    let size = target
-        .layout
-        .alloc_size(module, &module.global(id).value_type);
-    let is_inside = u64::try_from(symbol.offset).is_ok_and(|offset| offset <= size);
-    Some(if is_inside { 0 } else { symbol.offset })
+    let size = target.layout.alloc_size(module, &module.global(id).value_type);
+    u64::try_from(symbol.offset).is_ok_and(|offset| offset <= size)
 }
 
 fn shift_by_a_byte(dag: &mut Dag<'_>, opcode: Opcode, value: Value) -> Value {

@@ -3,7 +3,7 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::{BRANCHES, RiscV, flags};
-use crate::dag::{Condition, Dag, Extension, Opcode, Payload, result};
+use crate::dag::{Condition, Dag, ENTRY, Extension, Opcode, Payload, result};
 use crate::journal::Why;
 use crate::target::Lowered;
 
@@ -28,7 +28,7 @@ impl RiscV {
         if !matches!(&dag[node].payload, Payload::Symbol(symbol) if symbol.is_local(module)) {
             let symbol = dag.target_twin(variable, 0);
             let offset = dag.unfolded(self.tls_offset_node?, ty, &[symbol]);
-            let thread = dag.unfolded(Opcode::ThreadPointer, ty, &[]);
+            let thread = dag.unfolded(Opcode::ThreadPointer, ty, &[ENTRY]);
             let reason = "the variable may be a library's, so a table has its distance from tp";
             return Some(Lowered {
                 value: dag.binary(Opcode::Add, offset, thread),
