@@ -227,7 +227,8 @@ fn parse(file: &TextFile) -> Result<Module, Problem> {
 fn exceptions_note(module: &Module) -> Option<String> {
     let mut functions = module.definitions();
     let unwinds = functions.any(|(_, function)| function.attribute("personality").is_some());
-    unwinds.then(|| "exception tables are left out, so nothing can be caught or cleaned up".to_owned())
+    unwinds
+        .then(|| "exception tables are left out, so nothing can be caught or cleaned up".to_owned())
 }
 
 fn bare_name(name: &dagdbg_ir::Name) -> Name {

@@ -73,8 +73,8 @@ static RULES: LazyLock<FxHashMap<Opcode, Vec<&Rule>>> = LazyLock::new(|| {
         arithmetic::RULES,
         bits::RULES,
         demanded::RULES,
- division::RULES,
- compare::RULES,
+        division::RULES,
+        compare::RULES,
         memory::RULES,
     ]
     .into_iter()

@@ -34,11 +34,19 @@ typedef uint64_t D;
     return a < b ? -1 : a > b;       \
   }
 
-#define UNORDERED(name, T)           \
-  int32_t name(T a, T b) {           \
-    called(#name, a, b, 0);          \
-    return a > b;                    \
+/* It shares a comparison with another call, in either order, so it notes nothing. Its answer
+   depends on every word of its arguments instead. */
+#define UNORDERED(name, T)                              \
+  int32_t name(T a, T b) {                              \
+    uint16_t hash = 0;                                  \
+    for (; a || b; a >>= 16, b >>= 16)                  \
+      hash = hash * 31 + (uint16_t)a * 7 + (uint16_t)b; \
+    return hash % 3 == 0;                               \
   }
+
+/* llc relies on the sign that an unsigned number converts to. */
+#define NON_NEGATIVE(R, name, A)  \
+  R name(A a) { return (R)(called(#name, a, 0, 0) << 1) >> 1; }
 
 BINARY(F, __mspabi_addf, F, F)
 BINARY(F, __mspabi_subf, F, F)
@@ -68,8 +76,8 @@ UNARY(uint16_t, __truncdfhf2, D)
   UNARY(uint64_t, __mspabi_fix##letter##ull, T)        \
   UNARY(T, __mspabi_fltli##letter, uint32_t)           \
   UNARY(T, __mspabi_fltlli##letter, uint64_t)          \
-  UNARY(T, __mspabi_fltul##letter, uint32_t)           \
-  UNARY(T, __mspabi_fltull##letter, uint64_t)
+  NON_NEGATIVE(T, __mspabi_fltul##letter, uint32_t)    \
+  NON_NEGATIVE(T, __mspabi_fltull##letter, uint64_t)
 
 CONVERSIONS(F, f)
 CONVERSIONS(D, d)

@@ -65,8 +65,9 @@ impl Builder<'_, '_> {
         let parts: Vec<_> = values
             .iter()
             .flat_map(|value| {
- let extension = free_extension(self.dag, *value);
- split(self.dag, *value, extension) })
+                let extension = free_extension(self.dag, *value);
+                split(self.dag, *value, extension)
+            })
             .collect();
         let copy = |(part, register): (Value, &VirtReg)| {
             self.dag.copy_to_register(ENTRY, (*register).into(), part)

@@ -4,7 +4,6 @@ use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
 use crate::dag::bits_of;
 
-
 pub(super) const RULES: &[Rule] = &[
     rule!(
         "fold",
@@ -180,7 +179,9 @@ pub(super) const RULES: &[Rule] = &[
                 .find_map(|(opcode, rest)| Some((opcode, rest.exact_log2()?)))?;
             // A real multiplication needs two instructions as well.
             let (register, _) = dag.context.target.register_parts(dag.ty(node));
-            if dag.context.is_legal(Mul, register) && (zeros > 0 || dag.bits(node) > bits_of(register)) {
+            if dag.context.is_legal(Mul, register)
+                && (zeros > 0 || dag.bits(node) > bits_of(register))
+            {
                 return None;
             }
             let [low, high] = [zeros, highest].map(|count| dag.shift(Shl, value, count));
@@ -193,7 +194,9 @@ pub(super) const RULES: &[Rule] = &[
         [Truncate],
         |dag, node| {
             let ([product], ty) = (dag.operands(node.node), dag.ty(node));
-            let factors = dag.matches::<2>(product, Mul).filter(|_| dag.has_one_use(product))?;
+            let factors = dag
+                .matches::<2>(product, Mul)
+                .filter(|_| dag.has_one_use(product))?;
             if dag.context.target.register_parts(dag.ty(product)).1 == 1 {
                 return None;
             }

@@ -57,8 +57,11 @@ pub(super) const RULES: &[Rule] = &[
         [Shl],
         |dag, node| {
             let (sum, count) = dag.matches_shift(node, Shl)?;
-            let (value, addend) = dag.matches_constant(sum, Add).filter(|_| dag.has_one_use(sum))?;
-            let scaled = Some(addend.shift_left(count).signed()).filter(|it| i8::try_from(*it).is_ok())?;
+            let (value, addend) = dag
+                .matches_constant(sum, Add)
+                .filter(|_| dag.has_one_use(sum))?;
+            let scaled =
+                Some(addend.shift_left(count).signed()).filter(|it| i8::try_from(*it).is_ok())?;
             let shifted = dag.shift(Shl, value, count);
             Some(dag.with_constant(Add, shifted, scaled))
         }
@@ -139,4 +142,3 @@ pub(super) const RULES: &[Rule] = &[
         }
     ),
 ];
-

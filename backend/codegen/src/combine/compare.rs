@@ -47,8 +47,8 @@ pub(super) const RULES: &[Rule] = &[
             let condition = match (condition, dag.as_constant(right)?.signed()) {
                 (Condition::Gt, -1) => Condition::Ge,
                 (Condition::Le, -1) => Condition::Lt,
- (Condition::Lt, 1) => Condition::Le,
- (Condition::Ge, 1) => Condition::Gt,
+                (Condition::Lt, 1) => Condition::Le,
+                (Condition::Ge, 1) => Condition::Gt,
                 (Condition::Ult, 1) | (Condition::Ule, 0) => Condition::Eq,
                 (Condition::Uge, 1) | (Condition::Ugt, 0) => Condition::Ne,
                 _ => return None,
@@ -63,10 +63,17 @@ pub(super) const RULES: &[Rule] = &[
         [SetCC],
         |dag, node| {
             let (condition, left, right) = dag.as_comparison(node)?;
-            let extension = dag.opcode(left).extension().filter(|it| *it != Extension::Any)?;
+            let extension = dag
+                .opcode(left)
+                .extension()
+                .filter(|it| *it != Extension::Any)?;
             let [narrow] = dag.operands(left.node);
             let other = narrow_form(dag, right, extension, dag.ty(narrow))?;
-            let condition = if extension == Extension::Zero { condition.unsigned() } else { condition };
+            let condition = if extension == Extension::Zero {
+                condition.unsigned()
+            } else {
+                condition
+            };
             Some(dag.compare_as(dag.ty(node), condition, narrow, other))
         }
     ),
@@ -229,7 +236,12 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// The value of type `narrow` that `value` is this extension of.
-fn narrow_form(dag: &mut Dag<'_>, value: Value, extension: Extension, narrow: ValueType) -> Option<Value> {
+fn narrow_form(
+    dag: &mut Dag<'_>,
+    value: Value,
+    extension: Extension,
+    narrow: ValueType,
+) -> Option<Value> {
     if let Some([source]) = dag.matches(value, extension.opcode()) {
         return (dag.ty(source) == narrow).then_some(source);
     }

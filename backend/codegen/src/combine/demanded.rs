@@ -45,7 +45,9 @@ fn bypassed(dag: &Dag<'_>, value: Value, demanded: Int) -> Option<Value> {
     let opcode = dag.opcode(value);
     let (operand, changed) = match opcode {
         SignExtendInReg => (dag[value.node].operands[0], !narrow_bits(dag, value)),
-        And => dag.matches_constant(value, And).map(|(operand, mask)| (operand, !mask))?,
+        And => dag
+            .matches_constant(value, And)
+            .map(|(operand, mask)| (operand, !mask))?,
         Or | Xor => {
             let [left, right] = dag.operands(value.node);
             let adds_nothing = |side: Value| (demanded & !dag.known_bits(side).zeros).is_zero();
@@ -63,12 +65,19 @@ fn bypassed(dag: &Dag<'_>, value: Value, demanded: Int) -> Option<Value> {
 
 /// An `any_extend` in place of an extension whose new bits nothing reads.
 fn weakened(dag: &mut Dag<'_>, value: Value, demanded: Int) -> Option<Value> {
-    let [narrow] = dag.matches(value, ZeroExtend).or(dag.matches(value, SignExtend))?;
+    let [narrow] = dag
+        .matches(value, ZeroExtend)
+        .or(dag.matches(value, SignExtend))?;
     let is_enough = demanded.shift_right(dag.bits(narrow)).is_zero();
     is_enough.then(|| dag.op(AnyExtend, dag.ty(value), &[narrow]))
 }
 
-fn with_simpler_operands(dag: &mut Dag<'_>, value: Value, demanded: Int, depth: u32) -> Option<Value> {
+fn with_simpler_operands(
+    dag: &mut Dag<'_>,
+    value: Value,
+    demanded: Int,
+    depth: u32,
+) -> Option<Value> {
     let (positions, needed) = demands(dag, value, demanded)?;
     let mut operands = dag[value.node].operands.clone();
     let mut has_changed = false;
@@ -92,13 +101,17 @@ fn demands(dag: &Dag<'_>, value: Value, demanded: Int) -> Option<(std::ops::Rang
         Or | Xor => (0..2, demanded),
         Select => (1..3, demanded),
         // A carry only moves upwards.
-        Add | Sub | Mul => (0..2, demanded.with(low_bits(bits - demanded.leading_zeros()))),
+        Add | Sub | Mul => (
+            0..2,
+            demanded.with(low_bits(bits - demanded.leading_zeros())),
+        ),
         Shl => (0..1, demanded.shift_right(count()?)),
         Srl => (0..1, demanded.shift_left(count()?)),
         Sra => (0..1, demanded.shift_left(count()?) | Int::signed_min(bits)),
         SignExtendInReg => (0..1, narrow_bits(dag, value)),
         Truncate => {
-            let source = Some(dag.ty(dag[value.node].operands[0])).filter(|ty| is_plain_integer(*ty));
+            let source =
+                Some(dag.ty(dag[value.node].operands[0])).filter(|ty| is_plain_integer(*ty));
             (0..1, demanded.zero_extend(bits_of(source?)))
         }
         _ => return None,
@@ -107,5 +120,8 @@ fn demands(dag: &Dag<'_>, value: Value, demanded: Int) -> Option<(std::ops::Rang
 
 /// The bits that a `sign_extend_inreg` keeps.
 fn narrow_bits(dag: &Dag<'_>, value: Value) -> Int {
-    Int::new(dag.bits(value), low_bits(bits_of(dag.narrow_type(value.node))))
+    Int::new(
+        dag.bits(value),
+        low_bits(bits_of(dag.narrow_type(value.node))),
+    )
 }

@@ -134,7 +134,9 @@ fn round_towards_zero(dag: &mut Dag<'_>, value: Value, count: u32) -> Value {
 fn by_awkward_constant(dag: &Dag<'_>, node: Value) -> Option<(Value, Int)> {
     let (value, divisor) = dag.matches_constant(node, dag.opcode(node))?;
     let (register, count) = dag.context.target.register_parts(dag.ty(node));
-    let multiplies = [Mul, MulHu, MulHs].iter().all(|it| dag.context.is_legal(*it, register));
+    let multiplies = [Mul, MulHu, MulHs]
+        .iter()
+        .all(|it| dag.context.is_legal(*it, register));
     let fits = count == 1 && bits_of(register) <= 64 && !(-1..=1).contains(&divisor.signed());
     (multiplies && fits).then_some((value, divisor))
 }
@@ -182,5 +184,9 @@ fn signed_quotient(dag: &mut Dag<'_>, value: Value, divisor: Int) -> Option<Valu
     }
     let (floor, is_negative) = (dag.shift(Sra, high, shift), dag.shift(Srl, value, bits - 1));
     let quotient = dag.binary(Add, floor, is_negative);
-    Some(if divisor.is_negative() { dag.negate(quotient) } else { quotient })
+    Some(if divisor.is_negative() {
+        dag.negate(quotient)
+    } else {
+        quotient
+    })
 }

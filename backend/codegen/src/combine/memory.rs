@@ -104,11 +104,18 @@ pub(super) const RULES: &[Rule] = &[
             let (offset, bits) = (u64::from(count / 8), dag.bits(node) - count);
             load.access = load.access.part(offset, bits);
             let is_whole = count.is_multiple_of(8) && bits >= 8 && load.access.ty.is_simple();
-            if !is_whole || !dag.has_one_use(loaded) || load.access.place.align() < load.access.bytes() {
+            if !is_whole
+                || !dag.has_one_use(loaded)
+                || load.access.place.align() < load.access.bytes()
+            {
                 return None;
             }
             load.address = dag.address_within(load.address, offset);
-            let extension = if dag.opcode(node) == Sra { Extension::Sign } else { Extension::Zero };
+            let extension = if dag.opcode(node) == Sra {
+                Extension::Sign
+            } else {
+                Extension::Zero
+            };
             reload(dag, node, loaded, load, extension)
         }
     ),
@@ -180,9 +187,9 @@ fn reload(
     let ty = dag.ty(user);
     // Other users of a load that leaves its upper bits open are content with any.
     let serves_all = dag.ty(loaded) == ty
-        && dag[loaded.node].access().is_some_and(|old| {
-            (old.ty, old.extension()) == (load.access.ty, Some(Extension::Any))
-        });
+        && dag[loaded.node]
+            .access()
+            .is_some_and(|old| (old.ty, old.extension()) == (load.access.ty, Some(Extension::Any)));
     let exists = ty == load.access.ty || dag.context.has_extending_load(extension, load.access.ty);
     if !exists || !(serves_all || dag.has_one_use(loaded)) {
         return None;

@@ -141,8 +141,8 @@ impl Dag<'_> {
             Ctpop | Ctlz | Cttz => KnownBits::fitting(bits, bits.ilog2() + 1),
             SetCC => KnownBits::fitting(bits, 1),
             Select => operand(1).meet(operand(2)),
- SelectCC => operand(2).meet(operand(3)),
- Bswap => operand(0).map(Int::swap_bytes),
+            SelectCC => operand(2).meet(operand(3)),
+            Bswap => operand(0).map(Int::swap_bytes),
             Truncate if self.has_plain_source(value) => {
                 operand(0).map(|mask| mask.zero_extend(bits))
             }
@@ -195,7 +195,7 @@ impl Dag<'_> {
             And | Or | Xor | SMin | SMax => operand(0).min(operand(1)),
             Add | Sub => operand(0).min(operand(1)) - 1,
             Select => operand(1).min(operand(2)),
- SelectCC => operand(2).min(operand(3)),
+            SelectCC => operand(2).min(operand(3)),
             SetCC => bits - 1,
             Sra => operand(0) + count().unwrap_or(0),
             Shl => operand(0).saturating_sub(count().unwrap_or(bits)),

@@ -3,8 +3,6 @@
 //! In an order in which each node follows its operands, nothing before the load can wait for it.
 //! Glued nodes are scheduled as one, so each waits for what the others do, and they share a rank.
 
-
-
 use dagdbg_trace::NodeId;
 
 use crate::dag::{Dag, result};
@@ -31,7 +29,12 @@ fn compute(dag: &Dag<'_>) -> Vec<Option<u32>> {
             stack.push((node, true));
             for member in unit(dag, node) {
                 is_entered[member.0 as usize] = true;
-                stack.extend(dag[member].operands.iter().map(|operand| (operand.node, false)));
+                stack.extend(
+                    dag[member]
+                        .operands
+                        .iter()
+                        .map(|operand| (operand.node, false)),
+                );
             }
         }
     }
@@ -45,12 +48,25 @@ impl Ranks {
     }
 
     /// If a short search cannot rule it out, the answer is yes.
-    pub(super) fn may_wait_for(&self, dag: &Dag<'_>, mut waiting: Vec<NodeId>, load: NodeId) -> bool {
+    pub(super) fn may_wait_for(
+        &self,
+        dag: &Dag<'_>,
+        mut waiting: Vec<NodeId>,
+        load: NodeId,
+    ) -> bool {
         const BUDGET: usize = 64;
-        
+
         let rank = |node: NodeId| self.0.get(node.0 as usize).copied().flatten();
-        let is_earlier = |node| rank(node).zip(rank(load)).is_some_and(|(it, load)| it < load);
-        let mut seen: Vec<_> = dag[load].operands.iter().map(|operand| operand.node).collect();
+        let is_earlier = |node| {
+            rank(node)
+                .zip(rank(load))
+                .is_some_and(|(it, load)| it < load)
+        };
+        let mut seen: Vec<_> = dag[load]
+            .operands
+            .iter()
+            .map(|operand| operand.node)
+            .collect();
         while let Some(node) = waiting.pop() {
             if node == load || seen.len() > BUDGET {
                 return true;
@@ -66,11 +82,17 @@ impl Ranks {
 
     /// What waited for the load's chain will wait for the instruction, which may rank above it.
     pub(super) fn note_folding(&mut self, dag: &Dag<'_>, load: NodeId) {
-        
         let mut stale: Vec<_> = dag.users_of(result(load, 1)).collect();
         while let Some(node) = stale.pop() {
-            if self.0.get_mut(node.0 as usize).is_none_or(|rank| rank.take().is_some()) {
-                stale.extend(dag.users(node).chain(dag.glue_operand(node).map(|glue| glue.node)));
+            if self
+                .0
+                .get_mut(node.0 as usize)
+                .is_none_or(|rank| rank.take().is_some())
+            {
+                stale.extend(
+                    dag.users(node)
+                        .chain(dag.glue_operand(node).map(|glue| glue.node)),
+                );
             }
         }
     }

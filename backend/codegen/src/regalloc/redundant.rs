@@ -121,7 +121,7 @@ impl RegisterFile<'_, '_> {
         // A reserved register can change unseen, and a part says nothing of its whole.
         let tracked = |register: Reg| {
             let register = register.as_physical()?;
-            (registers[register].whole == register && !registers.is_reserved(register))
+            (registers[register].whole == register && !self.function.is_reserved(register))
                 .then_some(register)
         };
         if let Some(to) = constants::result(self.function, id) {

@@ -145,8 +145,10 @@ impl Patterns {
             patterns.push(reader.pattern(features, &source, |reader| reader.result(result))?);
         }
         patterns.sort_by_key(|pattern| (-pattern.complexity, pattern.result.cost()));
-        let can_fold_loads = patterns.iter().any(|pattern| pattern.source.has_load_below());
- let mut by_root = FxHashMap::<_, Vec<_>>::default();
+        let can_fold_loads = patterns
+            .iter()
+            .any(|pattern| pattern.source.has_load_below());
+        let mut by_root = FxHashMap::<_, Vec<_>>::default();
         for pattern in patterns {
             let root = match &pattern.source.test {
                 Test::Node(node) => node.opcode,
@@ -154,7 +156,10 @@ impl Patterns {
             };
             by_root.entry(root).or_default().push(pattern);
         }
-        Ok(Self { by_root, can_fold_loads })
+        Ok(Self {
+            by_root,
+            can_fold_loads,
+        })
     }
 
     pub(crate) fn for_root(&self, opcode: Opcode) -> &[Pattern] {
@@ -163,7 +168,9 @@ impl Patterns {
 
     /// Those of each root opcode.
     pub(super) fn groups(&self) -> impl Iterator<Item = (Opcode, &[Pattern])> {
-        self.by_root.iter().map(|(root, group)| (*root, group.as_slice()))
+        self.by_root
+            .iter()
+            .map(|(root, group)| (*root, group.as_slice()))
     }
 
     pub(super) fn count(&self) -> usize {
@@ -289,7 +296,8 @@ impl<'a, 'r> Reader<'a, 'r> {
 impl Matcher {
     fn has_load_below(&self) -> bool {
         let mut operands = self.node().into_iter().flat_map(|node| &node.operands);
-        operands.any(|it| it.has_load_below() || it.node().is_some_and(|it| it.opcode == Opcode::Load))
+        operands
+            .any(|it| it.has_load_below() || it.node().is_some_and(|it| it.opcode == Opcode::Load))
     }
 
     /// LLVM's measure of how specific a pattern is.

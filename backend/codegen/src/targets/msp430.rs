@@ -119,7 +119,8 @@ impl Msp430 {
     }
 
     fn is_absolute(&self, base: &Operand) -> bool {
-        base.as_register().is_some_and(|base| base.register == Reg::Physical(self.status))
+        base.as_register()
+            .is_some_and(|base| base.register == Reg::Physical(self.status))
     }
 
     fn print_address(
@@ -323,10 +324,14 @@ impl Hooks for Msp430 {
             ("printCCOperand", [Operand::Immediate(number), ..]) => {
                 Some(CONDITIONS.get(usize::try_from(*number).ok()?)?.1.to_owned())
             }
-            ("printSrcMemOperand", [base, Operand::Immediate(0), ..]) if !self.is_absolute(base) => {
+            ("printSrcMemOperand", [base, Operand::Immediate(0), ..])
+                if !self.is_absolute(base) =>
+            {
                 Some(format!("@{}", plain(base)?))
             }
-            ("printMemOperand" | "printSrcMemOperand", [base, offset, ..]) => self.print_address(base, offset, plain),
+            ("printMemOperand" | "printSrcMemOperand", [base, offset, ..]) => {
+                self.print_address(base, offset, plain)
+            }
             _ => None,
         }
     }

@@ -14,7 +14,11 @@ impl Msp430 {
     pub(super) fn lower_global(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
         let global = result(node, 0);
         let symbol = dag.as_global(global)?;
-        let excess = if is_inside_object(dag.context, symbol) { 0 } else { symbol.offset };
+        let excess = if is_inside_object(dag.context, symbol) {
+            0
+        } else {
+            symbol.offset
+        };
         let excess = Int::from_signed(dag.bits(global), excess.into());
         let inside = dag.offset_global(global, -excess)?;
         let mut wrapped = self.wrap(dag, inside);
@@ -166,8 +170,14 @@ impl Msp430 {
             return None;
         };
         symbol.offset += extra.signed() as i64;
-        let fits = is_inside_object(dag.context, &symbol) && dag.opcode(index) != Opcode::FrameIndex;
-        fits.then(|| [index, dag.leaf(dag.opcode(start), dag.ty(start), Payload::Symbol(symbol))])
+        let fits =
+            is_inside_object(dag.context, &symbol) && dag.opcode(index) != Opcode::FrameIndex;
+        fits.then(|| {
+            [
+                index,
+                dag.leaf(dag.opcode(start), dag.ty(start), Payload::Symbol(symbol)),
+            ]
+        })
     }
 }
 
@@ -176,7 +186,9 @@ fn is_inside_object(Context { module, target, .. }: Context<'_>, symbol: &Symbol
     let SymbolName::Global(id) = symbol.name else {
         return false;
     };
-    let size = target.layout.alloc_size(module, &module.global(id).value_type);
+    let size = target
+        .layout
+        .alloc_size(module, &module.global(id).value_type);
     u64::try_from(symbol.offset).is_ok_and(|offset| offset <= size)
 }
 
