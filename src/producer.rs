@@ -188,7 +188,7 @@ pub(crate) fn load_while(
 }
 
 /// Several notes as one.
-fn join_notes(notes: [Option<String>; 2]) -> Option<String> {
+fn join_notes(notes: impl IntoIterator<Item = Option<String>>) -> Option<String> {
     let notes = notes.into_iter().flatten();
     notes.reduce(|first, second| format!("{first}; {second}"))
 }

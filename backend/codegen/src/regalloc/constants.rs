@@ -93,7 +93,7 @@ fn can_stand_for(function: &MachineFunction<'_>, register: Reg, other: VirtReg) 
     match register {
         Reg::Virtual(register) => registers.is_subclass(function.class(register), class),
         Reg::Physical(register) => {
-            registers[class].members.contains(&register) && !registers.is_reserved(register)
+            registers[class].members.contains(&register) && !function.is_reserved(register)
         }
     }
 }
