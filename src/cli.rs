@@ -145,7 +145,7 @@ pub(crate) enum TargetCommand {
 /// What to compile, and how.
 #[derive(Args)]
 pub(crate) struct CompileArgs {
-    /// LLVM IR, a log of llc, a saved run, or - for standard input
+    /// LLVM IR, bitcode, C, a log of llc, a saved run, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: Option<PathBuf>,
     /// A built-in example, in place of FILE

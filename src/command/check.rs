@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use dagdbg_check::{Checker, Finding, Tally, Verdict};
 use dagdbg_trace::{BlockFilter, DagId, FunctionTrace};
-use rayon::prelude::*;
 
-use super::Outcome;
+use super::{Outcome, parallel};
 use crate::cli::CheckArgs;
 use crate::console;
 use crate::problem::Problem;
@@ -30,12 +29,10 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Outcome, Problem> {
     let program = arguments.compile.load(&mut |_| {})?;
     program.overview().require_functions()?;
     let filter = arguments.block.as_deref().map(BlockFilter::new);
-    let functions = arguments.compile.functions(&*program)?.into_par_iter();
-    let functions = functions.with_max_len(1);
-    let checked: Vec<_> = functions
-        .map(|function| check(&*program, function, filter.as_ref()))
-        .collect();
-    let checked = checked.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let functions = arguments.compile.functions(&*program)?;
+    let checked = parallel::map("checking", &functions, |&it| {
+        check(&*program, it, filter.as_ref())
+    })?;
 
     let failures: Vec<_> = checked
         .iter()
@@ -114,11 +111,21 @@ fn report(trace: &FunctionTrace, finding: &Finding) -> String {
     });
     let (inputs, difference) = (finding.inputs.to_string(), &finding.difference);
     let side = |value: &str| Some(format!("{}: {value}", difference.subject));
+    let doubt = if step.is_some() { "" } else { " (inferred)" };
     let rows = [
         ("rule", rule),
         ("reason", step.map(|step| step.reason.to_string())),
-        ("node", finding.node.as_ref().map(|(_, line)| line.clone())),
-        ("became", finding.replacement.clone()),
+        (
+            "node",
+            finding
+                .node
+                .as_ref()
+                .map(|(_, line)| format!("{line}{doubt}")),
+        ),
+        (
+            "became",
+            finding.replacement.as_ref().map(|(_, line)| line.clone()),
+        ),
         ("from", line),
         (
             "input",

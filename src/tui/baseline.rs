@@ -153,7 +153,9 @@ impl Work {
         interest: &Interest,
         report: &mut dyn FnMut(Found),
     ) {
-        let functions: Vec<_> = self.program.overview().indices().collect();
+        let unchanged = self.program.unchanged_since(&*self.baseline.program);
+        let indices = self.program.overview().indices();
+        let functions: Vec<_> = indices.filter(|it| !unchanged.contains(it)).collect();
         for batch in functions.chunks(SURVEY_BATCH) {
             let wanted = batch.par_iter().copied().filter(|_| !interest.is_gone());
             let differs = |&new: &FunctionIndex| self.differs(counterparts[new.0], new, interest);

@@ -1,17 +1,52 @@
 //! What checking has found in one reading of the files.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use dagdbg_check::{Checker, Finding, Tally, Verdict};
 use dagdbg_trace::{DagId, FunctionTrace};
 
-use crate::producer::{FunctionIndex, Interest};
+use crate::producer::{FunctionIndex, Interest, Program};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Checks {
-    functions: BTreeMap<FunctionIndex, Checked>,
-    /// Whether a job has been started for all functions.
-    pub(super) covers_all: bool,
+    functions: BTreeMap<FunctionIndex, Arc<Checked>>,
+    /// Whether some [`Work`] has been started, and has not come to its end.
+    pub(super) is_under_way: bool,
+}
+
+/// Checking functions that are not open. It takes one thread, since nobody may be waiting for it.
+pub(super) struct Work {
+    pub(super) program: Arc<dyn Program>,
+    pub(super) known: Checks,
+    /// The program of which that is known, if it is the one before a save. Then only the
+    /// functions that the save may have changed are checked.
+    pub(super) earlier: Option<Arc<dyn Program>>,
+}
+
+impl Work {
+    pub(super) fn run(
+        &self,
+        interest: &Interest,
+        report: &mut dyn FnMut(FunctionIndex, Arc<Checked>),
+    ) {
+        let earlier = self.earlier.as_deref();
+        let unchanged = earlier.map(|earlier| self.program.unchanged_since(earlier));
+        let wants_all = earlier.is_none() || self.known.is_under_way;
+        let functions = self.program.overview().indices();
+        for function in functions.take_while(|_| !interest.is_gone()) {
+            let is_unchanged = unchanged.as_ref().is_none_or(|it| it.contains(&function));
+            match self.known.functions.get(&function) {
+                Some(known) if is_unchanged => report(function, known.clone()),
+                None if is_unchanged && !wants_all => {}
+                _ => {
+                    let trace = self.program.trace(function, interest);
+                    let checked = trace.map(|trace| Checked::of(&trace, interest));
+                    report(function, checked.unwrap_or_default());
+                }
+            }
+        }
+    }
 }
 
 /// What came of one function.
@@ -23,18 +58,18 @@ pub(super) struct Checked {
 
 impl Checked {
     /// Once `interest` is gone, any result will do.
-    pub(super) fn of(trace: &FunctionTrace, interest: &Interest) -> Self {
+    pub(super) fn of(trace: &FunctionTrace, interest: &Interest) -> Arc<Self> {
         let checker = Checker::new(trace);
         let dags = (0..trace.dags.len() as u32).take_while(|_| !interest.is_gone());
-        Self {
+        Arc::new(Self {
             verdicts: dags.map(|dag| checker.block(DagId(dag))).collect(),
             lacks_selection: !checker.covers_selection(),
-        }
+        })
     }
 }
 
 impl Checks {
-    pub(super) fn insert(&mut self, function: FunctionIndex, checked: Checked) {
+    pub(super) fn insert(&mut self, function: FunctionIndex, checked: Arc<Checked>) {
         self.functions.insert(function, checked);
     }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::baseline;
-use super::checks::Checked;
+use super::checks::{self, Checked};
 use crate::problem::Problem;
 use crate::producer::{
     self, Assembled, FunctionIndex, Interest, OnRead, Program, Reproducer, Request,
@@ -39,8 +39,7 @@ pub(super) enum Task {
     Trace(Arc<dyn Program>, FunctionIndex),
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
-    /// Check every function, on one thread, since nobody may be waiting for it.
-    Check(Arc<dyn Program>),
+    Check(checks::Work),
     Reproduce(Arc<dyn Program>, FunctionIndex),
     Compare(baseline::Work),
 }
@@ -59,7 +58,8 @@ pub(super) enum Finding {
     Partial(FunctionIndex, String, Arc<Timeline>),
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
     Failing(Vec<FunctionIndex>),
-    Checked(FunctionIndex, Checked),
+    Checked(FunctionIndex, Arc<Checked>),
+    ChecksEnded,
     BadInput(Problem),
     Compared(baseline::Found),
     Reproduced(Option<Result<Reproducer, Problem>>),
@@ -115,13 +115,11 @@ impl Job {
                     report(Finding::Checked(*function, checked));
                 }
             }
-            Task::Check(program) => {
-                let functions = program.overview().indices();
-                for function in functions.take_while(|_| !self.interest.is_gone()) {
-                    let trace = program.trace(function, &self.interest);
-                    let checked = trace.map(|trace| Checked::of(&trace, &self.interest));
-                    report(Finding::Checked(function, checked.unwrap_or_default()));
-                }
+            Task::Check(work) => {
+                work.run(&self.interest, &mut |function, it| {
+                    report(Finding::Checked(function, it))
+                });
+                report(Finding::ChecksEnded);
             }
             Task::Compare(work) => {
                 work.run(&self.interest, &mut |it| report(Finding::Compared(it)))

@@ -37,7 +37,7 @@ fn values_follow_the_inputs_through_the_stages() {
     give(&mut ui, "%0 = -8");
     ui.is_on("-7 0xfffffff9").shows("unsigned 4294967289");
     ui.go_to_stage("isel").is_on("-7 0xfffffff9");
-    ui.press("v").shows("t2, 1 = -7").press("v v v");
+    ui.press("v").shows("t2, 1 ⇒ -7").press("v v v");
     ui.save(&ADD_ONE.replace(", 1", ", 2"))
         .is_on("-6 0xfffffffa");
     ui.press(")").shows("Inputs  %0=0").is_on("2 0x00000002");
@@ -130,6 +130,11 @@ fn a_save_that_breaks_another_function_raises_a_mark_and_the_key_goes_there() {
     ui.shows("$x10 at the return  before 0xffffffff (-1)  after 0x00000001 (1)");
     ui.press("h")
         .shows("SUB, in isel, changes what entry does  C goes there");
+
+    // What is known about the function that a save leaves alone is kept.
+    ui.pick("f", "sum")
+        .save(&TWO_FUNCTIONS.replace("add", "xor"));
+    ui.shows("✗ wrong code");
 
     fs::write(&description, RIGHT).unwrap();
     ui.save(TWO_FUNCTIONS).lacks("✗").lacks("Wrong code");

@@ -14,7 +14,7 @@ use crate::evaluator::{Evaluator, Run};
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
 use crate::memory;
-use crate::shrink::Suspects;
+use crate::suspects::Suspects;
 
 /// Looking at a whole DAG after each step is quadratic. Where a stage would look at more nodes
 /// than this, it takes several steps at a time, and goes back over those among which it finds a
@@ -48,10 +48,11 @@ pub struct Finding {
     pub dag: DagId,
     /// The step, or the stage if its steps cannot be told apart.
     pub moment: Moment,
-    /// The node that the step worked on, and its line before the step.
+    /// The node that the step worked on, and its line before the step. For a whole stage, it is
+    /// inferred: the first node whose place was taken by one with another value.
     pub node: Option<(NodeId, String)>,
-    /// The line of what the step made of it.
-    pub replacement: Option<String>,
+    /// What was made of it, and its line.
+    pub replacement: Option<(NodeId, String)>,
     /// An input on which it shows, as small as could be found.
     pub inputs: Inputs,
     /// What the block does on that input.
@@ -146,15 +147,23 @@ impl<'t> Checker<'t> {
         &self.trace.stages[stage].steps[position]
     }
 
-    /// What a step made of its node.
-    fn successor(&self, moment: Moment, node: Item) -> Option<NodeId> {
-        let mut links = self.trace.stages[moment.stage].links.iter();
-        let step = moment.step.map(|step| step as u32);
-        let link =
-            links.find(|it| (it.step, it.from, it.relation) == (step, node, Relation::Became));
-        match link?.to {
-            Item::Node(_, id) => Some(id),
-            _ => None,
+    /// The node that a step worked on, and what it made of that.
+    fn work_of_step(
+        &self,
+        stage: usize,
+        position: usize,
+        [before, after]: [&LiveGraph<'_>; 2],
+    ) -> [Option<NodeId>; 2] {
+        let Some(subject @ Item::Node(_, id)) = self.step(stage, position).subject else {
+            return [None; 2];
+        };
+        let wanted = (Some(position as u32), subject, Relation::Became);
+        let mut links = self.trace.stages[stage].links.iter();
+        let link = links.find(|link| (link.step, link.from, link.relation) == wanted);
+        match link.map(|link| link.to) {
+            _ if after.node(id).is_some_and(|it| Some(it) != before.node(id)) => [Some(id); 2],
+            Some(Item::Node(_, successor)) => [Some(id), Some(successor)],
+            _ => [Some(id), None],
         }
     }
 }
@@ -265,23 +274,20 @@ impl<'c, 't> Search<'c, 't> {
         };
         let inputs = Inputs::generated(trial as u64).with_values(self.evaluator.world.drawn(trial));
         let (inputs, difference) = suspects.shrink(inputs, difference);
-        let subject = moment
-            .step
-            .and_then(|it| self.checker.step(moment.stage, it).subject);
-        let node = subject.and_then(|subject| match subject {
-            Item::Node(_, id) => Some((id, before.line(id)?)),
-            _ => None,
-        });
-        let successor = || self.checker.successor(moment, subject?);
-        let replacement = node.as_ref().and_then(|(id, line)| {
-            let changed = after.line(*id).filter(|other| other != line);
-            changed.or_else(|| after.line(successor()?))
-        });
+        let [node, replacement] = match moment.step {
+            Some(step) => self
+                .checker
+                .work_of_step(moment.stage, step, [before, after]),
+            None => suspects
+                .first_wrong_replacement(&inputs)
+                .map_or([None; 2], |it| it.map(Some)),
+        };
+        let line = |graph: &LiveGraph<'_>, id| Some((id, graph.line(id)?));
         Finding {
             dag: self.dag,
             moment,
-            node,
-            replacement,
+            node: node.and_then(|id| line(before, id)),
+            replacement: replacement.and_then(|id| line(after, id)),
             inputs,
             difference,
         }

@@ -1,6 +1,7 @@
 //! Going to the steps that change what a block does.
 
 use dagdbg_check::Finding;
+use dagdbg_trace::Item;
 
 use super::loading::Shown;
 use super::{App, Effect, Pane, Run};
@@ -25,6 +26,7 @@ impl App {
 
     /// Goes to the next wrong step, now or as soon as it is known.
     pub(super) fn check(&mut self) {
+        self.check_others();
         let Some(run) = &self.run else {
             return;
         };
@@ -41,14 +43,7 @@ impl App {
             _ => {}
         }
         self.awaits_check = true;
-        self.check_all_functions();
         self.answer_check();
-    }
-
-    /// Only where that needs no other program to run.
-    pub(super) fn check_all_functions(&mut self) {
-        let job = self.run.as_mut().and_then(Run::check_all);
-        self.effects.extend(job.map(Effect::Work));
     }
 
     /// Does what the user has asked for, if enough is known by now.
@@ -68,16 +63,23 @@ impl App {
         } else if let Some(function) = elsewhere {
             self.open_function(function);
             self.answer_check();
-        } else if run.checks.covers_all && done < all {
+        } else if self.check_others() {
             self.notice = Some(format!("checking… {done} of {all} functions"));
         } else {
             let scope = match done < all {
                 true => format!("In the {done} of {all} functions that were opened, "),
                 false => String::new(),
             };
-            self.notice = Some(scope + &run.checks.summary());
+            self.notice = self.run.as_ref().map(|run| scope + &run.checks.summary());
             self.awaits_check = false;
         }
+    }
+
+    /// Says whether that is under way.
+    fn check_others(&mut self) -> bool {
+        let job = self.run.as_mut().and_then(|run| run.check_others(None));
+        self.effects.extend(job.map(Effect::Work));
+        self.run.as_ref().is_some_and(|run| run.checks.is_under_way)
     }
 
     fn go_to_finding(&mut self, finding: &Finding) {
@@ -91,11 +93,13 @@ impl App {
         let valuation = explorer.valuation.get_or_insert_default();
         valuation.give(finding.dag, finding.inputs.clone());
         let block = explorer.timeline().trace().dags[finding.dag.0 as usize].number;
-        match finding.moment.step {
-            Some(_) => explorer.go_to_step(finding.moment),
-            None => {
-                explorer.go_to_stage(finding.moment.stage);
-                explorer.select_block(block);
+        if finding.moment.step.is_some() {
+            explorer.go_to_step(finding.moment);
+        } else {
+            explorer.go_to_stage(finding.moment.stage);
+            explorer.select_block(block);
+            if let Some((id, _)) = finding.replacement {
+                explorer.jump(explorer.spot_of(Item::Node(finding.dag, id)));
             }
         }
         self.focus = Pane::Code;

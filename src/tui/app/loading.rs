@@ -179,6 +179,7 @@ impl App {
             (Finding::Checked(function, checked), Some(run)) => {
                 run.checks.insert(function, checked)
             }
+            (Finding::ChecksEnded, Some(run)) => run.checks.is_under_way = false,
             (Finding::Compared(found), Some(_)) => self.take_comparison(found),
             (Finding::BadInput(problem), Some(_)) => drop(self.problem.get_or_insert(problem)),
             _ => {}
@@ -222,7 +223,7 @@ impl App {
     fn take_load(&mut self, loaded: Result<Arc<dyn Program>, Problem>, elapsed: Duration) {
         self.loading.pending = None;
         self.loading.elapsed = elapsed;
-        let run = match loaded {
+        let mut run = match loaded {
             Ok(program) => Run::new(program, self.loading.generation),
             Err(problem) => return self.problem = Some(problem),
         };
@@ -237,15 +238,16 @@ impl App {
             self.notice.clone_from(note);
         }
         self.compare_with(&run);
-        let is_reload = self.run.replace(run).is_some();
+        let checks = self
+            .run
+            .as_ref()
+            .and_then(|old| run.check_others(Some(old)));
+        self.run = Some(run);
         self.problem = None;
         self.request_trace(function);
         self.effects.push(Effect::Work(survey));
         self.survey_differences();
-        // An edit of the target may have broken any function.
-        if is_reload {
-            self.check_all_functions();
-        }
+        self.effects.extend(checks.map(Effect::Work));
     }
 
     /// The function of the same name or, if it was renamed or removed, the one in its place.

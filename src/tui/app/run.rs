@@ -7,7 +7,7 @@ use dagdbg_trace::{Name, Timeline};
 
 use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
 use crate::tui::baseline::Baseline;
-use crate::tui::checks::Checks;
+use crate::tui::checks::{self, Checks};
 use crate::tui::demangle::demangled;
 use crate::tui::worker::{Generation, Job, Task};
 
@@ -100,14 +100,21 @@ impl Run {
         self.job(self.surveying.clone(), Task::Survey(self.program.clone()))
     }
 
-    /// The job that checks the functions which have not been opened, unless there is no need.
-    pub(super) fn check_all(&mut self) -> Option<Job> {
-        let has_others = self.labels.len() > 1 && self.program.is_self_contained();
-        if self.checks.covers_all || !has_others || self.surveying.is_gone() {
+    /// The job that checks the functions that are not open: those that differ from `earlier`'s,
+    /// or else all. There is none if each would need another program to run.
+    pub(super) fn check_others(&mut self, earlier: Option<&Self>) -> Option<Job> {
+        let lacks_some = self.checks.count() < self.labels.len() && self.labels.len() > 1;
+        let is_possible = self.program.is_self_contained() && !self.surveying.is_gone();
+        if self.checks.is_under_way || !lacks_some || !is_possible {
             return None;
         }
-        self.checks.covers_all = true;
-        Some(self.job(self.surveying.clone(), Task::Check(self.program.clone())))
+        let work = checks::Work {
+            program: self.program.clone(),
+            known: earlier.unwrap_or(self).checks.clone(),
+            earlier: earlier.map(|earlier| earlier.program.clone()),
+        };
+        self.checks.is_under_way = true;
+        Some(self.job(self.surveying.clone(), Task::Check(work)))
     }
 
     pub(in crate::tui) fn run_lines(&self) -> Option<RunLines<'_>> {
@@ -131,7 +138,7 @@ impl Run {
 
     pub(super) fn cancel(&mut self) {
         self.surveying.withdraw();
-        self.checks.covers_all = false;
+        self.checks.is_under_way = false;
         self.tracing.take().inspect(Interest::withdraw);
     }
 

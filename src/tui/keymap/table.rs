@@ -51,7 +51,7 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("rules", "switch any rule", "pick-rule" ["+"] => PickRule),
     ]),
     ("Run", &[
-        bind!("check", "find the step that breaks", "check" ["C"] => Check),
+        bind!("check", "find the wrong step", "check" ["C"] => Check),
         bind!("values", "show, hide values", "toggle-values" ["V"] => ToggleValues),
         bind!("inputs", "type the block's inputs", "give-inputs" ["I"] => GiveInputs),
         bind!("other inputs", "generate other inputs",

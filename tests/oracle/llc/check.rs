@@ -23,6 +23,9 @@ fn a_wrong_combine_of_llvm_19_is_found() {
     let (status, report) = check(&file, Path::new("llc-19"), &options);
     assert_eq!(status, Some(1), "{report}");
     let expected = "=== zeros_or_nothing, bb.0: combine1 changes what the block does
+  node    t5: i7 = select t3, Constant:i7<0>, t4 (inferred)
+  became  t9: i7 = and t4, Constant:i7<6>
+  from    line 5: %result = select i1 %is_zero, i7 0, i7 %zeros
   input   %0=0
   before  $x10 at the return: 0x???????0
   after   $x10 at the return: 0x???????6

@@ -218,7 +218,7 @@ impl<'a> Source<'a> {
         let (mut text, operands) = text(graph, node, is_wired);
         let values = self.explorer.values_around(item);
         if let Some(reading) = values.and_then(|values| Reading::of(&values, node, 0)) {
-            text.push(Role::Dim, " = ");
+            text.push(Role::Dim, " ⇒ ");
             text.append(Phrase::of(Role::Value, reading.brief()).fitted(MAX_VALUE_WIDTH));
         }
         let row = self.row(node.id);

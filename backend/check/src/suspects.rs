@@ -1,6 +1,6 @@
-//! Making an input small while it still shows a difference.
+//! A closer look at two DAGs that differ: on how small an input, and in which node.
 
-use dagdbg_trace::Graph;
+use dagdbg_trace::{Graph, NodeId, Value};
 use dashu_int::IBig;
 
 use crate::behaviour::{self, Difference};
@@ -12,6 +12,8 @@ use crate::memory::Access;
 
 /// How many nodes may be worked out to shrink one input.
 const BUDGET: usize = 50_000;
+/// A load or a store below this, as at address 0, would only raise doubts about the input.
+const LOWEST_ADDRESS: u64 = 0x1000;
 /// Beside the input itself. They tell the accesses that always meet from those that happen to.
 const OTHER_SEEDS: [u64; 2] = [101, 102];
 
@@ -24,6 +26,7 @@ pub(crate) struct Suspects<'a> {
 }
 
 impl Suspects<'_> {
+    /// Makes an input small while it still shows a difference.
     pub(crate) fn shrink(&self, inputs: Inputs, difference: Difference) -> (Inputs, Difference) {
         let mut best = (inputs, difference);
         let mut attempts = BUDGET / self.first.nodes().len().max(1);
@@ -42,6 +45,33 @@ impl Suspects<'_> {
         best
     }
 
+    /// A node and what took its place, where that first changes a value that matters to a user.
+    pub(crate) fn first_wrong_replacement(&self, inputs: &Inputs) -> Option<[NodeId; 2]> {
+        let run = |graph: &LiveGraph<'_>| {
+            let mut evaluator = Evaluator::new(self.dialect, self.first, vec![inputs.clone()]);
+            let order = evaluator.evaluate(graph, graph.root.map(|root| root.node));
+            (evaluator, order)
+        };
+        let ((before, _), (after, order)) = (run(self.before), run(self.after));
+        let differ = |old: Value, new: Value| {
+            let old = before.columns.word(before.number(old)?, 0);
+            let new = after.columns.word(after.number(new)?, 0);
+            (old.width == new.width).then(|| !old.allows(new))
+        };
+        order.into_iter().find_map(|user| {
+            let (old, new) = (self.before.node(user)?, self.after.node(user)?);
+            let own = Value {
+                node: user,
+                result: 0,
+            };
+            let may_matter = old.opcode == new.opcode && differ(own, own) != Some(false);
+            let mut operands = old.operands.iter().zip(&new.operands);
+            let (old, new) = operands
+                .find(|&(old, new)| may_matter && old != new && differ(*old, *new) == Some(true))?;
+            Some([old.node, new.node])
+        })
+    }
+
     /// What differs on some inputs, with all of them spelled out.
     fn difference(&self, inputs: Inputs) -> Option<(Inputs, Difference)> {
         let others = OTHER_SEEDS.map(Inputs::generated);
@@ -50,9 +80,8 @@ impl Suspects<'_> {
         let before = evaluator.run(self.before).ok()?;
         let after = evaluator.run(self.after).ok()?;
         evaluator.void_trials[1..].fill(true);
-        // A load or a store at address 0 would only raise doubts.
         let is_near_null = |(access, _): &(Access, _)| {
-            access.range(&evaluator.columns, 0).start < 0x1000
+            access.range(&evaluator.columns, 0).start < LOWEST_ADDRESS
                 || !access.is_valid(&evaluator.columns, 0)
         };
         if before.accesses.iter().any(is_near_null) {
