@@ -2,8 +2,9 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 
-use crate::Workspace;
+use crate::{Output, Workspace};
 
 #[test]
 fn functions_come_in_order_and_then_the_data() {
@@ -61,6 +62,24 @@ fn a_failure_leaves_the_old_output_whole() {
     assert_eq!(output.status, Some(3));
     assert!(output.stderr.contains("unsupported.ll:8:3"), "{output:?}");
     assert_eq!(here.read("out.s"), "old");
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[test]
+fn a_failed_write_leaves_the_old_output_whole_and_no_draft() {
+    let here = Workspace::new();
+    here.write("out", "old");
+    let files = || fs::read_dir(here.path("")).unwrap().count();
+    let before = files();
+    for command in ["asm", "record"] {
+        let script = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {command} several.ll -o out");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_dagdbg")]);
+        let output = Output::of(shell.current_dir(here.path("")));
+        assert_eq!(output.status, Some(2), "{output:?}");
+        assert!(output.stderr.contains("cannot write out"), "{output:?}");
+        assert_eq!((here.read("out").as_str(), files()), ("old", before));
+    }
 }
 
 #[test]

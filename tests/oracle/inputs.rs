@@ -67,7 +67,7 @@ fn what_needs_an_operating_system_is_compiled_for_the_host() {
         folder.path(),
         DAGDBG,
         "asm host.c",
-        &["has no sys/mman.h", "f:"],
+        &["to find sys/mman.h", "f:"],
     );
     says(
         folder.path(),

@@ -70,10 +70,7 @@ impl Translator<'_> {
         let mut note = None;
         let missing = Diagnostic::first(&output).and_then(|error| error.missing_header());
         if let Some(header) = missing.filter(|_| !machine.is_chosen) {
-            let triple = &machine.triple;
-            note = Some(format!(
-                "{triple} has no {header}, so this is compiled for the host"
-            ));
+            note = Some(format!("compiled for the host, to find {header}"));
             output = self.run_clang(clang, source, None, on_read)?;
         }
         match output.status.success() {
