@@ -58,16 +58,14 @@ impl TargetChoice {
 
     /// The target for a module, and a note if it is not the triple's own.
     pub(super) fn default_for(module: &Module) -> (Self, Option<String>) {
-        let default = &builtin_targets()[0];
         let Some(triple) = module.triple().filter(|triple| !triple.is_empty()) else {
-            return (Self::Builtin(default.name), None);
+            return (Self::Builtin(builtin_targets()[0].name), None);
         };
         if let Some(own) = BuiltinTarget::for_triple(triple) {
             return (Self::Builtin(own.name), None);
         }
         // Sizes and offsets are already worked out in the IR, so they must stay right.
-        let stand_in = Width::of_triple(triple, module.data_layout()).target();
-        let name = BuiltinTarget::named(stand_in).unwrap_or(default).name;
+        let name = Width::of_triple(triple, module.data_layout()).target();
         let note = format!(
             "there is no built-in target for {triple}; using {name}. For its own, add --llc llc"
         );

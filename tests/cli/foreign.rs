@@ -103,6 +103,7 @@ fn c_is_compiled_for_the_chosen_target() {
             "-O2 --target=riscv32-unknown-elf -march=rv32im -mabi=ilp32 -DA B ",
         ),
         ("a.c -t myriscvx -O0", "-O0 --target=riscv32-"),
+        ("a.c -t riscv64", "=riscv64-unknown-elf -march=rv64im"),
         ("a.c -t msp430", "--target=msp430-"),
         ("a.c -t small.td", "--target=msp430-"),
         ("a.c --llc mock/llc", "--target=mock "),
@@ -149,6 +150,8 @@ fn a_header_is_an_input_and_so_is_not_overwritten() {
 fn another_triple_gets_the_target_whose_pointers_are_as_wide() {
     let here = Workspace::new();
     for (triple, layout, target) in [
+        ("x86_64-pc-linux-gnu", "e-m:e-p270:32:32-i64:64", "riscv64"),
+        ("arm64-apple-macosx13.0.0", "", "riscv64"),
         ("i686-pc-linux-gnu", "", "riscv32"),
         ("arm64_32-apple-watchos", "", "riscv32"),
         ("x86_64-linux-gnux32", "e-p:32:32", "riscv32"),

@@ -53,6 +53,7 @@ fn c_gets_the_pointers_of_its_target() {
     for (options, sum) in [
         ("-O2", "1238"),
         ("-t myriscvx", "1238"),
+        ("-t riscv64", "1242"),
         ("-t msp430", "1236"),
         ("--llc llc-22 -- -mtriple=aarch64", "1242"),
     ] {
