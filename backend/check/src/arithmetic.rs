@@ -107,6 +107,7 @@ impl Function {
             Operation::Compare(_) | Operation::Overflows(..) => result.with_undefined(UBig::ONE),
             Operation::Divide(_)
             | Operation::Remainder(_)
+            | Operation::SaturatingShift(_)
             | Operation::LeadingZeros(OfZero::Poison)
             | Operation::TrailingZeros(OfZero::Poison) => result.poisoned_if(true),
             _ => result.with_undefined(ones(self.width)),
@@ -191,6 +192,11 @@ fn binary(operation: Operation, a: &Word, b: &Word) -> Option<IBig> {
         Operation::Saturating(exact, sign) => {
             let [least, greatest] = limits(sign, a.width);
             exactly(exact, sign).clamp(least, greatest)
+        }
+        Operation::SaturatingShift(sign) => {
+            let count = u32::try_from(&b.bits).ok().filter(|it| *it < a.width)?;
+            let [least, greatest] = limits(sign, a.width);
+            (a.number(sign) << count as usize).clamp(least, greatest)
         }
         Operation::Divide(sign) => quotient(sign, a, b)?,
         Operation::Remainder(sign) => a.number(sign) - quotient(sign, a, b)? * b.number(sign),

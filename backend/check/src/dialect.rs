@@ -68,7 +68,7 @@ impl<'t> Dialect<'t> {
     /// The number that a dump has rounded to `printed`. Only the IR has all of its digits.
     pub(crate) fn float_constant(&self, printed: &str) -> Option<f64> {
         let rounded: f64 = printed.parse().ok()?;
-        if rounded == 0.0 {
+        if rounded == 0.0 || rounded.is_infinite() {
             return Some(rounded);
         }
         let lines = self.trace.ir()?.lines.iter();

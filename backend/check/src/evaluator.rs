@@ -8,6 +8,8 @@ mod generic;
 mod instruction;
 mod item;
 mod leaf;
+mod stack;
+mod symbol;
 mod target;
 mod vector;
 
@@ -64,8 +66,8 @@ pub(crate) struct Evaluator<'d> {
     loads: access::Loads,
     /// The functions of the runtime that the first DAG calls. They may do anything, as any callee.
     ordinary_callees: FxHashSet<Column>,
-    /// A libcall's arguments are found from it.
-    stack_pointer: Option<Column>,
+    /// Whether any DAG has set the stack pointer.
+    has_moved_stack: bool,
 }
 
 impl<'d> Evaluator<'d> {
@@ -86,7 +88,7 @@ impl<'d> Evaluator<'d> {
             registers: FxHashMap::default(),
             loads: access::Loads::default(),
             ordinary_callees: FxHashSet::default(),
-            stack_pointer: None,
+            has_moved_stack: false,
         };
         // In the order of the nodes, which is that of the program, so that inputs are listed so.
         let live = LiveGraph::of(first);

@@ -8,7 +8,7 @@ use crate::operation::{MULTIPLY, OfZero, Operation};
 use crate::word::Sign::{self, Signed, Unsigned};
 
 /// A count of a shift comes as an `int`, of which only this much can matter.
-const COUNT_WIDTH: u32 = 8;
+pub(crate) const COUNT_WIDTH: u32 = 8;
 /// Small results are extended to whatever an `int` is.
 const SMALL_RESULT_WIDTH: u32 = 16;
 

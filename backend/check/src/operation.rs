@@ -13,6 +13,7 @@ pub(crate) enum Operation {
     Saturating(Exact, Sign),
     /// One if the exact result does not fit the operands' width.
     Overflows(Exact, Sign),
+    SaturatingShift(Sign),
     HighProduct(Sign),
     Divide(Sign),
     Remainder(Sign),
@@ -149,6 +150,8 @@ impl Operation {
             "uaddsat" => Self::Saturating(Exact::Sum, Unsigned),
             "ssubsat" => Self::Saturating(Exact::Difference, Signed),
             "usubsat" => Self::Saturating(Exact::Difference, Unsigned),
+            "sshlsat" => Self::SaturatingShift(Signed),
+            "ushlsat" => Self::SaturatingShift(Unsigned),
             "scmp" => Self::Order(Signed),
             "ucmp" => Self::Order(Unsigned),
             "build_pair" => Self::Join,

@@ -25,6 +25,8 @@ const MAX_STACK_ARGUMENTS: i32 = 1024;
 pub(crate) enum Object {
     Global(Name),
     External(Name),
+    /// A jump table, a block or a constant, by what a dump says of it.
+    Unnamed(Name),
     Stack(i32),
     /// What the input with this number points at.
     Pointee(usize),
@@ -41,6 +43,8 @@ struct Trial {
     inputs: Inputs,
     drawn: Vec<(Name, Word)>,
     memory: FxHashMap<(Epoch, u64), u8>,
+    /// The memory that no call can change.
+    constants: FxHashMap<u64, u8>,
 }
 
 pub(crate) struct World {
@@ -64,6 +68,7 @@ impl World {
             inputs,
             drawn: Vec::new(),
             memory: FxHashMap::default(),
+            constants: FxHashMap::default(),
         };
         Self {
             survey,
@@ -104,7 +109,7 @@ impl World {
                 (Object::Stack(i32::MIN), self.argument_offset(index, width))
             }
             // Such an address needs its upper part rounded up, if it is made of two.
-            Object::Global(_) if width >= 32 => (object, 0x800),
+            Object::Global(_) | Object::Unnamed(_) if width >= 32 => (object, 0x800),
             _ => (object, 0),
         };
         let number = self.number(object);
@@ -149,8 +154,10 @@ impl World {
         trial: usize,
     ) -> Word {
         let width = 8 * (range.end - range.start).max(1) as u32;
-        let memory = &self.trials[trial].memory;
-        let is_new = |address| !memory.contains_key(&(epoch, address));
+        let Trial {
+            memory, constants, ..
+        } = &self.trials[trial];
+        let is_new = |at| !memory.contains_key(&(epoch, at)) && !constants.contains_key(&at);
         if let Some(source) = source.filter(|_| range.clone().any(is_new)) {
             let bytes = self.draw(source, width, trial).bits.to_le_bytes();
             let bytes = bytes.iter().copied().chain(std::iter::repeat(0));
@@ -164,9 +171,18 @@ impl World {
     }
 
     pub(crate) fn byte(&self, epoch: Epoch, address: u64, trial: usize) -> u8 {
-        let Trial { inputs, memory, .. } = &self.trials[trial];
-        let noise = || random_for((inputs.seed, epoch, address)).u8(..);
-        memory.get(&(epoch, address)).copied().unwrap_or_else(noise)
+        let trial = &self.trials[trial];
+        let constant = trial.constants.get(&address);
+        let known = constant.or_else(|| trial.memory.get(&(epoch, address)));
+        let noise = || random_for((trial.inputs.seed, epoch, address)).u8(..);
+        known.copied().unwrap_or_else(noise)
+    }
+
+    pub(crate) fn keep_constant(&mut self, start: u64, word: &Word, trial: usize) {
+        let bytes = word
+            .elements(word.width / 8)
+            .map(|byte| byte.low_u64() as u8);
+        self.trials[trial].constants.extend((start..).zip(bytes));
     }
 
     fn generate(&mut self, source: &Source, width: u32, seed: u64) -> Word {

@@ -160,12 +160,17 @@ fn why_unselected(story: &Story<'_>) -> String {
         .map(|it| it.stage);
     let is_early = |end: &usize| isel.is_none_or(|isel| *end < isel);
     match (end.filter(is_early), &trace.failure) {
-        (Some(end), _) => format!("Its trail ends in {}, before selection.", trace.stages[end].name),
+        (Some(end), _) => format!(
+            "Its trail ends in {}, before selection.",
+            trace.stages[end].name
+        ),
         (None, Some(failure)) if isel.is_none() || failure.stage == StageName::ISEL => {
             format!("The run failed in {}, on something else.", failure.stage)
         }
         (None, _) if isel.is_none() => "This run does not record selection.".to_owned(),
-        (None, _) => "No pattern is on record for it. Copies, chains, operands and what later stages add need none.".to_owned(),
+        (None, _) => "No pattern is on record for it. Copies, chains, operands and what later \
+            stages add need none."
+            .to_owned(),
     }
 }
 

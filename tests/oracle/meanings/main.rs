@@ -1,9 +1,17 @@
 //! Runs each instruction of the built-in targets on an emulator, and compares what it does with
 //! what `dagdbg check` makes of its stated meaning.
 
-#[allow(dead_code, reason = "the oracle's other test uses the rest")]
+#![allow(
+    dead_code,
+    reason = "the oracle's other test uses the rest of the shared modules"
+)]
+
+#[path = "../clang.rs"]
+mod clang;
 #[path = "../emulator.rs"]
 mod emulator;
+#[path = "../machine.rs"]
+mod machine;
 mod model;
 mod program;
 #[path = "../tool.rs"]
@@ -17,9 +25,9 @@ use dagdbg_ir::Module;
 use dagdbg_trace::{InstructionInfo, TargetInfo};
 use fastrand::Rng;
 
-use emulator::{Emulators, Processor};
+use emulator::{Emulators, Parts};
+use machine::{Machine, Processor};
 use model::Subject;
-use program::Machine;
 
 /// For each instruction. A program's exit status names the one that fails, so under 128.
 const CASES: usize = 120;
@@ -30,24 +38,29 @@ fn home() -> PathBuf {
 
 #[test]
 fn riscv32() {
-    check_target("riscv32", Machine::RiscV(32), Processor::Rv32im);
+    check_target("riscv32", Machine::Riscv32);
+}
+
+#[test]
+fn riscv64() {
+    check_target("riscv64", Machine::Riscv64);
 }
 
 #[test]
 fn myriscvx() {
-    check_target("myriscvx", Machine::RiscV(32), Processor::Rv32im);
+    check_target("myriscvx", Machine::Riscv32);
 }
 
 #[test]
 fn msp430() {
-    check_target("msp430", Machine::Msp430, Processor::Msp430);
+    check_target("msp430", Machine::Msp430);
 }
 
-fn check_target(name: &str, machine: Machine, processor: Processor) {
+fn check_target(name: &str, machine: Machine) {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
         .join("meanings")
         .join(name);
-    let emulators = Emulators::prepare(&folder).unwrap();
+    let emulators = Emulators::prepare(folder.clone()).unwrap();
     let target = target_info(name);
     let (mut count, mut failures) = (0, Vec::new());
     for instruction in target.instructions.iter().filter(|it| !it.is_pseudo) {
@@ -70,7 +83,13 @@ fn check_target(name: &str, machine: Machine, processor: Processor) {
         );
         let path = folder.join(format!("{}.s", instruction.name));
         fs::write(&path, program::write(&subject, &cases)).unwrap();
-        if let Err(error) = emulators.run(processor, &path) {
+        let parts = Parts {
+            machine,
+            processor: Processor::Full,
+            assembly: &path,
+            partner: None,
+        };
+        if let Err(error) = emulators.run(&parts) {
             failures.push(format!("{}: {error:#}", path.display()));
         }
         count += 1;
@@ -94,6 +113,8 @@ fn is_left_out(instruction: &InstructionInfo) -> bool {
         "(atomic_fence",
         "(MSP430call",
         "(MSP430ret",
+        "(debugtrap",
+        "(MSP430tail",
     ];
     starts.iter().any(|start| meaning.starts_with(start))
         || ["(set SP", "(set SR"].iter().any(|it| meaning.contains(it))

@@ -3,21 +3,17 @@
 
 use dagdbg_trace::{InputKind, ValueType};
 
+use crate::machine::Machine;
 use crate::model::{Case, Subject};
 
 /// What MSP430's jumps call the conditions, by their numbers.
 const JUMPS: [&str; 6] = ["eq", "ne", "hs", "lo", "ge", "l"];
 
-#[derive(Clone, Copy)]
-pub(crate) enum Machine {
-    RiscV(u32),
-    Msp430,
-}
-
 impl Machine {
     pub(crate) fn bits(self) -> u32 {
         match self {
-            Self::RiscV(bits) => bits,
+            Self::Riscv32 => 32,
+            Self::Riscv64 => 64,
             Self::Msp430 => 16,
         }
     }
@@ -25,14 +21,14 @@ impl Machine {
     /// For the status, the result, and the inputs. None of them has to be saved.
     fn registers(self) -> [&'static str; 5] {
         match self {
-            Self::RiscV(_) => ["a0", "a1", "a2", "a3", "a4"],
+            Self::Riscv32 | Self::Riscv64 => ["a0", "a1", "a2", "a3", "a4"],
             Self::Msp430 => ["r12", "r11", "r13", "r14", "r15"],
         }
     }
 
     fn set(self, register: &str, number: i64) -> String {
         match self {
-            Self::RiscV(_) => format!("li {register}, {number}"),
+            Self::Riscv32 | Self::Riscv64 => format!("li {register}, {number}"),
             Self::Msp430 => format!("mov #{number}, {register}"),
         }
     }
@@ -40,10 +36,10 @@ impl Machine {
     /// Points a register so far below the buffer, and fills that.
     fn point(self, register: &str, offset: i64, contents: i64) -> String {
         match self {
-            Self::RiscV(bits) => format!(
+            Self::Riscv32 | Self::Riscv64 => format!(
                 "lui t0, %hi(buffer)\naddi t0, t0, %lo(buffer)\nli t1, {contents}\n{} t1, 0(t0)\n\
                  li t1, {offset}\nsub {register}, t0, t1",
-                if bits == 32 { "sw" } else { "sd" }
+                if self == Self::Riscv32 { "sw" } else { "sd" }
             ),
             Self::Msp430 => format!(
                 "mov #{contents}, &buffer\nmov #buffer, {register}\nsub #{offset}, {register}"
@@ -53,15 +49,17 @@ impl Machine {
 
     fn read_buffer(self) -> &'static str {
         match self {
-            Self::RiscV(32) => "lw a1, 0(t0)",
-            Self::RiscV(_) => "ld a1, 0(t0)",
+            Self::Riscv32 => "lw a1, 0(t0)",
+            Self::Riscv64 => "ld a1, 0(t0)",
             Self::Msp430 => "mov &buffer, r11",
         }
     }
 
     fn return_unless(self, expected: u64) -> String {
         match self {
-            Self::RiscV(_) => format!("li t1, {expected:#x}\nbeq a1, t1, 2f\nret\n2:"),
+            Self::Riscv32 | Self::Riscv64 => {
+                format!("li t1, {expected:#x}\nbeq a1, t1, 2f\nret\n2:")
+            }
             Self::Msp430 => format!("cmp #{expected:#x}, r11\njeq 2f\nret\n2:"),
         }
     }
@@ -123,7 +121,7 @@ fn operand(
             let offset = case.inputs[offset];
             lines.push(machine.point(register, offset, case.memory));
             match machine {
-                Machine::RiscV(_) => register.to_owned(),
+                Machine::Riscv32 | Machine::Riscv64 => register.to_owned(),
                 Machine::Msp430 => format!("{offset}({register})"),
             }
         }

@@ -34,7 +34,11 @@ impl Evaluator<'_> {
     pub(super) fn load(&mut self, node: &Application<'_>, flow: &mut Flow<'_>) -> Option<Column> {
         let width = node.width()?;
         let (access, loaded) = self.access(node, flow, 0, width)?;
-        flow.accesses.push((access, Direction::Load));
+        // A volatile load can be seen from outside, so it needs a good address as a store does.
+        flow.accesses.push(match is_volatile(flow.node) {
+            true => (access, Direction::Store),
+            false => (access, Direction::Load),
+        });
         let shape = match loaded % 8 {
             0 => self.world.survey.shape(flow.node.id),
             _ => Shape::Fits(Unsigned, loaded),

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use dagdbg_trace::{EdgeKind, Register};
 
+use super::stack::is_stack_pointer;
 use super::{Application, Evaluator, Flow, Glue, Item};
 use crate::chain::{Call, Effect, Registers};
 use crate::column::Column;
 use crate::float::FloatOperation;
-use crate::libcall::Libcall;
+use crate::libcall::{COUNT_WIDTH, Libcall};
 use crate::memory::Access;
 use crate::operation::Operation;
 use crate::word::Sign::{Signed, Unsigned};
@@ -39,6 +40,9 @@ impl Evaluator<'_> {
                 let name = format!("{}().{name}", callee.filter(is_plain).unwrap_or("call"));
                 Some(self.input((Some(epoch), register, width), &name, shape))
             }
+            (Glue::Empty, _) if is_stack_pointer(register) => {
+                Some(self.stack_pointer(flow.chain, width))
+            }
             (Glue::Empty, _) => self.incoming(register, width, shape),
             _ => None,
         }
@@ -62,6 +66,8 @@ impl Evaluator<'_> {
             let mut registers = flow.take_registers();
             registers.push((name, value));
             flow.glue = Glue::Registers(Rc::new(registers));
+        } else if is_stack_pointer(register) {
+            self.set_stack_pointer(value, flow);
         } else {
             flow.chain = self
                 .chains
@@ -131,7 +137,8 @@ impl Evaluator<'_> {
         for &width in &libcall.arguments {
             arguments.push(match parts.peek() {
                 Some(_) => self.gather(&mut parts, width)?,
-                None => self.count_on_stack(width, flow)?,
+                None if width == COUNT_WIDTH => self.count_on_stack(registers, flow)?,
+                None => return None,
             });
         }
         // What is left over is the address of a result that is too wide for registers.
@@ -157,8 +164,8 @@ impl Evaluator<'_> {
     }
 
     /// On MSP430, a 64-bit value takes all registers, and leaves none for the count of its shift.
-    fn count_on_stack(&mut self, width: u32, flow: &Flow<'_>) -> Option<Column> {
-        let address = self.stack_pointer.filter(|_| width == 8)?;
+    fn count_on_stack(&mut self, registers: &Registers, flow: &Flow<'_>) -> Option<Column> {
+        let address = self.stack_pointer(flow.chain, self.columns.width(registers.first()?.1));
         Some(self.read(flow.chain, Access { address, bytes: 1 }, None))
     }
 

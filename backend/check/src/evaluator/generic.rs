@@ -9,8 +9,9 @@ use crate::column::Column;
 use crate::condition::Condition;
 use crate::dialect::width_of;
 use crate::float::FloatOperation;
+use crate::memory::{Access, Direction};
 use crate::operation::Exact::{self, Difference, Product, Sum};
-use crate::operation::{MULTIPLY, Operation, Promises};
+use crate::operation::{ADD, MULTIPLY, Operation, Promises};
 use crate::word::Sign::{self, Signed, Unsigned};
 
 impl Evaluator<'_> {
@@ -30,7 +31,10 @@ impl Evaluator<'_> {
             "load" => self.load(node, flow).map(one),
             "store" => self.store(node, flow).map(none),
             "lifetime.end" => self.end_lifetime(node, flow).map(none),
-            "trap" => self.trap(flow).map(none),
+            "stacksave" | "stackrestore" | "dynamic_stackalloc" => self.stack_node(node, flow),
+            "thread_pointer" => self.thread_pointer(node.width()?).map(one),
+            "br_jt" => self.branch_through_table(node, flow).map(none),
+            "trap" | "debugtrap" => self.trap(flow).map(none),
             "br" | "brind" | "brcond" | "br_cc" => self.generic_branch(node, flow).map(none),
             "addc" | "adde" => self.with_glued_carry(Sum, node, flow).map(one),
             "subc" | "sube" => self.with_glued_carry(Difference, node, flow).map(one),
@@ -241,6 +245,20 @@ impl Evaluator<'_> {
             _ => None,
         };
         self.branch(flag, node.operands.last()?, flow)
+    }
+
+    /// A description's tables hold addresses. LLVM's may hold distances.
+    fn branch_through_table(&mut self, node: &Application<'_>, flow: &mut Flow<'_>) -> Option<()> {
+        let table = node.number(0).filter(|_| self.dialect.is_described())?;
+        let bytes = self.columns.width(table).div_ceil(8);
+        let offset = self
+            .columns
+            .with_constant(MULTIPLY, node.number(1)?, bytes.into());
+        let address = self.columns.binary(ADD, table, offset);
+        let entry = self.read(flow.chain, Access { address, bytes }, None);
+        flow.accesses
+            .push((Access { address, bytes }, Direction::Load));
+        self.branch(None, &Item::Number(entry), flow)
     }
 
     pub(super) fn branch(

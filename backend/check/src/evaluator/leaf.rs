@@ -1,6 +1,7 @@
-//! Constants, addresses and registers.
+//! Constants and registers.
 
 use dagdbg_trace::{Detail, Name, Node, Register};
+use dashu_int::IBig;
 
 use super::{Evaluator, Item};
 use crate::chain::Epoch;
@@ -8,17 +9,8 @@ use crate::column::Column;
 use crate::condition::Condition;
 use crate::dialect::width_of_result;
 use crate::float;
-use crate::memory::Access;
-use crate::operation::{ADD, Operation};
 use crate::survey::Shape;
-use crate::word::{Sign, Word};
-use crate::world::{Object, room_for_object};
-
-/// RISC-V's target flags for the two parts of an address.
-const LOWER_PART: u8 = 3;
-const UPPER_PART: u8 = 4;
-
-const STACK_POINTERS: [&str; 4] = ["sp", "x2", "rsp", "esp"];
+use crate::word::Word;
 
 impl Evaluator<'_> {
     pub(super) fn leaf(&mut self, node: &Node) -> Option<Item> {
@@ -41,62 +33,15 @@ impl Evaluator<'_> {
         Some(match (opcode, detail) {
             ("Constant", Detail::Constant(number)) => self.columns.constant(width, *number),
             ("Constant", Detail::Verbatim(text)) => {
-                let number: dashu_int::IBig = bracketed(text)?.parse().ok()?;
+                let number: IBig = bracketed(text)?.parse().ok()?;
                 self.columns.insert(vec![Word::wrapping(width, number)])
             }
             ("ConstantFP", Detail::Verbatim(text)) if float::is_supported(width) => {
                 let number = self.dialect.float_constant(bracketed(text)?)?;
                 self.columns.insert(vec![Word::of_float(width, number)])
             }
-            ("FrameIndex", Detail::FrameIndex(index)) => self.address(Object::Stack(*index), width),
-            ("ExternalSymbol", Detail::External { symbol, .. }) => {
-                self.address(Object::External(symbol.clone()), width)
-            }
-            (
-                "GlobalAddress",
-                Detail::Global {
-                    global,
-                    offset,
-                    target_flags,
-                },
-            ) => {
-                let name = global.find('@').map_or(&**global, |at| &global[at..]);
-                let start = self.address(Object::Global(name.into()), width);
-                let address = self.columns.with_constant(ADD, start, (*offset).into());
-                self.relocated(address, *target_flags)
-            }
-            _ => return None,
+            _ => self.symbol_address(opcode, detail, width)?,
         })
-    }
-
-    pub(super) fn address(&mut self, object: Object, width: u32) -> Column {
-        let key = (object, width);
-        if let Some(&known) = self.addresses.get(&key) {
-            return known;
-        }
-        let object = &key.0;
-        let is_scratch =
-            self.is_settled && matches!(object, Object::Stack(0..)) && !self.world.has(object);
-        let words = self.world.addresses(object.clone(), width);
-        let address = self.columns.insert(words);
-        let bytes = room_for_object(width);
-        self.scratch
-            .extend(is_scratch.then_some(Access { address, bytes }));
-        self.symbols.entry(address).or_insert(object.clone());
-        self.addresses.insert(key, address);
-        address
-    }
-
-    fn relocated(&mut self, address: Column, target_flags: u8) -> Column {
-        let width = self.columns.width(address);
-        match target_flags {
-            LOWER_PART => self.columns.extend_from(Sign::Signed, address, 12, width),
-            UPPER_PART => {
-                let rounded = self.columns.with_constant(ADD, address, 0x800);
-                self.columns.apply(Operation::Slice(12), width, &[rounded])
-            }
-            _ => address,
-        }
     }
 
     /// What a register holds when the block starts.
@@ -114,9 +59,6 @@ impl Evaluator<'_> {
             .contains_key(&(None, register.clone(), width));
         if self.dialect.is_zero_register(name) {
             Some(self.columns.constant(width, 0))
-        } else if STACK_POINTERS.contains(&name.as_str()) {
-            let pointer = self.input((None, register, width), &format!("${name}"), Shape::Pointer);
-            Some(*self.stack_pointer.insert(pointer))
         } else if is_known || !self.is_settled {
             Some(self.input((None, register, width), &format!("${name}"), shape))
         } else {

@@ -4,7 +4,7 @@ use super::generic::{none, one};
 use super::{Application, Evaluator, Flow, Glue, Item, Numbers};
 use crate::column::Column;
 use crate::condition::Condition;
-use crate::operation::{ADD, MULTIPLY, OfZero, Operation};
+use crate::operation::{ADD, MULTIPLY, OfZero, Operation, SUBTRACT};
 use crate::word::Sign::{Signed, Unsigned};
 
 /// What the numbers of conditions mean.
@@ -30,6 +30,11 @@ impl Evaluator<'_> {
             "CMP" => {
                 flow.glue = Glue::Flags(node.number(0)?, node.number(1)?);
                 Some(Numbers::new())
+            }
+            "ADD_TPREL" | "LA_TLS_IE" => {
+                let thread = self.thread_pointer(node.width()?)?;
+                let operation = if name == "ADD_TPREL" { ADD } else { SUBTRACT };
+                Some(one(self.columns.binary(operation, node.number(0)?, thread)))
             }
             "BR_CC" => self.target_branch(node, flow).map(none),
             "SELECT_CC" => self.target_select(node, flow).map(one),

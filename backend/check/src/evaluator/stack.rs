@@ -1,0 +1,62 @@
+//! The stack pointer, which is the one register that a block may both set and read.
+
+use dagdbg_trace::{Name, Register};
+
+use super::generic::one;
+use super::{Application, Evaluator, Flow, Numbers};
+use crate::chain::{Chain, Effect, Epoch};
+use crate::column::Column;
+use crate::operation::{Operation, SUBTRACT};
+use crate::survey::Shape;
+
+const NAMES: [&str; 4] = ["sp", "x2", "rsp", "esp"];
+/// A generic node does not tell what its target calls it.
+const USUAL_NAME: &str = "$sp";
+
+pub(super) fn is_stack_pointer(register: &Register) -> bool {
+    matches!(register, Register::Physical(name) if NAMES.contains(&name.as_str()))
+}
+
+impl Evaluator<'_> {
+    /// LLVM's targets lower these in many ways, and a description in one.
+    pub(super) fn stack_node(
+        &mut self,
+        node: &Application<'_>,
+        flow: &mut Flow<'_>,
+    ) -> Option<Numbers> {
+        self.dialect.is_described().then_some(())?;
+        if node.opcode == "stackrestore" {
+            self.set_stack_pointer(node.number(0)?, flow);
+            return Some(Numbers::new());
+        }
+        let mut top = self.stack_pointer(flow.chain, node.width()?);
+        if node.opcode == "dynamic_stackalloc" {
+            let alignment = i128::from(self.columns.as_constant(node.number(1)?)?.max(1));
+            top = self.columns.binary(SUBTRACT, top, node.number(0)?);
+            top = self.columns.with_constant(Operation::And, top, -alignment);
+            self.set_stack_pointer(top, flow);
+        }
+        Some(one(top))
+    }
+
+    pub(super) fn stack_pointer(&mut self, chain: Chain, width: u32) -> Column {
+        let effects = match self.has_moved_stack {
+            true => self.chains.effects(chain, Epoch(0)),
+            false => Vec::new(),
+        };
+        let moved = effects.iter().rev().find_map(|(_, effect)| match effect {
+            Effect::SetRegister(name, value) if name == USUAL_NAME => Some(*value),
+            _ => None,
+        });
+        moved.unwrap_or_else(|| {
+            let register = Register::Physical(NAMES[0].into());
+            self.input((None, &register, width), USUAL_NAME, Shape::Pointer)
+        })
+    }
+
+    pub(super) fn set_stack_pointer(&mut self, value: Column, flow: &mut Flow<'_>) {
+        self.has_moved_stack = true;
+        let effect = Effect::SetRegister(Name::new_static(USUAL_NAME), value);
+        flow.chain = self.chains.then(flow.chain, effect);
+    }
+}
