@@ -84,9 +84,12 @@ fn memory_is_an_input_and_a_branch_says_whether_it_is_taken() {
     ui.go_to_row("brcond").is_on("%bb.2 taken");
     give(&mut ui, "[%p]=200");
     ui.is_on("not taken").go_to_row("load").is_on("-56 0xc8");
-    ui.press("V V G")
-        .go_to_row("any_extend")
-        .is_on("0x??????05");
+}
+
+#[test]
+fn the_free_bits_of_an_extension_are_marked() {
+    let mut ui = Driver::open("define i8 @f(i8 %a) {\n  %r = add i8 %a, 1\n  ret i8 %r\n}");
+    ui.press("V").go_to_row("any_extend").is_on("0x??????0d");
 }
 
 #[test]
