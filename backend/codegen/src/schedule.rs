@@ -2,6 +2,8 @@
 //!
 //! Like LLVM's `source` scheduler it keeps to the order of the IR where the edges leave a choice.
 
+mod overwrites;
+
 use std::collections::BinaryHeap;
 
 use dagdbg_trace::{Dependence, EdgeKind, IrLine, NodeId, Schedule, Unit, UnitId};
@@ -10,6 +12,7 @@ use crate::dag::{Dag, Opcode};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::target::MachineOpcode;
+use overwrites::Overwrites;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<Schedule> {
     let mut units = build_units(dag);
@@ -87,6 +90,7 @@ struct Priority {
     /// Finishing the newest expression first keeps few values live.
     ready_since: usize,
     unit: UnitId,
+    was_held: bool,
 }
 
 struct Scheduler<'d, 'a> {
@@ -99,6 +103,7 @@ struct Scheduler<'d, 'a> {
     /// Between the two ends of a call, the other calls that are ready. All calls put their stack
     /// arguments in the same place, so they cannot overlap.
     held_calls: Option<Vec<Priority>>,
+    overwrites: Overwrites,
 }
 
 impl<'d, 'a> Scheduler<'d, 'a> {
@@ -108,8 +113,9 @@ impl<'d, 'a> Scheduler<'d, 'a> {
             waiting_for[edge.unit.0 as usize] += 1;
         }
         Self {
-            dag,
-            units,
+ overwrites: Overwrites::new(dag, units),
+ dag,
+ units,
             waiting_for,
             ready: BinaryHeap::new(),
             released: 0,
@@ -124,7 +130,7 @@ impl<'d, 'a> Scheduler<'d, 'a> {
             self.release_if_ready(unit);
         }
         let mut order = Vec::with_capacity(units.len());
-        while let Some(next) = self.ready.pop() {
+        while let Some(next) = self.next() {
             let unit = &units[next.unit.0 as usize];
             if self.contains(unit, abi.call_frame_destroy) {
                 if let Some(held) = &mut self.held_calls {
@@ -139,6 +145,7 @@ impl<'d, 'a> Scheduler<'d, 'a> {
                     .extend(self.held_calls.take().into_iter().flatten());
             }
             order.push(unit.id);
+ self.overwrites.place(unit.id);
             for edge in &unit.predecessors {
                 self.waiting_for[edge.unit.0 as usize] -= 1;
                 self.release_if_ready(&units[edge.unit.0 as usize]);
@@ -149,6 +156,15 @@ impl<'d, 'a> Scheduler<'d, 'a> {
         }
         order.reverse();
         Ok(order)
+    }
+
+    fn next(&mut self) -> Option<Priority> {
+        loop {
+            self.ready.extend(self.overwrites.release(self.ready.is_empty()));
+            if let Some(next) = self.overwrites.pass(self.ready.pop()?) {
+                return Some(next);
+            }
+        }
     }
 
     fn contains(&self, unit: &Unit, opcode: MachineOpcode) -> bool {
@@ -174,7 +190,8 @@ impl<'d, 'a> Scheduler<'d, 'a> {
                 .max(),
             ready_since: self.released,
             unit: unit.id,
-        });
+ was_held: false,
+ });
     }
 
     fn record(&mut self, unit: &Unit, priority: &Priority) {
@@ -182,6 +199,10 @@ impl<'d, 'a> Scheduler<'d, 'a> {
         let subject = *unit.nodes.iter().find(is_machine).unwrap_or(&unit.nodes[0]);
         let (id, others) = (unit.id, self.ready.len());
         self.dag.record_decision(subject, || match others {
+            _ if priority.was_held => Why::new(
+                "read-before-overwrite",
+                format!("{id} was held back, since another unit overwrites what it reads"),
+            ),
             0 => Why::new(
                 "only-ready",
                 format!("{id} is the only unit whose users are all placed"),

@@ -146,7 +146,7 @@ impl Builder<'_, '_> {
                 "ingX".contains(letter) || range.is_some_and(|range| range.contains(&number))
             }
             (Opcode::GlobalAddress | Opcode::BlockAddress, _) => "isSgX".contains(letter),
-            (Opcode::ConstantFP, _) => "EFiX".contains(letter),
+            (Opcode::ConstantFP, _) => "EFX".contains(letter),
             _ => false,
         };
         fits.then_some(value)

@@ -8,6 +8,7 @@ mod first_dag;
 mod large;
 mod linking;
 mod lowering;
+mod node_kinds;
 #[path = "../../../../tests/oracle/random_ir/mod.rs"]
 mod random_ir;
 mod traces;
