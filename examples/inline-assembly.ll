@@ -6,7 +6,7 @@ target triple = "riscv32"
 
 define i32 @add_five(i32 %n) {
 entry:
-  %sum = call i32 asm "addi $0, $1, $2", "=r,r,I"(i32 %n, i32 5)
+  %sum = call i32 asm "addi $0, $1, $2", "=r,r,i"(i32 %n, i32 5)
   ret i32 %sum
 }
 

@@ -7,6 +7,8 @@ mod sum;
 mod symbols;
 mod tables;
 
+use std::fmt::Write;
+
 use dagdbg_ir::{FunctionId, quote_name};
 use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
 
@@ -174,37 +176,44 @@ impl<'f, 'a> Printer<'f, 'a> {
 
     fn fill(&self, syntax: &Syntax, instruction: &Instruction) -> Option<String> {
         let hooks = &self.function.context.target.hooks;
-        let mut text = String::from("\t");
+        let mut text = String::with_capacity(32);
+        text.push('\t');
         for piece in &syntax.0 {
-            match piece {
-                Piece::Text(piece) => text += piece,
-                Piece::Operand { position, printer } => {
-                    let operands = instruction.operands.get(*position..)?;
-                    text += &match printer {
-                        Some(method) => hooks
-                            .print_operand(method, operands, &|operand| self.operand(operand))?,
-                        None => self.operand(operands.first()?)?,
-                    };
+            let (operands, printer) = match piece {
+                Piece::Text(piece) => {
+                    text += piece;
+                    continue;
                 }
+                Piece::Operand { position, printer } => {
+                    (instruction.operands.get(*position..)?, printer)
+                }
+            };
+            match printer {
+                Some(method) => {
+                    text += &hooks.print_operand(method, operands, &|it| self.operand(it))?
+                }
+                None => self.write_operand(&mut text, operands.first()?)?,
             }
         }
         Some(text)
     }
 
-    /// `None` for an operand that earlier stages should have replaced.
     fn operand(&self, operand: &Operand) -> Option<String> {
+        let mut text = String::new();
+        self.write_operand(&mut text, operand).map(|()| text)
+    }
+
+    /// `None` for an operand that earlier stages should have replaced.
+    fn write_operand(&self, text: &mut String, operand: &Operand) -> Option<()> {
         let registers = &self.function.context.target.registers;
         match operand {
-            Operand::Register(operand) => Some(
-                registers[operand.register.as_physical()?]
-                    .assembly_name
-                    .to_string(),
-            ),
-            Operand::Immediate(value) => Some(value.to_string()),
-            Operand::Block(block) => Some(self.label(*block)),
-            Operand::Symbol(symbol) => Some(self.symbol(symbol)),
-            Operand::Frame(_) | Operand::RegisterMask => None,
+            Operand::Register(it) => *text += &registers[it.register.as_physical()?].assembly_name,
+            Operand::Immediate(value) => write!(text, "{value}").ok()?,
+            Operand::Block(block) => *text += &self.label(*block),
+            Operand::Symbol(symbol) => *text += &self.symbol(symbol),
+            Operand::Frame(_) | Operand::RegisterMask => return None,
         }
+        Some(())
     }
 
     fn symbol(&self, symbol: &Symbol) -> String {

@@ -14,9 +14,10 @@ use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use dagdbg_trace::{Location, Name, NodeId, ValueType};
-use rustc_hash::FxHashMap;
 
-use crate::dag::{Dag, Opcode, Phase, Replacements, Value, is_plain_integer, replacing, result};
+use crate::dag::{
+    ByOpcode, Dag, Opcode, Phase, Replacements, Value, bits_of, is_plain_integer, replacing, result,
+};
 use crate::fault::Result;
 use crate::journal::Why;
 use crate::legalize;
@@ -67,29 +68,22 @@ macro_rules! rule {
 use rule;
 
 /// The rules of each opcode, in the order in which they are tried.
-static RULES: LazyLock<FxHashMap<Opcode, Vec<&Rule>>> = LazyLock::new(|| {
-    let mut by_opcode = FxHashMap::<_, Vec<_>>::default();
-    for rule in [
+static RULES: LazyLock<ByOpcode<&Rule>> = LazyLock::new(|| {
+    let groups = [
         arithmetic::RULES,
         bits::RULES,
         demanded::RULES,
         division::RULES,
         compare::RULES,
         memory::RULES,
-    ]
-    .into_iter()
-    .flatten()
-    {
-        rule.opcodes
-            .iter()
-            .for_each(|opcode| by_opcode.entry(*opcode).or_default().push(rule));
-    }
-    by_opcode
+    ];
+    let by_opcode = |rule: &'static Rule| rule.opcodes.iter().map(move |opcode| (*opcode, rule));
+    groups.into_iter().flatten().flat_map(by_opcode).collect()
 });
 
 /// A rule of several opcodes is named once for each.
 pub(crate) fn rule_names() -> impl Iterator<Item = Name> {
-    let rules = RULES.values().flatten();
+    let rules = RULES.lists().flatten();
     rules.map(|rule| Name::new_static(rule.name))
 }
 
@@ -98,14 +92,15 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
         dag.delete_dead_nodes();
         remove_merge_values(dag);
     }
-    if !dag.context.optimize {
+    // As in LLVM, it runs again only if a legalizer changed something.
+    if !dag.context.optimize || dag.is_settled {
         return Ok(());
     }
     let limit = dag.growth_limit();
-    let mut worklist = Worklist::default();
-    dag.topological_order()
-        .into_iter()
-        .for_each(|node| worklist.push(node));
+    let mut worklist = Worklist::with_room_for(dag.id_count());
+    for node in dag.topological_order() {
+        worklist.push(dag, node);
+    }
     while let Some(node) = worklist.pop() {
         if dag.id_count() > limit {
             return Err(dag.endless(node));
@@ -114,6 +109,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
             worklist.push_affected(dag);
         }
     }
+    dag.is_settled = true;
     Ok(())
 }
 
@@ -139,10 +135,10 @@ fn remove_merge_values(dag: &mut Dag<'_>) {
 /// Applies the first rule that matches, and tells whether there was one.
 fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
     let value = result(node, 0);
-    let rules = RULES
-        .get(&dag[node].opcode)
-        .filter(|_| has_plain_types(dag, node));
-    for rule in rules.into_iter().flatten() {
+    if !has_plain_types(dag, node) {
+        return false;
+    }
+    for rule in RULES.get(dag[node].opcode) {
         dag.begin(node);
         let replacements = match (rule.apply)(dag, value) {
             Some(Rewrite::Value(new)) if new != value => replacing(node, &[new]),
@@ -175,7 +171,7 @@ fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
 
 /// Floats, vectors and very wide integers wait until they have been made of plain integers.
 fn has_plain_types(dag: &Dag<'_>, node: NodeId) -> bool {
-    let is_plain = |ty: ValueType| is_plain_integer(ty) || ty.scalar().is_none();
+    let is_plain = |ty: ValueType| is_plain_integer(ty) || bits_of(ty) == 0;
     let operands = dag[node].operands.iter().map(|operand| dag.ty(*operand));
     dag[node]
         .types
@@ -199,14 +195,23 @@ fn is_allowed(dag: &Dag<'_>, node: NodeId) -> bool {
     }
 }
 
-#[derive(Default)]
 struct Worklist {
     queue: VecDeque<NodeId>,
     is_queued: Vec<bool>,
 }
 
 impl Worklist {
-    fn push(&mut self, node: NodeId) {
+    fn with_room_for(nodes: usize) -> Self {
+        Self {
+            queue: VecDeque::with_capacity(nodes),
+            is_queued: vec![false; 2 * nodes],
+        }
+    }
+
+    fn push(&mut self, dag: &Dag<'_>, node: NodeId) {
+        if RULES.get(dag[node].opcode).is_empty() {
+            return;
+        }
         let index = node.0 as usize;
         if self.is_queued.len() <= index {
             self.is_queued.resize(index + 1, false);
@@ -227,10 +232,10 @@ impl Worklist {
     fn push_affected(&mut self, dag: &Dag<'_>) {
         const MAX_USERS: usize = 8;
         for node in dag.affected_nodes().filter(|node| dag[*node].is_alive) {
-            self.push(node);
+            self.push(dag, node);
             dag.users(node)
                 .take(MAX_USERS)
-                .for_each(|user| self.push(user));
+                .for_each(|user| self.push(dag, user));
         }
     }
 }
@@ -259,7 +264,7 @@ mod tests {
                 steps.any(|step| step.rule.as_deref() == Some(name))
             })
         };
-        let names = super::RULES.values().flatten().map(|rule| rule.name);
+        let names = super::RULES.lists().flatten().map(|rule| rule.name);
         let silent: Vec<_> = names.filter(|name| !fires(name)).collect();
         assert!(silent.is_empty(), "rules.ll does not fire {silent:?}");
     }

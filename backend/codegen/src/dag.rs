@@ -21,12 +21,10 @@ mod verify;
 mod walk;
 mod wide;
 
-use std::hash::BuildHasher;
 use std::ops::Index;
 
 use dagdbg_trace::{DagId, IrLine, NodeId, ValueType};
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
 
 pub(crate) use condition::Condition;
 pub(crate) use dagdbg_trace::Value;
@@ -35,7 +33,7 @@ pub(crate) use known_bits::KnownBits;
 pub(crate) use math::{MathFunction, MathResult};
 pub(crate) use memory::{Access, LoadParts, Place, StoreParts};
 pub(crate) use node::{Flags, Node, Payload};
-pub(crate) use opcode::{Extension, Opcode};
+pub(crate) use opcode::{ByOpcode, Extension, Opcode};
 pub(crate) use rewrite::{Replacements, replacing};
 pub(crate) use vector::{element_of, length_of, vector_of, with_element};
 pub(crate) use walk::Growth;
@@ -64,6 +62,8 @@ pub(crate) struct Dag<'a> {
     loosened: Vec<NodeId>,
     /// The id of the first node that the current step made.
     first_new: usize,
+    /// No step has changed it since the combiner last ran out of work.
+    pub(crate) is_settled: bool,
     recorder: Option<record::Recorder>,
 }
 
@@ -74,6 +74,9 @@ pub(crate) enum Phase {
     LegalTypes,
     LegalOperations,
 }
+
+/// Enough nodes for most blocks, so that their lists need not grow.
+const USUAL_SIZE: usize = 56;
 
 /// The chain that every other starts from.
 pub(crate) const ENTRY: Value = result(NodeId(0), 0);
@@ -90,11 +93,12 @@ impl<'a> Dag<'a> {
             frame,
             phase: Phase::Initial,
             line: None,
-            nodes: Vec::new(),
+            nodes: Vec::with_capacity(USUAL_SIZE),
             root: ENTRY,
-            shared: HashTable::new(),
-            touched: Vec::new(),
-            loosened: Vec::new(),
+            shared: HashTable::with_capacity(USUAL_SIZE),
+            touched: Vec::with_capacity(USUAL_SIZE),
+            loosened: Vec::with_capacity(USUAL_SIZE),
+            is_settled: false,
             first_new: 0,
             recorder: context.recording.then(|| record::Recorder::new(id)),
         };
@@ -104,7 +108,7 @@ impl<'a> Dag<'a> {
 
     /// Adds a node as it is, unless an equal one exists.
     pub(crate) fn insert(&mut self, mut node: Node) -> NodeId {
-        let hash = FxBuildHasher.hash_one(node.key());
+        let hash = node.key_hash();
         if let Some(equal) = self.find_equal(hash, &node) {
             self.keep_common_flags(equal, node.flags);
             return equal;
@@ -135,15 +139,17 @@ impl<'a> Dag<'a> {
     fn share(&mut self, hash: u64, id: NodeId) {
         // Glue has one user, so two nodes that make it are never the same.
         if !self[id].makes_glue() {
+            self.node_mut(id).shared_as = Some(hash);
             let nodes = &self.nodes;
-            let rehash = |id: &NodeId| FxBuildHasher.hash_one(nodes[id.0 as usize].key());
+            let rehash = |id: &NodeId| nodes[id.0 as usize].shared_as.unwrap_or_default();
             self.shared.insert_unique(hash, id, rehash);
         }
     }
 
     fn unshare(&mut self, id: NodeId) {
-        let hash = FxBuildHasher.hash_one(self[id].key());
-        if let Ok(entry) = self.shared.find_entry(hash, |other| *other == id) {
+        if let Some(hash) = self.node_mut(id).shared_as.take()
+            && let Ok(entry) = self.shared.find_entry(hash, |other| *other == id)
+        {
             entry.remove();
         }
     }
@@ -368,5 +374,9 @@ pub(crate) fn is_plain_integer(ty: ValueType) -> bool {
 
 /// The width of a scalar or of a vector's elements, and zero for a chain or glue.
 pub(crate) fn bits_of(ty: ValueType) -> u32 {
-    ty.scalar_size_in_bits().unwrap_or(0)
+    match ty {
+        ValueType::Integer(bits) => bits,
+        ValueType::Chain | ValueType::Glue => 0,
+        _ => ty.scalar_size_in_bits().unwrap_or(0),
+    }
 }

@@ -1,7 +1,7 @@
 //! Turns a scheduled DAG into machine instructions in SSA form.
 
 use dagdbg_trace::{BlockNumber, DagId, Item, NodeId, Schedule, ValueType};
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::dag::{Dag, Opcode, Payload, Value, result};
 use crate::fault::{Fault, Result};
@@ -21,7 +21,7 @@ pub(crate) fn run(
         dag,
         function,
         block,
-        registers: FxHashMap::default(),
+        registers: vec![SmallVec::new(); dag.id_count()],
     };
     for &node in schedule.units.iter().flat_map(|unit| &unit.nodes) {
         emitter.function.line = dag[node].line;
@@ -50,8 +50,8 @@ struct Emitter<'d, 'a, 'f> {
     dag: &'d Dag<'a>,
     function: &'d mut MachineFunction<'f>,
     block: BlockNumber,
-    /// Where each emitted value is.
-    registers: FxHashMap<Value, Reg>,
+    /// By node: where it left each of its values.
+    registers: Vec<SmallVec<[Reg; 2]>>,
 }
 
 impl Emitter<'_, '_, '_> {
@@ -81,7 +81,7 @@ impl Emitter<'_, '_, '_> {
             false => !target.registers[register].is_constant,
         };
         if !source.as_physical().is_some_and(can_change) {
-            self.registers.insert(value, source);
+            self.registers[node.0 as usize].push(source);
             return Ok(None);
         }
         if !self.dag.is_used(value) {
@@ -115,7 +115,7 @@ impl Emitter<'_, '_, '_> {
     fn machine_instruction(&mut self, node: NodeId, opcode: MachineOpcode) -> Result<Instruction> {
         let dag = self.dag;
         let definition = &dag.context.target.instructions[opcode];
-        let mut inputs = Vec::new();
+        let mut inputs = SmallVec::<[_; 4]>::new();
         let is_data =
             |operand: &&Value| !dag.is_chain(**operand) && dag.ty(**operand) != ValueType::Glue;
         for (position, operand) in dag[node].operands.iter().filter(is_data).enumerate() {
@@ -174,11 +174,11 @@ impl Emitter<'_, '_, '_> {
         if self.dag.opcode(value) == Opcode::RegisterMask {
             return Ok(Operand::RegisterMask);
         }
-        Ok(match self.dag[value.node].payload.clone() {
+        Ok(match self.dag[value.node].payload {
             Payload::Constant(int) => Operand::Immediate(int.signed() as i64),
             Payload::Frame(object) => Operand::Frame(object),
             Payload::Block { number, .. } => Operand::Block(number),
-            Payload::Symbol(symbol) => Operand::Symbol(symbol),
+            Payload::Symbol(ref symbol) => Operand::Symbol(symbol.clone()),
             _ => {
                 let register = match wanted {
                     Some(OperandKind::Register(class)) => self.register_in(value, *class)?,
@@ -228,7 +228,11 @@ impl Emitter<'_, '_, '_> {
                 self.dag.show(value.node)
             ))
         };
-        self.registers.get(&value).copied().ok_or_else(unfit)
+        let registers = &self.registers[value.node.0 as usize];
+        registers
+            .get(value.result as usize)
+            .copied()
+            .ok_or_else(unfit)
     }
 
     /// Chooses the register of a result. If it leaves the block in one, it is computed there.
@@ -248,7 +252,7 @@ impl Emitter<'_, '_, '_> {
         let register = destination
             .unwrap_or_else(|| self.function.new_register(class))
             .into();
-        self.registers.insert(value, register);
+        self.registers[value.node.0 as usize].push(register);
         register
     }
 

@@ -82,6 +82,9 @@ fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Resu
         pattern.requirement.holds(context.features) && !context.is_disabled(&pattern.name)
     };
     for pattern in patterns.iter().filter(is_usable) {
+        if !matching::has_shape(dag, &pattern.source, result(node, 0)) {
+            continue;
+        }
         if let Ok(matched) = Match::find(dag, ranks, pattern, node) {
             matched.load.inspect(|load| ranks.note_folding(dag, *load));
             apply(dag, pattern, &matched, node);

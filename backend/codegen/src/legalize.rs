@@ -15,7 +15,9 @@ use crate::legalize_types::promote;
 use crate::target::Action;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
-    dag.rewrite_operands_first(Growth::MayLoop, legalize)?;
+    if !dag.live_nodes().all(|node| is_legal(dag, node)) {
+        dag.rewrite_operands_first(Growth::MayLoop, legalize)?;
+    }
     dag.phase = Phase::LegalOperations;
     Ok(())
 }

@@ -27,6 +27,13 @@ type Results = SmallVec<[Value; 2]>;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     dag.phase = Phase::LegalTypes;
+    let is_legal = |ty: &ValueType| dag.context.target.is_legal(*ty);
+    if dag
+        .live_nodes()
+        .all(|node| dag[node].types.iter().all(is_legal))
+    {
+        return Ok(());
+    }
     dag.rewrite_operands_first(Growth::Finite, |dag, node| {
         let note = action_note(dag, node);
         legalize_node(dag, node)?;

@@ -17,12 +17,12 @@ use overwrites::Overwrites;
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<Schedule> {
     let mut units = build_units(dag);
     let order = Scheduler::new(dag, &units).order()?;
-    measure_paths(&mut units, &order);
+    if dag.context.recording {
+        measure_paths(&mut units, &order);
+    }
     let mut schedule = Schedule::default();
-    schedule.units = order
-        .into_iter()
-        .map(|unit| units[unit.0 as usize].clone())
-        .collect();
+    let take = |id: UnitId| std::mem::replace(&mut units[id.0 as usize], Unit::new(id, Vec::new()));
+    schedule.units = order.into_iter().map(take).collect();
     Ok(schedule)
 }
 
@@ -36,7 +36,7 @@ fn is_passive(opcode: Opcode) -> bool {
 }
 
 fn build_units(dag: &Dag<'_>) -> Vec<Unit> {
-    let mut units = Vec::new();
+    let mut units = Vec::with_capacity(dag.id_count());
     let mut unit_of = vec![None; dag.id_count()];
     let starts_unit =
         |node: &NodeId| !is_passive(dag[*node].opcode) && dag.glue_operand(*node).is_none();
@@ -113,11 +113,11 @@ impl<'d, 'a> Scheduler<'d, 'a> {
             waiting_for[edge.unit.0 as usize] += 1;
         }
         Self {
- overwrites: Overwrites::new(dag, units),
- dag,
- units,
+            overwrites: Overwrites::new(dag, units),
+            dag,
+            units,
             waiting_for,
-            ready: BinaryHeap::new(),
+            ready: BinaryHeap::with_capacity(units.len()),
             released: 0,
             held_calls: None,
         }
@@ -145,7 +145,7 @@ impl<'d, 'a> Scheduler<'d, 'a> {
                     .extend(self.held_calls.take().into_iter().flatten());
             }
             order.push(unit.id);
- self.overwrites.place(unit.id);
+            self.overwrites.place(unit.id);
             for edge in &unit.predecessors {
                 self.waiting_for[edge.unit.0 as usize] -= 1;
                 self.release_if_ready(&units[edge.unit.0 as usize]);
@@ -160,7 +160,8 @@ impl<'d, 'a> Scheduler<'d, 'a> {
 
     fn next(&mut self) -> Option<Priority> {
         loop {
-            self.ready.extend(self.overwrites.release(self.ready.is_empty()));
+            self.ready
+                .extend(self.overwrites.release(self.ready.is_empty()));
             if let Some(next) = self.overwrites.pass(self.ready.pop()?) {
                 return Some(next);
             }
@@ -190,8 +191,8 @@ impl<'d, 'a> Scheduler<'d, 'a> {
                 .max(),
             ready_since: self.released,
             unit: unit.id,
- was_held: false,
- });
+            was_held: false,
+        });
     }
 
     fn record(&mut self, unit: &Unit, priority: &Priority) {

@@ -166,7 +166,11 @@ impl Target {
     }
 
     pub(crate) fn is_legal(&self, ty: ValueType) -> bool {
-        self.type_action(ty) == TypeAction::Legal
+        match ty {
+            ValueType::Integer(bits) => self.registers.legal_widths().contains(&bits),
+            ValueType::Float(_) | ValueType::Vector { .. } => false,
+            _ => true,
+        }
     }
 
     /// The narrowest legal integer type that is wider than `bits`.

@@ -122,10 +122,10 @@ impl Printer<'_> {
             _ if is_blank(value) => size = 0,
             _ if is_packed(&value.ty) => self.number(&packed_vector(value)?, size),
             ConstantKind::Splat(element) => {
-                let Type::Vector { length, .. } = value.ty else {
-                    return Err(Fault::bug("a splat is no vector"));
-                };
-                size = self.aggregate(&value.ty, &vec![(**element).clone(); length as usize])?;
+                let each = self.layout.store_size(self.module, &element.ty);
+                self.line(format_args!("\t.rept\t{}", size / each));
+                self.value(element, each)?;
+                self.line("\t.endr");
             }
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
                 self.number(&bits.to_le_bytes(), size)

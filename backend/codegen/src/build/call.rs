@@ -178,9 +178,9 @@ pub(super) fn intrinsic_name<'a>(context: Context<'a>, call: &ir::Call) -> Optio
 /// `fastcc`, `coldcc` and Apple's `cxx_fast_tlscc` only ask for a convention that both sides agree on.
 pub(super) fn check_convention(convention: &CallingConvention) -> Result<()> {
     match convention {
-        CallingConvention::Other(name) if name != "cxx_fast_tlscc" => Err(Fault::unsupported(format!(
-            "the calling convention `{name}`"
-        ))),
+        CallingConvention::Other(name) if name != "cxx_fast_tlscc" => Err(Fault::unsupported(
+            format!("the calling convention `{name}`"),
+        )),
         _ => Ok(()),
     }
 }

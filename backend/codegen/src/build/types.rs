@@ -59,6 +59,10 @@ pub(super) fn member_types(
 
 pub(super) fn members(context: Context<'_>, whole: &Type) -> Result<SmallVec<[Member; 1]>> {
     let Context { module, target, .. } = context;
+    if !whole.is_aggregate() && *whole != Type::Void {
+        let ty = value_type(context, whole)?;
+        return Ok(smallvec![Member { ty, offset: 0 }]);
+    }
     let mut members = SmallVec::new();
     let mut waiting: SmallVec<[_; 4]> = smallvec![(whole, 0)];
     for _ in 0..MAX_MEMBERS {

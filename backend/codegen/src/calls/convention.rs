@@ -44,7 +44,7 @@ pub(super) fn assign(
         target,
         convention,
         is_variadic,
-        taken: Vec::new(),
+        taken: SmallVec::new(),
         stack_bytes: 0,
         has_overflowed: false,
         last_home: None,
@@ -60,7 +60,7 @@ pub(super) fn assign(
 
 /// If they do not, the caller passes the address of some memory for them, as a first argument.
 pub(crate) fn fit_result_registers(target: &Target, results: &[Parameter]) -> bool {
-    assign_results(target, results.iter().copied()).is_ok()
+    results.is_empty() || assign_results(target, results.iter().copied()).is_ok()
 }
 
 /// Where `count` results of a legal type are returned.
@@ -111,7 +111,7 @@ struct Assigner<'t> {
     convention: &'t Convention,
     is_variadic: bool,
     /// Whole registers.
-    taken: Vec<PhysReg>,
+    taken: SmallVec<[PhysReg; 16]>,
     stack_bytes: u64,
     /// Some part has gone to the stack for want of a register.
     has_overflowed: bool,

@@ -1,13 +1,15 @@
 //! An `SDNode`.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use dagdbg_ir::FloatPredicate;
 use dagdbg_trace::{BlockNumber, IrLine, Name, NodeId, ValueType};
 use num_bigint::BigUint;
+use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use super::{Access, Condition, Opcode, Value};
+use super::{Access, Condition, Opcode, Value, bits_of};
 use crate::int::Int;
 use crate::machine::{FrameIndex, Reg};
 use crate::symbol::Symbol;
@@ -21,6 +23,8 @@ pub(crate) struct Node {
     pub(crate) flags: Flags,
     pub(crate) line: Option<IrLine>,
     pub(crate) is_alive: bool,
+    /// The hash under which equal nodes find it, if they can.
+    pub(super) shared_as: Option<u64>,
     pub(super) uses: SmallVec<[Use; 2]>,
     /// For each operand, where it stands in the use list of the node that it points at.
     pub(super) use_positions: SmallVec<[u32; 4]>,
@@ -85,6 +89,7 @@ impl Node {
             flags: Flags::empty(),
             line: None,
             is_alive: true,
+            shared_as: None,
             uses: SmallVec::new(),
             use_positions: SmallVec::new(),
         }
@@ -98,6 +103,16 @@ impl Node {
     /// All that two nodes must agree in to be the same node.
     pub(super) fn key(&self) -> (Opcode, &[ValueType], &[Value], &Payload) {
         (self.opcode, &self.types, &self.operands, &self.payload)
+    }
+
+    /// Nodes that differ only in their later types are rare, so those are left out.
+    pub(super) fn key_hash(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (self.opcode, bits_of(self.types[0]), &self.payload).hash(&mut hasher);
+        for operand in &self.operands {
+            hasher.write_u64(u64::from(operand.result) << 32 | u64::from(operand.node.0));
+        }
+        hasher.finish()
     }
 
     pub(crate) fn makes_glue(&self) -> bool {

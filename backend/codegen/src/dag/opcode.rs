@@ -18,6 +18,19 @@ macro_rules! opcodes {
         impl Opcode {
             const GENERIC: &[Self] = &[$(Self::$variant),*];
 
+            /// A small number for tables to be indexed by. Nothing is looked up for the others.
+            fn index(self) -> Option<usize> {
+                enum Position {
+                    $($variant,)*
+                }
+                match self {
+                    $(Self::$variant => Some(Position::$variant as usize),)*
+                    Self::Target(node) => Some(Self::GENERIC.len() + node.index()),
+                    Self::Math(_) | Self::Machine(_) => None,
+                }
+            }
+
+
             /// The name that dumps give a generic opcode. Others are named by their target.
             pub(crate) fn generic_name(self) -> &'static str {
                 match self {
@@ -186,6 +199,37 @@ opcodes! {
     AtomicFence = "AtomicFence",
     Trap = "trap",
     DebugTrap = "debugtrap",
+}
+
+/// A list for each opcode. Every stage asks one for every node, so it avoids hashing.
+pub(crate) struct ByOpcode<T>(Vec<Vec<T>>);
+
+impl<T> ByOpcode<T> {
+    pub(crate) fn get(&self, opcode: Opcode) -> &[T] {
+        let list = opcode.index().and_then(|index| self.0.get(index));
+        list.map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn lists(&self) -> impl Iterator<Item = &[T]> {
+        self.0
+            .iter()
+            .map(Vec::as_slice)
+            .filter(|list| !list.is_empty())
+    }
+}
+
+impl<T> FromIterator<(Opcode, T)> for ByOpcode<T> {
+    fn from_iter<I: IntoIterator<Item = (Opcode, T)>>(entries: I) -> Self {
+        let mut lists = Vec::new();
+        for (index, entry) in entries
+            .into_iter()
+            .filter_map(|(it, entry)| Some((it.index()?, entry)))
+        {
+            lists.resize_with(lists.len().max(index + 1), Vec::new);
+            lists[index].push(entry);
+        }
+        Self(lists)
+    }
 }
 
 /// What fills the new bits when a value gets wider.

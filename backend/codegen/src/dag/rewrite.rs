@@ -4,10 +4,8 @@
 //! [`Dag::abandon`]. Between steps the DAG is whole and has no dead nodes, so every step of a trace
 //! can be shown, and means the same as the one before.
 
-use std::hash::BuildHasher;
-
 use dagdbg_trace::NodeId;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Dag, ENTRY, Node, Value, result};
@@ -15,6 +13,9 @@ use crate::journal::Why;
 
 /// Values, each with the one that takes its place.
 pub(crate) type Replacements = SmallVec<[(Value, Value); 2]>;
+
+/// Most steps concern a few nodes, and then need no allocation.
+type NodeList = SmallVec<[NodeId; 32]>;
 
 /// Says that `values` take the place of the results of `node`, in order.
 pub(crate) fn replacing(node: NodeId, values: &[Value]) -> Replacements {
@@ -75,6 +76,7 @@ impl Dag<'_> {
         why: impl FnOnce(&Self) -> Why,
     ) {
         let why = self.recorder.is_some().then(|| why(self));
+        self.is_settled = false;
         let mut suspects = self.redirect(replacements);
         suspects.extend(self.new_nodes());
         self.delete_unused(suspects);
@@ -106,10 +108,10 @@ impl Dag<'_> {
 
     /// Moves the uses, and merges the users that become equal to another node, and so on upwards.
     /// Returns the nodes that may be unused now.
-    fn redirect(&mut self, replacements: &[(Value, Value)]) -> Vec<NodeId> {
+    fn redirect(&mut self, replacements: &[(Value, Value)]) -> NodeList {
         let mut merged = FxHashMap::default();
-        let mut work: Vec<_> = replacements.iter().rev().copied().collect();
-        let mut replaced = Vec::new();
+        let mut work: SmallVec<[_; 8]> = replacements.iter().rev().copied().collect();
+        let mut replaced = NodeList::new();
         while let Some((old, mut new)) = work.pop() {
             while let Some(&survivor) = merged.get(&new.node) {
                 new.node = survivor;
@@ -135,12 +137,12 @@ impl Dag<'_> {
     }
 
     /// Returns the users, which are no longer shared.
-    fn move_uses(&mut self, old: Value, new: Value) -> Vec<NodeId> {
+    fn move_uses(&mut self, old: Value, new: Value) -> NodeList {
         if self.root == old {
             self.root = new;
         }
-        let mut users = Vec::new();
-        for slot in self.uses_of(old).collect::<Vec<_>>() {
+        let mut users = NodeList::new();
+        for slot in self.uses_of(old).collect::<SmallVec<[_; 8]>>() {
             let (user, operand) = (slot.user, slot.operand as usize);
             self.unshare(user);
             self.leave_use(user, operand);
@@ -157,7 +159,7 @@ impl Dag<'_> {
 
     /// Shares a changed node again, or returns the node that it has become equal to.
     fn reshare(&mut self, id: NodeId) -> Option<NodeId> {
-        let hash = FxBuildHasher.hash_one(self[id].key());
+        let hash = self[id].key_hash();
         let equal = self.find_equal(hash, &self[id]);
         match equal {
             Some(equal) => self.keep_common_flags(equal, self[id].flags),
@@ -174,8 +176,8 @@ impl Dag<'_> {
     }
 
     /// Deletes the suspects that nothing uses, then the operands that only they used.
-    fn delete_unused(&mut self, mut suspects: Vec<NodeId>) {
-        suspects.extend(&self.loosened);
+    fn delete_unused(&mut self, mut suspects: NodeList) {
+        suspects.extend_from_slice(&self.loosened);
         while let Some(id) = suspects.pop() {
             let node = &self[id];
             if node.is_alive && node.uses.is_empty() && id != self.root.node && id != ENTRY.node {

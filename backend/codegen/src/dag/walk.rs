@@ -10,7 +10,7 @@ const GROWTH_LIMIT: usize = 2_000;
 const GROWTH_CAP: usize = 200_000;
 
 /// How many nodes legalizing the types of a block may add, beyond a fair share for each node.
-const MAX_NEW_NODES: usize = 1_000_000;
+const MAX_NEW_NODES: usize = 400_000;
 
 /// What it means if a stage makes ever more nodes.
 #[derive(Clone, Copy)]
@@ -25,10 +25,8 @@ impl Dag<'_> {
     /// The nodes that the root depends on, each after its operands. A node on a cycle is left out.
     pub(crate) fn topological_order(&self) -> Vec<NodeId> {
         let mut waiting: Vec<_> = self.nodes.iter().map(|node| node.operands.len()).collect();
-        let mut order: Vec<_> = self
-            .live_nodes()
-            .filter(|id| self[*id].operands.is_empty())
-            .collect();
+        let mut order = Vec::with_capacity(self.nodes.len());
+        order.extend(self.live_nodes().filter(|id| self[*id].operands.is_empty()));
         let mut next = 0;
         while let Some(&node) = order.get(next) {
             for user in self.users(node) {
@@ -67,8 +65,8 @@ impl Dag<'_> {
             Growth::Finite => self.nodes.len() * 64 + MAX_NEW_NODES,
             Growth::MayLoop => self.growth_limit(),
         };
-        let mut done = Vec::new();
-        let mut stack = Vec::new();
+        let mut done = Vec::with_capacity(2 * self.nodes.len());
+        let mut stack = Vec::with_capacity(self.nodes.len());
         loop {
             done.resize(self.nodes.len(), false);
             let node = match stack.last() {

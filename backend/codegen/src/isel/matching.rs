@@ -181,6 +181,28 @@ impl Match {
     }
 }
 
+/// A quick look, which turns most patterns away before anything is bound or explained.
+pub(super) fn has_shape(dag: &Dag<'_>, matcher: &Matcher, value: Value) -> bool {
+    let node = &dag[value.node];
+    let test = match &matcher.test {
+        Test::Literal(_) => return immediate(dag, value).is_some(),
+        Test::Condition(condition) => return node.payload == Payload::Condition(*condition),
+        Test::Node(test) => test,
+        _ => return true,
+    };
+    let fits = |operands: &[Value]| {
+        let mut pairs = test.operands.iter().zip(operands);
+        pairs.all(|(matcher, operand)| has_shape(dag, matcher, *operand))
+    };
+    let operands = &node.operands[usize::from(dag.chain_operand(value.node).is_some())..];
+    node.opcode == test.opcode
+        && test
+            .predicates
+            .iter()
+            .all(|predicate| holds(dag, predicate, value))
+        && (test.is_commutative || fits(operands))
+}
+
 fn fits_class(dag: &Dag<'_>, class: ClassId, value: Value) -> Tested<'static> {
     let types = &dag.context.target.registers[class].types;
     Check::Class(class).require(types.contains(&dag.ty(value)), value)

@@ -163,10 +163,10 @@ impl Instruction {
 
     /// The destination and the source, if it is a `COPY`.
     pub(crate) fn as_copy(&self) -> Option<[RegOperand; 2]> {
-        let mut registers = self
-            .registers()
-            .filter(|_| self.opcode == MachineOpcode::COPY);
-        Some([registers.next()?, registers.next()?])
+        match (self.opcode, &self.operands[..]) {
+            (MachineOpcode::COPY, [to, from, ..]) => Some([to.as_register()?, from.as_register()?]),
+            _ => None,
+        }
     }
 
     /// The blocks among its operands.

@@ -30,12 +30,20 @@ fn overwritten(dag: &Dag<'_>, node: NodeId) -> Option<Value> {
 
 impl Overwrites {
     pub(super) fn new(dag: &Dag<'_>, units: &[Unit]) -> Self {
-        let singles = || units.iter().filter(|unit| dag.context.optimize && unit.nodes.len() == 1);
-        let by_value: FxHashMap<_, _> =
-            singles().filter_map(|it| Some((overwritten(dag, it.nodes[0])?, it.id))).collect();
+        let singles = || {
+            units
+                .iter()
+                .filter(|unit| dag.context.optimize && unit.nodes.len() == 1)
+        };
+        let by_value: FxHashMap<_, _> = singles()
+            .filter_map(|it| Some((overwritten(dag, it.nodes[0])?, it.id)))
+            .collect();
         let overwriter = |reader: &Unit| {
             let own = overwritten(dag, reader.nodes[0]);
-            let mut others = dag[reader.nodes[0]].operands.iter().filter(|it| Some(**it) != own);
+            let mut others = dag[reader.nodes[0]]
+                .operands
+                .iter()
+                .filter(|it| Some(**it) != own);
             Some((reader.id, *others.find_map(|value| by_value.get(value))?))
         };
         let readers = singles().take_while(|_| !by_value.is_empty());
@@ -69,9 +77,11 @@ impl Overwrites {
         let is_due = move |(_, overwriter, since): &mut (Priority, UnitId, usize)| {
             is_idle || is_placed[overwriter.0 as usize] || now - *since >= PATIENCE
         };
-        self.held.extract_if(.., is_due).map(|(priority, ..)| Priority {
-            was_held: true,
-            ..priority
-        })
+        self.held
+            .extract_if(.., is_due)
+            .map(|(priority, ..)| Priority {
+                was_held: true,
+                ..priority
+            })
     }
 }

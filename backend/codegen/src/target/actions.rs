@@ -7,7 +7,7 @@ use super::features::{FeatureTable, Requirement};
 use super::fields::{Def, Loaded};
 use super::pattern::conversion_of;
 use super::{Features, Lookup};
-use crate::dag::Opcode;
+use crate::dag::{ByOpcode, Opcode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -26,24 +26,26 @@ pub(crate) struct Setting {
 }
 
 /// The settings of each key are in the order of definition.
-#[derive(Default)]
 pub(crate) struct Actions {
-    operations: FxHashMap<(Opcode, ValueType), Vec<Setting>>,
+    operations: ByOpcode<(ValueType, Setting)>,
     extending_loads: FxHashMap<(Conversion, ValueType), Vec<Setting>>,
 }
 
 impl Actions {
     pub(super) fn read(lookup: &Lookup<'_>, features: &FeatureTable) -> Loaded<Self> {
-        let mut actions = Self::default();
+        let mut operations = Vec::new();
         for def in lookup.all("OperationAction") {
             for node in def.defs("Nodes")? {
                 let opcode = lookup.nodes.opcode(node)?;
                 for ty in def.value_types("Types")? {
-                    let settings = actions.operations.entry((opcode, ty)).or_default();
-                    settings.push(Setting::read(def, features)?);
+                    operations.push((opcode, (ty, Setting::read(def, features)?)));
                 }
             }
         }
+        let mut actions = Self {
+            operations: operations.into_iter().collect(),
+            extending_loads: FxHashMap::default(),
+        };
         for def in lookup.all("LoadExtAction") {
             for load in def.defs("Loads")? {
                 let (Some(conversion), Some(ty)) =
@@ -62,7 +64,15 @@ impl Actions {
 
     /// What was last said of an operation. If nothing was, it is legal.
     pub(crate) fn operation(&self, key: (Opcode, ValueType), on: Features) -> Option<&Setting> {
-        in_force(self.operations.get(&key)?, on)
+        self.latest_first(key)
+            .find(|setting| setting.requirement.holds(on))
+    }
+
+    fn latest_first(&self, (opcode, ty): (Opcode, ValueType)) -> impl Iterator<Item = &Setting> {
+        let settings = self.operations.get(opcode).iter().rev();
+        settings
+            .filter(move |(other, _)| *other == ty)
+            .map(|(_, setting)| setting)
     }
 
     /// The setting that takes an operation from the selector whenever `given` holds, if one does.
@@ -71,8 +81,7 @@ impl Actions {
         key: (Opcode, ValueType),
         given: Requirement,
     ) -> Option<&Setting> {
-        let latest_first = self.operations.get(&key)?.iter().rev();
-        latest_first
+        self.latest_first(key)
             .filter(|setting| setting.requirement.and(given).is_possible())
             .take_while(|setting| !matches!(setting.action, Action::Legal | Action::Custom))
             .find(|setting| setting.requirement.follows_from(given))
@@ -84,14 +93,9 @@ impl Actions {
         key: (Conversion, ValueType),
         on: Features,
     ) -> Option<&Setting> {
-        in_force(self.extending_loads.get(&key)?, on)
+        let mut latest_first = self.extending_loads.get(&key)?.iter().rev();
+        latest_first.find(|setting| setting.requirement.holds(on))
     }
-}
-
-fn in_force(settings: &[Setting], features: Features) -> Option<&Setting> {
-    settings
-        .iter()
-        .rfind(|setting| setting.requirement.holds(features))
 }
 
 impl Setting {

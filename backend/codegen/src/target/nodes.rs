@@ -11,6 +11,12 @@ use crate::dag::Opcode;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TargetNode(u32);
 
+impl TargetNode {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Nodes {
     names: Vec<Name>,

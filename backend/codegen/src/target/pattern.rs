@@ -13,11 +13,11 @@ use super::expression::Expression;
 use super::features::{FeatureTable, Requirement};
 use super::fields::{Def, Loaded};
 use super::{ClassId, Hooks, Lookup, MachineOpcode, PhysReg};
-use crate::dag::{Condition, Opcode};
+use crate::dag::{ByOpcode, Condition, Opcode};
 
 pub(crate) struct Patterns {
     /// Best first.
-    by_root: FxHashMap<Opcode, Vec<Pattern>>,
+    by_root: ByOpcode<Pattern>,
     /// Whether any has a load below its root.
     pub(crate) can_fold_loads: bool,
 }
@@ -148,33 +148,26 @@ impl Patterns {
         let can_fold_loads = patterns
             .iter()
             .any(|pattern| pattern.source.has_load_below());
-        let mut by_root = FxHashMap::<_, Vec<_>>::default();
-        for pattern in patterns {
-            let root = match &pattern.source.test {
-                Test::Node(node) => node.opcode,
-                _ => Opcode::Constant,
-            };
-            by_root.entry(root).or_default().push(pattern);
-        }
         Ok(Self {
-            by_root,
+            by_root: patterns
+                .into_iter()
+                .map(|pattern| (pattern.root(), pattern))
+                .collect(),
             can_fold_loads,
         })
     }
 
     pub(crate) fn for_root(&self, opcode: Opcode) -> &[Pattern] {
-        self.by_root.get(&opcode).map_or(&[], Vec::as_slice)
+        self.by_root.get(opcode)
     }
 
     /// Those of each root opcode.
     pub(super) fn groups(&self) -> impl Iterator<Item = (Opcode, &[Pattern])> {
-        self.by_root
-            .iter()
-            .map(|(root, group)| (*root, group.as_slice()))
+        self.by_root.lists().map(|group| (group[0].root(), group))
     }
 
     pub(super) fn count(&self) -> usize {
-        self.by_root.values().map(Vec::len).sum()
+        self.by_root.lists().map(<[_]>::len).sum()
     }
 }
 
@@ -290,6 +283,14 @@ impl<'a, 'r> Reader<'a, 'r> {
                 .def
                 .error("a pattern's result must be an instruction or a register")),
         }
+    }
+}
+
+impl Pattern {
+    fn root(&self) -> Opcode {
+        self.source
+            .node()
+            .map_or(Opcode::Constant, |node| node.opcode)
     }
 }
 

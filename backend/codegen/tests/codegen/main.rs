@@ -11,6 +11,7 @@ mod lowering;
 mod node_kinds;
 #[path = "../../../../tests/oracle/random_ir/mod.rs"]
 mod random_ir;
+mod released;
 mod traces;
 
 use std::path::Path;

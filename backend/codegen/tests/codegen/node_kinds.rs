@@ -39,15 +39,22 @@ fn every_kind_of_helper_and_leaf_is_in_some_example() {
                  RegisterMask undef";
     let twinned = "Constant ConstantFP ConstantPool GlobalAddress GlobalTLSAddress FrameIndex \
                    JumpTable ExternalSymbol BlockAddress";
-    let twins = twinned.split(' ').flat_map(|name| [name.to_owned(), format!("Target{name}")]);
+    let twins = twinned
+        .split(' ')
+        .flat_map(|name| [name.to_owned(), format!("Target{name}")]);
     assert_has_all(&opcodes, plain.split(' ').map(str::to_owned).chain(twins));
 }
 
 #[test]
 fn every_type_action_is_a_named_step_of_some_example() {
     let traces = example_traces();
-    let steps = traces.iter().flat_map(|trace| &trace.stages).flat_map(|stage| &stage.steps);
-    let rules = steps.filter_map(|step| Some(step.rule.as_ref()?.to_string())).collect();
+    let steps = traces
+        .iter()
+        .flat_map(|trace| &trace.stages)
+        .flat_map(|stage| &stage.steps);
+    let rules = steps
+        .filter_map(|step| Some(step.rule.as_ref()?.to_string()))
+        .collect();
     let wanted = "promote-result expand-result soften-float soften-libcall soften-bits \
                   widen-vector split-vector scalarize-vector bit-loop jump-table";
     assert_has_all(&rules, wanted.split(' ').map(str::to_owned));
