@@ -222,7 +222,8 @@ fn assign_registers(
                 let output = bindings.get(output).filter(|it| it.role == Role::Output);
                 output.ok_or_else(|| unusable(constraint))?.homes.clone()
             }
-            _ => picker.pick(
+            (_, Some(_)) => return Err(unusable(constraint)),
+ _ => picker.pick(
                 &Constraint {
                     is_early,
                     ..*constraint

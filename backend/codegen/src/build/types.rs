@@ -9,7 +9,7 @@ use crate::dag::vector_of;
 use crate::fault::{Fault, Result};
 
 /// Legalization takes a value apart, so this bounds the nodes that one instruction can need.
-const MAX_VALUE_BITS: u64 = 1 << 16;
+const MAX_VALUE_BITS: u64 = 1 << 14;
 
 /// Real code handles large aggregates in memory, not as values.
 const MAX_MEMBERS: usize = 4096;
