@@ -68,6 +68,13 @@ fn leaf_value(node: &Node) -> Option<Phrase> {
                 _ => name.with(Role::Constant, format_args!("{offset:+}")),
             }
         }
+        Detail::Verbatim(text) if node.opcode.ends_with("ConstantFP") => {
+            Phrase::of(Role::Constant, text.trim_matches(['<', '>']))
+        }
+        // `<0>` alone would not say that it is a jump table.
+        Detail::Verbatim(text) if node.opcode.ends_with("JumpTable") => {
+            Phrase::of(Role::Symbol, format_args!("jump-table{text}"))
+        }
         other => Phrase::of(Role::Constant, other.to_string().trim()),
     })
 }

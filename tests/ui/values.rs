@@ -72,10 +72,11 @@ fn memory_is_an_input_and_a_branch_says_whether_it_is_taken() {
     let mut ui = Driver::open(
         "define i8 @f(ptr %p) {
            %byte = load i8, ptr %p
+           %odd = or i8 %byte, 1
            %is_zero = icmp eq i8 %byte, 0
            br i1 %is_zero, label %zero, label %other
          other:
-           ret i8 %byte
+           ret i8 %odd
          zero:
            ret i8 1
          }",

@@ -223,7 +223,7 @@ fn assign_registers(
                 output.ok_or_else(|| unusable(constraint))?.homes.clone()
             }
             (_, Some(_)) => return Err(unusable(constraint)),
- _ => picker.pick(
+            _ => picker.pick(
                 &Constraint {
                     is_early,
                     ..*constraint

@@ -48,7 +48,10 @@ fn what_is_not_supported_is_named_with_its_line() {
             "values of type `<vscale x 4 x i8>`",
         ),
         ("%r = load i65536, ptr %p", "values of type `i65536`"),
-        ("%r = call i32 asm \"$0\", \"=0,0\"(i32 %n)", "the constraint `=0` for this operand of inline assembly"),
+        (
+            "%r = call i32 asm \"$0\", \"=0,0\"(i32 %n)",
+            "the constraint `=0` for this operand of inline assembly",
+        ),
         ("%r = load ppc_fp128, ptr %p", "values of type `ppc_fp128`"),
         (
             "%r = load <4096 x i64>, ptr %p",

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use dagdbg_codegen::{BuiltinTarget, Options};
 use dagdbg_ir::Module;
-use dagdbg_trace::{FunctionTrace, State};
+use dagdbg_trace::{Change, FunctionTrace};
 
 use crate::traces_with;
 
@@ -29,10 +29,17 @@ fn assert_has_all(found: &BTreeSet<String>, wanted: impl Iterator<Item = String>
 #[test]
 fn every_kind_of_helper_and_leaf_is_in_some_example() {
     let mut opcodes = BTreeSet::new();
-    for stage in example_traces().iter().flat_map(|trace| &trace.stages) {
-        if let State::Dags(dags) = &stage.state {
-            let nodes = dags.iter().flat_map(|state| state.graph.nodes());
-            opcodes.extend(nodes.map(|node| node.opcode.to_string()));
+    let traces = example_traces();
+    let steps = traces
+        .iter()
+        .flat_map(|trace| &trace.stages)
+        .flat_map(|stage| &stage.steps);
+    for change in steps.flat_map(|step| &step.changes) {
+        if let Change::Node {
+            after: Some(node), ..
+        } = change
+        {
+            opcodes.insert(node.opcode.to_string());
         }
     }
     let plain = "EntryToken TokenFactor merge_values BasicBlock ValueType seteq setolt Register \
