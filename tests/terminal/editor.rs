@@ -27,6 +27,8 @@ fn started(editor: &str, program: &str, arguments: &[&str]) -> (TempDir, Pty) {
     command.env("EDITOR", "false");
     let mut pty = Pty::spawn(command);
     pty.wait_for("q quit");
+    // The hints come before the function does, and until then there is nothing to edit.
+    pty.wait_for("History");
     (folder, pty)
 }
 
