@@ -5,7 +5,7 @@ use dagdbg_ir::{BlockId, InstructionKind, Operand, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builder, FunctionInfo};
-use crate::dag::{Opcode, Payload, Value, result};
+use crate::dag::{Opcode, Value, result};
 
 impl FunctionInfo<'_> {
     /// For each argument, the `alloca` that holds it before anything else touches that, with the
@@ -38,9 +38,7 @@ impl Builder<'_, '_> {
     /// load's chain, which must come before any other store to the slot.
     pub(super) fn elide_copy(&mut self, argument: Value, alloca: ValueId) -> Option<Value> {
         let [_, address] = self.dag.matches(argument, Opcode::Load)?;
-        let Payload::Frame(slot) = self.dag[address.node].payload else {
-            return None;
-        };
+        let slot = self.dag.as_stack_object(address)?;
         let (object, frame) = (
             self.info.stack_objects.get_mut(&alloca)?,
             &mut self.dag.frame,

@@ -210,7 +210,6 @@ impl<'a> Builder<'_, 'a> {
             _ => return Ok(magnitude),
         };
         let sign = self.dag.sign_mask(signed);
-        let flipped = self.dag.binary(Xor, magnitude, sign);
-        Ok(self.dag.binary(Sub, flipped, sign))
+        Ok(self.dag.with_sign(magnitude, sign))
     }
 }

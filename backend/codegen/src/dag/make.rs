@@ -203,6 +203,12 @@ impl Dag<'_> {
         self.shift(Opcode::Sra, value, self.bits(value) - 1)
     }
 
+    /// `-value` where `sign` is all ones, and `value` where it is zero.
+    pub(crate) fn with_sign(&mut self, value: Value, sign: Value) -> Value {
+        let flipped = self.binary(Opcode::Xor, value, sign);
+        self.binary(Opcode::Sub, flipped, sign)
+    }
+
     /// Extends or truncates, whichever reaches `ty`.
     pub(crate) fn resize(&mut self, extension: Extension, value: Value, ty: ValueType) -> Value {
         let is_wider = bits_of(ty) > self.bits(value);

@@ -48,9 +48,8 @@ fn arithmetic(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
     if opcode == Abs {
         let [value] = dag.operands(node);
         let sign = dag.sign_mask(value);
-        let flipped = dag.binary(Xor, value, sign);
         return one(
-            dag.binary(Sub, flipped, sign),
+            dag.with_sign(value, sign),
             "a negation that the sign bit switches on",
         );
     }

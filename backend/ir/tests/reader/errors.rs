@@ -188,6 +188,7 @@ cases! { in_function;
         => "`%x` may be used here before its definition on line 4 has run",
     phi_value_from_later: "br label %a\na: %x = phi i32 [ «%x», %entry ]\nret i32 0"
         => "`%x` may be used here before its definition on line 4 has run",
-    invoke_result_after_unwinding: "%x = invoke i32 %p() to label %a unwind label %b\nb: landingpad i8 cleanup\nbr label %a\na: ret i32 «%x»"
+    invoke_result_after_unwinding: "%x = invoke i32 %p() to label %a unwind label %b\n\
+        b: landingpad i8 cleanup\nbr label %a\na: ret i32 «%x»"
         => "`%x` may be used here before its definition on line 3 has run",
 }

@@ -153,8 +153,7 @@ fn shift_significand(dag: &mut Dag<'_>, mut float: Value, ty: ValueType) -> Valu
 
     let sign = dag.sign_mask(bits);
     let sign = dag.resize(Extension::Sign, sign, wide);
-    let flipped = dag.binary(Xor, magnitude, sign);
-    let integer = dag.binary(Sub, flipped, sign);
+    let integer = dag.with_sign(magnitude, sign);
     dag.truncate(integer, ty)
 }
 
