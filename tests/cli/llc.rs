@@ -3,6 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::Workspace;
 
@@ -151,6 +154,34 @@ fn a_timeout_is_status_3() {
     let output = workspace().run("dump logs/shift.ll --llc mock/llc --timeout 0.2 -- --then=hang");
     assert_eq!(output.status, Some(3));
     assert!(output.stderr.contains("timed out"), "{output:?}");
+}
+
+fn wait_until(what: &str, holds: impl Fn() -> bool) {
+    /// Only ends a test that would otherwise hang.
+    const GIVE_UP: Duration = Duration::from_secs(60);
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < GIVE_UP, "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn no_signal_leaves_llcs_files_behind() {
+    for signal in [Signal::TERM, Signal::HUP, Signal::KILL] {
+        let workspace = workspace();
+        let folder = workspace.path("temporary");
+        fs::create_dir(&folder).unwrap();
+        let line = "dump logs/shift.ll --llc mock/llc --timeout 600 -- --words=words --then=hang";
+        let mut command = workspace.command(line);
+        let mut dagdbg = command.env("TMPDIR", &folder).spawn().unwrap();
+        wait_until("llc", || workspace.path("words").exists());
+        let is_empty = || fs::read_dir(&folder).unwrap().next().is_none();
+        assert!(!is_empty());
+        kill_process(Pid::from_child(&dagdbg), signal).unwrap();
+        dagdbg.wait().unwrap();
+        wait_until("the files to go", is_empty);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::{Output, Workspace, llc};
 /// The same text, saved in each way that should make no difference.
 fn variants(text: &str, comment: &str) -> Vec<(&'static str, Vec<u8>)> {
     let windows = text.replace('\n', "\r\n");
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         let marked = format!("\u{feff}{windows}");
         marked.encode_utf16().flat_map(bytes).collect()
     };
@@ -19,6 +19,7 @@ fn variants(text: &str, comment: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("BOM", format!("\u{feff}{text}").into()),
         ("UTF-16 LE", utf16(u16::to_le_bytes)),
         ("UTF-16 BE", utf16(u16::to_be_bytes)),
+        ("UTF-16 without a mark", utf16(u16::to_le_bytes)[2..].into()),
         ("tabs", text.replace("\n  ", "\n\t").into()),
         (
             "no-break spaces",
@@ -66,6 +67,17 @@ fn the_way_a_description_was_saved_makes_no_difference() {
     for (way, bytes) in variants(&here.read("mine.td"), "//") {
         here.write("odd.td", bytes);
         assert_eq!(here.output("asm several.ll -t odd.td"), expected, "{way}");
+    }
+}
+
+#[test]
+fn the_way_a_log_was_saved_makes_no_difference() {
+    let here = llc::workspace();
+    let expected = here.output("dump logs/scale.log -s isel");
+    for (way, bytes) in variants(&here.read("logs/scale.log"), ";") {
+        here.write("odd", bytes);
+        assert_eq!(here.output("dump odd -s isel"), expected, "{way}");
+        assert_eq!(here.output("dump - -s isel < odd"), expected, "{way}");
     }
 }
 

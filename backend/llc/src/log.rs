@@ -1,6 +1,7 @@
 //! Logs that someone already has.
 
 mod crash;
+mod encoding;
 mod index;
 mod reader;
 mod recognize;
@@ -13,13 +14,13 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use dagdbg_trace::{FunctionTrace, Name};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(crate) use reader::Reader;
 pub(crate) use recording::Ending;
 
 use crate::IselTable;
 use crate::syntax::text::{clean, read_line};
+use encoding::decoded;
 use index::{Entry, Index};
 
 const BUFFER_SIZE: usize = 256 << 10;
@@ -48,9 +49,8 @@ impl Log {
     /// Indexes the file at `path`.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
-        let mut mark = [0; 2];
-        let can_seek = file.metadata()?.is_file() && file.read_at(&mut mark, 0).is_ok();
-        if can_seek && !matches!(mark, [0xff, 0xfe] | [0xfe, 0xff]) {
+        let can_seek = file.metadata()?.is_file();
+        if can_seek && encoding::is_plain(FileAt(&file, 0)).unwrap_or(false) {
             Self::index(file)
         } else {
             Self::read(file)
@@ -61,7 +61,7 @@ impl Log {
     /// end, or until it shows a loop that would never end.
     pub fn read(input: impl Read) -> io::Result<Self> {
         let file = tempfile::tempfile()?;
-        let mut input = BufReader::new(decoded(input).take(MAX_STREAM_SIZE));
+        let mut input = BufReader::new(decoded(input)?.take(MAX_STREAM_SIZE));
         let mut copy = BufWriter::new(&file);
         let mut index = Index::default();
         let mut line = Vec::new();
@@ -75,10 +75,8 @@ impl Log {
             } else if stage.end - stage.start > patience {
                 patience *= 4;
                 copy.flush()?;
-                if read_parts(&file, Name::default(), &[stage])?
-                    .recording
-                    .is_looping()
-                {
+                let reader = read_parts(&file, Name::default(), &[stage])?;
+                if reader.recording.is_looping() {
                     break;
                 }
             }
@@ -131,13 +129,6 @@ fn read_parts(file: &File, function: Name, parts: &[Range<u64>]) -> io::Result<R
         }
     }
     Ok(reader)
-}
-
-/// UTF-16, as PowerShell writes it, becomes UTF-8. Anything else passes unchanged.
-fn decoded(input: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .build(input)
 }
 
 /// Reads from an offset of its own, so that several threads can share the file.

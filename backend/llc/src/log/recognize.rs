@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::decoded;
+use super::encoding::decoded;
 use crate::dag::Report;
 use crate::syntax::heading::Heading;
 use crate::syntax::node::split_label;
@@ -22,7 +22,7 @@ pub(super) fn read_start(mut input: impl Read) -> io::Result<(bool, Vec<u8>)> {
     input.by_ref().take(START_SIZE).read_to_end(&mut start)?;
     let mut text = Vec::new();
     // What could be decoded is enough to go by.
-    let _ = decoded(start.as_slice()).read_to_end(&mut text);
+    let _ = decoded(start.as_slice()).and_then(|mut start| start.read_to_end(&mut text));
     let mut lines = text.split(|&byte| byte == b'\n');
     if lines.any(|line| is_only_in_logs(&clean(line))) {
         return Ok((true, start));

@@ -36,9 +36,9 @@ pub(crate) fn clean(line: &[u8]) -> Cow<'_, str> {
                     characters.find(|last| ('@'..='~').contains(last));
                 }
             }
-            '\u{a0}' => cleaned.push(' '),
-            '\u{feff}' | '\r' => {}
+            '\u{200b}' | '\u{feff}' | '\r' => {}
             '\t' => cleaned.push('\t'),
+            _ if character.is_whitespace() && !character.is_ascii() => cleaned.push(' '),
             _ if character.is_control() => cleaned.push(char::REPLACEMENT_CHARACTER),
             _ => cleaned.push(character),
         }
