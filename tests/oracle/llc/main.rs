@@ -4,9 +4,18 @@ mod check;
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
 mod invariants;
 mod program;
+#[path = "../../terminal/pty.rs"]
+#[expect(dead_code, reason = "the terminal's own tests use the rest")]
+mod pty;
+#[path = "../../manual/readme.rs"]
+mod readme;
 mod round_trip;
+#[path = "../../manual/shell.rs"]
+mod shell;
 mod through_gdb;
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -55,4 +64,14 @@ fn record(llc: &Path, text: &str, options: &[&str]) -> Vec<FunctionTrace> {
         .collect();
     traces.iter().for_each(invariants::check);
     traces
+}
+
+#[test]
+fn the_readme_commands_that_need_llvm_work() {
+    let shell = shell::Shell::new();
+    // A link would not do, since the stand-in tells its version by its name.
+    let script = format!("#!/bin/sh\nexec '{}' \"$@\"", with_assertions(22).display());
+    fs::write(shell.path("bin/llc"), script).unwrap();
+    fs::set_permissions(shell.path("bin/llc"), PermissionsExt::from_mode(0o755)).unwrap();
+    readme::run_commands(readme::Needs::Llvm, &shell);
 }
