@@ -43,7 +43,7 @@ fn allocate(function: &mut MachineFunction<'_>) -> Result<()> {
     if optimize {
         constants::make_in_place_of_copies(function);
     }
-    let mut liveness = Liveness::compute(function);
+    let mut liveness = Liveness::compute(function)?;
     if optimize {
         coalesce::run(function, &mut liveness);
     }

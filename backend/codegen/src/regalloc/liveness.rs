@@ -6,8 +6,13 @@ use dagdbg_trace::{BlockNumber, InstructionId};
 
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, Slot, WRITE};
 use super::loops::{Flow, index};
+use crate::fault::{Fault, Result};
 use crate::machine::{MachineFunction, Operand, Reg, RegOperand, VirtReg};
 use crate::target::PhysReg;
+
+/// How many blocks the values may be live in, summed over all values. That can grow with the square
+/// of a function's size.
+const MAX_LIVE_BLOCKS: usize = 50_000_000;
 
 pub(super) struct Liveness {
     pub(super) flow: Flow,
@@ -32,7 +37,7 @@ pub(super) fn moment_of(operand: RegOperand, slot: Slot) -> Slot {
 }
 
 impl Liveness {
-    pub(super) fn compute(function: &MachineFunction<'_>) -> Self {
+    pub(super) fn compute(function: &MachineFunction<'_>) -> Result<Self> {
         let mut liveness = Self {
             flow: Flow::of(function),
             intervals: Vec::new(),
@@ -53,8 +58,8 @@ impl Liveness {
         for block in function.layout() {
             liveness.scan(function, block, &mut scan);
         }
-        liveness.extend_across_blocks(function, scan.live_ins);
-        liveness
+        liveness.extend_across_blocks(function, scan.live_ins)?;
+        Ok(liveness)
     }
 
     pub(super) fn slot(&self, id: InstructionId) -> Slot {
@@ -147,12 +152,13 @@ impl Liveness {
         &mut self,
         function: &MachineFunction<'_>,
         mut live_ins: Vec<(VirtReg, BlockNumber)>,
-    ) {
+    ) -> Result<()> {
         live_ins.sort_unstable();
         // Each holds the register that it was last set for, which saves clearing them.
         let mut live_out = vec![None; self.spans.len()];
         let mut last_access = vec![(None, 0); self.spans.len()];
         let mut needing = Vec::new();
+        let mut live_blocks = 0;
         for blocks in live_ins.chunk_by(|a, b| a.0 == b.0) {
             let register = blocks[0].0;
             let interval = &mut self.intervals[register.index()];
@@ -179,8 +185,16 @@ impl Liveness {
                     }
                 }
             }
+            live_blocks += interval.ranges.len();
+            if live_blocks > MAX_LIVE_BLOCKS {
+                let what = format!("values that are live in over {MAX_LIVE_BLOCKS} blocks in all");
+                return Err(Fault::unsupported(what));
+            }
             interval.normalize();
+            // It had a range for each block, and most have been joined.
+            interval.ranges.shrink_to_fit();
         }
+        Ok(())
     }
 }
 

@@ -46,3 +46,21 @@ fn a_long_chain_of_blocks_gets_far_branches() {
             .any(|line| line == "br #.LBB0_1")
     );
 }
+
+#[test]
+fn very_many_values_across_very_many_blocks_are_refused() {
+    const COUNT: usize = 7_200;
+    let mut ir = String::from("define void @f(ptr %p) {\n");
+    for index in 0..COUNT {
+        writeln!(ir, "%v{index} = load volatile i32, ptr %p").unwrap();
+    }
+    for index in 0..COUNT {
+        writeln!(ir, "br label %b{index}\nb{index}:").unwrap();
+    }
+    for index in 0..COUNT {
+        writeln!(ir, "store volatile i32 %v{index}, ptr %p").unwrap();
+    }
+    let trace = trace(&builtin("riscv32"), &format!("{ir}ret void\n}}"));
+    let message = trace.failure.unwrap().message;
+    assert!(message.contains("live in over"), "{message}");
+}
