@@ -33,14 +33,27 @@ impl MachineFunction<'_> {
     /// Checks each instruction against its definition. A description can get this wrong, so it is
     /// checked even when the other rules are not.
     pub(crate) fn verify_operands(&self) -> Result<()> {
-        for id in self.all_instructions() {
-            if let Some(problem) = self.operand_problem(&self[id]) {
-                return Err(
-                    Fault::target(format!("{problem}: {}", self.show(id))).at_instruction(id)
-                );
+        for block in self.layout() {
+            let mut previous = None;
+            for id in self.instructions(block) {
+                let problem = (self.operand_problem(&self[id]))
+                    .or_else(|| self.terminator_problem(previous?, id));
+                if let Some(problem) = problem {
+                    let message = format!("{problem}: {}", self.show(id));
+                    return Err(Fault::target(message).at_instruction(id));
+                }
+                previous = Some(id);
             }
         }
         Ok(())
+    }
+
+    fn terminator_problem(&self, previous: InstructionId, id: InstructionId) -> Option<String> {
+        let ends_block = |id| self.is(id, Properties::TERMINATOR);
+        (ends_block(previous) && !ends_block(id)).then(|| {
+            let name = &self.context.target.instructions[self[previous].opcode].name;
+            format!("{name} has `isTerminator`, but the instruction after it does not")
+        })
     }
 
     fn operand_problem(&self, instruction: &Instruction) -> Option<String> {
@@ -108,14 +121,7 @@ impl MachineFunction<'_> {
     ) -> Option<&'static str> {
         let previous = previous?;
         let is_phi = |id: InstructionId| self[id].opcode == MachineOpcode::PHI;
-        if is_phi(id) && !is_phi(previous) {
-            Some("a PHI follows another instruction")
-        } else if self.is(previous, Properties::TERMINATOR) && !self.is(id, Properties::TERMINATOR)
-        {
-            Some("an instruction follows a terminator")
-        } else {
-            None
-        }
+        (is_phi(id) && !is_phi(previous)).then_some("a PHI follows another instruction")
     }
 
     fn broken_edges(

@@ -243,3 +243,11 @@ fn hooks_name_what_they_miss() {
         "the hooks that this target borrows need the Instruction `PseudoJump`"
     );
 }
+
+#[test]
+fn a_terminator_in_the_middle_of_a_block_is_the_descriptions_fault() {
+    let target = edited("def SUB :", "let isTerminator = 1 in def SUB :").unwrap();
+    let failure = compile(&target, "sub i32 %a, %b").failure.unwrap();
+    assert_eq!(failure.kind, FailureKind::Target);
+    assert!(failure.message.starts_with("SUB has `isTerminator`"));
+}
