@@ -1,6 +1,7 @@
 //! Acting on the command line: one module per command.
 
 mod asm;
+mod blocks;
 mod check;
 mod debug;
 mod diff;
@@ -13,7 +14,7 @@ mod record;
 mod target;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -73,6 +74,20 @@ impl CompileArgs {
         let program = load(&self.request(input)?, on_read)?;
         if let Some(note) = &program.overview().note {
             console::note(note);
+        }
+        Ok(program)
+    }
+
+    /// Like [`load`](Self::load), for a command that is to write `output`.
+    fn load_for_writing(&self, output: Option<&Path>) -> Result<Arc<dyn Program>, Problem> {
+        // Whatever standard input was redirected from is an input too.
+        let mut inputs = vec![PathBuf::from("/dev/stdin")];
+        let program = self.load(&mut |path| inputs.push(path.to_owned()))?;
+        let is_input =
+            |path: &&Path| path.is_file() && inputs.iter().any(|input| files::is_same(input, path));
+        if let Some(output) = output.filter(is_input) {
+            let message = format!("{} is an input, so it is not overwritten", output.display());
+            return Err(Problem::new(message));
         }
         Ok(program)
     }

@@ -188,7 +188,7 @@ pub(crate) fn load_while(
 }
 
 /// Several notes as one.
-fn join_notes(notes: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+pub(crate) fn join_notes(notes: impl IntoIterator<Item = Option<String>>) -> Option<String> {
     let notes = notes.into_iter().flatten();
     notes.reduce(|first, second| format!("{first}; {second}"))
 }
@@ -216,6 +216,12 @@ impl Overview {
             .or_else(|| position(name.strip_prefix('@')?))
             .map(FunctionIndex)
             .ok_or_else(|| Problem::unknown("function", name, &self.functions))
+    }
+
+    /// Why a function did not compile, if it did not.
+    pub(crate) fn failure(&self, trace: &FunctionTrace) -> Option<Problem> {
+        let failure = trace.failure.as_ref()?;
+        Some(Problem::of_failure(&self.file, trace, failure))
     }
 
     /// Fails if there is nothing to show.

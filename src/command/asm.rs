@@ -1,7 +1,6 @@
 //! `dagdbg asm`.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
 
 use super::{Outcome, parallel};
 use crate::cli::AsmArgs;
@@ -11,15 +10,8 @@ use crate::producer::{Assembled, FunctionIndex, Interest, Program};
 use crate::{console, files};
 
 pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
-    // Whatever standard input was redirected from is an input too.
-    let mut inputs = vec![PathBuf::from("/dev/stdin")];
-    let program = arguments
-        .compile
-        .load(&mut |path| inputs.push(path.to_owned()))?;
     let output = arguments.output.as_deref().filter(|path| *path != "-");
-    if let Some(output) = output {
-        refuse_to_overwrite(output, &inputs)?;
-    }
+    let program = arguments.compile.load_for_writing(output)?;
 
     let whole = match arguments.compile.function {
         None => assemble_whole(&*program)?,
@@ -77,37 +69,18 @@ fn report_whole_failure(
     let trace = index
         .map(|index| program.trace(index, &Interest::default()))
         .transpose()?;
-    let own = trace.and_then(|trace| {
-        Some(Problem::of_failure(
-            &overview.file,
-            &trace,
-            trace.failure.as_ref()?,
-        ))
-    });
-    console::report(
-        &own.unwrap_or_else(|| Problem::new(format!("llc failed on {}: {message}", overview.file))),
-    );
+    let own = trace.and_then(|trace| overview.failure(&trace));
+    let general = || Problem::new(format!("llc failed on {}: {message}", overview.file));
+    console::report(&own.unwrap_or_else(general));
     Ok(Outcome::BackendFailed)
-}
-
-pub(super) fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Problem> {
-    if output.is_file() && inputs.iter().any(|input| files::is_same(input, output)) {
-        let message = format!("{} is an input, so it is not overwritten", output.display());
-        return Err(Problem::new(message));
-    }
-    Ok(())
 }
 
 fn report_failures(program: &dyn Program, failed: &[FunctionIndex]) -> Result<Outcome, Problem> {
     for &index in failed {
         let trace = program.trace(index, &Interest::default())?;
-        console::report(&match &trace.failure {
-            Some(failure) => Problem::of_failure(&program.overview().file, &trace, failure),
-            None => Problem::new(format!(
-                "`{}` fails only while it is not recorded",
-                trace.name
-            )),
-        });
+        let name = &trace.name;
+        let elusive = || Problem::new(format!("`{name}` fails only while it is not recorded"));
+        console::report(&program.overview().failure(&trace).unwrap_or_else(elusive));
     }
     match failed {
         [] => Ok(Outcome::Success),

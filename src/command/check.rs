@@ -1,18 +1,15 @@
 //! `dagdbg check`.
 
-use std::cmp::Reverse;
+mod report;
 
-use dagdbg_check::{Checker, Finding, Tally, Verdict};
-use dagdbg_trace::{BlockFilter, DagId, FunctionTrace};
+use dagdbg_check::{Checker, Tally, Verdict};
+use dagdbg_trace::BlockFilter;
 
-use super::{Outcome, parallel};
+use super::{Outcome, blocks, parallel};
 use crate::cli::CheckArgs;
 use crate::console;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program};
-
-/// The summary names no more of the nodes that kept blocks from being checked.
-const MAX_MYSTERIES: usize = 12;
 
 /// What came of one function.
 struct Checked {
@@ -47,10 +44,8 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Outcome, Problem> {
         console::print(&function.reports.concat())?;
     }
     failures.iter().copied().for_each(console::report);
-    console::print(&summary(
-        &tally,
-        checked.iter().all(|it| it.covers_selection),
-    ))?;
+    let covers_selection = checked.iter().all(|it| it.covers_selection);
+    console::print(&report::summary(&tally, covers_selection))?;
     Ok(match (tally.failed, failures.len()) {
         (0, 0) => Outcome::Success,
         (0, _) => Outcome::BackendFailed,
@@ -65,19 +60,17 @@ fn check(
 ) -> Result<Checked, Problem> {
     let trace = program.trace(function, &Interest::default())?;
     let checker = Checker::new(&trace);
-    let dags = (0..trace.dags.len() as u32).map(DagId);
-    let dags = dags.filter(|dag| filter.is_none_or(|filter| filter.matches(&trace, *dag)));
+    let dags = blocks::chosen(&trace, filter);
     let verdicts: Vec<_> = dags.map(|dag| checker.block(dag)).collect();
     let reports = verdicts.iter().filter_map(|verdict| match verdict {
-        Verdict::Failed(finding) => Some(report(&trace, finding)),
+        Verdict::Failed(finding) => Some(report::finding(&trace, finding)),
         _ => None,
     });
-    let (file, failure) = (&program.overview().file, trace.failure.as_ref());
     Ok(Checked {
         reports: reports.collect(),
         verdicts,
         covers_selection: checker.covers_selection(),
-        failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
+        failure: program.overview().failure(&trace),
         notes: match trace.dags.is_empty() {
             true => trace.notes.clone(),
             false => Vec::new(),
@@ -89,80 +82,7 @@ fn nothing_to_check(filter: Option<BlockFilter>, checked: &[Checked]) -> Problem
     let problem = Problem::new("the run has no DAGs, so there is nothing to check");
     match (filter, checked.iter().find_map(|it| it.notes.first())) {
         (_, Some(note)) => problem.with_help(note),
-        (Some(block), None) => Problem::new(format!("there is no block `{block}`")),
+        (Some(block), None) => blocks::none_matches(&block),
         (None, None) => problem,
     }
-}
-
-fn report(trace: &FunctionTrace, finding: &Finding) -> String {
-    let block = &trace.dags[finding.dag.0 as usize];
-    let place = format!("bb.{} {}", block.number.0, trace.label(block));
-    let stage = &trace.stages[finding.moment.stage];
-    let step = finding.moment.step.map(|position| &stage.steps[position]);
-    let rule = step.and_then(|step| {
-        let (rule, location) = (step.rule.as_ref()?, step.location.as_ref());
-        Some(location.map_or(rule.to_string(), |it| format!("{rule}, at {it}")))
-    });
-    let line = finding.node.as_ref().and_then(|(id, _)| {
-        let mut graphs = trace.stages.iter().filter_map(|it| it.dag(finding.dag));
-        let origin = graphs.find_map(|state| state.graph.node(*id))?.origin?;
-        let (number, text) = trace.source_line(origin.line)?;
-        Some(format!("line {number}: {}", text.trim()))
-    });
-    let (inputs, difference) = (finding.inputs.to_string(), &finding.difference);
-    let side = |value: &str| Some(format!("{}: {value}", difference.subject));
-    let doubt = if step.is_some() { "" } else { " (inferred)" };
-    let rows = [
-        ("rule", rule),
-        ("reason", step.map(|step| step.reason.to_string())),
-        (
-            "node",
-            finding
-                .node
-                .as_ref()
-                .map(|(_, line)| format!("{line}{doubt}")),
-        ),
-        (
-            "became",
-            finding.replacement.as_ref().map(|(_, line)| line.clone()),
-        ),
-        ("from", line),
-        (
-            "input",
-            Some(if inputs.is_empty() {
-                "any".to_owned()
-            } else {
-                inputs
-            }),
-        ),
-        ("before", side(&difference.before)),
-        ("after", side(&difference.after)),
-    ];
-    let rows = rows.map(|(label, text)| text.map(|text| format!("  {label:<7} {text}\n")));
-    let rows: String = rows.into_iter().flatten().collect();
-    let (function, place, stage) = (&trace.name, place.trim_end(), &stage.name);
-    format!("=== {function}, {place}: {stage} changes what the block does\n{rows}\n")
-}
-
-fn summary(tally: &Tally, covers_selection: bool) -> String {
-    let mut mysteries: Vec<_> = tally.not_checked.iter().collect();
-    mysteries.sort_by_key(|(_, count)| Reverse(**count));
-    let others = mysteries.split_off(mysteries.len().min(MAX_MYSTERIES));
-    let others: usize = others.iter().map(|(_, count)| **count).sum();
-    let mut text = format!("{tally}\n");
-    for (name, count) in mysteries {
-        text += &format!("  {count} not checked: {name}\n");
-    }
-    if others > 0 {
-        text += &format!("  {others} not checked: other nodes\n");
-    }
-    text += match covers_selection {
-        true => "Covered: each step from build to isel. Later stages are left to the verifiers.\n",
-        false => {
-            "Covered: from build up to isel, since this run does not say what its instructions do.\n\
-             That stage and the later ones are left to the verifiers.\n"
-        }
-    };
-    let trials = Checker::TRIALS;
-    text + &format!("Each block ran on {trials} inputs. This is testing, not proof.\n")
 }

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use dagdbg_trace::{BlockFilter, Document, Format, FunctionTrace, Selection};
 use rayon::prelude::*;
 
-use super::Outcome;
+use super::{Outcome, blocks};
 use crate::cli::{DumpArgs, DumpFormat, PlaceArgs};
 use crate::console::{self, Progress};
 use crate::problem::{Problem, stage_named};
@@ -26,6 +26,16 @@ enum Part {
     OtherBlocks(Vec<String>),
 }
 
+/// The output, and what has come of the parts so far.
+struct Printer {
+    document: Document<io::StdoutLock<'static>>,
+    outcome: Outcome,
+    has_printed: bool,
+    other_blocks: BTreeSet<String>,
+    /// Many functions have the same note, which is told once.
+    notes: BTreeSet<String>,
+}
+
 pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
     let program = arguments.compile.load(&mut |_| {})?;
     program.overview().require_functions()?;
@@ -35,11 +45,7 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
         producer::check_all(&*program)?;
     }
 
-    let mut document = Document::new(arguments.format.into(), io::stdout().lock());
-    let mut outcome = Outcome::Success;
-    let mut other_blocks = BTreeSet::new();
-    let mut has_printed = false;
-    let mut told = BTreeSet::new();
+    let mut printer = Printer::new(arguments.format.into());
     let progress = Progress::counting("compiling", functions.len());
     for batch in functions.chunks(BATCH_PER_JOB * rayon::current_num_threads()) {
         let parts = batch
@@ -50,31 +56,48 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
         if io::stdout().is_terminal() {
             progress.end();
         }
-        for part in parts {
-            match part {
-                Part::OtherBlocks(labels) => other_blocks.extend(labels),
-                Part::Printed {
-                    text,
-                    notes,
-                    failure,
-                } => {
-                    has_printed = true;
-                    if let Err(error) = document.push(&console::printable(&text)) {
-                        return console::written(Err(error)).map(|()| outcome);
-                    }
-                    let fresh = notes.iter().filter(|&note| told.insert(note.clone()));
-                    fresh.for_each(|note| console::note(note));
-                    if let Some(failure) = failure {
-                        console::report(&failure);
-                        outcome = Outcome::BackendFailed;
-                    }
-                }
-            }
+        if let Err(error) = parts.into_iter().try_for_each(|part| printer.print(part)) {
+            return console::written(Err(error)).map(|()| printer.outcome);
         }
     }
     match &arguments.place.block {
-        Some(block) if !has_printed => Err(Problem::unknown("block", block, other_blocks)),
-        _ => console::written(document.finish()).map(|()| outcome),
+        Some(block) if !printer.has_printed => {
+            Err(Problem::unknown("block", block, printer.other_blocks))
+        }
+        _ => console::written(printer.document.finish()).map(|()| printer.outcome),
+    }
+}
+
+impl Printer {
+    fn new(format: Format) -> Self {
+        Self {
+            document: Document::new(format, io::stdout().lock()),
+            outcome: Outcome::Success,
+            has_printed: false,
+            other_blocks: BTreeSet::new(),
+            notes: BTreeSet::new(),
+        }
+    }
+
+    fn print(&mut self, part: Part) -> io::Result<()> {
+        match part {
+            Part::OtherBlocks(names) => self.other_blocks.extend(names),
+            Part::Printed {
+                text,
+                notes,
+                failure,
+            } => {
+                self.has_printed = true;
+                self.document.push(&console::printable(&text))?;
+                let fresh = notes.iter().filter(|&note| self.notes.insert(note.clone()));
+                fresh.for_each(|note| console::note(note));
+                if let Some(failure) = failure {
+                    console::report(&failure);
+                    self.outcome = Outcome::BackendFailed;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -85,16 +108,15 @@ fn part(
 ) -> Result<Part, Problem> {
     let trace = program.trace(index, &Interest::default())?;
     let selection = selection(&trace, &arguments.place)?;
-    let file = &program.overview().file;
-    let failure = trace.failure.as_ref();
+    let failure = program.overview().failure(&trace);
     let lacks_block = |filter: &BlockFilter| !filter.matches_any(&trace);
     if failure.is_none() && selection.block.as_ref().is_some_and(lacks_block) {
-        return Ok(Part::OtherBlocks(labels(&trace)));
+        return Ok(Part::OtherBlocks(blocks::names(&trace)));
     }
     Ok(Part::Printed {
         text: Format::from(arguments.format).render(&trace, &selection),
         notes: trace.notes.clone(),
-        failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
+        failure,
     })
 }
 
@@ -107,16 +129,6 @@ fn selection(trace: &FunctionTrace, place: &PlaceArgs) -> Result<Selection, Prob
         .map(|name| stage_named(trace, name))
         .transpose()?;
     Ok(selection)
-}
-
-fn labels(trace: &FunctionTrace) -> Vec<String> {
-    let blocks = trace.dags.iter();
-    blocks
-        .map(|block| match trace.label(block) {
-            "" => format!("bb.{}", block.number.0),
-            label => label.to_owned(),
-        })
-        .collect()
 }
 
 impl From<DumpFormat> for Format {

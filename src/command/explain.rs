@@ -2,7 +2,7 @@
 
 use dagdbg_trace::{BlockFilter, DagId, Item, NodeId, Spot, Timeline};
 
-use super::Outcome;
+use super::{Outcome, blocks};
 use crate::cli::{CompileArgs, ExplainArgs};
 use crate::console::Progress;
 use crate::problem::Problem;
@@ -21,11 +21,9 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
     let functions = arguments.compile.functions(&*program)?;
     let progress = Progress::counting("compiling", functions.len());
     for function in functions {
-        let timeline =
-            Timeline::new(progress.count(program.trace(function, &Interest::default()))?);
-        let trace = timeline.trace();
-        let dags = (0..trace.dags.len() as u32).map(DagId);
-        for dag in dags.filter(|dag| filter.as_ref().is_none_or(|it| it.matches(trace, *dag))) {
+        let trace = progress.count(program.trace(function, &Interest::default()))?;
+        let timeline = Timeline::new(trace);
+        for dag in blocks::chosen(timeline.trace(), filter.as_ref()) {
             has_block = true;
             if let Some(text) = explanation(&timeline, dag, id) {
                 let gap = if has_printed { "\n" } else { "" };
@@ -33,18 +31,14 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
                 has_printed = true;
             }
         }
-        if let Some(failure) = &trace.failure {
-            console::report(&Problem::of_failure(
-                &program.overview().file,
-                trace,
-                failure,
-            ));
+        if let Some(failure) = program.overview().failure(timeline.trace()) {
+            console::report(&failure);
             outcome = Outcome::BackendFailed;
         }
     }
     match filter {
         _ if has_printed => Ok(outcome),
-        Some(block) if !has_block => Err(Problem::new(format!("there is no block `{block}`"))),
+        Some(block) if !has_block => Err(blocks::none_matches(&block)),
         _ => Err(Problem::new(format!("there is no node {id}"))
             .with_help("`dagdbg dump` shows each node with its id")),
     }
@@ -75,14 +69,7 @@ fn explanation(timeline: &Timeline, dag: DagId, id: NodeId) -> Option<String> {
         .find(|&spot| {
             timeline.snapshot(spot.stage).contains(item) || timeline.cause(spot).is_some()
         })?;
-    let block = &trace.dags[dag.0 as usize];
-    let label = match trace.label(block) {
-        "" => String::new(),
-        label => format!(" {label}"),
-    };
-    let (function, number) = (&trace.name, block.number.0);
+    let (function, block) = (&trace.name, blocks::title(trace, dag));
     let answer = tui::explain(timeline, spot);
-    Some(format!(
-        "=== {id} in {function}, bb.{number}{label}\n{answer}"
-    ))
+    Some(format!("=== {id} in {function}, {block}\n{answer}"))
 }

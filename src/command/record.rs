@@ -1,15 +1,14 @@
 //! `dagdbg record`.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 
 use dagdbg_trace::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
 
-use super::asm::{assemble_whole, refuse_to_overwrite};
+use super::asm::assemble_whole;
 use super::{Outcome, parallel};
 use crate::cli::RecordArgs;
 use crate::problem::Problem;
-use crate::producer::{Assembled, FunctionIndex, Interest, Overview, Program};
+use crate::producer::{Assembled, FunctionIndex, Interest, Overview, Program, join_notes};
 use crate::{console, files};
 
 struct Recorded {
@@ -20,12 +19,9 @@ struct Recorded {
 
 pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
     let RecordArgs { compile, output } = arguments;
-    // Whatever standard input was redirected from is an input too.
-    let mut inputs = vec![PathBuf::from("/dev/stdin")];
-    let program = compile.load(&mut |path| inputs.push(path.to_owned()))?;
+    let program = compile.load_for_writing(Some(output))?;
     let overview = program.overview();
     overview.require_functions()?;
-    refuse_to_overwrite(output, &inputs)?;
     if output == "-" && io::stdout().is_terminal() {
         return Err(Problem::new("a saved run is not text").with_help("name a file with -o"));
     }
@@ -65,21 +61,19 @@ pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
 fn note(overview: &Overview, disabled: &[String]) -> Option<String> {
     let without =
         (!disabled.is_empty()).then(|| format!("recorded without {}", disabled.join(", ")));
-    let notes: Vec<_> = without.into_iter().chain(overview.note.clone()).collect();
-    (!notes.is_empty()).then(|| notes.join("; "))
+    join_notes([without, overview.note.clone()])
 }
 
 fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Problem> {
     let trace = program.trace(index, &Interest::default())?;
-    let file = &program.overview().file;
-    let failure = trace.failure.as_ref();
+    let failure = program.overview().failure(&trace);
     Ok(Recorded {
         function: SavedFunction {
             name: trace.name.clone(),
             fails: failure.is_some(),
         },
         trace: PackedTrace::new(&trace).map_err(cannot_save)?,
-        failure: failure.map(|failure| Problem::of_failure(file, &trace, failure)),
+        failure,
     })
 }
 

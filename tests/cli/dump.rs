@@ -37,7 +37,8 @@ fn there_are_many_ways_to_ask_for_one_thing() {
         "add-one.ll -s build",
         "dump -s bu - < add-one.ll",
         "dump -s build /dev/stdin < add-one.ll",
-        "dump add-one.ll -view-dag-combine1-dags -filter-view-dags=entry -mtriple=riscv32-unknown-elf",
+        "dump add-one.ll -view-dag-combine1-dags -filter-view-dags=entry \
+         -mtriple=riscv32-unknown-elf",
         "dump add-one.ll -s build -march riscv32 -mattr -m -O0 -j 1 -f @next -b bb.0",
     ] {
         assert_eq!(here.output(line), expected, "{line}");

@@ -248,7 +248,7 @@ impl Generator {
             ty,
             initializer,
             leaves: leaves.collect(),
-            // For MSP430, clang passes an aggregate in one way and its `va_arg` reads it in another.
+            // For MSP430, clang passes an aggregate one way and its `va_arg` reads it in another.
             may_be_vararg: self.machine != Machine::Msp430,
         }
     }

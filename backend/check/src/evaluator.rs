@@ -35,7 +35,7 @@ struct Evaluated {
     results: SmallVec<[Item; 2]>,
     accesses: Accesses,
     /// The name of what is not known, if that is this node.
-    mystery: Option<Name>,
+    unknown: Option<Name>,
     /// The last walk in which it was found to be up to date, and the last that changed a result.
     checked_in: u32,
     changed_in: u32,
@@ -104,7 +104,7 @@ impl<'d> Evaluator<'d> {
         let mut accesses = Vec::new();
         for id in self.evaluate(graph, [root.node]) {
             let evaluated = &self.nodes[&id];
-            if let Some(name) = &evaluated.mystery {
+            if let Some(name) = &evaluated.unknown {
                 return Err(name.clone());
             }
             accesses.extend_from_slice(&evaluated.accesses);
@@ -233,7 +233,9 @@ impl<'d> Evaluator<'d> {
         });
         Evaluated {
             node: node.clone(),
-            mystery: results.is_none().then(|| self.mystery(node, &operands)),
+            unknown: results
+                .is_none()
+                .then(|| self.name_unknown(node, &operands)),
             results: results.unwrap_or_else(|| flow.unknown_results()),
             accesses: flow.accesses,
             checked_in: self.walk,
@@ -275,7 +277,7 @@ impl<'d> Evaluator<'d> {
     }
 
     /// What to call a node whose meaning is not known.
-    fn mystery(&self, node: &Node, operands: &Operands) -> Name {
+    fn name_unknown(&self, node: &Node, operands: &Operands) -> Name {
         let first = operands.first().map(|(_, item)| item);
         let callee = match first {
             Some(Item::Number(address)) => self.symbols.get(address),

@@ -24,12 +24,14 @@ mod memory;
 mod operation;
 mod survey;
 mod suspects;
+mod tally;
 mod values;
 mod word;
 mod world;
 
 pub use behaviour::Difference;
-pub use checker::{Checker, Finding, Tally, Verdict};
+pub use checker::{Checker, Finding, Verdict};
 pub use inputs::{Inputs, InputsError};
+pub use tally::Tally;
 pub use values::{Split, Values};
 pub use word::Word;

@@ -36,7 +36,8 @@ pub enum Error {
     },
     /// A matcher table has no offsets.
     #[error(
-        "{} has no matcher table with offsets; configure LLVM with -DLLVM_OMIT_DAGISEL_COMMENTS=OFF",
+        "{} has no matcher table with offsets; \
+         configure LLVM with -DLLVM_OMIT_DAGISEL_COMMENTS=OFF",
         .0.display()
     )]
     NoOffsets(PathBuf),

@@ -112,9 +112,11 @@ impl Evaluator<'_> {
                 };
             }
             // One that a step brings in stands for a node, and so cannot be just any call.
-            self.ordinary_callees
-                .extend((!self.is_settled).then_some(callee));
-            self.ordinary_callees.get(&callee)?;
+            if !self.is_settled {
+                self.ordinary_callees.insert(callee);
+            } else if !self.ordinary_callees.contains(&callee) {
+                return None;
+            }
         }
         let effect = Effect::Call(Call {
             callee,
@@ -142,7 +144,9 @@ impl Evaluator<'_> {
             });
         }
         // What is left over is the address of a result that is too wide for registers.
-        parts.next().is_none().then_some(())?;
+        if parts.next().is_some() {
+            return None;
+        }
         let operation = libcall.operation;
         let result = self.columns.apply(operation, libcall.result, &arguments);
         if operation == Operation::Float(FloatOperation::Order { unordered: None }) {
@@ -178,7 +182,9 @@ impl Evaluator<'_> {
     ) -> Option<()> {
         let width = self.columns.width(registers.first()?.1);
         let count = self.columns.width(result).div_ceil(width);
-        (count as usize <= registers.len()).then_some(())?;
+        if count as usize > registers.len() {
+            return None;
+        }
         registers.truncate(count as usize);
         let whole = self.columns.resize(Signed, result, count * width);
         for ((_, value), part) in registers.iter_mut().zip(0..) {

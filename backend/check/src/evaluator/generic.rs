@@ -208,9 +208,9 @@ impl Evaluator<'_> {
         let Some((operation, count)) = FloatOperation::named(node.opcode) else {
             return self.with_other_sign(node, a, width).map(one);
         };
-        operation
-            .works_on(self.columns.width(a), width)
-            .then_some(())?;
+        if !operation.works_on(self.columns.width(a), width) {
+            return None;
+        }
         self.promising(Operation::Float(operation), node, &node.numbers(count)?)
     }
 

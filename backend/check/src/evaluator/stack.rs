@@ -24,7 +24,9 @@ impl Evaluator<'_> {
         node: &Application<'_>,
         flow: &mut Flow<'_>,
     ) -> Option<Numbers> {
-        self.dialect.is_described().then_some(())?;
+        if !self.dialect.is_described() {
+            return None;
+        }
         if node.opcode == "stackrestore" {
             self.set_stack_pointer(node.number(0)?, flow);
             return Some(Numbers::new());

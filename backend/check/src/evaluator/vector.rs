@@ -160,9 +160,9 @@ impl Evaluator<'_> {
             "vselect" => node.operand_type(0),
             _ => None,
         };
-        flags
-            .is_none_or(|ty| ty.scalar_size_in_bits() == Some(1))
-            .then_some(())?;
+        if flags.is_some_and(|ty| ty.scalar_size_in_bits() != Some(1)) {
+            return None;
+        }
         let operands = (0..node.operands.len()).map(|operand| self.elements(node, operand));
         let operands: Vec<_> = operands.collect();
         let mut results = Vec::new();

@@ -48,7 +48,7 @@ pub(super) fn is_unfinished(path: &Path) -> bool {
     }
 }
 
-/// Reads a line of the dynamic loader's list: `libLLVM.so.22.1 => /usr/lib/libLLVM.so.22.1 (0x7f…)`.
+/// Reads a line of the dynamic loader's list: `libLLVM.so => /usr/lib/libLLVM.so (0x7f…)`.
 pub(super) fn llvm_library(line: &str) -> Option<PathBuf> {
     let (name, rest) = line.split_once(" => ")?;
     let (path, _) = rest.rsplit_once(" (")?;

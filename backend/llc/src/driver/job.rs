@@ -16,7 +16,8 @@ use crate::syntax::text::clean;
 use crate::{Error, IselTable, Module};
 
 /// The debug output that holds the DAGs, the rewrites, the selection attempts and the schedule.
-const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,legalizevectorops,legalizedag,selectiondag,pre-RA-sched";
+const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,\
+    legalizevectorops,legalizedag,selectiondag,pre-RA-sched";
 
 /// How to compile a module's functions.
 #[derive(Clone, Copy, Debug)]

@@ -128,8 +128,6 @@ fn declare_alias(line: &str, keyword: &str, function: &str) -> Option<String> {
 
 fn line_around(text: &str, offset: usize) -> Range<usize> {
     let start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
-    start
-        ..text[offset..]
-            .find('\n')
-            .map_or(text.len(), |length| offset + length)
+    let length = text[offset..].find('\n');
+    start..length.map_or(text.len(), |length| offset + length)
 }

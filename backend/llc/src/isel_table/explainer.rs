@@ -31,7 +31,8 @@ impl<'a> Explainer<'a> {
     pub(crate) fn complaint(&self) -> Option<String> {
         let (name, offset) = (&self.table?.file_name, self.misfit?);
         Some(format!(
-            "{name} does not fit this log at index {offset}, so it is not used: it is from another build or target"
+            "{name} does not fit this log at index {offset}, so it is not used: \
+             it is from another build or target"
         ))
     }
 
@@ -57,31 +58,20 @@ impl<'a> Explainer<'a> {
 
 /// The attempt's offset, unless the table has the kind of entry there that the matcher met.
 fn misfit(table: &IselTable, attempt: Attempt) -> Option<u32> {
-    let text = |position: usize| table.entries[position].text.as_str();
+    let text = |offset, back| {
+        let position = table.position(offset)?.checked_sub(back)?;
+        Some(table.entries[position].text.as_str())
+    };
     let (offset, fits) = match attempt {
         Attempt::Started(0) | Attempt::Failed(0) => return None,
-        Attempt::Started(offset) => {
-            let case = table
-                .position(offset)
-                .and_then(|position| position.checked_sub(1));
-            (
-                offset,
-                case.is_some_and(|case| text(case).contains("SwitchOpcode")),
-            )
-        }
-        Attempt::Continued(offset) => {
-            let position = table.position(offset);
-            (
-                offset,
-                position.is_some_and(|position| text(position).contains("Scope")),
-            )
-        }
-        Attempt::Failed(offset) | Attempt::Skipped(offset) => {
-            let position = table.position(offset);
-            (
-                offset,
-                position.is_some_and(|position| check::can_fail(text(position))),
-            )
+        // The matcher starts just past the case for the node's opcode.
+        Attempt::Started(at) => (
+            at,
+            text(at, 1).is_some_and(|it| it.contains("SwitchOpcode")),
+        ),
+        Attempt::Continued(at) => (at, text(at, 0).is_some_and(|it| it.contains("Scope"))),
+        Attempt::Failed(at) | Attempt::Skipped(at) => {
+            (at, text(at, 0).is_some_and(check::can_fail))
         }
     };
     (!fits).then_some(offset)

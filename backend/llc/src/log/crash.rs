@@ -8,6 +8,17 @@ use crate::syntax::text::{leading_number, number_after};
 /// Enough for the verifier's report and the top of a backtrace.
 const MAX_DETAILS: usize = 60;
 
+const FATAL: [&str; 2] = ["LLVM ERROR: ", "error in backend: "];
+const ASSERTION: [&str; 2] = ["Assertion `", "Assertion failed: "];
+/// How a report starts that gives no reason.
+const WORDLESS: [&str; 3] = [
+    "PLEASE submit a bug report",
+    "Stack dump:",
+    "Segmentation fault",
+];
+/// How a message starts if the target lacks a pattern or a legalization.
+const NO_RULE: [&str; 2] = ["Cannot select", "Do not know how to"];
+
 #[derive(Debug)]
 pub(super) struct Crash {
     pub(super) kind: FailureKind,
@@ -19,51 +30,22 @@ pub(super) struct Crash {
 impl Crash {
     /// The report that `line` starts, if any. `previous` is the line before it.
     pub(super) fn begin(line: &str, previous: &str) -> Option<Self> {
-        const FATAL: [&str; 2] = ["LLVM ERROR: ", "error in backend: "];
-        const ASSERTION: [&str; 2] = ["Assertion `", "Assertion failed: "];
-        const SILENT: [&str; 3] = [
-            "PLEASE submit a bug report",
-            "Stack dump:",
-            "Segmentation fault",
-        ];
-
         let text = line.trim_start();
         // Globals, metadata and directives hold the compiled program's strings.
         if text.starts_with(['@', '!', '.']) {
             return None;
         }
-        let after = |marks: [&str; 2]| marks.iter().find_map(|mark| Some(text.split_once(mark)?.1));
-        let (kind, message) = if let Some(message) = after(FATAL) {
-            let lacks_rule = ["Cannot select", "Do not know how to"]
-                .iter()
-                .any(|start| message.starts_with(start));
-            let kind = if lacks_rule {
-                FailureKind::Target
-            } else {
-                FailureKind::Crash
-            };
-            (kind, Some(message.to_owned()))
-        } else if text.starts_with("Cannot select: ") {
-            (FailureKind::Target, Some(text.to_owned()))
-        } else if text.starts_with("*** Bad machine code: ") {
-            (
-                FailureKind::Crash,
-                Some(text.trim_matches(['*', ' ']).to_owned()),
-            )
-        } else if let Some(start) = ASSERTION.iter().find_map(|mark| text.find(mark)) {
-            (FailureKind::Crash, Some(text[start..].to_owned()))
-        } else if text.starts_with("UNREACHABLE executed") {
-            (
-                FailureKind::Crash,
-                Some(format!("{previous} ({text})").trim().to_owned()),
-            )
-        } else if SILENT.iter().any(|mark| text.starts_with(mark)) {
-            (FailureKind::Crash, None)
-        } else {
+        let message = message(text, previous);
+        if message.is_none() && !WORDLESS.iter().any(|mark| text.starts_with(mark)) {
             return None;
+        }
+        let lacks_rule = |message: &String| NO_RULE.iter().any(|it| message.starts_with(it));
+        let kind = match message.as_ref().is_some_and(lacks_rule) {
+            true => FailureKind::Target,
+            false => FailureKind::Crash,
         };
         // An assertion's line also has the file and the function.
-        let has_more = after(ASSERTION).is_some();
+        let has_more = ASSERTION.iter().any(|mark| text.contains(mark));
         Some(Self {
             kind,
             message,
@@ -138,6 +120,23 @@ impl Crash {
             .clone()
             .find(|other| have_same_operands(other, &blamed));
         Some(exact.or(candidates.next())?.id)
+    }
+}
+
+/// LLVM's reason for giving up, if this line has it.
+fn message(text: &str, previous: &str) -> Option<String> {
+    if let Some((_, message)) = FATAL.iter().find_map(|mark| text.split_once(mark)) {
+        Some(message.to_owned())
+    } else if text.starts_with("Cannot select: ") {
+        Some(text.to_owned())
+    } else if text.starts_with("*** Bad machine code: ") {
+        Some(text.trim_matches(['*', ' ']).to_owned())
+    } else if let Some(start) = ASSERTION.iter().find_map(|mark| text.find(mark)) {
+        Some(text[start..].to_owned())
+    } else if text.starts_with("UNREACHABLE executed") {
+        Some(format!("{previous} ({text})").trim().to_owned())
+    } else {
+        None
     }
 }
 

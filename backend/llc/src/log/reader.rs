@@ -177,8 +177,15 @@ impl Reader {
             }
         } else if let Some(crash) = Crash::begin(line, &self.previous) {
             self.begin_crash(crash);
-        } else if self.is_elsewhere {
-        } else if text == "*** Final schedule ***" {
+        } else if !self.is_elsewhere {
+            self.untitled_line(line);
+        }
+    }
+
+    /// Takes a line that may start or end something without a [`Heading`].
+    fn untitled_line(&mut self, line: &str) {
+        let text = line.trim_start();
+        if text == "*** Final schedule ***" {
             self.expect_schedule();
         } else if text.starts_with("SelectionDAG has ") {
             self.begin_untitled_dag();

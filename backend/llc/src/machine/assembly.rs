@@ -19,6 +19,10 @@ const SLACK: usize = 8;
 /// A block that needs a larger table than this stays without links.
 const MAX_CELLS: usize = 20_000_000;
 
+/// What it costs to give an instruction no line, or one more. A pseudo is likely to have several.
+const PENALTY: i32 = 3;
+const PSEUDO_PENALTY: i32 = 1;
+
 pub(crate) fn assembly_stage(text: &[Name], code: Option<&MachineFunction>) -> Stage {
     let mut lines = Vec::new();
     let mut by_block: FxHashMap<BlockNumber, Vec<usize>> = FxHashMap::default();
@@ -99,46 +103,26 @@ enum Move {
     Skip,
 }
 
+/// The best alignments, near the diagonal. A cell stands for the first `row` instructions with the
+/// first `column` lines, and holds their score and last move.
+struct Table {
+    band: usize,
+    cells: Vec<Option<(i32, Move)>>,
+}
+
 /// The instruction that each line came from, or nothing if the block cannot be aligned.
 fn owners<'a>(code: &[&'a Arc<Instruction>], lines: &[String]) -> Vec<&'a Instruction> {
-    let band = code.len().abs_diff(lines.len()) + SLACK;
-    let width = 2 * band + 1;
-    if code.is_empty() || (code.len() + 1) * width > MAX_CELLS {
+    let Some(mut table) = Table::new(code.len(), lines.len()) else {
         return Vec::new();
-    }
-    // A cell stands for the first `row` instructions with the first `column` lines.
-    let cell = |row: usize, column: usize| {
-        (row.abs_diff(column) <= band).then(|| row * width + column + band - row)
     };
-    let mut best: Vec<Option<(i32, Move)>> = vec![None; (code.len() + 1) * width];
-    best[band] = Some((0, Move::Skip));
-    for (row, instruction) in (1usize..).zip(code) {
-        let marks = Marks::new(instruction);
-        for column in row.saturating_sub(band)..=lines.len().min(row + band) {
-            let score = |row, column| Some(best[cell(row, column)?]?.0);
-            let mut options = [
-                score(row - 1, column).map(|score| (score - 3, Move::Skip)),
-                None,
-                None,
-            ];
-            if let Some(previous) = column.checked_sub(1) {
-                let likeness = marks.likeness(&lines[previous]);
-                let cost = if instruction.is_pseudo { 1 } else { 3 };
-                options[1] =
-                    score(row, previous).map(|score| (score + likeness / 2 - cost, Move::Extend));
-                options[2] = score(row - 1, previous).map(|score| (score + likeness, Move::Pair));
-            }
-            best[row * width + column + band - row] = options
-                .into_iter()
-                .flatten()
-                .max_by_key(|(score, _)| *score);
-        }
+    for (row, instruction) in (1..).zip(code) {
+        table.fill_row(row, instruction, lines);
     }
 
     let mut owners = Vec::new();
     let (mut row, mut column) = (code.len(), lines.len());
     while column > 0
-        && let Some((_, last)) = cell(row, column).and_then(|cell| best[cell])
+        && let Some((_, last)) = table.get(row, column)
     {
         if !matches!(last, Move::Skip) {
             owners.push(&**code[row - 1]);
@@ -150,6 +134,48 @@ fn owners<'a>(code: &[&'a Arc<Instruction>], lines: &[String]) -> Vec<&'a Instru
     }
     owners.reverse();
     owners
+}
+
+impl Table {
+    fn new(rows: usize, columns: usize) -> Option<Self> {
+        let band = rows.abs_diff(columns) + SLACK;
+        let size = (rows + 1) * (2 * band + 1);
+        if rows == 0 || size > MAX_CELLS {
+            return None;
+        }
+        let mut cells = vec![None; size];
+        cells[band] = Some((0, Move::Skip));
+        Some(Self { band, cells })
+    }
+
+    fn position(&self, row: usize, column: usize) -> usize {
+        row * (2 * self.band + 1) + column + self.band - row
+    }
+
+    fn get(&self, row: usize, column: usize) -> Option<(i32, Move)> {
+        let is_in_band = row.abs_diff(column) <= self.band;
+        is_in_band.then(|| self.cells[self.position(row, column)])?
+    }
+
+    fn fill_row(&mut self, row: usize, instruction: &Instruction, lines: &[String]) {
+        let marks = Marks::new(instruction);
+        let extension = if instruction.is_pseudo {
+            PSEUDO_PENALTY
+        } else {
+            PENALTY
+        };
+        for column in row.saturating_sub(self.band)..=lines.len().min(row + self.band) {
+            let from = |row, column, gain, last| Some((self.get(row, column)?.0 + gain, last));
+            let mut options = [from(row - 1, column, -PENALTY, Move::Skip), None, None];
+            if let Some(previous) = column.checked_sub(1) {
+                let likeness = marks.likeness(&lines[previous]);
+                options[1] = from(row, previous, likeness / 2 - extension, Move::Extend);
+                options[2] = from(row - 1, previous, likeness, Move::Pair);
+            }
+            let position = self.position(row, column);
+            self.cells[position] = options.into_iter().flatten().max_by_key(|it| it.0);
+        }
+    }
 }
 
 /// What an instruction's lines are likely to contain, in lower case.

@@ -7,6 +7,8 @@ use dagdbg_trace::BlockNumber;
 use super::text::{ir_name, leading_number};
 use crate::dag::DagStage;
 
+const BLAME: &str = "In function: ";
+
 /// A line that starts a part of the log.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Heading<'a> {
@@ -78,7 +80,7 @@ impl<'a> Heading<'a> {
                 let (_, function) = text.split_once("-- Begin function ")?;
                 Some(Self::Assembly(function))
             }
-            b'I' if text.starts_with("In function: ") => Some(Self::Blamed(&text[13..])),
+            b'I' if text.starts_with(BLAME) => Some(Self::Blamed(&text[BLAME.len()..])),
             b'L' if text.starts_with("LLVM ERROR: ") => Some(Self::Fatal),
             b'f' if text.starts_with("fatal error: error in backend: ") => Some(Self::Fatal),
             b'I' | b'O' | b'T' | b'V' | b'L' | b'S' if text.ends_with('\'') => {

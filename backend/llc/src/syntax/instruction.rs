@@ -128,7 +128,8 @@ mod tests {
             ),
             (
                 "DBG_VALUE",
-                "DBG_VALUE $x1, $noreg, !\"k\", !DIExpression(DW_OP_plus_uconst, 4), debug-location !9; a.c:0 line no:6",
+                "DBG_VALUE $x1, $noreg, !\"k\", !DIExpression(DW_OP_plus_uconst, 4), \
+                 debug-location !9; a.c:0 line no:6",
             ),
         ];
         for (opcode, line) in cases {

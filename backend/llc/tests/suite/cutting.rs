@@ -72,7 +72,8 @@ define void @g() { ret void }
 
 #[test]
 fn machine_ir_is_cut_by_document() {
-    let module = "--- |\n  define void @f() { ret void }\n  define void @g() { ret void }\n...\n---\nname: f\n...\n---\nname: 'g'\n...\n";
+    let module = "--- |\n  define void @f() { ret void }\n  define void @g() { ret void }\n...\n\
+                  ---\nname: f\n...\n---\nname: 'g'\n...\n";
     let expected =
         "--- |\n  declare void @f()\n  define void @g() { ret void }\n...\n\n---\nname: 'g'\n...\n";
     assert_eq!(cut(module, "g"), expected);

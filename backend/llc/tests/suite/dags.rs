@@ -7,7 +7,8 @@ use crate::{history, log_text, read, stage, stage_names};
 #[test]
 fn stages_have_the_standard_names() {
     let trace = read(log_text("scale.log"));
-    let expected = "isel-input build combine1 legalize-types combine-lt legalize combine2 isel sched emit postrapseudos";
+    let expected = "isel-input build combine1 legalize-types combine-lt legalize combine2 \
+                    isel sched emit postrapseudos";
     assert!(
         stage_names(&trace).starts_with(expected),
         "{}",

@@ -121,7 +121,8 @@ fn the_same_rewrite_of_many_nodes_is_no_loop() {
         let new = format!("t{}: i32 = lane t1, Constant:i32<{lane}>", 2 * lane + 11);
         let old = format!("t{}: i8 = lane t1, Constant:i32<{lane}>", 2 * lane + 10);
         format!(
-            "Creating new node: {old}\nCombining: {old}\nCreating new node: {new}\n ... into: {new}\n"
+            "Creating new node: {old}\nCombining: {old}\n\
+             Creating new node: {new}\n ... into: {new}\n"
         )
     };
     let trace = read(START.to_owned() + &String::from_iter((0..2000).map(rewrite)));
@@ -153,8 +154,14 @@ fn an_endless_stream_is_read_until_it_shows_its_loop() {
             Ok(buffer.len())
         }
     }
-    let turn = "Combining: t1: i128 = wide t0\nCreating new node: t3: i128 = narrow t0\n ... into: t3: i128 = narrow t0
-Combining: t3: i128 = narrow t0\nCreating new node: t1: i128 = wide t0\n ... into: t1: i128 = wide t0\n";
+    let turn = "\
+Combining: t1: i128 = wide t0
+Creating new node: t3: i128 = narrow t0
+ ... into: t3: i128 = narrow t0
+Combining: t3: i128 = narrow t0
+Creating new node: t1: i128 = wide t0
+ ... into: t1: i128 = wide t0
+";
     let log = Log::read(
         START
             .as_bytes()

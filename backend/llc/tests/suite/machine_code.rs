@@ -105,7 +105,8 @@ fn every_way_to_print_passes_gives_the_same_code() {
 fn a_saved_register_is_not_the_expansion_of_its_neighbour() {
     let dump = |pass: &str, first: &str| {
         format!(
-            "# *** IR Dump After Pass ({pass}) ***:\n# Machine code for function f: NoPHIs\nbb.0:\n  {first}\n  RET\n"
+            "# *** IR Dump After Pass ({pass}) ***:\n\
+             # Machine code for function f: NoPHIs\nbb.0:\n  {first}\n  RET\n"
         )
     };
     let before = dump("one", "ADJCALLSTACKDOWN 0, 0, implicit $x2");
