@@ -7,6 +7,7 @@ mod pictures;
 #[expect(dead_code, reason = "the terminal's own tests use the rest")]
 mod pty;
 mod readme;
+mod sessions;
 mod shell;
 mod svg;
 
