@@ -251,3 +251,10 @@ fn a_terminator_in_the_middle_of_a_block_is_the_descriptions_fault() {
     assert_eq!(failure.kind, FailureKind::Target);
     assert!(failure.message.starts_with("SUB has `isTerminator`"));
 }
+
+#[test]
+fn a_branch_that_is_no_terminator_gets_a_warning() {
+    let target = edited("  let isTerminator = 1;", "").unwrap();
+    let is_about_it = |message: &str| message.starts_with("BEQ has `isBranch` but not");
+    assert!(target.warnings().iter().any(|it| is_about_it(&it.message)));
+}
