@@ -7,7 +7,7 @@ mod sum;
 mod symbols;
 mod tables;
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
 use dagdbg_ir::{FunctionId, quote_name};
 use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
@@ -17,6 +17,7 @@ use crate::journal::{Journal, Why, origin};
 use crate::machine::{Instruction, MachineFunction, Operand, Reg};
 use crate::symbol::{Symbol, SymbolName};
 use crate::target::{Alias, AliasTest, Piece, Syntax};
+use crate::text::text;
 
 pub(crate) struct Printer<'f, 'a> {
     function: &'f MachineFunction<'a>,
@@ -46,7 +47,7 @@ impl<'f, 'a> Printer<'f, 'a> {
             .module
             .global(context.module.function(self.id).global);
         let name = symbols::name(global);
-        self.line(&sections::directive(context.module, context.target, global));
+        self.line(sections::directive(context.module, context.target, global));
         symbols::linkage(global)
             .iter()
             .for_each(|directive| self.line(directive));
@@ -54,12 +55,12 @@ impl<'f, 'a> Printer<'f, 'a> {
             .align
             .unwrap_or(1)
             .max(context.target.function_alignment);
-        self.line(&format!("\t.p2align\t{}", align.ilog2()));
-        self.line(&format!("\t.type\t{name},@function"));
-        self.line(&format!("{name}:"));
+        self.line(format_args!("\t.p2align\t{}", align.ilog2()));
+        self.line(format_args!("\t.type\t{name},@function"));
+        self.line(format_args!("{name}:"));
         self.print_blocks()?;
         self.print_taken_labels(None);
-        self.line(&format!("\t.size\t{name}, .-{name}"));
+        self.line(format_args!("\t.size\t{name}, .-{name}"));
         self.print_tables(&name);
         Ok(())
     }
@@ -95,34 +96,40 @@ impl<'f, 'a> Printer<'f, 'a> {
             .iter()
             .filter(|(_, it)| *it == block)
         {
-            self.line(&format!("{}:", symbols::taken_label(own, label)));
+            self.line(format_args!("{}:", symbols::taken_label(own, label)));
         }
     }
 
     fn print_label(&mut self, block: BlockNumber, is_target: bool) {
         let comment = &self.function.context.target.comment;
-        let label = if is_target {
-            format!("{}:", self.label(block))
-        } else {
-            format!("{comment} {block}:")
+        let label = match is_target {
+            true => text!("{}:", self.label(block)),
+            false => text!("{comment} {block}:"),
         };
         match self.function[block].name.as_str() {
-            "" => self.line(&label),
-            name => self.line(&format!("{label:<31} {comment} %{}", quote_name(name))),
+            "" => self.line(label),
+            name => self.line(format_args!("{label:<31} {comment} %{}", quote_name(name))),
         }
     }
 
-    fn label(&self, block: BlockNumber) -> String {
-        format!(".LBB{}_{}", self.id.index(), block.0)
+    fn label(&self, block: BlockNumber) -> impl Display {
+        fmt::from_fn(move |f| write!(f, ".LBB{}_{}", self.id.index(), block.0))
     }
 
-    fn line(&mut self, text: &str) {
-        self.text.extend([text, "\n"]);
+    fn line(&mut self, text: impl Display) {
+        let start = self.text.len();
+        let _ = write!(self.text, "{text}");
+        self.end_line(start);
+    }
+
+    /// Ends the line that starts at this byte of the text.
+    fn end_line(&mut self, start: usize) {
         if self.function.context.recording {
-            let mut line = AssemblyLine::new(text.into());
+            let mut line = AssemblyLine::new(self.text[start..].into());
             line.block = self.block;
             self.lines.push(line);
         }
+        self.text.push('\n');
     }
 
     fn print_instruction(&mut self, id: InstructionId) -> Result<()> {
@@ -140,22 +147,27 @@ impl<'f, 'a> Printer<'f, 'a> {
         let syntax = alias
             .map(|alias| &alias.syntax)
             .or(definition.syntax.as_ref());
-        let Some(text) = syntax.and_then(|syntax| self.fill(syntax, instruction)) else {
+        let (start, mut text) = (self.text.len(), std::mem::take(&mut self.text));
+        let is_filled = syntax
+            .and_then(|syntax| self.fill(&mut text, syntax, instruction))
+            .is_some();
+        self.text = text;
+        if !is_filled {
             let message = format!(
                 "the target's hooks cannot print an operand of {}",
                 function.show(id)
             );
             return Err(Fault::target(message).at_instruction(id));
-        };
-        self.line(&text);
+        }
+        self.end_line(start);
         let name = &definition.name;
         self.record(id, || match alias {
             Some(alias) => Why::new(
                 "alias",
-                format!("{name} has another spelling for these operands"),
+                text!("{name} has another spelling for these operands"),
             )
             .at(&alias.location),
-            None => Why::new("print", format!("{name} is printed by its assembly string"))
+            None => Why::new("print", text!("{name} is printed by its assembly string"))
                 .at(&definition.location),
         });
         Ok(())
@@ -174,14 +186,14 @@ impl<'f, 'a> Printer<'f, 'a> {
         }
     }
 
-    fn fill(&self, syntax: &Syntax, instruction: &Instruction) -> Option<String> {
+    fn fill(&self, text: &mut String, syntax: &Syntax, instruction: &Instruction) -> Option<()> {
         let hooks = &self.function.context.target.hooks;
-        let mut text = String::with_capacity(32);
+
         text.push('\t');
         for piece in &syntax.0 {
             let (operands, printer) = match piece {
                 Piece::Text(piece) => {
-                    text += piece;
+                    *text += piece;
                     continue;
                 }
                 Piece::Operand { position, printer } => {
@@ -190,12 +202,12 @@ impl<'f, 'a> Printer<'f, 'a> {
             };
             match printer {
                 Some(method) => {
-                    text += &hooks.print_operand(method, operands, &|it| self.operand(it))?
+                    *text += &hooks.print_operand(method, operands, &|it| self.operand(it))?
                 }
-                None => self.write_operand(&mut text, operands.first()?)?,
+                None => self.write_operand(text, operands.first()?)?,
             }
         }
-        Some(text)
+        Some(())
     }
 
     fn operand(&self, operand: &Operand) -> Option<String> {
@@ -209,7 +221,7 @@ impl<'f, 'a> Printer<'f, 'a> {
         match operand {
             Operand::Register(it) => *text += &registers[it.register.as_physical()?].assembly_name,
             Operand::Immediate(value) => write!(text, "{value}").ok()?,
-            Operand::Block(block) => *text += &self.label(*block),
+            Operand::Block(block) => write!(text, "{}", self.label(*block)).ok()?,
             Operand::Symbol(symbol) => *text += &self.symbol(symbol),
             Operand::Frame(_) | Operand::RegisterMask => return None,
         }

@@ -34,6 +34,7 @@ use crate::dag::{Dag, ENTRY, Value};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::MachineFunction;
+use crate::text::text;
 use loops::Loop;
 use switch::Decision;
 
@@ -343,5 +344,5 @@ fn why(instruction: &Instruction) -> Why {
         ExtractValue { .. } | InsertValue { .. } => "an aggregate is only a list of values",
         _ => "the instruction has a generic node, unless its operands let that fold",
     };
-    Why::new(format!("build-{}", instruction.kind.opcode()), reason)
+    Why::new(text!("build-{}", instruction.kind.opcode()), reason)
 }

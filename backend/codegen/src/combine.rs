@@ -162,7 +162,7 @@ fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
             continue;
         }
         dag.commit(node, &replacements, |_| {
-            Why::new(rule.name, Name::new_static(rule.reason)).at(&location)
+            Why::new(rule.name, rule.reason).at(&location)
         });
         return true;
     }

@@ -60,11 +60,13 @@ pub(crate) struct Dag<'a> {
     touched: Vec<NodeId>,
     /// The nodes that lost a user in the current step.
     loosened: Vec<NodeId>,
+    /// Those that it may have left unused. Empty between steps, and only kept for its room.
+    suspects: Vec<NodeId>,
     /// The id of the first node that the current step made.
     first_new: usize,
     /// No step has changed it since the combiner last ran out of work.
     pub(crate) is_settled: bool,
-    recorder: Option<record::Recorder>,
+    recorder: Option<Box<record::Recorder>>,
 }
 
 /// How far legalization has come, which limits the nodes that may still be made.
@@ -98,9 +100,12 @@ impl<'a> Dag<'a> {
             shared: HashTable::with_capacity(USUAL_SIZE),
             touched: Vec::with_capacity(USUAL_SIZE),
             loosened: Vec::with_capacity(USUAL_SIZE),
+            suspects: Vec::with_capacity(USUAL_SIZE),
             is_settled: false,
             first_new: 0,
-            recorder: context.recording.then(|| record::Recorder::new(id)),
+            recorder: context
+                .recording
+                .then(|| Box::new(record::Recorder::new(id))),
         };
         dag.insert(Node::new(Opcode::EntryToken, &[ValueType::Chain], &[]));
         dag
@@ -319,6 +324,17 @@ impl<'a> Dag<'a> {
             .last()
             .copied()
             .filter(|last| self.ty(*last) == ValueType::Glue)
+    }
+
+    /// The operands besides the glue and the chain, which is first until the node is selected and
+    /// last from then on.
+    pub(crate) fn data_operands(&self, node: NodeId) -> &[Value] {
+        let operands = &self[node].operands;
+        let unglued = operands.len() - usize::from(self.glue_operand(node).is_some());
+        match &operands[..unglued] {
+            [chain, data @ ..] | [data @ .., chain] if self.is_chain(*chain) => data,
+            data => data,
+        }
     }
 
     /// The node that must come right after this one.

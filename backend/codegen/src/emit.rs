@@ -1,6 +1,8 @@
 //! Turns a scheduled DAG into machine instructions in SSA form.
 
-use dagdbg_trace::{BlockNumber, DagId, Item, NodeId, Schedule, ValueType};
+use std::iter::{repeat_with, successors};
+
+use dagdbg_trace::{BlockNumber, DagId, Item, NodeId};
 use smallvec::SmallVec;
 
 use crate::dag::{Dag, Opcode, Payload, Value, result};
@@ -8,7 +10,9 @@ use crate::fault::{Fault, Result};
 use crate::inline_asm;
 use crate::journal::Why;
 use crate::machine::{Instruction, MachineFunction, Operand, Reg, RegOperand};
+use crate::schedule::Schedule;
 use crate::target::{ClassId, MachineOpcode, OperandKind, PhysReg, SubRegIndex};
+use crate::text::text;
 
 pub(crate) fn run(
     dag: &Dag<'_>,
@@ -21,9 +25,9 @@ pub(crate) fn run(
         dag,
         function,
         block,
-        registers: vec![SmallVec::new(); dag.id_count()],
+        registers: repeat_with(SmallVec::new).take(dag.id_count()).collect(),
     };
-    for &node in schedule.units.iter().flat_map(|unit| &unit.nodes) {
+    for node in schedule.nodes() {
         emitter.function.line = dag[node].line;
         let Some(instruction) = emitter.instruction(node)? else {
             continue;
@@ -34,12 +38,10 @@ pub(crate) fn run(
         );
         emitter.function.link(subject, emitted);
         emitter.function.commit_about(Some(subject), |function| {
+            let opcode = function.opcode_name(emitted);
             Why::new(
                 "emit",
-                format!(
-                    "{node} is next in the schedule, and becomes {}",
-                    function.opcode_name(emitted)
-                ),
+                text!("{node} is next in the schedule, and becomes {opcode}"),
             )
         });
     }
@@ -116,13 +118,9 @@ impl Emitter<'_, '_, '_> {
         let dag = self.dag;
         let definition = &dag.context.target.instructions[opcode];
         let mut inputs = SmallVec::<[_; 4]>::new();
-        let is_data =
-            |operand: &&Value| !dag.is_chain(**operand) && dag.ty(**operand) != ValueType::Glue;
-        for (position, operand) in dag[node].operands.iter().filter(is_data).enumerate() {
-            inputs.push(self.operand(
-                *operand,
-                definition.inputs().get(position).map(|info| &info.kind),
-            )?);
+        for (position, &operand) in dag.data_operands(node).iter().enumerate() {
+            let wanted = definition.inputs().get(position).map(|info| &info.kind);
+            inputs.push(self.operand(operand, wanted)?);
         }
         let mut instruction = Instruction::new(opcode);
         for (index, info) in (0..).zip(&definition.operands[..definition.results]) {
@@ -130,18 +128,21 @@ impl Emitter<'_, '_, '_> {
                 OperandKind::Register(class) => class,
                 _ => self.class_for(result(node, index))?,
             };
-            instruction = instruction.def(self.define(result(node, index), class));
+            let register = self.define(result(node, index), class);
+            instruction
+                .operands
+                .push(Operand::Register(RegOperand::def(register)));
         }
         instruction.operands.extend(inputs);
         // A call's results are the physical registers that are copied right after it.
         if instruction.operands.contains(&Operand::RegisterMask) {
-            let glued = std::iter::successors(dag.glue_user(node), |user| dag.glue_user(*user));
+            let glued = successors(dag.glue_user(node), |user| dag.glue_user(*user));
             for copy in glued.filter(|user| dag[*user].opcode == Opcode::CopyFromReg) {
                 instruction.add_implicit(RegOperand::def(self.register(dag[copy].operands[1])?));
             }
         }
         if let Some(access) = dag[node].access().filter(|_| dag.context.recording) {
-            instruction.memory = access.describe();
+            instruction.memory = text!(" :: {access}");
         }
         Ok(instruction)
     }

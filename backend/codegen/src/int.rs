@@ -7,6 +7,8 @@ pub(crate) const MAX_BITS: u32 = u128::BITS;
 
 /// A two's complement integer of 1 to [`MAX_BITS`] bits. Arithmetic wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// The alignment of a `u128` would make every node larger.
+#[repr(Rust, packed(8))]
 pub(crate) struct Int {
     bits: u32,
     /// Zero above `bits`.

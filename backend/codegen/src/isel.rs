@@ -10,7 +10,7 @@ mod mismatch;
 mod ranks;
 
 use dagdbg_trace::{NodeId, ValueType};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Replacements, Value, replacing, result};
 use crate::fault::{Fault, Result};
@@ -113,11 +113,7 @@ fn apply(dag: &mut Dag<'_>, pattern: &Pattern, matched: &Match, node: NodeId) {
         }
     };
     dag.commit(node, &replacements, |_| {
-        let reason = format!(
-            "{} is the best pattern that matches, with complexity {}",
-            pattern.text, pattern.complexity
-        );
-        Why::new(pattern.name.clone(), reason).at(&pattern.location)
+        Why::new(pattern.name.clone(), pattern.reason.clone()).at(&pattern.location)
     });
 }
 
@@ -134,20 +130,28 @@ fn become_instruction(
     for &swallowed in &matched.swallowed {
         dag.link(swallowed, node);
     }
-    Replacements::from_iter(matched.load.map(|load| (result(load, 1), own_chain)))
+    match matched.load {
+        Some(load) => smallvec![(result(load, 1), own_chain)],
+        None => Replacements::new(),
+    }
 }
 
 /// A machine node has its values first, then any further operands, the chain and the glue.
 fn root_node(dag: &mut Dag<'_>, made: &OutputInstruction, matched: &Match, node: NodeId) -> Node {
     let mut operands = operands(dag, made, matched, dag[node].types[0]);
-    operands.extend_from_slice(&matched.further_operands);
     let accessing = matched.load.unwrap_or(node);
-    operands.extend(dag.chain_operand(accessing));
-    operands.extend(dag.glue_operand(node));
+    let ordering = [dag.chain_operand(accessing), dag.glue_operand(node)];
+    for &operand in matched
+        .further_operands
+        .iter()
+        .chain(ordering.iter().flatten())
+    {
+        operands.push(operand);
+    }
     let mut selected = Node::new(Opcode::Machine(made.opcode), &dag[node].types, &operands);
-    selected
-        .types
-        .extend(matched.load.map(|_| ValueType::Chain));
+    if matched.load.is_some() {
+        selected.types.push(ValueType::Chain);
+    }
     selected.payload = dag[accessing]
         .access()
         .cloned()

@@ -4,6 +4,8 @@ use dagdbg_trace::{
     Certainty, Change, DagId, IrLine, Item, Link, Location, Name, Origin, Relation, Stage, Step,
 };
 
+use crate::text::Text;
+
 /// The rule behind a step. Stages make one only when they are being recorded.
 pub(crate) struct Why {
     rule: Name,
@@ -14,15 +16,15 @@ pub(crate) struct Why {
 impl Why {
     /// A rule that is written where this is called.
     #[track_caller]
-    pub(crate) fn new(rule: impl Into<Name>, reason: impl Into<Name>) -> Self {
+    pub(crate) fn new(rule: impl Text, reason: impl Text) -> Self {
         let caller = std::panic::Location::caller();
         let location = Location {
             file: Name::new_static(caller.file()),
             line: caller.line(),
         };
         Self {
-            rule: rule.into(),
-            reason: reason.into(),
+            rule: rule.into_name(),
+            reason: reason.into_name(),
             location,
         }
     }
@@ -63,8 +65,9 @@ impl Journal {
         // Duplicates come from the few results of one node, so they are never far back.
         const LOOK_BACK: usize = 8;
         let step = Some(self.steps.len() as u32);
-        let mut recent = self.links.iter().rev().take(LOOK_BACK);
-        if from != to && !recent.any(|link| (link.from, link.to, link.step) == (from, to, step)) {
+        let recent = self.links.iter().rev().take(LOOK_BACK);
+        let mut of_step = recent.take_while(|link| link.step == step);
+        if from != to && !of_step.any(|link| link.to == to && link.from == from) {
             let mut link = Link::new(from, to, relation, Certainty::Recorded);
             link.step = step;
             self.links.push(link);
@@ -82,7 +85,9 @@ impl Journal {
         step.location = Some(why.location);
         step.dag = dag;
         step.subject = subject;
-        step.changes = std::mem::take(&mut self.changes);
+        // The step gets just the room that it needs, and the journal keeps its own.
+        step.changes = Vec::with_capacity(self.changes.len());
+        step.changes.append(&mut self.changes);
         self.steps.push(step);
     }
 
@@ -90,14 +95,11 @@ impl Journal {
         self.steps.last_mut()
     }
 
-    /// Moves all that was collected to the end of `stage`.
-    pub(crate) fn append_to(&mut self, stage: &mut Stage) {
-        let earlier = stage.steps.len() as u32;
-        for link in &mut self.links {
-            link.step = link.step.map(|step| step + earlier);
-        }
-        stage.steps.append(&mut self.steps);
-        stage.links.append(&mut self.links);
+    /// Swaps its steps and links with those of `stage`. Each block in turn borrows them so, to add
+    /// its own without moving the others.
+    pub(crate) fn exchange(&mut self, stage: &mut Stage) {
+        std::mem::swap(&mut self.steps, &mut stage.steps);
+        std::mem::swap(&mut self.links, &mut stage.links);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::legalize_types::promote;
 use crate::target::Action;
+use crate::text::text;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     if !dag.live_nodes().all(|node| is_legal(dag, node)) {
@@ -80,7 +81,9 @@ fn legalize(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
 fn action_note(dag: &Dag<'_>, node: NodeId, (action, location): Setting<'_>) -> Option<Name> {
     let location = location.filter(|_| dag.context.recording && action != Action::Legal)?;
     let (name, ty) = (dag.opcode_name(node), action_type(dag, node));
-    Some(format!("the operation action of {name} on {ty} is {action:?}, set at {location}").into())
+    Some(text!(
+        "the operation action of {name} on {ty} is {action:?}, set at {location}"
+    ))
 }
 
 fn act(dag: &mut Dag<'_>, node: NodeId, setting: Setting<'_>) -> Result<()> {
@@ -118,7 +121,7 @@ fn promote_operation(dag: &mut Dag<'_>, node: NodeId, location: Option<&Location
     dag.commit(node, &replacing(node, &[narrow]), |_| {
         Why::new(
             "promote-operation",
-            format!("{name} on {ty} is done in {wide}"),
+            text!("{name} on {ty} is done in {wide}"),
         )
         .at_any(location)
     });
@@ -155,7 +158,7 @@ pub(crate) fn call_helper(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
     dag.commit(node, &replacing(node, &[value]), |_| {
         Why::new(
             "libcall",
-            format!("{name} on {ty} is left to {}", libcall.name),
+            text!("{name} on {ty} is left to {}", libcall.name),
         )
         .at(&libcall.location)
     });

@@ -20,7 +20,8 @@ use crate::dag::{Dag, Growth, Phase, Value, bits_of, replacing};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::legalize;
-use crate::target::Action;
+use crate::target::{Action, Target};
+use crate::text::text;
 
 /// The new value of each result.
 type Results = SmallVec<[Value; 2]>;
@@ -35,25 +36,35 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
         return Ok(());
     }
     dag.rewrite_operands_first(Growth::Finite, |dag, node| {
-        let note = action_note(dag, node);
+        let Some(ty) = illegal_type(dag, node) else {
+            return Ok(());
+        };
         legalize_node(dag, node)?;
-        if let Some((note, step)) = note.zip(dag.step_about(node)) {
-            step.notes.push(note);
+        let target = dag.context.target;
+        if let Some(step) = dag.step_about(node) {
+            step.notes = Vec::from_iter(action_note(target, ty));
         }
         Ok(())
     })
 }
 
-/// Tells a trace why the node cannot stay. No line sets a type action; it follows from the classes.
-fn action_note(dag: &Dag<'_>, node: NodeId) -> Option<Name> {
-    let target = dag.context.recording.then_some(dag.context.target)?;
-    let ty = types_of(dag, node).find(|ty| !target.is_legal(*ty))?;
+/// A constant counts as legal, since each of its users resizes it.
+fn illegal_type(dag: &Dag<'_>, node: NodeId) -> Option<ValueType> {
+    if dag[node].operands.is_empty() {
+        return None;
+    }
+    types_of(dag, node).find(|ty| !dag.context.target.is_legal(*ty))
+}
+
+/// Tells a trace why the type cannot stay. No line sets a type action; it follows from the classes.
+fn action_note(target: &Target, ty: ValueType) -> Option<Name> {
     let (legal, _) = target.register_parts(ty);
     let class = &target.registers[target.registers.class_for(legal)?];
-    let (action, name, location) = (action(dag, ty), &class.name, &class.location);
-    let nearest =
-        format!("the nearest type in a register class is {legal}, in {name} at {location}");
-    Some(format!("the type {ty} is {action}: {nearest}").into())
+    let (action, name, location) = (target.type_action(ty), &class.name, &class.location);
+    let nearest = format_args!("the nearest type in a register class is {legal}");
+    Some(text!(
+        "the type {ty} is {action}: {nearest}, in {name} at {location}"
+    ))
 }
 
 /// Those of its results, then those of the operands that are values.
@@ -74,11 +85,6 @@ fn action(dag: &Dag<'_>, ty: ValueType) -> TypeAction {
 }
 
 fn legalize_node(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
-    // A constant is resized by each of its users.
-    let is_legal = |ty| dag.context.target.is_legal(ty);
-    if dag[node].operands.is_empty() || types_of(dag, node).all(is_legal) {
-        return Ok(());
-    }
     if is_bridge(dag, node) {
         for part in dag[node].operands.clone() {
             dag.link_outside_steps(node, part.node);
@@ -207,7 +213,7 @@ fn commit(
     dag.commit(node, &replacing(node, &values), |dag| {
         Why::new(
             rule,
-            format!("no register holds {ty}, so it is {}", action(dag, ty)),
+            text!("no register holds {ty}, so it is {}", action(dag, ty)),
         )
     });
     Ok(())

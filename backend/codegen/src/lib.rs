@@ -30,6 +30,7 @@ mod schedule;
 mod symbol;
 mod target;
 mod targets;
+mod text;
 
 pub use compiler::{Compiler, Options};
 pub use dagdbg_tablegen::{Error as TargetError, SourceFile};

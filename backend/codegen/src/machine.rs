@@ -12,6 +12,7 @@ use std::iter::successors;
 use std::ops::Index;
 
 use dagdbg_trace::{BlockNumber, InstructionId, IrLine, Name};
+use smallvec::SmallVec;
 
 pub(crate) use frame::{Frame, FrameIndex, FrameLayout};
 pub(crate) use instruction::{Instruction, Operand, Reg, RegOperand, VirtReg};
@@ -34,7 +35,7 @@ pub(crate) struct MachineFunction<'a> {
     /// Indexed by id. Removed instructions stay, so that no id is used twice.
     slots: Vec<Slot>,
     classes: Vec<ClassId>,
-    recorder: Option<record::Recorder>,
+    recorder: Option<Box<record::Recorder>>,
 }
 
 /// How far the code has come. Each form keeps the promises of those before it.
@@ -101,7 +102,7 @@ impl<'a> MachineFunction<'a> {
             blocks: Vec::new(),
             slots: Vec::new(),
             classes: Vec::new(),
-            recorder: context.recording.then(record::Recorder::default),
+            recorder: context.recording.then(Box::default),
         }
     }
 
@@ -141,8 +142,9 @@ impl<'a> MachineFunction<'a> {
     }
 
     /// Each block's predecessors, by number.
-    pub(crate) fn predecessors(&self) -> Vec<Vec<BlockNumber>> {
-        let mut predecessors = vec![Vec::new(); self.blocks.len()];
+    pub(crate) fn predecessors(&self) -> Vec<SmallVec<[BlockNumber; 2]>> {
+        let mut predecessors = Vec::new();
+        predecessors.resize_with(self.blocks.len(), SmallVec::new);
         for block in self.layout() {
             for successor in &self[block].successors {
                 predecessors[successor.0 as usize].push(block);

@@ -1,7 +1,7 @@
 //! The stages in order, and the loop that runs, verifies and records them.
 
 use dagdbg_ir::{Body, FunctionId};
-use dagdbg_trace::{DagBlock, DagId, Failure, IrLine, Item, Schedule, StageName};
+use dagdbg_trace::{DagBlock, DagId, Failure, IrLine, Item, StageName};
 
 use crate::asm::Printer;
 use crate::build::{self, FunctionInfo, Job};
@@ -12,6 +12,7 @@ use crate::journal::Why;
 use crate::machine::MachineFunction;
 use crate::passes::*;
 use crate::recording::Recording;
+use crate::schedule::Schedule;
 use crate::{combine, emit, isel, legalize, legalize_types, regalloc, schedule};
 
 type DagStage = for<'b, 'a> fn(&mut Block<'b, 'a>) -> Result<()>;
@@ -166,13 +167,13 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             schedule: None,
         };
         let outcome = stages.iter().try_for_each(|(name, stage)| {
-            let outcome = stage(&mut block).and_then(|()| {
-                if self.verify {
-                    block.dag.verify()
-                } else {
-                    Ok(())
-                }
-            });
+            self.recording.begin_dag(name, &mut block.dag);
+            let mut outcome = stage(&mut block);
+            // Tests do not take the recorder's word for it.
+            let may_have_changed = cfg!(debug_assertions) || !block.dag.is_known_unchanged();
+            if self.verify && may_have_changed {
+                outcome = outcome.and_then(|()| block.dag.verify());
+            }
             self.recording
                 .add_dag(name, id, &mut block.dag, block.schedule.as_ref());
             outcome.map_err(|fault| dag_failure(name.clone(), id, &block.dag, fault))
@@ -195,25 +196,15 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         outcome.map_err(|fault| dag_failure(StageName::EMIT, id, &dag, fault))
     }
 
-    fn end_machine_stage(&mut self, name: StageName, outcome: Result<()>) -> Outcome<()> {
+    fn end_machine_stage(&mut self, name: StageName, mut outcome: Result<()>) -> Outcome<()> {
         // A description can break the rules about operands, so those are checked in any case.
         let is_first_or_last = name == StageName::EMIT || name == StageName::BRANCH_RELAXATION;
-        let function = &self.function;
-        let outcome = outcome
-            .and_then(|()| {
-                if self.verify || is_first_or_last {
-                    function.verify_operands()
-                } else {
-                    Ok(())
-                }
-            })
-            .and_then(|()| {
-                if self.verify {
-                    function.verify()
-                } else {
-                    Ok(())
-                }
-            });
+        if self.verify || is_first_or_last {
+            outcome = outcome.and_then(|()| self.function.verify_operands());
+        }
+        if self.verify {
+            outcome = outcome.and_then(|()| self.function.verify());
+        }
         self.recording.add_machine(&name, &mut self.function);
         outcome.map_err(|fault| self.machine_failure(name, fault))
     }

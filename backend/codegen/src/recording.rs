@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use dagdbg_trace::{
     Change, DagBlock, DagId, DagState, Failure, FailureKind, FunctionTrace, Item, ResultType,
-    Schedule, Stage, StageName, State, TypeAction, ValueType,
+    Stage, StageName, State, TypeAction, ValueType,
 };
 
 use crate::asm::Printer;
 use crate::dag::Dag;
 use crate::machine::MachineFunction;
+use crate::schedule::Schedule;
 use crate::target::Target;
 
 /// Without a trace, it ignores what it is given.
@@ -24,15 +25,23 @@ impl Recording {
     /// The stage of this name, which is added after the others if it is new.
     fn stage(&mut self, name: &StageName) -> Option<&mut Stage> {
         let stages = &mut self.0.as_mut()?.stages;
-        if stages.iter().all(|stage| stage.name != *name) {
+        let position = stages.iter().position(|stage| stage.name == *name);
+        let position = position.unwrap_or_else(|| {
             stages.push(Stage::new(name.clone(), State::Dags(Vec::new())));
-        }
-        stages.iter_mut().find(|stage| stage.name == *name)
+            stages.len() - 1
+        });
+        Some(&mut stages[position])
     }
 
     pub(crate) fn add_block(&mut self, block: &DagBlock) {
         if let Some(trace) = &mut self.0 {
             trace.dags.push(block.clone());
+        }
+    }
+
+    pub(crate) fn begin_dag(&mut self, name: &StageName, dag: &mut Dag<'_>) {
+        if let Some(stage) = self.stage(name) {
+            dag.begin_stage(stage);
         }
     }
 
@@ -47,10 +56,10 @@ impl Recording {
             return;
         };
         let mut state = DagState::new(id, graph);
-        state.schedule = schedule.cloned();
+        state.schedule = schedule.map(Schedule::describe);
         state.known_bits = match self.earlier_state_like(&state) {
             Some(earlier) => earlier.known_bits.clone(),
-            None => dag.survey_known_bits(&state.graph),
+            None => dag.survey_known_bits(),
         };
         if let Some(State::Dags(dags)) = self.stage(name).map(|stage| &mut stage.state) {
             dags.push(state);
@@ -60,7 +69,10 @@ impl Recording {
     /// Most stages leave most blocks as they were.
     fn earlier_state_like(&self, state: &DagState) -> Option<&DagState> {
         let mut stages = self.0.as_ref()?.stages.iter().rev();
-        let latest = stages.find_map(|stage| stage.dag(state.dag))?;
+        let latest = stages.find_map(|stage| match &stage.state {
+            State::Dags(dags) => dags.last().filter(|last| last.dag == state.dag),
+            _ => None,
+        })?;
         Arc::ptr_eq(&latest.graph, &state.graph).then_some(latest)
     }
 
@@ -74,7 +86,7 @@ impl Recording {
 
     pub(crate) fn add_assembly(&mut self, printer: &mut Printer<'_, '_>) {
         if let Some(stage) = self.stage(&StageName::ASM) {
-            printer.journal.append_to(stage);
+            printer.journal.exchange(stage);
             stage.state = State::Assembly(std::mem::take(&mut printer.lines));
         }
     }

@@ -3,82 +3,26 @@
 //! Like LLVM's `source` scheduler it keeps to the order of the IR where the edges leave a choice.
 
 mod overwrites;
+mod units;
 
 use std::collections::BinaryHeap;
 
-use dagdbg_trace::{Dependence, EdgeKind, IrLine, NodeId, Schedule, Unit, UnitId};
+use dagdbg_trace::{IrLine, NodeId, UnitId};
+
+pub(crate) use units::Schedule;
 
 use crate::dag::{Dag, Opcode};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::target::MachineOpcode;
+use crate::text::text;
 use overwrites::Overwrites;
+use units::Unit;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<Schedule> {
-    let mut units = build_units(dag);
+    let units = units::build(dag);
     let order = Scheduler::new(dag, &units).order()?;
-    if dag.context.recording {
-        measure_paths(&mut units, &order);
-    }
-    let mut schedule = Schedule::default();
-    let take = |id: UnitId| std::mem::replace(&mut units[id.0 as usize], Unit::new(id, Vec::new()));
-    schedule.units = order.into_iter().map(take).collect();
-    Ok(schedule)
-}
-
-/// Whether a node makes no instruction of its own, and so needs no place.
-fn is_passive(opcode: Opcode) -> bool {
-    opcode.is_operand_only()
-        || matches!(
-            opcode,
-            Opcode::EntryToken | Opcode::Machine(MachineOpcode::IMPLICIT_DEF)
-        )
-}
-
-fn build_units(dag: &Dag<'_>) -> Vec<Unit> {
-    let mut units = Vec::with_capacity(dag.id_count());
-    let mut unit_of = vec![None; dag.id_count()];
-    let starts_unit =
-        |node: &NodeId| !is_passive(dag[*node].opcode) && dag.glue_operand(*node).is_none();
-    for first in dag.live_nodes().filter(starts_unit) {
-        let id = UnitId(units.len() as u32);
-        let nodes: Vec<_> =
-            std::iter::successors(Some(first), |node| dag.glue_user(*node)).collect();
-        nodes
-            .iter()
-            .for_each(|node| unit_of[node.0 as usize] = Some(id));
-        units.push(Unit::new(id, nodes));
-    }
-    for unit in &mut units {
-        for operand in unit.nodes.iter().flat_map(|node| &dag[*node].operands) {
-            let kind = if dag.is_chain(*operand) {
-                EdgeKind::Chain
-            } else {
-                EdgeKind::Data
-            };
-            let other = unit_of[operand.node.0 as usize].filter(|other| *other != unit.id);
-            let dependence = other.map(|unit| Dependence { unit, kind });
-            unit.predecessors
-                .extend(dependence.filter(|edge| !unit.predecessors.contains(edge)));
-        }
-    }
-    units
-}
-
-fn measure_paths(units: &mut [Unit], order: &[UnitId]) {
-    for id in order.iter().map(|id| id.0 as usize) {
-        let depths = units[id]
-            .predecessors
-            .iter()
-            .map(|edge| units[edge.unit.0 as usize].depth + 1);
-        units[id].depth = depths.max().unwrap_or(0);
-    }
-    for id in order.iter().rev().map(|id| id.0 as usize) {
-        for edge in 0..units[id].predecessors.len() {
-            let earlier = units[id].predecessors[edge].unit.0 as usize;
-            units[earlier].height = units[earlier].height.max(units[id].height + 1);
-        }
-    }
+    Ok(Schedule { units, order })
 }
 
 /// The greatest is scheduled next, which places it above all that were scheduled before.
@@ -202,19 +146,19 @@ impl<'d, 'a> Scheduler<'d, 'a> {
         self.dag.record_decision(subject, || match others {
             _ if priority.was_held => Why::new(
                 "read-before-overwrite",
-                format!("{id} was held back, since another unit overwrites what it reads"),
+                text!("{id} was held back, since another unit overwrites what it reads"),
             ),
             0 => Why::new(
                 "only-ready",
-                format!("{id} is the only unit whose users are all placed"),
+                text!("{id} is the only unit whose users are all placed"),
             ),
             _ if priority.hugs_user => Why::new(
                 "next-to-user",
-                format!("{id} is best right above its first user"),
+                text!("{id} is best right above its first user"),
             ),
             _ => Why::new(
                 "source-order",
-                format!("of {} ready units, {id} comes last in the IR", others + 1),
+                text!("of {} ready units, {id} comes last in the IR", others + 1),
             ),
         });
     }

@@ -14,14 +14,14 @@ impl Printer<'_, '_> {
             .inline_text(id)
             .map_err(|fault| fault.at_instruction(id))?;
         let comment = &self.function.context.target.comment;
-        self.line(&format!("\t{comment}APP"));
+        self.line(format_args!("\t{comment}APP"));
         self.record(id, || {
             Why::new("inline-assembly", "its text is copied, operands filled in")
         });
         for line in text.lines() {
-            self.line(&format!("\t{}", line.trim_start()));
+            self.line(format_args!("\t{}", line.trim_start()));
         }
-        self.line(&format!("\t{comment}NO_APP"));
+        self.line(format_args!("\t{comment}NO_APP"));
         Ok(())
     }
 

@@ -22,7 +22,10 @@ impl Printer<'_, '_> {
         let function = self.function;
         let word = function.context.target.pointer_bytes();
         for (number, blocks) in function.jump_tables.iter().enumerate() {
-            let entries = blocks.iter().map(|block| self.label(*block)).collect();
+            let entries = blocks
+                .iter()
+                .map(|block| self.label(*block).to_string())
+                .collect();
             self.print_words(CONSTANTS, Some(self.table_label(number)), word, entries);
         }
         for (bits, value) in self.pooled_constants() {
@@ -35,16 +38,16 @@ impl Printer<'_, '_> {
     }
 
     fn print_words(&mut self, section: &str, label: Option<String>, size: u64, words: Vec<String>) {
-        self.line(&format!(
+        self.line(format_args!(
             "\t.section\t{},\"a\",@progbits",
             symbols::quote(section)
         ));
-        self.line(&format!("\t.p2align\t{}", size.ilog2()));
+        self.line(format_args!("\t.p2align\t{}", size.ilog2()));
         label
             .iter()
-            .for_each(|label| self.line(&format!("{label}:")));
+            .for_each(|label| self.line(format_args!("{label}:")));
         for word in words {
-            self.line(&format!(
+            self.line(format_args!(
                 "\t{}\t{word}",
                 directive(size).unwrap_or_default()
             ));

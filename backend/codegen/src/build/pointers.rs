@@ -9,6 +9,7 @@ use dagdbg_trace::Name;
 use super::Builder;
 use crate::dag::Place;
 use crate::layout::constant_offset;
+use crate::text::text;
 
 /// How many casts and constant offsets are looked through to find the object behind a pointer.
 const MAX_POINTER_STEPS: usize = 8;
@@ -18,10 +19,10 @@ impl Builder<'_, '_> {
         let context = self.dag.context;
         let base = match pointer {
             _ if !context.recording => Name::default(),
-            Operand::Local(id) => format!("%ir.{}", self.info.body.value(*id).name).into(),
+            Operand::Local(id) => text!("%ir.{}", self.info.body.value(*id).name),
             Operand::Constant(constant) => match constant.kind {
-                ConstantKind::Global(id) => format!("@{}", context.module.global(id).name).into(),
-                _ => format!("`{}`", spell(context.module, constant)).into(),
+                ConstantKind::Global(id) => text!("@{}", context.module.global(id).name),
+                _ => text!("`{}`", spell(context.module, constant)),
             },
         };
         Place {

@@ -1,52 +1,86 @@
 //! The known bits of a whole DAG, for a trace.
 //!
-//! Asking node by node would go through the same operands again and again. This works up from the
-//! greatest depth instead, and gets the same answers in one pass for each depth.
+//! Asking node by node would go through the same operands again and again. This gets the same
+//! answers in rounds, each of which looks one operand deeper. Of most nodes nothing is known, so a
+//! later round asks only the users of those that the last one learnt something about.
 
-use dagdbg_trace::{self as trace, Graph, ValueType};
+use dagdbg_trace::{self as trace, NodeId};
+use rustc_hash::FxHashMap;
 
 use super::known_bits::MAX_DEPTH;
-use super::{Dag, KnownBits, Value, result};
+use super::{Dag, KnownBits, Opcode, Value, is_plain_integer, result};
 
-/// By node id: the known bits and the sign bits of its first result.
-type Answers = Vec<Option<(KnownBits, u32)>>;
+#[derive(Clone, Copy, PartialEq)]
+struct Answer {
+    known: KnownBits,
+    sign_bits: u32,
+}
+
+/// About first results. Constants and the nodes of which nothing is known are absent.
+type Answers = FxHashMap<NodeId, Answer>;
 
 impl Dag<'_> {
-    /// For the nodes of a snapshot of which anything is known. A constant speaks for itself.
-    pub(crate) fn survey_known_bits(&self, graph: &Graph) -> Vec<(Value, trace::KnownBits)> {
-        let firsts = graph.nodes().iter().map(|node| result(node.id, 0));
-        let is_integer =
-            |value: &Value| matches!(self[value.node].types[..], [ValueType::Integer(..=128), ..]);
-        let mut values: Vec<_> = firsts.filter(is_integer).collect();
-        values.sort_unstable();
-        let answer = |deeper, depth| self.answers_at(&values, depth, &deeper);
-        let answers = (0..=MAX_DEPTH).rev().fold(Answers::new(), answer);
-        values.retain(|value| !self[value.node].operands.is_empty());
-        let describe = |value: Value| {
-            let (known, sign_bits) = answers[value.node.0 as usize]?;
-            let described = trace::KnownBits {
-                zeros: known.zeros.unsigned(),
-                ones: known.ones.unsigned(),
-                sign_bits: sign_bits.max(known.sign_bits()),
+    /// For the nodes of which anything is known, in order. A constant speaks for itself.
+    pub(crate) fn survey_known_bits(&self) -> Vec<(Value, trace::KnownBits)> {
+        let mut answers = Answers::default();
+        let mut asked: Vec<_> = self.live_nodes().filter(|id| self.may_tell(*id)).collect();
+        for _ in 0..MAX_DEPTH {
+            let news = |node: NodeId| {
+                let answer = self.deeper_answer(result(node, 0), &answers);
+                (answer != self.answer(result(node, 0), &answers)).then_some((node, answer))
             };
-            let tells = described.zeros | described.ones != 0 || described.sign_bits > 1;
-            tells.then_some((value, described))
-        };
-        values.into_iter().filter_map(describe).collect()
+            let learnt: Vec<_> = asked.drain(..).filter_map(news).collect();
+            for (node, answer) in learnt {
+                answers.insert(node, answer);
+                asked.extend(self.users(node).filter(|user| self.may_tell(*user)));
+            }
+            asked.sort_unstable();
+            asked.dedup();
+        }
+        let describe = |(node, answer): (_, Answer)| Some((result(node, 0), answer.describe()?));
+        let mut described: Vec<_> = answers.into_iter().filter_map(describe).collect();
+        described.sort_unstable_by_key(|(value, _)| *value);
+        described
     }
 
-    fn answers_at(&self, values: &[Value], depth: u32, deeper: &Answers) -> Answers {
-        let ask = |operand: Value| {
-            let answer = deeper[operand.node.0 as usize].filter(|_| operand.result == 0);
-            answer.unwrap_or_else(|| (KnownBits::unknown(self.bits(operand)), 1))
-        };
-        let mut answers = vec![None; self.id_count()];
-        for &value in values {
-            answers[value.node.0 as usize] = Some((
-                self.known_bits_given(value, depth, |operand| ask(operand).0),
-                self.sign_bits_given(value, depth, |operand| ask(operand).1),
-            ));
+    fn may_tell(&self, node: NodeId) -> bool {
+        let node = &self[node];
+        !matches!(node.opcode, Opcode::Machine(_) | Opcode::CopyFromReg)
+            && !node.operands.is_empty()
+            && is_plain_integer(node.types[0])
+    }
+
+    /// What the rounds so far have found.
+    fn answer(&self, value: Value, answers: &Answers) -> Answer {
+        if let Some(known) = self.as_constant(value).map(KnownBits::of) {
+            let sign_bits = known.sign_bits();
+            return Answer { known, sign_bits };
         }
-        answers
+        match answers.get(&value.node) {
+            Some(answer) if value.result == 0 => *answer,
+            _ => Answer {
+                known: KnownBits::unknown(self.bits(value)),
+                sign_bits: 1,
+            },
+        }
+    }
+
+    fn deeper_answer(&self, value: Value, answers: &Answers) -> Answer {
+        let ask = |operand| self.answer(operand, answers);
+        Answer {
+            known: self.known_bits_given(value, |operand| ask(operand).known),
+            sign_bits: self.sign_bits_given(value, |operand| ask(operand).sign_bits),
+        }
+    }
+}
+
+impl Answer {
+    fn describe(self) -> Option<trace::KnownBits> {
+        let described = trace::KnownBits {
+            zeros: self.known.zeros.unsigned(),
+            ones: self.known.ones.unsigned(),
+            sign_bits: self.sign_bits.max(self.known.sign_bits()),
+        };
+        (described.zeros | described.ones != 0 || described.sign_bits > 1).then_some(described)
     }
 }

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use dagdbg_trace as trace;
 use dagdbg_trace::{Detail, Graph, Name, NodeId, OpcodeKind, ResultType};
+use smallvec::SmallVec;
 
 use super::{Dag, Flags, Node, Opcode, Payload, float, result};
 use crate::journal::origin;
 use crate::symbol::{Symbol, SymbolName, escape_controls};
+use crate::text::{Text, text};
 
 impl Dag<'_> {
     pub(crate) fn opcode_name(&self, id: NodeId) -> Name {
@@ -45,6 +47,11 @@ impl Dag<'_> {
     }
 
     pub(super) fn describe(&self, id: NodeId) -> trace::Node {
+        self.describe_again(id, None)
+    }
+
+    /// What a node holds changes only with its opcode, so that is taken from `earlier` if it can be.
+    pub(super) fn describe_again(&self, id: NodeId, earlier: Option<&trace::Node>) -> trace::Node {
         let node = &self[id];
         let mut described = trace::Node::new(id, self.opcode_name(id));
         described.kind = match node.opcode {
@@ -52,10 +59,15 @@ impl Dag<'_> {
             Opcode::Machine(_) => OpcodeKind::Machine,
             _ => OpcodeKind::Generic,
         };
-        described.types = node.types.iter().copied().map(ResultType::Known).collect();
-        described.operands = node.operands.clone();
+        for &ty in &node.types {
+            described.types.push(ResultType::Known(ty));
+        }
+        described.operands = SmallVec::from_slice(&node.operands);
         described.flags = flag_names(node.flags);
-        described.detail = self.detail(id);
+        described.detail = match earlier {
+            Some(earlier) if earlier.kind == described.kind => earlier.detail.clone(),
+            _ => self.detail(id),
+        };
         described.origin = origin(node.line);
         described
     }
@@ -73,7 +85,7 @@ impl Dag<'_> {
         let module = self.context.module;
         match symbol.name.clone() {
             SymbolName::Global(id) => Detail::Global {
-                global: module.global(id).to_string().into(),
+                global: text!("{}", module.global(id)),
                 offset,
                 target_flags,
             },
@@ -119,14 +131,14 @@ impl Dag<'_> {
             },
             Payload::Symbol(ref symbol) => self.symbol_detail(symbol),
             Payload::Memory(ref access) if matches!(node.opcode, Opcode::Machine(_)) => {
-                let access = format!("Mem:{}", access.describe()).into();
+                let access = text!("Mem:{access}");
                 Detail::Memory {
                     access,
                     conversion: None,
                 }
             }
             Payload::Memory(ref access) => Detail::Memory {
-                access: access.describe(),
+                access: text!("{access}"),
                 conversion: access.conversion.map(|conversion| (conversion, access.ty)),
             },
             Payload::Lifetime(bytes) => verbatim(format_args!("<0 to {bytes}>")),
@@ -135,10 +147,13 @@ impl Dag<'_> {
 }
 
 fn verbatim(text: std::fmt::Arguments<'_>) -> Detail {
-    Detail::Verbatim(text.to_string().into())
+    Detail::Verbatim(text.into_name())
 }
 
 fn flag_names(flags: Flags) -> Name {
+    if flags.is_empty() {
+        return Name::default();
+    }
     let names = flags.iter_names().flat_map(|(name, _)| [" ", name]);
     let letters = names.skip(1).flat_map(str::chars);
     letters.map(|letter| letter.to_ascii_lowercase()).collect()

@@ -8,7 +8,7 @@ use crate::int::{Int, low_bits};
 pub(super) const MAX_DEPTH: u32 = 6;
 
 /// The bits that are certainly zero, and those that are certainly one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct KnownBits {
     pub(crate) zeros: Int,
     pub(crate) ones: Int,
@@ -105,25 +105,20 @@ impl Dag<'_> {
     }
 
     fn known_bits_at(&self, value: Value, depth: u32) -> KnownBits {
-        self.known_bits_given(value, depth, |operand| {
-            self.known_bits_at(operand, depth + 1)
-        })
+        match self.as_constant(value) {
+            Some(int) => KnownBits::of(int),
+            None if depth == MAX_DEPTH => KnownBits::unknown(self.bits(value)),
+            None => self.known_bits_given(value, |operand| self.known_bits_at(operand, depth + 1)),
+        }
     }
 
-    /// `deeper` answers for an operand.
+    /// For a value that is no constant. `deeper` answers for an operand.
     pub(super) fn known_bits_given(
         &self,
         value: Value,
-        depth: u32,
         deeper: impl Fn(Value) -> KnownBits,
     ) -> KnownBits {
         let bits = self.bits(value);
-        if let Some(int) = self.as_constant(value) {
-            return KnownBits::of(int);
-        }
-        if depth == MAX_DEPTH {
-            return KnownBits::unknown(bits);
-        }
         let node = &self[value.node];
         let operand = |index: usize| deeper(node.operands[index]);
         match node.opcode {
@@ -167,25 +162,16 @@ impl Dag<'_> {
     }
 
     fn sign_bits_at(&self, value: Value, depth: u32) -> u32 {
-        self.sign_bits_given(value, depth, |operand| {
-            self.sign_bits_at(operand, depth + 1)
-        })
+        match self.as_constant(value) {
+            Some(int) => KnownBits::of(int).sign_bits(),
+            None if depth == MAX_DEPTH => 1,
+            None => self.sign_bits_given(value, |operand| self.sign_bits_at(operand, depth + 1)),
+        }
     }
 
-    /// `deeper` answers for an operand.
-    pub(super) fn sign_bits_given(
-        &self,
-        value: Value,
-        depth: u32,
-        deeper: impl Fn(Value) -> u32,
-    ) -> u32 {
+    /// For a value that is no constant. `deeper` answers for an operand.
+    pub(super) fn sign_bits_given(&self, value: Value, deeper: impl Fn(Value) -> u32) -> u32 {
         let (node, bits) = (&self[value.node], self.bits(value));
-        if let Some(int) = self.as_constant(value) {
-            return KnownBits::of(int).sign_bits();
-        }
-        if depth == MAX_DEPTH {
-            return 1;
-        }
         let operand = |index: usize| deeper(node.operands[index]);
         let count = || {
             self.matches_shift(value, node.opcode)

@@ -1,6 +1,6 @@
 //! Loads and stores.
 
-use std::fmt::Write;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use dagdbg_trace::{Conversion, Name, NodeId, ValueType};
@@ -99,9 +99,11 @@ impl Access {
             Conversion::Truncate => None,
         }
     }
+}
 
-    /// As LLVM prints a `MachineMemOperand`: `(load (s32) from %ir.p + 4, align 2)`.
-    pub(crate) fn describe(&self) -> Name {
+/// As LLVM prints a `MachineMemOperand`: `(load (s32) from %ir.p + 4, align 2)`.
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Place {
             base,
             base_align,
@@ -114,21 +116,21 @@ impl Access {
             (false, true) => ("dereferenceable load", "from"),
             (false, false) => ("load", "from"),
         };
-        let mut text = format!("({volatile}{action} (s{})", 8 * self.bytes());
-        let _ = match (base.as_str(), offset) {
-            ("", 0) => Ok(()),
-            ("", _) => write!(text, " {preposition} unknown-address + {offset}"),
-            (_, 0) => write!(text, " {preposition} {base}"),
-            (_, _) => write!(text, " {preposition} {base} + {offset}"),
-        };
-        let align = self.place.align();
-        if align != self.bytes() {
-            let _ = write!(text, ", align {align}");
+        let (bytes, align) = (self.bytes(), self.place.align());
+        write!(f, "({volatile}{action} (s{})", 8 * bytes)?;
+        match (base.as_str(), offset) {
+            ("", 0) => {}
+            ("", _) => write!(f, " {preposition} unknown-address + {offset}")?,
+            (_, 0) => write!(f, " {preposition} {base}")?,
+            (_, _) => write!(f, " {preposition} {base} + {offset}")?,
+        }
+        if align != bytes {
+            write!(f, ", align {align}")?;
         }
         if align != *base_align {
-            let _ = write!(text, ", basealign {base_align}");
+            write!(f, ", basealign {base_align}")?;
         }
-        (text + ")").into()
+        f.write_str(")")
     }
 }
 

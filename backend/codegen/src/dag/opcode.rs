@@ -19,6 +19,7 @@ macro_rules! opcodes {
             const GENERIC: &[Self] = &[$(Self::$variant),*];
 
             /// A small number for tables to be indexed by. Nothing is looked up for the others.
+            #[inline]
             fn index(self) -> Option<usize> {
                 enum Position {
                     $($variant,)*
@@ -29,7 +30,6 @@ macro_rules! opcodes {
                     Self::Math(_) | Self::Machine(_) => None,
                 }
             }
-
 
             /// The name that dumps give a generic opcode. Others are named by their target.
             pub(crate) fn generic_name(self) -> &'static str {

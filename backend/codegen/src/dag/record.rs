@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dagdbg_trace as trace;
 use dagdbg_trace::{Change, DagId, Graph, IrLine, Item, NodeId, Relation, Stage, Step};
 
-use super::{Dag, Value};
+use super::{Dag, USUAL_SIZE, Value};
 use crate::journal::{Journal, Why};
 
 pub(super) struct Recorder {
@@ -23,7 +23,7 @@ impl Recorder {
         Self {
             dag,
             journal: Journal::default(),
-            nodes: Vec::new(),
+            nodes: Vec::with_capacity(USUAL_SIZE),
             root: None,
             snapshot: None,
         }
@@ -127,8 +127,9 @@ impl Dag<'_> {
         self.touched.dedup();
         recorder.nodes.resize(self.nodes.len(), None);
         for &id in &self.touched {
-            let after = self[id].is_alive.then(|| Arc::new(self.describe(id)));
             let slot = &mut recorder.nodes[id.0 as usize];
+            let describe = || Arc::new(self.describe_again(id, slot.as_deref()));
+            let after = self[id].is_alive.then(describe);
             if *slot == after {
                 continue;
             }
@@ -151,11 +152,28 @@ impl Dag<'_> {
         self.recorder = Some(recorder);
     }
 
-    /// Moves the steps so far to `stage`, and returns the DAG as they left it.
+    /// Takes the steps that `stage` has from other blocks, to go on from them.
+    pub(crate) fn begin_stage(&mut self, stage: &mut Stage) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.journal.exchange(stage);
+        }
+    }
+
+    /// Whether it is recorded, and as it was at the end of the last stage.
+    pub(crate) fn is_known_unchanged(&self) -> bool {
+        let recorder = self.recorder.as_ref();
+        recorder.is_some_and(|recorder| recorder.snapshot.is_some())
+    }
+
+    /// Gives the steps back to `stage`, and returns the DAG as they left it.
     pub(crate) fn end_stage(&mut self, stage: &mut Stage) -> Option<Arc<Graph>> {
         let recorder = self.recorder.as_mut()?;
-        recorder.journal.append_to(stage);
-        let nodes = || recorder.nodes.iter().flatten().cloned().collect();
+        recorder.journal.exchange(stage);
+        let nodes = || {
+            let mut nodes = Vec::with_capacity(recorder.nodes.iter().flatten().count());
+            nodes.extend(recorder.nodes.iter().flatten().cloned());
+            nodes
+        };
         let graph = || Arc::new(Graph::new(nodes(), recorder.root));
         Some(recorder.snapshot.get_or_insert_with(graph).clone())
     }

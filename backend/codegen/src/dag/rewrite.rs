@@ -14,15 +14,13 @@ use crate::journal::Why;
 /// Values, each with the one that takes its place.
 pub(crate) type Replacements = SmallVec<[(Value, Value); 2]>;
 
-/// Most steps concern a few nodes, and then need no allocation.
-type NodeList = SmallVec<[NodeId; 32]>;
-
 /// Says that `values` take the place of the results of `node`, in order.
 pub(crate) fn replacing(node: NodeId, values: &[Value]) -> Replacements {
-    (0..)
-        .map(|index| result(node, index))
-        .zip(values.iter().copied())
-        .collect()
+    let mut replacements = Replacements::new();
+    for (index, &value) in (0..).zip(values) {
+        replacements.push((result(node, index), value));
+    }
+    replacements
 }
 
 impl Dag<'_> {
@@ -47,7 +45,8 @@ impl Dag<'_> {
     /// Ends a step that found nothing to do.
     pub(crate) fn abandon(&mut self) {
         if !self.touched.is_empty() {
-            self.delete_unused(self.new_nodes().collect());
+            self.suspects.extend(self.new_nodes());
+            self.delete_unused();
             self.record_leftovers();
         }
     }
@@ -77,9 +76,11 @@ impl Dag<'_> {
     ) {
         let why = self.recorder.is_some().then(|| why(self));
         self.is_settled = false;
-        let mut suspects = self.redirect(replacements);
-        suspects.extend(self.new_nodes());
-        self.delete_unused(suspects);
+        if !replacements.is_empty() {
+            self.redirect(replacements);
+        }
+        self.suspects.extend(self.new_nodes());
+        self.delete_unused();
         if let Some(why) = why {
             self.record_rewrite(Some(subject), why);
         }
@@ -100,18 +101,19 @@ impl Dag<'_> {
     /// Deletes, as one step, the nodes that the builder made and nothing used.
     pub(crate) fn delete_dead_nodes(&mut self) {
         self.begin(ENTRY.node);
-        self.delete_unused(self.live_nodes().collect());
+        self.suspects
+            .extend((0..self.nodes.len() as u32).map(NodeId));
+        self.delete_unused();
         if !self.touched.is_empty() {
             self.record_rewrite(None, Why::new("dead-nodes", "nothing uses these nodes"));
         }
     }
 
     /// Moves the uses, and merges the users that become equal to another node, and so on upwards.
-    /// Returns the nodes that may be unused now.
-    fn redirect(&mut self, replacements: &[(Value, Value)]) -> NodeList {
+    fn redirect(&mut self, replacements: &[(Value, Value)]) {
         let mut merged = FxHashMap::default();
-        let mut work: SmallVec<[_; 8]> = replacements.iter().rev().copied().collect();
-        let mut replaced = NodeList::new();
+        let mut work = SmallVec::<[_; 8]>::from_slice(replacements);
+        work.reverse();
         while let Some((old, mut new)) = work.pop() {
             while let Some(&survivor) = merged.get(&new.node) {
                 new.node = survivor;
@@ -122,7 +124,7 @@ impl Dag<'_> {
             // Or a user could merge with the very node that is being replaced.
             self.unshare(old.node);
             self.record_became(old, new);
-            replaced.push(old.node);
+            self.suspects.push(old.node);
             for user in self.move_uses(old, new) {
                 if !merged.contains_key(&user)
                     && let Some(equal) = self.reshare(user)
@@ -133,15 +135,14 @@ impl Dag<'_> {
                 }
             }
         }
-        replaced
     }
 
     /// Returns the users, which are no longer shared.
-    fn move_uses(&mut self, old: Value, new: Value) -> NodeList {
+    fn move_uses(&mut self, old: Value, new: Value) -> SmallVec<[NodeId; 8]> {
         if self.root == old {
             self.root = new;
         }
-        let mut users = NodeList::new();
+        let mut users = SmallVec::new();
         for slot in self.uses_of(old).collect::<SmallVec<[_; 8]>>() {
             let (user, operand) = (slot.user, slot.operand as usize);
             self.unshare(user);
@@ -176,12 +177,13 @@ impl Dag<'_> {
     }
 
     /// Deletes the suspects that nothing uses, then the operands that only they used.
-    fn delete_unused(&mut self, mut suspects: NodeList) {
-        suspects.extend_from_slice(&self.loosened);
-        while let Some(id) = suspects.pop() {
-            let node = &self[id];
+    fn delete_unused(&mut self) {
+        self.suspects.extend_from_slice(&self.loosened);
+        while let Some(id) = self.suspects.pop() {
+            let node = &self.nodes[id.0 as usize];
             if node.is_alive && node.uses.is_empty() && id != self.root.node && id != ENTRY.node {
-                suspects.extend(node.operands.iter().map(|operand| operand.node));
+                self.suspects
+                    .extend(node.operands.iter().map(|operand| operand.node));
                 self.unshare(id);
                 self.leave_uses(id);
                 self.node_mut(id).is_alive = false;

@@ -1,6 +1,7 @@
 //! The rules that a DAG keeps between stages.
 
 use dagdbg_trace::{NodeId, ValueType};
+use smallvec::SmallVec;
 
 use super::Opcode::*;
 use super::{Dag, Phase, bits_of, element_of, length_of, result};
@@ -54,22 +55,23 @@ impl Dag<'_> {
         if self.phase >= Phase::LegalTypes && !node.opcode.is_operand_only() && !has_legal_types() {
             return Some("an illegal type is left");
         }
-        (!self.has_fitting_operands(id)).then_some("the operands do not fit the opcode")
+        let fits = node.operands.is_empty() || self.has_fitting_operands(id);
+        (!fits).then_some("the operands do not fit the opcode")
     }
 
     fn has_fitting_operands(&self, id: NodeId) -> bool {
         let node = &self[id];
         let ty = node.types[0];
-        let types: Vec<_> = node
-            .operands
-            .iter()
-            .map(|operand| self.ty(*operand))
-            .collect();
+        let mut types = SmallVec::<[_; 8]>::new();
+        for &operand in &node.operands {
+            types.push(self.ty(operand));
+        }
+        let types = &types[..];
         let fits_in = |wide| {
             node.access()
                 .is_some_and(|access| bits_of(access.ty) <= bits_of(wide))
         };
-        match (node.opcode, &types[..]) {
+        match (node.opcode, types) {
             (Add | Sub | Mul | MulHs | MulHu | And | Or | Xor, _) => types == [ty, ty],
             (SDiv | UDiv | SRem | URem | SMin | SMax | UMin | UMax, _) => types == [ty, ty],
             (Shl | Srl | Sra, _) => types == [ty, self.count_type(ty)],

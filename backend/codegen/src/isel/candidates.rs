@@ -1,11 +1,12 @@
 //! Tries every pattern of a node's opcode, for a trace to say how each fared.
 
-use dagdbg_trace::{Candidate, NodeId, Verdict};
+use dagdbg_trace::{Candidate, Name, NodeId, Verdict};
 
 use super::matching::Match;
 use super::ranks::Ranks;
 use crate::dag::Dag;
 use crate::target::Pattern;
+use crate::text::text;
 
 pub(super) struct Weighed {
     pub(super) candidate: Candidate,
@@ -41,7 +42,7 @@ impl Weighed {
             Err(it) if it.is_of_shape() => (Distance::Shape, Some(it.sentence(dag, node))),
             Err(it) => (Distance::Detail, Some(it.sentence(dag, node))),
         };
-        let verdict = obstacle.map_or(Verdict::Outranked, |text| Verdict::Failed(text.into()));
+        let verdict = obstacle.map_or(Verdict::Outranked, Verdict::Failed);
         let (name, text) = (pattern.name.clone(), pattern.text.clone());
         let mut candidate = Candidate::new(name, text, pattern.complexity, verdict);
         candidate.location = Some(pattern.location.clone());
@@ -53,15 +54,15 @@ impl Weighed {
 }
 
 /// What keeps a pattern that matches from being used.
-fn ban(dag: &Dag<'_>, pattern: &Pattern) -> Option<String> {
+fn ban(dag: &Dag<'_>, pattern: &Pattern) -> Option<Name> {
     let context = dag.context;
     if !pattern.requirement.holds(context.features) {
         let switches = context
             .target
             .features
             .missing(pattern.requirement, context.features);
-        return Some(format!("it matches, but needs -mattr={switches}"));
+        return Some(text!("it matches, but needs -mattr={switches}"));
     }
     let is_disabled = context.is_disabled(&pattern.name);
-    is_disabled.then(|| "it matches, but is switched off".to_owned())
+    is_disabled.then_some(Name::new_static("it matches, but is switched off"))
 }

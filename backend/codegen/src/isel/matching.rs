@@ -1,6 +1,6 @@
 //! Tries one pattern on one node.
 
-use dagdbg_trace::{NodeId, ValueType};
+use dagdbg_trace::NodeId;
 use smallvec::{SmallVec, smallvec};
 
 use super::mismatch::{Check, Mismatch, Tested};
@@ -9,17 +9,25 @@ use crate::dag::{Dag, Opcode, Payload, Value, result};
 use crate::int::Int;
 use crate::target::{ClassId, Matcher, NodeTest, Pattern, Predicate, Test};
 
+type Variables = SmallVec<[Option<Value>; 6]>;
+
 /// What a pattern found.
-#[derive(Clone)]
 pub(super) struct Match {
     root: NodeId,
-    variables: SmallVec<[Option<Value>; 6]>,
+    variables: Variables,
     /// A load below the root that the instruction does itself.
     pub(super) load: Option<NodeId>,
     /// The nodes below the root that nothing else needs.
     pub(super) swallowed: SmallVec<[NodeId; 2]>,
     /// Those of a variadic root that the pattern does not name.
     pub(super) further_operands: SmallVec<[Value; 2]>,
+}
+
+/// A [`Match`] before it tried one order of a commutative node's operands.
+struct Checkpoint {
+    variables: Variables,
+    load: Option<NodeId>,
+    swallowed: usize,
 }
 
 /// The integer of a `Constant` or a `TargetConstant`.
@@ -137,26 +145,36 @@ impl Match {
             Check::Private.require(is_private, value)?;
             self.load = Some(node);
         }
-        let mut operands = data_operands(dag, node);
+        let mut operands = SmallVec::<[_; 4]>::from_slice(dag.data_operands(node));
         let Some(further) = operands.get(test.operands.len()..) else {
             return Err(Check::Operands(test.operands.len()).failed_by(value));
         };
         if is_root && test.is_variadic {
-            self.further_operands = further.into();
+            self.further_operands = SmallVec::from_slice(further);
         }
-        let before = test.is_commutative.then(|| self.clone());
-        match (
-            self.test_all(dag, test, node, &operands, is_private),
-            before,
-        ) {
-            (Err(straight), Some(before)) => {
-                *self = before;
-                operands.swap(0, 1);
-                self.test_all(dag, test, node, &operands, is_private)
-                    .map_err(|swapped| straight.or_nearer(swapped, node))
-            }
-            (straight, _) => straight,
+        let before = test.is_commutative.then(|| self.checkpoint());
+        let straight = self.test_all(dag, test, node, &operands, is_private);
+        let (Err(straight), Some(before)) = (straight, before) else {
+            return straight;
+        };
+        self.go_back_to(before);
+        operands.swap(0, 1);
+        self.test_all(dag, test, node, &operands, is_private)
+            .map_err(|swapped| straight.or_nearer(swapped, node))
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            variables: SmallVec::from_slice(&self.variables),
+            load: self.load,
+            swallowed: self.swallowed.len(),
         }
+    }
+
+    fn go_back_to(&mut self, checkpoint: Checkpoint) {
+        self.variables = checkpoint.variables;
+        self.load = checkpoint.load;
+        self.swallowed.truncate(checkpoint.swallowed);
     }
 
     fn test_all<'p>(
@@ -211,11 +229,6 @@ fn fits_class(dag: &Dag<'_>, class: ClassId, value: Value) -> Tested<'static> {
 /// Whether a chain or glue ties the node to a place.
 pub(super) fn is_ordered(dag: &Dag<'_>, node: NodeId) -> bool {
     dag.chain_operand(node).is_some() || dag.glue_operand(node).is_some() || dag[node].makes_glue()
-}
-
-fn data_operands(dag: &Dag<'_>, node: NodeId) -> SmallVec<[Value; 4]> {
-    let is_data = |operand: &Value| !dag.is_chain(*operand) && dag.ty(*operand) != ValueType::Glue;
-    dag[node].operands.iter().copied().filter(is_data).collect()
 }
 
 fn holds(dag: &Dag<'_>, predicate: &Predicate, value: Value) -> bool {

@@ -1,11 +1,14 @@
 //! Why a pattern does not match. Finding that out costs a few words of memory; only a recorded run
 //! goes on to put it in a sentence.
 
-use dagdbg_trace::{Conversion, NodeId, ValueType};
+use std::fmt::{self, Display};
+
+use dagdbg_trace::{Conversion, Name, NodeId, ValueType};
 
 use super::matching::{immediate, is_ordered};
 use crate::dag::{Dag, Opcode, Payload, Value};
 use crate::target::{ClassId, Expression, Predicate, Test};
+use crate::text::text;
 
 pub(super) type Tested<'p> = Result<(), Mismatch<'p>>;
 
@@ -81,112 +84,107 @@ impl Mismatch<'_> {
         matches!(self.check, Check::Shape(_))
     }
 
-    pub(super) fn sentence(self, dag: &Dag<'_>, root: NodeId) -> String {
+    pub(super) fn sentence(self, dag: &Dag<'_>, root: NodeId) -> Name {
         let (subject, ty) = (self.subject(dag, root), dag.ty(self.value));
-        let found = || name(dag, self.value);
+        let found = name(dag, self.value);
         match self.check {
-            Check::Shape(test) => format!(
-                "{subject} is {}, where the pattern has {}",
-                found(),
-                wanted(dag, test)
-            ),
-            Check::Type(wanted) => format!("{subject} has the type {ty}, not {wanted}"),
+            Check::Shape(test) => {
+                text!(
+                    "{subject} is {found}, where the pattern has {}",
+                    wanted(dag, test)
+                )
+            }
+            Check::Type(wanted) => text!("{subject} has the type {ty}, not {wanted}"),
             Check::Class(class) => {
                 let class = &dag.context.target.registers[class].name;
-                format!("{subject} has the type {ty}, which {class} does not hold")
+                text!("{subject} has the type {ty}, which {class} does not hold")
             }
-            Check::Predicate(predicate) => {
-                format!("{subject} {}", unmet(dag, predicate, self.value))
-            }
+            Check::Predicate(predicate) => text!("{subject} {}", unmet(dag, predicate, self.value)),
             Check::SameAs(first) => {
-                format!(
-                    "{subject} is {}, but must be {} again",
-                    found(),
+                text!(
+                    "{subject} is {found}, but must be {} again",
                     name(dag, first)
                 )
             }
-            Check::Operands(count) => format!("{subject} has fewer than {count} operands"),
+            Check::Operands(count) => text!("{subject} has fewer than {count} operands"),
             Check::OnlyLoad => {
-                format!(
+                text!(
                     "{subject} has a chain or glue; of such nodes, only one load can be folded in"
                 )
             }
-            Check::Private => format!("{subject} is a load whose value is also needed elsewhere"),
+            Check::Private => text!("{subject} is a load whose value is also needed elsewhere"),
             Check::Foldable if is_ordered(dag, root) => {
-                format!(
+                text!(
                     "{subject} is a load, which cannot be folded into a node with a chain or glue"
                 )
             }
             Check::Foldable => {
-                format!("{subject} is a load that another operand may have to wait for")
+                text!("{subject} is a load that another operand may have to wait for")
             }
-            Check::Bound => "a fragment drops one of the pattern's operands".to_owned(),
+            Check::Bound => Name::new_static("a fragment drops one of the pattern's operands"),
         }
     }
 
     /// Operands are numbered as in a dump, where the chain counts.
-    fn subject(self, dag: &Dag<'_>, root: NodeId) -> String {
-        let user = self.user.unwrap_or(root);
-        let position = dag[user].operands.iter().position(|it| *it == self.value);
-        match position {
-            Some(index) if user == root => format!("operand {index}"),
-            Some(index) => format!("operand {index} of {user} {}", dag.opcode_name(user)),
-            None if self.value.node == root => "the node".to_owned(),
-            None => name(dag, self.value),
-        }
+    fn subject(self, dag: &Dag<'_>, root: NodeId) -> impl Display {
+        let (user, value) = (self.user.unwrap_or(root), self.value);
+        let position = dag[user].operands.iter().position(|it| *it == value);
+        fmt::from_fn(move |f| match position {
+            Some(index) if user == root => write!(f, "operand {index}"),
+            Some(index) => write!(f, "operand {index} of {user} {}", dag.opcode_name(user)),
+            None if value.node == root => f.write_str("the node"),
+            None => name(dag, value).fmt(f),
+        })
     }
 }
 
-fn name(dag: &Dag<'_>, value: Value) -> String {
-    match dag[value.node].payload {
+fn name(dag: &Dag<'_>, value: Value) -> impl Display {
+    fmt::from_fn(move |f| match dag[value.node].payload {
         Payload::Constant(int) if dag.opcode(value) == Opcode::TargetConstant => {
-            format!("the TargetConstant {}", int.signed())
+            write!(f, "the TargetConstant {}", int.signed())
         }
-        Payload::Constant(int) => int.signed().to_string(),
-        Payload::Condition(condition) => condition.name().to_owned(),
-        Payload::Type(ty) => ty.to_string(),
-        _ => format!("{value} {}", dag.opcode_name(value.node)),
-    }
+        Payload::Constant(int) => int.signed().fmt(f),
+        Payload::Condition(condition) => f.write_str(condition.name()),
+        Payload::Type(ty) => ty.fmt(f),
+        _ => write!(f, "{value} {}", dag.opcode_name(value.node)),
+    })
 }
 
-fn wanted(dag: &Dag<'_>, test: &Test) -> String {
-    match test {
-        Test::Literal(literal) => literal.to_string(),
-        Test::Condition(condition) => condition.name().to_owned(),
-        Test::Type(ty) => ty.to_string(),
+fn wanted(dag: &Dag<'_>, test: &Test) -> impl Display {
+    fmt::from_fn(move |f| match test {
+        Test::Literal(literal) => literal.fmt(f),
+        Test::Condition(condition) => f.write_str(condition.name()),
+        Test::Type(ty) => ty.fmt(f),
         Test::Node(node) => match node.opcode {
-            Opcode::Constant => "a constant".to_owned(),
-            Opcode::Target(own) => dag.context.target.nodes.name(own).to_string(),
-            generic => format!("`{}`", generic.generic_name()),
+            Opcode::Constant => f.write_str("a constant"),
+            Opcode::Target(own) => f.write_str(dag.context.target.nodes.name(own)),
+            generic => write!(f, "`{}`", generic.generic_name()),
         },
-        Test::Any | Test::Class(_) | Test::Address(_) => "a value".to_owned(),
-    }
+        Test::Any | Test::Class(_) | Test::Address(_) => f.write_str("a value"),
+    })
 }
 
 /// How a value falls short of a predicate; the rest of a sentence about it.
-fn unmet(dag: &Dag<'_>, predicate: &Predicate, value: Value) -> String {
-    match (predicate, dag[value.node].access()) {
+fn unmet(dag: &Dag<'_>, predicate: &Predicate, value: Value) -> impl Display {
+    fmt::from_fn(move |f| match (predicate, dag[value.node].access()) {
         (Predicate::Immediate { name, code, .. }, _) => {
             let Some(number) = immediate(dag, value).map(|int| int.signed()) else {
-                return format!("is not the constant that {name} needs");
+                return write!(f, "is not the constant that {name} needs");
             };
             match Expression::range(code).map(|range| range.into_inner()) {
-                Some((least, most)) => format!("is {number}; {name} holds {least} to {most}"),
-                None => format!("is {number}; {name} needs {code}"),
+                Some((least, most)) => write!(f, "is {number}; {name} holds {least} to {most}"),
+                None => write!(f, "is {number}; {name} needs {code}"),
             }
         }
         (Predicate::Conversion(wanted), Some(access)) => {
-            format!(
-                "is {} access, not {} one",
-                manner(access.conversion),
-                manner(*wanted)
-            )
+            let (found, wanted) = (manner(access.conversion), manner(*wanted));
+            write!(f, "is {found} access, not {wanted} one")
         }
         (Predicate::MemoryType(wanted), Some(access)) => {
-            format!("accesses {} in memory, not {wanted}", access.ty)
+            write!(f, "accesses {} in memory, not {wanted}", access.ty)
         }
-        (_, None) => "is neither a load nor a store".to_owned(),
-    }
+        (_, None) => f.write_str("is neither a load nor a store"),
+    })
 }
 
 fn manner(conversion: Option<Conversion>) -> &'static str {

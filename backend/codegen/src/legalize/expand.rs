@@ -11,6 +11,7 @@ use crate::dag::Opcode::*;
 use crate::dag::{Condition, Dag, Extension, Opcode, Value, bits_of, replacing};
 
 use crate::journal::Why;
+use crate::text::text;
 
 /// The new value of each result, and how it is made.
 pub(super) type Expansion = (SmallVec<[Value; 2]>, &'static str);
@@ -22,7 +23,7 @@ pub(crate) fn rewrite(dag: &mut Dag<'_>, node: NodeId, location: Option<&Locatio
     };
     dag.commit(node, &replacing(node, &values), |dag| {
         let name = dag.opcode_name(node);
-        Why::new(format!("expand-{name}"), format!("{name} is {how}")).at_any(location)
+        Why::new(text!("expand-{name}"), text!("{name} is {how}")).at_any(location)
     });
     true
 }

@@ -14,6 +14,7 @@ use crate::dag::{Dag, ENTRY, Extension, Format, MathFunction, MathResult, Value}
 use crate::dag::{bits_of, replacing, result};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
+use crate::text::text;
 
 const FLOAT: ValueType = ValueType::Float(FloatType::F32);
 
@@ -109,7 +110,7 @@ impl Softener<'_, '_> {
             .iter()
             .map(|usual| renamed(usual).map_or(usual, |it| &it.name));
         let names = Vec::from_iter(names.map(Name::as_str)).join(" and ");
-        let reason = format!("{} on {ty} is left to {names}", dag.opcode_name(node));
+        let reason = text!("{} on {ty} is left to {names}", dag.opcode_name(node));
         let location = helpers.first().and_then(renamed).map(|it| &it.location);
         Ok((value, Why::new("soften-libcall", reason).at_any(location)))
     }

@@ -3,6 +3,7 @@
 use dagdbg_trace::Name;
 
 use crate::target::PhysReg;
+use crate::text::text;
 
 /// Names a stack object. Those in the caller's frame are negative, as in LLVM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,11 +130,10 @@ impl Frame {
     /// As an operand in a dump: `%stack.0.buffer`, `%fixed-stack.1`.
     pub(crate) fn name(&self, index: FrameIndex) -> Name {
         match (index.argument(), self.object(index).name.as_str()) {
-            (Some(position), _) => format!("%fixed-stack.{}", self.arguments.len() - 1 - position),
-            (None, "") => format!("%stack.{}", index.0),
-            (None, name) => format!("%stack.{}.{name}", index.0),
+            (Some(position), _) => text!("%fixed-stack.{}", self.arguments.len() - 1 - position),
+            (None, "") => text!("%stack.{}", index.0),
+            (None, name) => text!("%stack.{}.{name}", index.0),
         }
-        .into()
     }
 
     /// The lines that a dump has about the frame.
@@ -146,15 +146,12 @@ impl Frame {
                 offset,
                 ..
             } = self.object(index);
-            let place = match (index.argument(), offset) {
-                (Some(_), Some(offset)) => format!(", fixed, at argument offset {offset}"),
-                (None, Some(offset)) => format!(", at location [SP+{offset}]"),
-                (_, None) => String::new(),
-            };
-            Name::from(format!(
-                "  fi#{}: size={size}, align={align}{place}",
-                index.0
-            ))
+            let object = format_args!("  fi#{}: size={size}, align={align}", index.0);
+            match (index.argument(), offset) {
+                (Some(_), Some(offset)) => text!("{object}, fixed, at argument offset {offset}"),
+                (None, Some(offset)) => text!("{object}, at location [SP+{offset}]"),
+                (_, None) => text!("{object}"),
+            }
         };
         let title =
             (!self.locals.is_empty() || !self.arguments.is_empty()).then_some("Frame Objects:");

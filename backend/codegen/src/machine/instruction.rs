@@ -15,7 +15,7 @@ pub(crate) struct Instruction {
     /// Those of the definition, then the implicit ones.
     pub(crate) operands: SmallVec<[Operand; 3]>,
     pub(crate) line: Option<IrLine>,
-    /// What it does to memory, as a dump says it. Only a trace needs this.
+    /// What it does to memory, as a dump has it after the operands. Only a trace needs this.
     pub(crate) memory: Name,
 }
 

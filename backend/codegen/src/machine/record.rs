@@ -1,5 +1,6 @@
 //! Turns what happened to machine code into the steps and snapshots of a trace.
 
+use std::fmt;
 use std::sync::Arc;
 
 use dagdbg_ir::quote_name;
@@ -10,9 +11,11 @@ use dagdbg_trace::{
 };
 
 use super::{MachineFunction, Operand, Position, Reg, RegOperand};
+use crate::context::Context;
 use crate::journal::{Journal, Why, origin};
 use crate::symbol::{Symbol, SymbolName};
 use crate::target::Properties;
+use crate::text::text;
 
 #[derive(Default)]
 pub(super) struct Recorder {
@@ -131,12 +134,16 @@ impl MachineFunction<'_> {
                 Why::new("unfinished", "the stage failed during this step")
             });
         }
-        self.recorder.as_mut()?.journal.append_to(stage);
+        self.recorder.as_mut()?.journal.exchange(stage);
         let recorder = self.recorder.as_ref()?;
         let recorded = |id: InstructionId| recorder.instructions[id.0 as usize].clone();
-        let block = |number: BlockNumber| MachineBlock {
-            header: recorder.headers[number.0 as usize].clone(),
-            instructions: self.instructions(number).filter_map(recorded).collect(),
+        let block = |number: BlockNumber| {
+            let mut instructions = Vec::with_capacity(self.instructions(number).count());
+            instructions.extend(self.instructions(number).filter_map(recorded));
+            MachineBlock {
+                header: recorder.headers[number.0 as usize].clone(),
+                instructions,
+            }
         };
         let mut snapshot = trace::MachineFunction::default();
         snapshot.preamble = self.frame.describe();
@@ -177,9 +184,7 @@ impl MachineFunction<'_> {
         described.results = definition.results;
         described.is_pseudo = definition.is(Properties::PSEUDO);
         described.origin = origin(instruction.line);
-        if !instruction.memory.is_empty() {
-            described.suffix = format!(" :: {}", instruction.memory).into();
-        }
+        described.suffix = instruction.memory.clone();
         described
     }
 
@@ -189,30 +194,31 @@ impl MachineFunction<'_> {
             Operand::Immediate(value) => MachineOperand::Immediate(*value),
             Operand::Block(block) => MachineOperand::Block(*block),
             Operand::Frame(object) => MachineOperand::Verbatim(self.frame.name(*object)),
-            Operand::Symbol(symbol) => MachineOperand::Verbatim(self.symbol(symbol).into()),
+            Operand::Symbol(symbol) => MachineOperand::Verbatim(self.symbol(symbol)),
             Operand::RegisterMask => MachineOperand::Verbatim(Name::new_static("<regmask>")),
         }
     }
 
-    fn symbol(&self, symbol: &Symbol) -> String {
-        let flags = match self.context.target.hooks.relocation(symbol.target_flags) {
-            Some(operator) => format!("target-flags({}) ", operator.trim_start_matches('%')),
-            None => String::new(),
-        };
-        let name = match &symbol.name {
-            SymbolName::Global(id) => format!("@{}", self.context.module.global(*id).name),
-            SymbolName::External(name) => format!("&{}", quote_name(name)),
+    fn symbol(&self, symbol: &Symbol) -> Name {
+        let Context { module, target, .. } = self.context;
+        let flags = fmt::from_fn(|f| match target.hooks.relocation(symbol.target_flags) {
+            Some(operator) => write!(f, "target-flags({}) ", operator.trim_start_matches('%')),
+            None => Ok(()),
+        });
+        let name = fmt::from_fn(|f| match &symbol.name {
+            SymbolName::Global(id) => write!(f, "@{}", module.global(*id).name),
+            SymbolName::External(name) => write!(f, "&{}", quote_name(name)),
             SymbolName::Block { function, label } => {
-                let function = &self.context.module.global(*function).name;
-                format!("blockaddress(@{function}, %ir-block.{label})")
+                let function = &module.global(*function).name;
+                write!(f, "blockaddress(@{function}, %ir-block.{label})")
             }
-            SymbolName::JumpTable(number) => format!("%jump-table.{number}"),
-            SymbolName::Pooled { value, .. } => format!("%const.{value:#x}"),
-        };
+            SymbolName::JumpTable(number) => write!(f, "%jump-table.{number}"),
+            SymbolName::Pooled { value, .. } => write!(f, "%const.{value:#x}"),
+        });
         match symbol.offset {
-            0 => format!("{flags}{name}"),
-            offset @ 1.. => format!("{flags}{name} + {offset}"),
-            offset => format!("{flags}{name} - {}", offset.unsigned_abs()),
+            0 => text!("{flags}{name}"),
+            offset @ 1.. => text!("{flags}{name} + {offset}"),
+            offset => text!("{flags}{name} - {}", offset.unsigned_abs()),
         }
     }
 
@@ -226,12 +232,10 @@ impl MachineFunction<'_> {
             (false, _) => "",
         });
         if let Reg::Virtual(register) = operand.register {
-            let class = target.registers[self.class(register)].name.as_str();
+            let class = &target.registers[self.class(register)].suffix;
             described.suffix = match operand.part {
-                Some(part) => {
-                    Name::from_iter([".", target.registers.sub_register_name(part), ":", class])
-                }
-                None => Name::from_iter([":", class]),
+                Some(part) => text!(".{}{class}", target.registers.sub_register_name(part)),
+                None => class.clone(),
             };
         }
         described

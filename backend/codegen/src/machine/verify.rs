@@ -1,6 +1,7 @@
 //! The rules that machine code keeps between stages.
 
 use dagdbg_trace::{BlockNumber, InstructionId, ValueType};
+use smallvec::SmallVec;
 
 use super::{Form, Instruction, MachineFunction, Operand, Reg};
 use crate::fault::{Fault, Result};
@@ -8,7 +9,10 @@ use crate::target::{MachineOpcode, OperandKind, Properties};
 
 impl MachineFunction<'_> {
     pub(crate) fn verify(&self) -> Result<()> {
-        let predecessors = self.predecessors();
+        let mut predecessors = self.predecessors();
+        predecessors
+            .iter_mut()
+            .for_each(|blocks| blocks.sort_unstable());
         let mut definitions = vec![0; self.register_count()];
         for id in self.all_instructions() {
             for register in self[id].virtual_defs() {
@@ -124,29 +128,36 @@ impl MachineFunction<'_> {
         (is_phi(id) && !is_phi(previous)).then_some("a PHI follows another instruction")
     }
 
+    /// `predecessors` are sorted.
     fn broken_edges(
         &self,
         id: InstructionId,
         predecessors: &[BlockNumber],
     ) -> Option<&'static str> {
-        let mut blocks: Vec<_> = self[id].targets().collect();
         if self[id].opcode != MachineOpcode::PHI {
             let successors = &self[self.block_of(id)].successors;
-            let strays = blocks.iter().any(|block| !successors.contains(block));
+            let strays = self[id].targets().any(|block| !successors.contains(&block));
             return strays.then_some("a branch goes to a block that is no successor");
         }
-        let mut predecessors = predecessors.to_vec();
+        let mut blocks: SmallVec<[_; 8]> = self[id].targets().collect();
         blocks.sort_unstable();
-        predecessors.sort_unstable();
-        (blocks != predecessors).then_some("a PHI does not match the predecessors")
+        (blocks[..] != *predecessors).then_some("a PHI does not match the predecessors")
     }
 
     fn broken_form(&self, instruction: &Instruction, definitions: &[u32]) -> Option<&'static str> {
-        let virtuals = || {
-            instruction
-                .registers()
-                .filter_map(|operand| operand.register.as_virtual())
-        };
+        let virtuals = instruction
+            .registers()
+            .filter_map(|operand| operand.register.as_virtual());
+        for register in virtuals {
+            match definitions[register.index()] {
+                0 => return Some("a virtual register is never defined"),
+                2.. if self.form == Form::Ssa => {
+                    return Some("a virtual register is defined twice");
+                }
+                _ if self.form >= Form::Allocated => return Some("a virtual register is left"),
+                _ => {}
+            }
+        }
         let infos = &self.context.target.instructions[instruction.opcode].operands;
         let is_untied =
             |(input, result)| instruction.register(input) != instruction.register(result);
@@ -162,18 +173,10 @@ impl MachineFunction<'_> {
                 .iter()
                 .any(|operand| matches!(operand, Operand::Frame(_)))
         };
-        if virtuals().any(|register| definitions[register.index()] == 0) {
-            Some("a virtual register is never defined")
-        } else if self.form == Form::Ssa
-            && virtuals().any(|register| definitions[register.index()] > 1)
-        {
-            Some("a virtual register is defined twice")
-        } else if self.form >= Form::WithoutPhis && instruction.opcode == MachineOpcode::PHI {
+        if self.form >= Form::WithoutPhis && instruction.opcode == MachineOpcode::PHI {
             Some("a PHI is left")
         } else if self.form >= Form::Tied && ties().any(is_untied) {
             Some("tied operands differ")
-        } else if self.form >= Form::Allocated && virtuals().next().is_some() {
-            Some("a virtual register is left")
         } else if self.form >= Form::Framed && has_frame_index() {
             Some("a frame index is left")
         } else {

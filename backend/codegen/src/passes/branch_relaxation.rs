@@ -9,6 +9,7 @@ use crate::journal::Why;
 use crate::machine::{MachineFunction, Operand};
 
 use crate::target::{OperandKind, Properties};
+use crate::text::text;
 
 /// A round makes branches longer, which can put others out of reach. Real code settles in a few.
 const MAX_ROUNDS: usize = 1000;
@@ -54,7 +55,7 @@ fn fall_through(function: &mut MachineFunction<'_>, block: BlockNumber) -> Resul
     if target == next {
         function.remove(jump);
         function.commit(jump, |_| {
-            Why::new("fall-through", format!("{next} comes next anyway"))
+            Why::new("fall-through", text!("{next} comes next anyway"))
         });
     } else if let Some(&branch) = terminators.get(1)
         && target_of(function, branch) == Some(next)
@@ -64,7 +65,7 @@ fn fall_through(function: &mut MachineFunction<'_>, block: BlockNumber) -> Resul
         function.commit(branch, |_| {
             Why::new(
                 "invert-branch",
-                format!("with the opposite condition, {next} needs no jump"),
+                text!("with the opposite condition, {next} needs no jump"),
             )
         });
     }
@@ -146,7 +147,7 @@ fn relax(function: &mut MachineFunction<'_>, branch: InstructionId) -> Result<()
     if function.is(branch, Properties::BARRIER) {
         function.replace(branch, vec![hooks.far_jump(target)]);
         function.commit(branch, |_| {
-            Why::new("far-jump", format!("{target} is too far for a plain jump"))
+            Why::new("far-jump", text!("{target} is too far for a plain jump"))
         });
         return Ok(());
     }
@@ -158,7 +159,7 @@ fn relax(function: &mut MachineFunction<'_>, branch: InstructionId) -> Result<()
     function.commit(branch, |_| {
         Why::new(
             "far-branch",
-            format!("{target} is out of reach, so the opposite branch skips a jump there"),
+            text!("{target} is out of reach, so the opposite branch skips a jump there"),
         )
     });
     Ok(())

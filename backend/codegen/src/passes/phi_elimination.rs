@@ -10,6 +10,7 @@ use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Form, Instruction, MachineFunction, Reg};
 use crate::target::MachineOpcode;
+use crate::text::text;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     for phi in function.find_all(|id| function[id].opcode == MachineOpcode::PHI) {
@@ -34,7 +35,7 @@ fn eliminate(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()
     function.commit(id, |_| {
         Why::new(
             "eliminate-phi",
-            format!("each predecessor copies its value for {result} to {carrier}"),
+            text!("each predecessor copies its value for {result} to {carrier}"),
         )
     });
     Ok(())

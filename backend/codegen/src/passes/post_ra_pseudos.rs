@@ -6,6 +6,7 @@ use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Form, Instruction, MachineFunction, Operand, RegOperand};
 use crate::target::{MachineOpcode, Template, TemplateOperand};
+use crate::text::text;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     for id in function.all_instructions().collect::<Vec<_>>() {
@@ -66,7 +67,7 @@ fn expand_by_description(function: &mut MachineFunction<'_>, id: InstructionId) 
             .iter()
             .map(|made| &*target.instructions[made.opcode].name)
             .collect();
-        let reason = format!("{} stands for {}", definition.name, names.join(", "));
+        let reason = text!("{} stands for {}", definition.name, names.join(", "));
         Why::new("expand-pseudo", reason).at(&definition.location)
     });
 }

@@ -7,6 +7,7 @@ use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{ENTRY_BLOCK, Form, FrameLayout, MachineFunction, Operand, RegOperand};
 use crate::target::{PhysReg, Properties};
+use crate::text::text;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     let outgoing = remove_call_frame_markers(function);
@@ -144,7 +145,7 @@ fn resolve_frame_index(
         let name = function.frame.name(object);
         Why::new(
             "frame-index",
-            format!("{name} is {start} bytes above the stack pointer"),
+            text!("{name} is {start} bytes above the stack pointer"),
         )
     });
     Ok(())
@@ -161,7 +162,7 @@ fn add_prologue_and_epilogues(function: &mut MachineFunction<'_>, layout: &Frame
         let count = saved.len();
         Why::new(
             "prologue",
-            format!("the frame holds {local_bytes} bytes, and saves {count} of the registers"),
+            text!("the frame holds {local_bytes} bytes, and saves {count} of the registers"),
         )
     });
     for exit in function.find_all(|id| function.is(id, Properties::RETURN)) {

@@ -5,6 +5,7 @@ use dagdbg_trace::InstructionId;
 use crate::fault::Result;
 use crate::journal::Why;
 use crate::machine::{Form, Instruction, MachineFunction, Operand, RegOperand};
+use crate::text::text;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     let instructions = &function.context.target.instructions;
@@ -49,7 +50,7 @@ fn tie(function: &mut MachineFunction<'_>, id: InstructionId, input: usize, resu
         let name = function.opcode_name(id);
         Why::new(
             "tie-operands",
-            format!("{name} overwrites its input, so it works on a copy"),
+            text!("{name} overwrites its input, so it works on a copy"),
         )
     });
 }

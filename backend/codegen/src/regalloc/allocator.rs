@@ -9,6 +9,7 @@ use super::spill::Spilled;
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Reg, VirtReg};
 use crate::target::{PhysReg, Registers};
+use crate::text::text;
 
 pub(super) struct Allocator<'f, 'a> {
     pub(super) function: &'f mut MachineFunction<'a>,
@@ -105,7 +106,7 @@ impl<'f, 'a> Allocator<'f, 'a> {
         self.settle(register, home);
         let name = &self.registers[home].name;
         self.commit(register, || {
-            Why::new(rule, format!("{register} gets ${name}, {reason}"))
+            Why::new(rule, text!("{register} gets ${name}, {reason}"))
         });
     }
 

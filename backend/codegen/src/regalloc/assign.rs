@@ -12,6 +12,7 @@ use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Reg, VirtReg};
 use crate::target::PhysReg;
+use crate::text::text;
 
 /// The intervals that wait for a register. Long ones are the hardest to place, so they go first.
 type Queue = BinaryHeap<(Slot, Reverse<VirtReg>)>;
@@ -212,8 +213,7 @@ impl Allocator<'_, '_> {
         self.unsettle(victim);
         let name = &self.registers[home].name;
         self.commit(victim, || {
-            let reason =
-                format!("{victim} leaves ${name} to {register}, which costs more to spill");
+            let reason = text!("{victim} leaves ${name} to {register}, which costs more to spill");
             Why::new("evict", reason)
         });
     }

@@ -13,6 +13,7 @@ use super::interval::{Interval, Slot, WRITE};
 use super::liveness::{Liveness, moment_of};
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Reg, VirtReg};
+use crate::text::text;
 
 pub(super) fn run(function: &mut MachineFunction<'_>, liveness: &mut Liveness) {
     let mut copies = liveness.copies.clone();
@@ -74,7 +75,7 @@ impl Coalescer<'_, '_> {
         let moment = self.liveness.slot(copy) + WRITE;
         self.webs.entry(kept).or_default().writes.remove(&moment);
         self.function.commit(copy, |_| {
-            Why::new("coalesce", format!("{gone} and {kept} can be one register"))
+            Why::new("coalesce", text!("{gone} and {kept} can be one register"))
         });
     }
 

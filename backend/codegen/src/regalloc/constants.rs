@@ -5,6 +5,7 @@ use dagdbg_trace::{InstructionId, Item};
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Reg, RegOperand, VirtReg};
 use crate::target::Properties;
+use crate::text::text;
 
 /// The register that the instruction fills, if it fills it with a constant and does nothing else.
 pub(super) fn result(function: &MachineFunction<'_>, id: InstructionId) -> Option<Reg> {
@@ -82,7 +83,7 @@ fn make_in_place_of(
     function.commit(copy, |_| {
         Why::new(
             "copy-constant",
-            format!("{source} is a constant, which is as cheap to make as to copy"),
+            text!("{source} is a constant, which is as cheap to make as to copy"),
         )
     });
     Some(())

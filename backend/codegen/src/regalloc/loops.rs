@@ -32,15 +32,9 @@ pub(super) fn index(block: BlockNumber) -> usize {
 
 impl Flow {
     pub(super) fn of(function: &MachineFunction<'_>) -> Self {
-        let mut predecessors = vec![SmallVec::new(); function.block_count()];
-        for block in function.layout() {
-            for successor in &function[block].successors {
-                predecessors[index(*successor)].push(block);
-            }
-        }
         let search = Search::of(function);
         let mut flow = Self {
-            predecessors,
+            predecessors: function.predecessors(),
             depths: vec![0; function.block_count()],
             order: search.postorder.iter().rev().copied().collect(),
         };

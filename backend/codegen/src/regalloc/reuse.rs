@@ -17,6 +17,7 @@ use super::spill::{Access, Source, Spilled};
 use crate::journal::Why;
 use crate::machine::VirtReg;
 use crate::target::PhysReg;
+use crate::text::text;
 use pieces::Piece;
 use walk::Walk;
 
@@ -87,11 +88,11 @@ impl Allocator<'_, '_> {
         self.commit(kept, || match piece.entrances.is_empty() {
             true => Why::new(
                 "split",
-                format!("${name} is free between uses of {register}, so {kept} keeps it there"),
+                text!("${name} is free between uses of {register}, so {kept} keeps it there"),
             ),
             false => Why::new(
                 "split-loop",
-                format!("${name} is free in a loop that uses {register}, so {kept} gets it first"),
+                text!("${name} is free in a loop that uses {register}, so {kept} gets it first"),
             ),
         });
     }

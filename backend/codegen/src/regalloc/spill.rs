@@ -9,6 +9,7 @@ use super::liveness::moment_of;
 use crate::dag::bits_of;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg, RegOperand, VirtReg};
+use crate::text::text;
 
 /// A value that was spilled.
 pub(super) struct Spilled {
@@ -84,10 +85,10 @@ impl Allocator<'_, '_> {
                 match source {
                     Source::Slot(slot) => Why::new(
                         "spill",
-                        format!("{cause}, so it lives in {}", function.frame.name(slot)),
+                        text!("{cause}, so it lives in {}", function.frame.name(slot)),
                     ),
                     Source::Recipe(_) => {
-                        Why::new("rematerialize", format!("{cause}, so each use computes it"))
+                        Why::new("rematerialize", text!("{cause}, so each use computes it"))
                     }
                 }
             });

@@ -1,10 +1,10 @@
 //! An instruction that overwrites its input needs a copy of it, unless it is the last to read it.
 //! So the other readers are held back for a while, which places them above it.
 
-use dagdbg_trace::{NodeId, Unit, UnitId};
+use dagdbg_trace::{NodeId, UnitId};
 use rustc_hash::FxHashMap;
 
-use super::Priority;
+use super::{Priority, Unit};
 use crate::dag::{Dag, Opcode, Value};
 
 /// How many units may be placed while one is held back. Its result stays in a register meanwhile.

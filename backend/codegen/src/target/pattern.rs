@@ -14,6 +14,7 @@ use super::features::{FeatureTable, Requirement};
 use super::fields::{Def, Loaded};
 use super::{ClassId, Hooks, Lookup, MachineOpcode, PhysReg};
 use crate::dag::{ByOpcode, Condition, Opcode};
+use crate::text::text;
 
 pub(crate) struct Patterns {
     /// Best first.
@@ -27,6 +28,8 @@ pub(crate) struct Pattern {
     pub(crate) name: Name,
     /// The source tree as written.
     pub(crate) text: Name,
+    /// What a trace says of a node that it selects.
+    pub(crate) reason: Name,
     pub(crate) location: Location,
     pub(crate) requirement: Requirement,
     pub(crate) complexity: i64,
@@ -252,15 +255,16 @@ impl<'a, 'r> Reader<'a, 'r> {
             return Err(def.error(format!("{name} does not make the type of the matched node")));
         }
         source.ty = source.ty.or(ty);
+        let text = def.show_value(&tree.value);
+        let added = def.int("AddedComplexity")?;
+        let complexity = source.complexity().saturating_add(added).max(-i64::MAX);
         Ok(Pattern {
             name,
-            text: def.show_value(&tree.value).into(),
+            reason: text!("{text} is the best pattern that matches, with complexity {complexity}"),
+            text: text.into(),
             location: def.location(),
             requirement: features.requirement(def)?.and(self.requirement),
-            complexity: source
-                .complexity()
-                .saturating_add(def.int("AddedComplexity")?)
-                .max(-i64::MAX),
+            complexity,
             source,
             result,
             variables: self.variables.classes,

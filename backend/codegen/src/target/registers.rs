@@ -32,6 +32,8 @@ pub(crate) struct Register {
 pub(crate) struct Class {
     /// In lower case, as dumps print it.
     pub(crate) name: Name,
+    /// What a dump has after a virtual register: `:gpr`.
+    pub(crate) suffix: Name,
     pub(crate) types: Vec<ValueType>,
     pub(crate) members: Vec<PhysReg>,
     pub(crate) spill_align: u64,
@@ -115,8 +117,10 @@ impl Registers {
         if types.is_empty() || types.iter().any(|ty| ty.size_in_bits() < Some(8)) {
             return Err(def.error("a register class needs integer types of 8 bits or more"));
         }
+        let name = def.name().to_lowercase();
         Ok(Class {
-            name: def.name().to_lowercase().into(),
+            suffix: format!(":{name}").into(),
+            name: name.into(),
             types,
             members: self.set(def, def.dag("MemberList")?)?,
             location: def.location(),
