@@ -94,21 +94,12 @@ impl<'a> Compiler<'a> {
     /// Compiles a function without recording anything.
     pub fn assembly(&self, function: FunctionId, body: &Body) -> Result<String, Failure> {
         // Such a body is only there to be inlined; its code is in another file.
-        if self
-            .module
-            .global(self.module.function(function).global)
-            .linkage
-            == Linkage::AvailableExternally
-        {
+        let global = self.module.global(self.module.function(function).global);
+        if global.linkage == Linkage::AvailableExternally {
             return Ok(String::new());
         }
-        Pipeline::new(
-            self.context(function, false),
-            function,
-            body,
-            &mut Recording::default(),
-        )
-        .run()
+        let context = self.context(function, false);
+        Pipeline::new(context, function, body, &mut Recording::default()).run()
     }
 
     /// The assembly of the module's variables and aliases, which goes after that of its functions.

@@ -16,7 +16,7 @@ use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Replacements, Value, replaci
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::target::{MachineOpcode, Number, Output, OutputInstruction, Pattern};
-use candidates::Weighed;
+
 use matching::Match;
 use ranks::Ranks;
 
@@ -76,7 +76,7 @@ fn select_without_pattern(dag: &mut Dag<'_>, node: NodeId) -> bool {
 
 fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Result<()> {
     let context = dag.context;
-    let weighed = context.recording.then(|| Weighed::all(dag, ranks, node));
+    let candidates = context.recording.then(|| candidates::all(dag, ranks, node));
     let patterns = context.target.patterns.for_root(dag[node].opcode);
     let is_usable = |pattern: &&Pattern| {
         pattern.requirement.holds(context.features) && !context.is_disabled(&pattern.name)
@@ -88,14 +88,16 @@ fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Resu
         if let Ok(matched) = Match::find(dag, ranks, pattern, node) {
             matched.load.inspect(|load| ranks.note_folding(dag, *load));
             apply(dag, pattern, &matched, node);
-            if let Some((weighed, step)) = weighed.zip(dag.step_about(node)) {
-                step.candidates = weighed.into_iter().map(|it| it.candidate).collect();
+            if let Some((candidates, step)) = candidates.zip(dag.step_about(node)) {
+                step.candidates = candidates;
             }
             return Ok(());
         }
     }
     dag.abandon();
-    let details = weighed.map(|weighed| advice::cannot_select(dag, node, weighed));
+    let details = context
+        .recording
+        .then(|| advice::cannot_select(dag, ranks, node));
     let fault = Fault::target(format!("Cannot select: {}", dag.show(node)));
     Err(fault
         .at_node(node)

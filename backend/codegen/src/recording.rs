@@ -136,22 +136,15 @@ fn maker(trace: &FunctionTrace, failure: &Failure) -> Option<String> {
 /// Those that the builder used, and all that legalization can make of them.
 fn value_types(trace: &FunctionTrace, target: &Target) -> Vec<ValueType> {
     let mut types = [1, 8, 16, 32, 64, 128].map(ValueType::Integer).to_vec();
-    if let Some(Stage {
-        state: State::Dags(dags),
-        ..
-    }) = trace.stage(&StageName::BUILD)
-    {
-        for ty in dags
-            .iter()
-            .flat_map(|state| state.graph.nodes())
-            .flat_map(|node| &node.types)
+    let nodes = built_dags(trace)
+        .iter()
+        .flat_map(|state| state.graph.nodes());
+    for ty in nodes.flat_map(|node| &node.types) {
+        if let ResultType::Known(ty) = *ty
+            && ty.scalar().is_some()
+            && !types.contains(&ty)
         {
-            match ty {
-                ResultType::Known(ty) if ty.scalar().is_some() && !types.contains(ty) => {
-                    types.push(*ty)
-                }
-                _ => {}
-            }
+            types.push(ty);
         }
     }
     let mut next = 0;
@@ -160,6 +153,13 @@ fn value_types(trace: &FunctionTrace, target: &Target) -> Vec<ValueType> {
         next += 1;
     }
     types
+}
+
+fn built_dags(trace: &FunctionTrace) -> &[DagState] {
+    match trace.stage(&StageName::BUILD).map(|stage| &stage.state) {
+        Some(State::Dags(dags)) => dags,
+        _ => &[],
+    }
 }
 
 fn new_type(action: TypeAction) -> Option<ValueType> {

@@ -9,6 +9,7 @@ use smallvec::smallvec;
 use super::arithmetic::binary_opcode;
 use super::atomics::{self, Cell};
 use super::{Builder, Work, unsupported_instruction};
+use crate::block_copy::Region;
 use crate::context::Context;
 use crate::dag::Opcode::{self, *};
 use crate::dag::{Condition, Extension, Value};
@@ -18,6 +19,19 @@ use crate::machine::FrameIndex;
 
 /// Spelled out, a wider product would take tens of thousands of instructions.
 const MAX_UNROLLED_PRODUCT: u32 = 256;
+
+/// The variables of a long multiplication or division, by position.
+#[derive(Clone, Copy)]
+enum Variable {
+    /// It is shifted out from the top, and a quotient fills the bits that it leaves.
+    Left,
+    Total,
+    Right,
+    Count,
+}
+
+/// The one variable of an `atomicrmw`: the value that it expects to find.
+const EXPECTED: Variable = Variable::Left;
 
 #[derive(Clone)]
 pub(super) struct Loop {
@@ -116,15 +130,16 @@ impl<'a> Builder<'_, 'a> {
         self.instructions_from(state.position + 1)
     }
 
-    fn variable(&mut self, state: &Loop, index: usize) -> Value {
-        let (object, ty) = state.variables[index];
-        let slot = self.dag.stack_object(object);
-        self.reload(&slot, ty)
+    fn slot(&mut self, state: &Loop, variable: Variable) -> Region {
+        self.dag.stack_object(state.variables[variable as usize].0)
     }
 
-    /// Arithmetic has a left operand that is shifted out from the top, a total, the right operand
-    /// and a count. An `atomicrmw` has the value that it expects, and a first wrong guess costs only
-    /// one turn.
+    fn variable(&mut self, state: &Loop, variable: Variable) -> Value {
+        let slot = self.slot(state, variable);
+        self.reload(&slot, state.variables[variable as usize].1)
+    }
+
+    /// In the order of [`Variable`]. A wrong first guess of an `atomicrmw` costs only one turn.
     fn initial_values(&mut self, kind: &InstructionKind) -> Result<Vec<Value>> {
         match kind {
             InstructionKind::Binary { op, left, right } => {
@@ -163,18 +178,20 @@ impl<'a> Builder<'_, 'a> {
                     access,
                     self.info.body.type_of(value),
                 )?;
-                let (old, operand) = (self.variable(state, 0), self.value_of(value)?);
+                let (old, operand) = (self.variable(state, EXPECTED), self.value_of(value)?);
                 let new = atomics::updated(self.dag, *op, old, operand);
-                let seen = self.dag.stack_object(state.variables[0].0);
+                let seen = self.slot(state, EXPECTED);
                 self.compare_exchange(cell, &seen, new, Ordering::Monotonic)
             }
             other => Err(unsupported_instruction(other)),
         }
     }
 
-    /// Long multiplication or long division. A quotient fills the bits that the dividend leaves.
+    /// Long multiplication or long division.
     fn settle_one_bit(&mut self, opcode: Opcode, state: &Loop) -> Value {
-        let [left, total, right, count] = [0, 1, 2, 3].map(|index| self.variable(state, index));
+        use Variable::*;
+        let [left, total, right, count] =
+            [Left, Total, Right, Count].map(|variable| self.variable(state, variable));
         let dag = &mut *self.dag;
         let top = dag.sign_mask(left);
         let [mut left, mut total] = [left, total].map(|value| dag.shift(Shl, value, 1));
@@ -191,8 +208,8 @@ impl<'a> Builder<'_, 'a> {
             (left, total) = (dag.binary(Or, left, bit), dag.binary(Sub, total, taken));
         }
         let count = dag.with_constant(Add, count, -1);
-        for (index, value) in [(0, left), (1, total), (3, count)] {
-            let slot = self.dag.stack_object(state.variables[index].0);
+        for (variable, value) in [(Left, left), (Total, total), (Count, count)] {
+            let slot = self.slot(state, variable);
             self.write(&slot, value);
         }
         self.dag.compare_with(Condition::Eq, count, 0)
@@ -200,10 +217,12 @@ impl<'a> Builder<'_, 'a> {
 
     fn outcome(&mut self, kind: &InstructionKind, state: &Loop) -> Result<Value> {
         let InstructionKind::Binary { op, left, right } = kind else {
-            return Ok(self.variable(state, 0));
+            return Ok(self.variable(state, EXPECTED));
         };
-        let is_quotient = matches!(op, BinaryOp::UDiv | BinaryOp::SDiv);
-        let magnitude = self.variable(state, usize::from(!is_quotient));
+        let magnitude = match op {
+            BinaryOp::UDiv | BinaryOp::SDiv => self.variable(state, Variable::Left),
+            _ => self.variable(state, Variable::Total),
+        };
         let signed = match op {
             BinaryOp::SRem => self.value_of(left)?,
             BinaryOp::SDiv => self.binary(BinaryOp::Xor, Default::default(), left, right)?,

@@ -114,7 +114,7 @@ impl Builder<'_, '_> {
         } else {
             self.dag.root()
         };
-        let (mut values, mut chains) = (Values::new(), Vec::new());
+        let (mut values, mut chains) = (Values::new(), Values::new());
         for member in members {
             let address = self.dag.address_within(base, member.offset);
             let part = Access {
@@ -147,7 +147,7 @@ impl Builder<'_, '_> {
         let (values, base) = (self.values_of(value)?, self.value_of(pointer)?);
         let place = self.accessed_place(pointer, access, ty);
         let chain = self.root();
-        let mut chains = Vec::new();
+        let mut chains = Values::new();
         for (member, value) in members.into_iter().zip(values) {
             let address = self.dag.address_within(base, member.offset);
             let part = Access {

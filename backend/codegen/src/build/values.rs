@@ -62,17 +62,15 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn export(&mut self, values: &[Value], registers: &[VirtReg]) {
-        let parts: Vec<_> = values
-            .iter()
-            .flat_map(|value| {
-                let extension = free_extension(self.dag, *value);
-                split(self.dag, *value, extension)
-            })
-            .collect();
-        let copy = |(part, register): (Value, &VirtReg)| {
-            self.dag.copy_to_register(ENTRY, (*register).into(), part)
+        let mut parts = SmallVec::<[_; 4]>::new();
+        for &value in values {
+            let extension = free_extension(self.dag, value);
+            parts.extend(split(self.dag, value, extension));
+        }
+        let copy = |(&part, &register): (_, &VirtReg)| {
+            self.dag.copy_to_register(ENTRY, register.into(), part)
         };
-        let copies: Vec<_> = parts.into_iter().zip(registers).map(copy).collect();
+        let copies: SmallVec<[_; 4]> = parts.iter().zip(registers).map(copy).collect();
         if !copies.is_empty() {
             self.pending_exports.push(self.dag.token_factor(&copies));
         }

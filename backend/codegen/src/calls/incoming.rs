@@ -256,7 +256,8 @@ pub(crate) fn lower_return(
     let target = dag.context.target;
     let mut values = values.to_vec();
     for value in &mut values {
-        let is_narrow = matches!(dag.ty(*value), ValueType::Integer(bits) if bits < bits_of(target.pointer_type));
+        let is_narrow =
+            dag.ty(*value).is_scalar_integer() && dag.bits(*value) < bits_of(target.pointer_type);
         if extension != Extension::Any && is_narrow {
             *value = dag.resize(extension, *value, target.pointer_type);
         }

@@ -23,7 +23,8 @@ impl Dag<'_> {
     /// For the nodes of which anything is known, in order. A constant speaks for itself.
     pub(crate) fn survey_known_bits(&self) -> Vec<(Value, trace::KnownBits)> {
         let mut answers = Answers::default();
-        let mut asked: Vec<_> = self.live_nodes().filter(|id| self.may_tell(*id)).collect();
+        let mut asked = Vec::with_capacity(self.id_count());
+        asked.extend(self.live_nodes().filter(|id| self.may_tell(*id)));
         for _ in 0..MAX_DEPTH {
             let news = |node: NodeId| {
                 let answer = self.deeper_answer(result(node, 0), &answers);

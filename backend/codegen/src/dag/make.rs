@@ -50,13 +50,18 @@ impl Dag<'_> {
         operands: &[Value],
         flags: Flags,
     ) -> Value {
-        let mut node = Node::new(opcode, &[ty], operands);
-        if opcode.is_commutative() && self.are_backwards(operands[0], operands[1]) {
-            node.operands.swap(0, 1);
+        let operands = match *operands {
+            [left, right] if opcode.is_commutative() && self.are_backwards(left, right) => {
+                &[right, left]
+            }
+            _ => operands,
+        };
+        if let Some(folded) = self.fold(opcode, ty, operands) {
+            return folded;
         }
+        let mut node = Node::new(opcode, &[ty], operands);
         node.flags = flags;
-        self.fold(opcode, ty, &node.operands)
-            .unwrap_or_else(|| result(self.insert(node), 0))
+        result(self.insert(node), 0)
     }
 
     /// Constants go on the right of a commutative operation, and so do symbols that can take an
@@ -211,16 +216,10 @@ impl Dag<'_> {
 
     /// Extends or truncates, whichever reaches `ty`.
     pub(crate) fn resize(&mut self, extension: Extension, value: Value, ty: ValueType) -> Value {
-        let is_wider = bits_of(ty) > self.bits(value);
-        self.op(
-            if is_wider {
-                extension.opcode()
-            } else {
-                Opcode::Truncate
-            },
-            ty,
-            &[value],
-        )
+        match bits_of(ty) > self.bits(value) {
+            true => self.op(extension.opcode(), ty, &[value]),
+            false => self.truncate(value, ty),
+        }
     }
 
     pub(crate) fn truncate(&mut self, value: Value, ty: ValueType) -> Value {

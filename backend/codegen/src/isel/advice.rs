@@ -3,7 +3,8 @@
 
 use dagdbg_trace::{NodeId, ValueType, Verdict};
 
-use super::candidates::{Distance, Weighed};
+use super::candidates::{Distance, Weighed, weigh};
+use super::ranks::Ranks;
 use crate::dag::{Dag, Value};
 use crate::legalize::{action_type, expand};
 use crate::target::Action;
@@ -11,11 +12,8 @@ use crate::target::Action;
 const MAX_PATTERNS: usize = 4;
 const MAX_INSTRUCTIONS: usize = 4;
 
-pub(super) fn cannot_select(
-    dag: &mut Dag<'_>,
-    node: NodeId,
-    mut weighed: Vec<Weighed>,
-) -> Vec<String> {
+pub(super) fn cannot_select(dag: &mut Dag<'_>, ranks: &Ranks, node: NodeId) -> Vec<String> {
+    let mut weighed: Vec<_> = weigh(dag, ranks, node).collect();
     weighed.sort_by_key(|it| it.distance);
     let mut lines = vec![match weighed.len() {
         0 => format!("No pattern starts with {}.", dag.opcode_name(node)),

@@ -23,19 +23,26 @@ pub(super) enum Distance {
     Shape,
 }
 
-impl Weighed {
-    /// In the order in which the selector tries them.
-    pub(super) fn all(dag: &mut Dag<'_>, ranks: &Ranks, node: NodeId) -> Vec<Self> {
-        let patterns = dag.context.target.patterns.for_root(dag[node].opcode);
-        let weigh = |pattern| dag.aside(|dag| Self::one(dag, ranks, pattern, node));
-        let mut all: Vec<_> = patterns.iter().map(weigh).collect();
-        let mut verdicts = all.iter_mut().map(|it| &mut it.candidate.verdict);
-        if let Some(first) = verdicts.find(|verdict| **verdict == Verdict::Outranked) {
-            *first = Verdict::Chosen;
-        }
-        all
+/// In the order in which the selector tries them.
+pub(super) fn all(dag: &mut Dag<'_>, ranks: &Ranks, node: NodeId) -> Vec<Candidate> {
+    let mut all: Vec<_> = weigh(dag, ranks, node).map(|it| it.candidate).collect();
+    if let Some(first) = all.iter_mut().find(|it| it.verdict == Verdict::Outranked) {
+        first.verdict = Verdict::Chosen;
     }
+    all
+}
 
+pub(super) fn weigh(
+    dag: &mut Dag<'_>,
+    ranks: &Ranks,
+    node: NodeId,
+) -> impl Iterator<Item = Weighed> {
+    let patterns = dag.context.target.patterns.for_root(dag[node].opcode);
+    let one = move |pattern| dag.aside(|dag| Weighed::one(dag, ranks, pattern, node));
+    patterns.iter().map(one)
+}
+
+impl Weighed {
     fn one(dag: &mut Dag<'_>, ranks: &Ranks, pattern: &Pattern, node: NodeId) -> Self {
         let (distance, obstacle) = match Match::find(dag, ranks, pattern, node) {
             Ok(_) => (Distance::Matches, ban(dag, pattern)),
