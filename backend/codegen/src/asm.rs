@@ -47,7 +47,11 @@ impl<'f, 'a> Printer<'f, 'a> {
             .module
             .global(context.module.function(self.id).global);
         let name = symbols::name(global);
-        self.line(sections::directive(context.module, context.target, global));
+        self.line(sections::function_directive(
+            context.module,
+            context.target,
+            global,
+        ));
         symbols::linkage(global)
             .iter()
             .for_each(|directive| self.line(directive));
@@ -90,12 +94,7 @@ impl<'f, 'a> Printer<'f, 'a> {
     /// `None` stands for the blocks that nothing reaches, whose labels must exist all the same.
     fn print_taken_labels(&mut self, block: Option<BlockNumber>) {
         let own = self.function.context.module.function(self.id).global;
-        for (label, _) in self
-            .function
-            .taken_labels
-            .iter()
-            .filter(|(_, it)| *it == block)
-        {
+        for label in self.function.taken_labels.get(&block).into_iter().flatten() {
             self.line(format_args!("{}:", symbols::taken_label(own, label)));
         }
     }
@@ -177,10 +176,8 @@ impl<'f, 'a> Printer<'f, 'a> {
     fn record(&mut self, id: InstructionId, why: impl FnOnce() -> Why) {
         if let Some(line) = self.lines.last_mut() {
             line.origin = origin(self.function[id].line);
-            let (from, to) = (
-                Item::Instruction(id),
-                Item::AssemblyLine(self.lines.len() as u32 - 1),
-            );
+            let from = Item::Instruction(id);
+            let to = Item::AssemblyLine(self.lines.len() as u32 - 1);
             self.journal.link(from, to, Relation::Became);
             self.journal.end_step(why(), None, Some(from));
         }

@@ -171,7 +171,7 @@ impl<'a> Builder<'_, 'a> {
     ) -> Result<()> {
         self.dag.line = Some(line);
         let root = self.dag.root();
-        let outcome = build(self);
+        let outcome = self.dag.check_size().and_then(|()| build(self));
         let new_root = Some(self.dag.root()).filter(|new| *new != root);
         let main_node = self.main_node.take().or(new_root.map(|root| root.node));
         self.dag.record_building(line, main_node, why);

@@ -106,6 +106,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
             return Err(dag.endless(node));
         }
         if dag[node].is_alive && combine(dag, node) {
+            dag.check_size()?;
             worklist.push_affected(dag);
         }
     }

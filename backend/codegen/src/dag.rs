@@ -53,6 +53,8 @@ pub(crate) struct Dag<'a> {
     pub(crate) line: Option<IrLine>,
     /// Indexed by id. Deleted nodes stay, so that no id is used twice.
     nodes: Vec<Node>,
+    /// How many nodes the function's earlier blocks had.
+    pub(crate) nodes_before: usize,
     root: Value,
     /// The nodes that an equal one may be merged with.
     shared: HashTable<NodeId>,
@@ -96,6 +98,7 @@ impl<'a> Dag<'a> {
             phase: Phase::Initial,
             line: None,
             nodes: Vec::with_capacity(USUAL_SIZE),
+            nodes_before: 0,
             root: ENTRY,
             shared: HashTable::with_capacity(USUAL_SIZE),
             touched: Vec::with_capacity(USUAL_SIZE),
@@ -177,10 +180,8 @@ impl<'a> Dag<'a> {
 
     /// Takes an operand out of its node's use list, in constant time however long that is.
     fn leave_use(&mut self, user: NodeId, operand: usize) {
-        let (used, position) = (
-            self[user].operands[operand].node,
-            self[user].use_positions[operand],
-        );
+        let used = self[user].operands[operand].node;
+        let position = self[user].use_positions[operand];
         let uses = &mut self.node_mut(used).uses;
         uses.swap_remove(position as usize);
         if let Some(&moved) = uses.get(position as usize) {

@@ -32,10 +32,8 @@ pub(crate) fn run(
         let Some(instruction) = emitter.instruction(node)? else {
             continue;
         };
-        let (subject, emitted) = (
-            Item::Node(id, node),
-            emitter.function.append(block, instruction),
-        );
+        let subject = Item::Node(id, node);
+        let emitted = emitter.function.append(block, instruction);
         emitter.function.link(subject, emitted);
         emitter.function.commit_about(Some(subject), |function| {
             let opcode = function.opcode_name(emitted);
@@ -195,13 +193,8 @@ impl Emitter<'_, '_, '_> {
 
     /// The register that holds `value`, or a copy of it if that is not in `class`.
     fn register_in(&mut self, value: Value, class: ClassId) -> Result<Reg> {
-        let registers = &self.function.context.target.registers;
         let register = self.register(value)?;
-        let fits = match register {
-            Reg::Virtual(own) => registers.is_subclass(self.function.class(own), class),
-            Reg::Physical(own) => registers[class].members.contains(&own),
-        };
-        if fits {
+if self.function.is_in_class(register, class) {
             return Ok(register);
         }
         let copy = self.function.new_register(class);

@@ -21,6 +21,7 @@ mod journal;
 mod layout;
 mod legalize;
 mod legalize_types;
+mod limits;
 mod machine;
 mod passes;
 mod pipeline;

@@ -12,6 +12,7 @@ use std::iter::successors;
 use std::ops::Index;
 
 use dagdbg_trace::{BlockNumber, InstructionId, IrLine, Name};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use frame::{Frame, FrameIndex, FrameLayout};
@@ -28,8 +29,8 @@ pub(crate) struct MachineFunction<'a> {
     pub(crate) line: Option<IrLine>,
     /// The blocks of each, by number.
     pub(crate) jump_tables: Vec<Vec<BlockNumber>>,
-    /// The IR blocks whose address is taken, each with its machine block if it can be reached.
-    pub(crate) taken_labels: Vec<(dagdbg_ir::Name, Option<BlockNumber>)>,
+    /// The IR blocks whose address is taken, by machine block. `None` has those that nothing reaches.
+    pub(crate) taken_labels: FxHashMap<Option<BlockNumber>, Vec<dagdbg_ir::Name>>,
     /// Indexed by number. The first is the entry, and first in the layout.
     blocks: Vec<Block>,
     /// Indexed by id. Removed instructions stay, so that no id is used twice.
@@ -98,7 +99,7 @@ impl<'a> MachineFunction<'a> {
             form: Form::Ssa,
             line: None,
             jump_tables: Vec::new(),
-            taken_labels: Vec::new(),
+            taken_labels: FxHashMap::default(),
             blocks: Vec::new(),
             slots: Vec::new(),
             classes: Vec::new(),
@@ -113,6 +114,15 @@ impl<'a> MachineFunction<'a> {
 
     pub(crate) fn class(&self, register: VirtReg) -> ClassId {
         self.classes[register.index()]
+    }
+
+    /// Whether it is in `class`, or certain to be once it is allocated.
+    pub(crate) fn is_in_class(&self, register: Reg, class: ClassId) -> bool {
+        let registers = &self.context.target.registers;
+        match register {
+            Reg::Virtual(register) => registers.is_subclass(self.class(register), class),
+            Reg::Physical(register) => registers[class].members.contains(&register),
+        }
     }
 
     /// Whether the allocator must leave a register alone in this function.

@@ -53,6 +53,8 @@ pub(crate) struct Pipeline<'a, 'r> {
     id: FunctionId,
     info: FunctionInfo<'a>,
     function: MachineFunction<'a>,
+    /// How many nodes the blocks so far have had.
+    node_count: usize,
     /// Whether to check the backend's own rules after each stage.
     verify: bool,
     recording: &'r mut Recording,
@@ -99,6 +101,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             id,
             info,
             function,
+            node_count: 0,
             verify: context.recording || cfg!(debug_assertions),
             recording,
         }
@@ -154,11 +157,9 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         jobs: &mut Vec<Job>,
         stages: &[(StageName, DagStage)],
     ) -> Outcome<()> {
-        let dag = Dag::new(
-            self.function.context,
-            id,
-            std::mem::take(&mut self.function.frame),
-        );
+        let frame = std::mem::take(&mut self.function.frame);
+        let mut dag = Dag::new(self.function.context, id, frame);
+        dag.nodes_before = self.node_count;
         let mut block = Block {
             dag,
             info: &mut self.info,
@@ -182,6 +183,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             mut dag, schedule, ..
         } = block;
         self.function.frame = std::mem::take(&mut dag.frame);
+        self.node_count += dag.id_count();
         let Some(schedule) = outcome.map(|()| schedule)? else {
             return Ok(());
         };

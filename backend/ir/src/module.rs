@@ -27,6 +27,8 @@ pub struct Module {
     pub(crate) globals: Vec<Global>,
     pub(crate) global_ids: FxHashMap<Name, GlobalId>,
     pub(crate) functions: Vec<Function>,
+    /// The variables of each section that one names.
+    pub(crate) sections: FxHashMap<String, Vec<GlobalId>>,
 }
 
 /// The definition of a named struct.
@@ -135,6 +137,11 @@ impl Module {
                 GlobalKind::Variable(variable) => Some((id, variable)),
                 _ => None,
             })
+    }
+
+    /// The variables that name this section, in the order of the text.
+    pub fn variables_in_section(&self, name: &str) -> &[GlobalId] {
+        self.sections.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// One function.

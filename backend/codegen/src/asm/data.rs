@@ -7,10 +7,10 @@ use dagdbg_ir::{
 };
 use num_bigint::BigUint;
 
+use super::sections::Sections;
 use super::sum::Sum;
-use super::{sections, symbols};
+use super::symbols;
 use crate::fault::{Fault, Result};
-
 use crate::target::Target;
 
 pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<String, Error> {
@@ -18,6 +18,7 @@ pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<Str
         module,
         target,
         layout: &target.layout,
+        sections: Sections::of(target, module.globals().map(|(_, global)| global)),
         text: String::new(),
     };
     for line in module.assembly() {
@@ -35,6 +36,7 @@ struct Printer<'a> {
     module: &'a Module,
     target: &'a Target,
     layout: &'a DataLayout,
+    sections: Sections<'a>,
     text: String,
 }
 
@@ -74,7 +76,7 @@ impl Printer<'_> {
         let align = global
             .align
             .unwrap_or_else(|| self.layout.preferred_align(self.module, &global.value_type));
-        self.line(sections::directive(self.module, self.target, global));
+        self.line(self.sections.directive(self.target, global));
         self.linkage(global);
         self.line(format_args!(
             "\t.p2align\t{}\n\t.type\t{name},@object\n{name}:",
@@ -131,13 +133,8 @@ impl Printer<'_> {
                 self.number(&bits.to_le_bytes(), size)
             }
             ConstantKind::WideInt(words) => {
-                self.number(
-                    &words
-                        .iter()
-                        .flat_map(|word| word.to_le_bytes())
-                        .collect::<Vec<_>>(),
-                    size,
-                );
+                let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+                self.number(&bytes, size);
             }
             ConstantKind::Bytes(bytes) => self.string(bytes),
             ConstantKind::Aggregate(members) => size = self.aggregate(&value.ty, members)?,

@@ -1,6 +1,7 @@
 //! Which section a global goes in. An assembler refuses one that is declared in two ways.
 
 use dagdbg_ir::{Global, GlobalKind, Module};
+use rustc_hash::FxHashMap;
 
 use super::data::is_blank;
 use super::symbols::quote;
@@ -58,30 +59,54 @@ impl Content {
     }
 }
 
-/// The directive that switches to a global's section.
-pub(super) fn directive(module: &Module, target: &Target, global: &Global) -> String {
-    let name = global
-        .section
-        .as_deref()
-        .unwrap_or(Content::of(target, global).section());
-    let contents = match DEFAULTS.into_iter().find(|it| it.section() == name) {
-        Some(Content::Code | Content::Data) => return format!("\t{name}"),
-        Some(content) => vec![content],
-        None => {
-            let members = module
-                .globals()
-                .filter(|(_, other)| other.section == global.section);
-            members
-                .map(|(_, member)| Content::of(target, member))
-                .collect()
+/// What each section that the IR names holds, each kind once.
+pub(super) struct Sections<'m>(FxHashMap<&'m str, Vec<Content>>);
+
+impl<'m> Sections<'m> {
+    /// As far as these globals tell.
+    pub(super) fn of(target: &Target, globals: impl Iterator<Item = &'m Global>) -> Self {
+        let mut sections = FxHashMap::<_, Vec<_>>::default();
+        for global in globals {
+            if let Some(name) = global.section.as_deref() {
+                let contents = sections.entry(name).or_default();
+                let content = Content::of(target, global);
+                if !contents.contains(&content) {
+                    contents.push(content);
+                }
+            }
         }
-    };
+        Self(sections)
+    }
+
+    /// The directive that switches to the section of one of those globals.
+    pub(super) fn directive(&self, target: &Target, global: &Global) -> String {
+        let name = global.section.as_deref();
+        let name = name.unwrap_or(Content::of(target, global).section());
+        match DEFAULTS.into_iter().find(|it| it.section() == name) {
+            Some(Content::Code | Content::Data) => format!("\t{name}"),
+            Some(content) => directive(name, &[content]),
+            None => directive(name, &self.0[name]),
+        }
+    }
+}
+
+/// Other functions in its section hold the same as it does, so only the variables are looked at.
+pub(super) fn function_directive(module: &Module, target: &Target, function: &Global) -> String {
+    let variables = function
+        .section
+        .iter()
+        .flat_map(|name| module.variables_in_section(name));
+    let globals = variables.map(|id| module.global(*id)).chain([function]);
+    Sections::of(target, globals).directive(target, function)
+}
+
+fn directive(name: &str, contents: &[Content]) -> String {
     let is_needed = |flag: &char| contents.iter().any(|it| it.flags().contains(*flag));
     let flags: String = "awxT".chars().filter(is_needed).collect();
     format!(
         "\t.section\t{},\"{flags}\",@{}",
         quote(name),
-        kind(name, &contents)
+        kind(name, contents)
     )
 }
 

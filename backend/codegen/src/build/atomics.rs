@@ -11,7 +11,7 @@ use super::{Builder, Values, unsupported_instruction};
 use crate::block_copy::Region;
 use crate::context::Context;
 use crate::dag::{Condition, Dag, MathFunction, Opcode, Value};
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// The memory that an atomic instruction works on.
 #[derive(Clone, Copy)]
@@ -84,57 +84,47 @@ pub(super) fn needs_loop(context: Context<'_>, body: &Body, kind: &InstructionKi
 
 impl Builder<'_, '_> {
     pub(super) fn atomic(&mut self, instruction: &Instruction) -> Result<Values> {
+        use InstructionKind::*;
         let (context, body) = (self.dag.context, self.info.body);
         let cell = |pointer, access, like| Cell::new(context, pointer, access, body.type_of(like));
-        match (
-            &instruction.kind,
-            instruction.result.map(Operand::Local).as_ref(),
-        ) {
-            (InstructionKind::Load { pointer, access }, Some(result)) => {
+        let result = instruction.result.map(Operand::Local);
+        match &instruction.kind {
+            Load { pointer, access } => {
+                let result = result
+                    .as_ref()
+                    .ok_or_else(|| Fault::bug("a load has no result"))?;
                 self.access(cell(pointer, access, result)?, "load", None)
             }
-            (
-                InstructionKind::Store {
-                    value,
-                    pointer,
-                    access,
-                },
-                _,
-            ) => self.access(cell(pointer, access, value)?, "store", Some(value)),
-            (
-                InstructionKind::AtomicRmw {
-                    op,
-                    pointer,
-                    value,
-                    access,
-                },
-                _,
-            ) => {
+            Store {
+                value,
+                pointer,
+                access,
+            } => self.access(cell(pointer, access, value)?, "store", Some(value)),
+            AtomicRmw {
+                op,
+                pointer,
+                value,
+                access,
+            } => {
                 let cell = cell(pointer, access, value)?;
-                self.access(
-                    cell,
-                    cell.function_for(*op).unwrap_or_default(),
-                    Some(value),
-                )
+                let function = cell.function_for(*op).unwrap_or_default();
+                self.access(cell, function, Some(value))
             }
-            (
-                InstructionKind::CmpXchg {
-                    pointer,
-                    expected,
-                    new,
-                    access,
-                    failure_ordering,
-                    ..
-                },
-                _,
-            ) => {
+            CmpXchg {
+                pointer,
+                expected,
+                new,
+                access,
+                failure_ordering,
+                ..
+            } => {
                 let cell = cell(pointer, access, new)?;
                 let (expected, new) = (self.value_of(expected)?, self.value_of(new)?);
                 let seen = self.spill(expected);
                 let has_swapped = self.compare_exchange(cell, &seen, new, *failure_ordering)?;
                 Ok(smallvec![self.reload(&seen, cell.ty), has_swapped])
             }
-            (other, _) => Err(unsupported_instruction(other)),
+            other => Err(unsupported_instruction(other)),
         }
     }
 

@@ -31,19 +31,13 @@ impl<'a> Builder<'_, 'a> {
             let tail = self.possible_tail(call, Extension::Any, result, following);
             return self.intrinsic(name, call, instruction.flags, tail);
         }
-        let global = call.direct_callee().map(|id| context.module.global(id));
         check_convention(&call.convention)?;
-        // Attributes may be written at the call or on the declaration.
-        let declaration = global.and_then(|global| match global.kind {
-            GlobalKind::Function(id) => {
-                Some(context.module.function(id)).filter(|declared| declared.ty == call.ty)
-            }
-            _ => None,
-        });
+        let declaration = declaration(context, call);
         let result_attributes = [
             Some(&call.return_attributes),
             declaration.map(|declared| &declared.return_attributes),
         ];
+        let global = call.direct_callee().map(|id| context.module.global(id));
         let is_weak = global.is_some_and(|global| global.linkage == ir::Linkage::ExternWeak);
         let callee = self.value_of(callee)?;
         let mut call_site = Call {
@@ -132,26 +126,21 @@ impl<'a> Builder<'_, 'a> {
         if !is_allowed {
             return Tail::Never;
         }
-        let own = header
-            .parameters
-            .iter()
-            .map(|parameter| &parameter.attributes);
-        let has_sret = own
-            .chain(call.arguments.iter().map(|argument| &argument.attributes))
-            .any(|attributes| attributes.sret);
-        let promised = extension([Some(&header.return_attributes), None]);
+        let has_sret = header.parameters.iter().any(|it| it.attributes.sret)
+            || call.arguments.iter().any(|it| it.attributes.sret);
         let next = following.iter().find(|next| !self.is_only_a_hint(next));
-        let returns_it = match next.map(|next| &next.kind) {
-            Some(InstructionKind::Ret { value: None }) => true,
-            Some(InstructionKind::Ret {
-                value: Some(Operand::Local(id)),
-            }) => Some(*id) == result && (promised == Extension::Any || promised == widened),
-            Some(InstructionKind::Ret {
-                value: Some(Operand::Constant(constant)),
-            }) => {
+        let Some(InstructionKind::Ret { value }) = next.map(|next| &next.kind) else {
+            return Tail::Never;
+        };
+        let promised = extension([Some(&header.return_attributes), None]);
+        let returns_it = match value {
+            None => true,
+            Some(Operand::Local(id)) => {
+                Some(*id) == result && (promised == Extension::Any || promised == widened)
+            }
+            Some(Operand::Constant(constant)) => {
                 matches!(constant.kind, ConstantKind::Undef | ConstantKind::Poison)
             }
-            _ => false,
         };
         if returns_it && !has_sret {
             Tail::Possible
@@ -167,6 +156,14 @@ impl<'a> Builder<'_, 'a> {
         let name = intrinsic_name(self.dag.context, call);
         name.is_some_and(|name| name.starts_with("lifetime.end") || name == "assume")
     }
+}
+
+/// The callee's header, if it has the call's type. Attributes may be written there or at the call.
+fn declaration<'a>(context: Context<'a>, call: &ir::Call) -> Option<&'a ir::Function> {
+    let GlobalKind::Function(id) = context.module.global(call.direct_callee()?).kind else {
+        return None;
+    };
+    Some(context.module.function(id)).filter(|declared| declared.ty == call.ty)
 }
 
 /// Without its `llvm.`.

@@ -39,10 +39,8 @@ impl Builder<'_, '_> {
     pub(super) fn elide_copy(&mut self, argument: Value, alloca: ValueId) -> Option<Value> {
         let [_, address] = self.dag.matches(argument, Opcode::Load)?;
         let slot = self.dag.as_stack_object(address)?;
-        let (object, frame) = (
-            self.info.stack_objects.get_mut(&alloca)?,
-            &mut self.dag.frame,
-        );
+        let object = self.info.stack_objects.get_mut(&alloca)?;
+        let frame = &mut self.dag.frame;
         if frame.size(object.index) != frame.size(slot) || object.align > frame.align(slot) {
             return None;
         }

@@ -16,6 +16,7 @@ use super::{Job, Work};
 use crate::calls::Incoming;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
+use crate::limits;
 use crate::machine::{FrameIndex, MachineFunction, VirtReg};
 use crate::target::PhysReg;
 
@@ -133,11 +134,12 @@ impl<'a> FunctionInfo<'a> {
                 previous = Some(function.new_block(plain_name(&block.name), previous));
                 self.ir_blocks.push(id);
             }
+            let place = previous.filter(|_| block.reachable);
             if block.address_taken {
-                let place = previous.filter(|_| block.reachable);
-                function.taken_labels.push((block.name.clone(), place));
+                let labels = function.taken_labels.entry(place).or_default();
+                labels.push(block.name.clone());
             }
-            self.blocks.push(previous.filter(|_| block.reachable));
+            self.blocks.push(place);
         }
     }
 
@@ -241,9 +243,10 @@ pub(super) fn new_registers(function: &mut MachineFunction<'_>, ty: &Type) -> Re
 }
 
 pub(super) fn new_register(function: &mut MachineFunction<'_>, ty: ValueType) -> Result<VirtReg> {
+    limits::REGISTERS.check(function.register_count())?;
     let class = function.context.target.registers.class_for(ty);
-    Ok(function
-        .new_register(class.ok_or_else(|| Fault::target(format!("no register class holds {ty}")))?))
+    let class = class.ok_or_else(|| Fault::target(format!("no register class holds {ty}")))?;
+    Ok(function.new_register(class))
 }
 
 /// A name as dumps have it: nothing for a number, and quoted only if it could break the line.

@@ -11,6 +11,7 @@ use super::function_info::{Registers, new_registers};
 use super::{Builder, FunctionInfo};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
+use crate::limits;
 use crate::machine::{self, ENTRY_BLOCK, MachineFunction, Reg};
 
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub(super) struct PhiTable<'a> {
     needs: FxHashMap<BlockId, Vec<(ValueId, &'a Operand)>>,
     /// The registers in which a predecessor has left its value for a PHI.
     inputs: FxHashMap<(BlockId, ValueId), Registers>,
+    /// How many registers those are in all.
+    input_count: usize,
     /// The PHIs whose value something reads.
     used: FxHashSet<ValueId>,
 }
@@ -107,10 +110,10 @@ impl Builder<'_, '_> {
                     registers
                 }
             };
-            self.info
-                .phis
-                .inputs
-                .insert((self.ir_block, phi), registers);
+            let phis = &mut self.info.phis;
+            phis.input_count += registers.len();
+            limits::PHI_INPUTS.check(phis.input_count)?;
+            phis.inputs.insert((self.ir_block, phi), registers);
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use dagdbg_ir::{
 use dagdbg_trace::Name;
 
 use super::Builder;
+use crate::context::Context;
 use crate::dag::Place;
 use crate::layout::constant_offset;
 use crate::text::text;
@@ -33,7 +34,7 @@ impl Builder<'_, '_> {
 
     /// How many bytes certainly exist from `pointer` on, if it points into a known object.
     pub(super) fn bytes_behind(&self, pointer: &Operand) -> Option<u64> {
-        let context = self.dag.context;
+        let Context { module, target, .. } = self.dag.context;
         let (object, offset) = self.underlying_object(pointer)?;
         let size = match object {
             Operand::Local(id) => self.dag.frame.size(self.info.stack_objects.get(&id)?.index),
@@ -41,15 +42,10 @@ impl Builder<'_, '_> {
                 kind: ConstantKind::Global(id),
                 ..
             }) => {
-                let global = context.module.global(id);
+                let global = module.global(id);
                 let exists = matches!(global.kind, GlobalKind::Variable(_))
                     && global.linkage != Linkage::ExternWeak;
-                exists.then(|| {
-                    context
-                        .target
-                        .layout
-                        .alloc_size(context.module, &global.value_type)
-                })?
+                exists.then(|| target.layout.alloc_size(module, &global.value_type))?
             }
             Operand::Constant(_) => return None,
         };
@@ -68,53 +64,55 @@ impl Builder<'_, '_> {
         None
     }
 
+    /// The pointer that this one is a cast of, or a constant number of bytes from.
     fn pointer_step(&self, pointer: &Operand) -> Option<(Operand, i64)> {
-        let (module, layout) = (self.dag.context.module, &self.dag.context.target.layout);
-        let constant = match pointer {
-            Operand::Constant(constant) => constant,
-            Operand::Local(id) => {
-                return match &self.info.body.definition(*id)?.kind {
-                    InstructionKind::Cast {
-                        op: CastOp::Bitcast,
-                        value,
-                    } => Some((value.clone(), 0)),
-                    InstructionKind::GetElementPtr {
-                        source_type,
-                        base,
-                        indices,
-                        ..
-                    } => {
-                        let offset = constant_offset(
-                            module,
-                            layout,
-                            source_type,
-                            indices.iter().map(Operand::as_constant),
-                        );
-                        Some((base.clone(), offset?))
-                    }
-                    _ => None,
-                };
+        let context = self.dag.context;
+        match pointer {
+            Operand::Local(id) => instruction_step(context, &self.info.body.definition(*id)?.kind),
+            Operand::Constant(constant) => {
+                let (base, offset) = constant_step(context, constant)?;
+                Some((Operand::Constant(base.clone()), offset))
             }
-        };
-        let ConstantKind::Expr(expression) = &constant.kind else {
-            return None;
-        };
-        match &**expression {
-            ConstantExpr::Cast {
-                op: CastOp::Bitcast,
-                value,
-            } => Some((Operand::Constant(value.clone()), 0)),
-            ConstantExpr::GetElementPtr {
-                source_type,
-                base,
-                indices,
-                ..
-            } => {
-                let offset = constant_offset(module, layout, source_type, indices.iter().map(Some));
-                Some((Operand::Constant(base.clone()), offset?))
-            }
-            _ => None,
         }
+    }
+}
+
+fn instruction_step(context: Context<'_>, kind: &InstructionKind) -> Option<(Operand, i64)> {
+    match kind {
+        InstructionKind::Cast { op, value } if *op == CastOp::Bitcast => Some((value.clone(), 0)),
+        InstructionKind::GetElementPtr {
+            source_type,
+            base,
+            indices,
+            ..
+        } => {
+            let indices = indices.iter().map(Operand::as_constant);
+            let offset =
+                constant_offset(context.module, &context.target.layout, source_type, indices)?;
+            Some((base.clone(), offset))
+        }
+        _ => None,
+    }
+}
+
+fn constant_step<'c>(context: Context<'_>, constant: &'c Constant) -> Option<(&'c Constant, i64)> {
+    let ConstantKind::Expr(expression) = &constant.kind else {
+        return None;
+    };
+    match &**expression {
+        ConstantExpr::Cast { op, value } if *op == CastOp::Bitcast => Some((value, 0)),
+        ConstantExpr::GetElementPtr {
+            source_type,
+            base,
+            indices,
+            ..
+        } => {
+            let indices = indices.iter().map(Some);
+            let offset =
+                constant_offset(context.module, &context.target.layout, source_type, indices)?;
+            Some((base, offset))
+        }
+        _ => None,
     }
 }
 

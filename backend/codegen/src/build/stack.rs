@@ -112,10 +112,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn write(&mut self, slot: &Region, value: Value) {
-        let (chain, access) = (
-            self.root(),
-            Access::new(self.dag.ty(value), slot.place.clone()),
-        );
+        let chain = self.root();
+        let access = Access::new(self.dag.ty(value), slot.place.clone());
         let stored = self.dag.store(chain, value, slot.address, access);
         self.dag.set_root(stored);
     }

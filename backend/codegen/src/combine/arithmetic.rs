@@ -1,5 +1,7 @@
 //! Rules for sums and products.
 
+use smallvec::SmallVec;
+
 use super::{Rule, rule};
 use crate::dag::Opcode::{self, *};
 use crate::dag::bits_of;
@@ -47,7 +49,7 @@ pub(super) const RULES: &[Rule] = &[
             Freeze
         ],
         |dag, node| {
-            let operands = dag[node.node].operands.clone();
+            let operands = SmallVec::<[_; 4]>::from_slice(&dag[node.node].operands);
             dag.fold(dag.opcode(node), dag.ty(node), &operands)
         }
     ),
@@ -58,14 +60,8 @@ pub(super) const RULES: &[Rule] = &[
         |dag, node| {
             let [left, right] = dag.operands(node.node);
             let is_backwards = dag.are_backwards(left, right);
-            is_backwards.then(|| {
-                dag.op_with_flags(
-                    dag.opcode(node),
-                    dag.ty(node),
-                    &[right, left],
-                    dag[node.node].flags,
-                )
-            })
+            let (opcode, flags) = (dag.opcode(node), dag[node.node].flags);
+            is_backwards.then(|| dag.op_with_flags(opcode, dag.ty(node), &[right, left], flags))
         }
     ),
     rule!(
@@ -87,13 +83,12 @@ pub(super) const RULES: &[Rule] = &[
         [Add],
         |dag, node| {
             let [left, right] = dag.operands(node.node);
-            let ((value, offset), other) =
-                [(left, right), (right, left)]
-                    .into_iter()
-                    .find_map(|(inner, other)| {
-                        let is_free = dag.has_one_use(inner) && dag.as_constant(other).is_none();
-                        Some((dag.matches_constant(inner, Add).filter(|_| is_free)?, other))
-                    })?;
+            let split = |(inner, other)| {
+                let is_free = dag.has_one_use(inner) && dag.as_constant(other).is_none();
+                Some((dag.matches_constant(inner, Add).filter(|_| is_free)?, other))
+            };
+            let mut orders = [(left, right), (right, left)].into_iter();
+            let ((value, offset), other) = orders.find_map(split)?;
             let sum = dag.binary(Add, value, other);
             Some(dag.with_constant(Add, sum, offset.signed()))
         }

@@ -25,11 +25,10 @@ pub(super) const RULES: &[Rule] = &[
         [SetCC],
         |dag, node| {
             let (condition, left, right) = dag.as_comparison(node)?;
-            let (bits, limit) = (
-                dag.bits(left),
-                dag.as_constant(right)
-                    .filter(|_| !condition.is_equality())?,
-            );
+            let bits = dag.bits(left);
+            let limit = dag
+                .as_constant(right)
+                .filter(|_| !condition.is_equality())?;
             let extremes = match condition.extension() {
                 Extension::Sign => [Int::signed_min(bits), Int::signed_max(bits)],
                 _ => [limit.with(0), !dag.known_bits(left).zeros],

@@ -257,16 +257,21 @@ impl Opcode {
         use Opcode::*;
         matches!(
             self,
-            BasicBlock | ValueType | CondCode | Register | RegisterMask
-        ) || matches!(self, TargetConstant | TargetConstantFP | TargetConstantPool)
-            || matches!(
-                self,
-                TargetGlobalAddress | TargetGlobalTLSAddress | TargetExternalSymbol
-            )
-            || matches!(
-                self,
-                TargetFrameIndex | TargetJumpTable | TargetBlockAddress
-            )
+            BasicBlock
+                | ValueType
+                | CondCode
+                | Register
+                | RegisterMask
+                | TargetConstant
+                | TargetConstantFP
+                | TargetConstantPool
+                | TargetGlobalAddress
+                | TargetGlobalTLSAddress
+                | TargetExternalSymbol
+                | TargetFrameIndex
+                | TargetJumpTable
+                | TargetBlockAddress
+        )
     }
 
     /// The `Target...` twin of a leaf.

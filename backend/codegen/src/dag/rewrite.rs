@@ -54,8 +54,9 @@ impl Dag<'_> {
     /// Asks a question that may make nodes, and takes them back, ids included: a recorded run must
     /// give the same code as any other. It cannot undo a change to an older node.
     pub(crate) fn aside<T>(&mut self, question: impl FnOnce(&mut Self) -> T) -> T {
-        let (nodes, touched, loosened) =
-            (self.nodes.len(), self.touched.len(), self.loosened.len());
+        let nodes = self.nodes.len();
+        let touched = self.touched.len();
+        let loosened = self.loosened.len();
         let answer = question(self);
         for id in (nodes as u32..self.nodes.len() as u32).rev().map(NodeId) {
             self.unshare(id);

@@ -4,6 +4,7 @@ use dagdbg_trace::{FailureKind, NodeId};
 
 use super::Dag;
 use crate::fault::{Fault, Result};
+use crate::limits;
 
 /// No stage needs nearly this many new nodes for each that it started with.
 const GROWTH_LIMIT: usize = 2_000;
@@ -44,6 +45,10 @@ impl Dag<'_> {
     pub(crate) fn growth_limit(&self) -> usize {
         let size = self.nodes.len();
         size + (size * GROWTH_LIMIT).min(GROWTH_CAP).max(size * 64)
+    }
+
+    pub(crate) fn check_size(&self) -> Result<()> {
+        limits::NODES.check(self.nodes_before + self.nodes.len())
     }
 
     pub(crate) fn endless(&self, node: NodeId) -> Fault {
@@ -96,7 +101,9 @@ impl Dag<'_> {
             if stack.len() == depth {
                 done[node.0 as usize] = true;
                 self.begin(node);
-                rewrite(self, node).map_err(|fault| fault.at_node(node))?;
+                rewrite(self, node)
+                    .and_then(|()| self.check_size())
+                    .map_err(|fault| fault.at_node(node))?;
             }
         }
     }

@@ -169,15 +169,11 @@ fn with_overflow(dag: &mut Dag<'_>, opcode: Opcode, a: Value, b: Value) -> [Valu
         USubO => dag.compare(Condition::Ult, a, b),
         // The result must be below `a` exactly when `b` pulls downwards.
         SAddO | SSubO => {
-            let pulls_down = dag.compare_with(
-                if opcode == SAddO {
-                    Condition::Lt
-                } else {
-                    Condition::Gt
-                },
-                b,
-                0,
-            );
+            let downwards = match opcode {
+                SAddO => Condition::Lt,
+                _ => Condition::Gt,
+            };
+            let pulls_down = dag.compare_with(downwards, b, 0);
             let went_down = dag.compare(Condition::Lt, value, a);
             dag.binary(Xor, pulls_down, went_down)
         }

@@ -88,10 +88,8 @@ fn funnel_shift(
         Some(count) => dag.shift(back, filler, bits - count),
         // In two shifts, since one by the whole width would be poison.
         None => {
-            let (once, most) = (
-                dag.shift(back, filler, 1),
-                dag.constant(amount_type, (bits - 1).into()),
-            );
+            let once = dag.shift(back, filler, 1);
+            let most = dag.constant(amount_type, (bits - 1).into());
             let rest = dag.binary(Sub, most, count);
             dag.binary(back, once, rest)
         }
@@ -138,14 +136,10 @@ fn swap_groups(dag: &mut Dag<'_>, value: Value, size: u32) -> Value {
     } else {
         lower_groups(size)
     };
-    let (lower, shifted) = (
-        dag.with_constant(And, value, mask),
-        dag.shift(Srl, value, size),
-    );
-    let (up, down) = (
-        dag.shift(Shl, lower, size),
-        dag.with_constant(And, shifted, mask),
-    );
+    let lower = dag.with_constant(And, value, mask);
+    let shifted = dag.shift(Srl, value, size);
+    let up = dag.shift(Shl, lower, size);
+    let down = dag.with_constant(And, shifted, mask);
     dag.binary(Or, up, down)
 }
 

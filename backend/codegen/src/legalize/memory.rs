@@ -63,13 +63,8 @@ pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId, problem: Problem) {
 fn load_action<'a>(dag: &Dag<'a>, load: NodeId) -> Option<&'a Location> {
     let (access, context) = (dag[load].access()?, dag.context);
     let key = (access.conversion?, access.ty);
-    Some(
-        &context
-            .target
-            .actions
-            .extending_load(key, context.features)?
-            .location,
-    )
+    let setting = context.target.actions.extending_load(key, context.features);
+    Some(&setting?.location)
 }
 
 /// The lower and the upper part of an access. The lower is a power of two of bytes.
@@ -95,10 +90,8 @@ fn rewrite_load(dag: &mut Dag<'_>, load: LoadParts, ty: ValueType, problem: Prob
     let extension = access.extension().unwrap_or(Extension::Any);
     if let Problem::OddSize | Problem::Misaligned = problem {
         let [lower, upper] = split(&access);
-        let (low_bits, upper_address) = (
-            bits_of(lower.ty),
-            dag.address_within(address, lower.bytes()),
-        );
+        let low_bits = bits_of(lower.ty);
+        let upper_address = dag.address_within(address, lower.bytes());
         let [low, low_chain] = dag.load_as((Extension::Zero, ty), chain, address, lower);
         let [high, high_chain] = dag.load_as((extension, ty), chain, upper_address, upper);
         let high = dag.shift(Opcode::Shl, high, low_bits);
@@ -114,12 +107,8 @@ fn rewrite_load(dag: &mut Dag<'_>, load: LoadParts, ty: ValueType, problem: Prob
             let other = [Extension::Zero, Extension::Sign]
                 .into_iter()
                 .find(|other| dag.context.has_extending_load(*other, access.ty));
-            dag.load_as(
-                other.map_or((extension, bytes.ty), |other| (other, ty)),
-                chain,
-                address,
-                bytes,
-            )
+            let loaded = other.map_or((extension, bytes.ty), |other| (other, ty));
+            dag.load_as(loaded, chain, address, bytes)
         }
         _ => dag.load_as((Extension::Any, ty), chain, address, bytes),
     };
@@ -142,10 +131,8 @@ fn rewrite_store(dag: &mut Dag<'_>, store: StoreParts, problem: Problem) -> Valu
         return dag.store(chain, clean, address, whole_bytes(&access));
     }
     let [lower, upper] = split(&access);
-    let (high, upper_address) = (
-        dag.shift(Opcode::Srl, value, bits_of(lower.ty)),
-        dag.address_within(address, lower.bytes()),
-    );
+    let high = dag.shift(Opcode::Srl, value, bits_of(lower.ty));
+    let upper_address = dag.address_within(address, lower.bytes());
     let stores = [
         dag.store(chain, value, address, lower),
         dag.store(chain, high, upper_address, upper),

@@ -100,10 +100,8 @@ fn load(dag: &mut Dag<'_>, load: LoadParts, half: ValueType) -> (Halves, Option<
     }
     let offset = u64::from(bits / 8);
     let [low, low_chain] = dag.load(chain, address, access.part(0, bits));
-    let (upper_address, upper) = (
-        dag.address_within(address, offset),
-        access.part(offset, bits_of(access.ty) - bits),
-    );
+    let upper_address = dag.address_within(address, offset);
+    let upper = access.part(offset, bits_of(access.ty) - bits);
     let [high, high_chain] = dag.load_as((extension, half), chain, upper_address, upper);
     (
         [low, high],
@@ -159,10 +157,8 @@ fn compare(
 ) -> Value {
     let ([a_low, a_high], [b_low, b_high]) = (dag.halves(left), dag.halves(right));
     if condition.is_equality() {
-        let (low, high) = (
-            dag.binary(Xor, a_low, b_low),
-            dag.binary(Xor, a_high, b_high),
-        );
+        let low = dag.binary(Xor, a_low, b_low);
+        let high = dag.binary(Xor, a_high, b_high);
         let (difference, zero) = (dag.binary(Or, low, high), dag.constant(dag.ty(low), 0));
         return dag.compare_as(ty, condition, difference, zero);
     }

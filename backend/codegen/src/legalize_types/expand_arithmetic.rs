@@ -141,10 +141,8 @@ impl Shift {
                 dag.shift(self.opcode, self.source, count - bits),
             ];
         }
-        let (kept, moved) = (
-            dag.shift(self.forth, self.sink, count),
-            dag.shift(self.back, self.source, bits - count),
-        );
+        let kept = dag.shift(self.forth, self.sink, count);
+        let moved = dag.shift(self.back, self.source, bits - count);
         [
             dag.shift(self.opcode, self.source, count),
             dag.binary(Or, kept, moved),
@@ -156,19 +154,13 @@ impl Shift {
         let bits = i128::from(dag.bits(self.source));
         let within = dag.with_constant(And, count, bits - 1);
         let source = dag.shift_by(self.opcode, self.source, within);
-        let (once, rest) = (
-            dag.shift(self.back, self.source, 1),
-            dag.with_constant(Xor, within, bits - 1),
-        );
-        let (kept, moved) = (
-            dag.shift_by(self.forth, self.sink, within),
-            dag.shift_by(self.back, once, rest),
-        );
+        let once = dag.shift(self.back, self.source, 1);
+        let rest = dag.with_constant(Xor, within, bits - 1);
+        let kept = dag.shift_by(self.forth, self.sink, within);
+        let moved = dag.shift_by(self.back, once, rest);
         let sink = dag.binary(Or, kept, moved);
-        let (is_short, emptied) = (
-            dag.compare_with(Condition::Ult, count, bits),
-            self.emptied(dag),
-        );
+        let is_short = dag.compare_with(Condition::Ult, count, bits);
+        let emptied = self.emptied(dag);
         [
             dag.select(is_short, source, emptied),
             dag.select(is_short, sink, source),

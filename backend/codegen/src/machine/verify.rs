@@ -3,7 +3,7 @@
 use dagdbg_trace::{BlockNumber, InstructionId, ValueType};
 use smallvec::SmallVec;
 
-use super::{Form, Instruction, MachineFunction, Operand, Reg};
+use super::{Form, Instruction, MachineFunction, Operand};
 use crate::fault::{Fault, Result};
 use crate::target::{MachineOpcode, OperandKind, Properties};
 
@@ -77,45 +77,34 @@ impl MachineFunction<'_> {
                 definition.name
             ));
         }
-        definition
-            .operands
-            .iter()
-            .zip(&instruction.operands)
-            .find_map(|(info, operand)| {
-                let wanted = match (&info.kind, operand) {
-                    (OperandKind::Unknown, _) => return None,
-                    (OperandKind::Immediate { range, .. }, Operand::Immediate(value))
-                        if !range.contains(value) =>
-                    {
-                        format!("from {} to {}", range.start(), range.end())
-                    }
-                    (OperandKind::Immediate { ty, .. }, operand) => {
-                        let is_block = matches!(operand, Operand::Block(_));
-                        match (*ty == ValueType::Chain, operand) {
-                            (true, _) if !is_block => "a block".to_owned(),
-                            (false, Operand::Register(_) | Operand::Frame(_)) => {
-                                "an immediate".to_owned()
-                            }
-                            _ => return None,
-                        }
-                    }
-                    (OperandKind::Register(class), operand) => {
-                        let fits = match operand.as_register().map(|operand| operand.register) {
-                            Some(Reg::Virtual(own)) => {
-                                target.registers.is_subclass(self.class(own), *class)
-                            }
-                            Some(Reg::Physical(own)) => {
-                                target.registers[*class].members.contains(&own)
-                            }
-                            None => matches!(operand, Operand::Frame(_)),
-                        };
-                        (!fits).then(|| {
-                            format!("a register of class {}", target.registers[*class].name)
-                        })?
-                    }
-                };
-                Some(format!("operand `${}` must be {wanted}", info.name))
-            })
+        let mut pairs = definition.operands.iter().zip(&instruction.operands);
+        pairs.find_map(|(info, operand)| {
+            let wanted = self.wanted_instead(&info.kind, operand)?;
+            Some(format!("operand `${}` must be {wanted}", info.name))
+        })
+    }
+
+    /// What an operand of this kind must be, if `operand` is not that.
+    fn wanted_instead(&self, kind: &OperandKind, operand: &Operand) -> Option<String> {
+        use OperandKind::*;
+        match (kind, operand) {
+            (Immediate { range, .. }, Operand::Immediate(value)) if !range.contains(value) => {
+                Some(format!("from {} to {}", range.start(), range.end()))
+            }
+            (Immediate { ty, .. }, _) if *ty == ValueType::Chain => {
+                (!matches!(operand, Operand::Block(_))).then(|| "a block".to_owned())
+            }
+            (Immediate { .. }, Operand::Register(_) | Operand::Frame(_)) => {
+                Some("an immediate".to_owned())
+            }
+            (Register(_), Operand::Frame(_)) => None,
+            (Register(class), Operand::Register(it)) if self.is_in_class(it.register, *class) => None,
+            (Register(class), _) => {
+                let class = &self.context.target.registers[*class].name;
+                Some(format!("a register of class {class}"))
+            }
+            (Immediate { .. } | Unknown, _) => None,
+        }
     }
 
     fn broken_order(

@@ -201,10 +201,8 @@ impl<'f> Checker<'f, '_> {
         bits: u32,
         read: Read,
     ) -> Result<()> {
-        let (wanted, found) = (
-            self.before.value(block, wanted),
-            self.after.value(block, found),
-        );
+        let wanted = self.before.value(block, wanted);
+        let found = self.after.value(block, found);
         // Bits that the original code leaves undefined may be anything.
         let bits = bits.min(wanted.bits);
         let is_open = |symbol| matches!(symbol, Symbol::OnEntry(_));

@@ -90,11 +90,6 @@ fn make_in_place_of(
 }
 
 fn can_stand_for(function: &MachineFunction<'_>, register: Reg, other: VirtReg) -> bool {
-    let (registers, class) = (&function.context.target.registers, function.class(other));
-    match register {
-        Reg::Virtual(register) => registers.is_subclass(function.class(register), class),
-        Reg::Physical(register) => {
-            registers[class].members.contains(&register) && !function.is_reserved(register)
-        }
-    }
+    let is_reserved = register.as_physical().is_some_and(|it| function.is_reserved(it));
+    function.is_in_class(register, function.class(other)) && !is_reserved
 }

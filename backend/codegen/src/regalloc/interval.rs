@@ -27,6 +27,14 @@ pub(super) struct Interval {
 }
 
 impl Interval {
+    /// Adds a range, out of order. A walk back through the layout keeps growing the same one.
+    pub(super) fn add(&mut self, range: Range<Slot>) {
+        match self.ranges.last_mut() {
+            Some(last) if last.start == range.end => last.start = range.start,
+            _ => self.ranges.push(range),
+        }
+    }
+
     /// Puts ranges that were pushed in any order right.
     pub(super) fn normalize(&mut self) {
         self.ranges.sort_unstable_by_key(|range| range.start);

@@ -6,13 +6,10 @@ use dagdbg_trace::{BlockNumber, InstructionId};
 
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, Slot, WRITE};
 use super::loops::{Flow, index};
-use crate::fault::{Fault, Result};
+use crate::fault::Result;
+use crate::limits;
 use crate::machine::{MachineFunction, Operand, Reg, RegOperand, VirtReg};
 use crate::target::PhysReg;
-
-/// How many blocks the values may be live in, summed over all values. That can grow with the square
-/// of a function's size.
-const MAX_LIVE_BLOCKS: usize = 50_000_000;
 
 pub(super) struct Liveness {
     pub(super) flow: Flow,
@@ -158,7 +155,7 @@ impl Liveness {
         let mut live_out = vec![None; self.spans.len()];
         let mut last_access = vec![(None, 0); self.spans.len()];
         let mut needing = Vec::new();
-        let mut live_blocks = 0;
+        let mut live_out_count = 0;
         for blocks in live_ins.chunk_by(|a, b| a.0 == b.0) {
             let register = blocks[0].0;
             let interval = &mut self.intervals[register.index()];
@@ -172,27 +169,24 @@ impl Liveness {
                     if live_out[index(predecessor)].replace(register) == Some(register) {
                         continue;
                     }
+                    live_out_count += 1;
                     let span = self.spans[index(predecessor)].clone();
                     // A block that only reads it is among those that need it already.
                     match last_access[index(predecessor)] {
                         (Some(accessed), moment) if accessed == register => {
-                            interval.ranges.push(moment..span.end);
+                            interval.add(moment..span.end);
                         }
                         _ => {
-                            interval.ranges.push(span);
+                            interval.add(span);
                             needing.push(predecessor);
                         }
                     }
                 }
             }
-            live_blocks += interval.ranges.len();
-            if live_blocks > MAX_LIVE_BLOCKS {
-                let what = format!("values that are live in over {MAX_LIVE_BLOCKS} blocks in all");
-                return Err(Fault::unsupported(what));
-            }
             interval.normalize();
-            // It had a range for each block, and most have been joined.
-            interval.ranges.shrink_to_fit();
+// It may have had a range for each block, most of which are joined now.
+interval.ranges.shrink_to_fit();
+limits::LIVE_OUTS.check(live_out_count)?;
         }
         Ok(())
     }

@@ -9,12 +9,21 @@ use crate::target::{PhysReg, Registers, Target};
 
 pub(super) struct Occupancy<'a> {
     registers: &'a Registers,
-    slot_count: usize,
+
     words_per_register: usize,
     /// A row for each whole register, with a bit for each slot.
     taken: Vec<u64>,
-    /// By whole register and slot. A row is empty until the register is first given out.
-    owners: Vec<Vec<VirtReg>>,
+    /// By whole register.
+    owners: Vec<Owners>,
+}
+
+/// Who has one register. The lists are empty until it is first given out.
+#[derive(Clone, Default)]
+struct Owners {
+    /// For the words that one interval fills, which spares a long one from marking each slot.
+    by_word: Vec<VirtReg>,
+    /// For the other words.
+    by_slot: Vec<VirtReg>,
 }
 
 /// The owner of what the code itself, or a call, takes.
@@ -29,10 +38,9 @@ impl<'a> Occupancy<'a> {
         }
         let mut occupancy = Self {
             registers,
-            slot_count,
             words_per_register: calls.len(),
             taken: calls.repeat(registers.count()),
-            owners: vec![Vec::new(); registers.count()],
+            owners: vec![Owners::default(); registers.count()],
         };
         for saved in &target.abi.callee_saved {
             let row = occupancy.row(*saved);
@@ -67,20 +75,26 @@ impl<'a> Occupancy<'a> {
         let row = &self.taken[self.row(register)];
         let (word, mask) = words(range).find(|(word, mask)| row[*word] & mask != 0)?;
         let moment = word * 64 + (row[word] & mask).trailing_zeros() as usize;
-        let owner = self.owners[self.registers[register].whole.index()].get(moment);
-        Some((
-            moment as Slot,
-            owner.copied().filter(|owner| *owner != NOBODY),
-        ))
+        let owners = &self.owners[self.registers[register].whole.index()];
+        let marks = [owners.by_word.get(word), owners.by_slot.get(moment)];
+        let owner = marks.into_iter().flatten().find(|owner| **owner != NOBODY);
+        Some((moment as Slot, owner.copied()))
     }
 
     pub(super) fn take(&mut self, register: PhysReg, ranges: &[Range<Slot>], owner: VirtReg) {
         let row = self.row(register).start;
         let owners = &mut self.owners[self.registers[register].whole.index()];
-        owners.resize(self.slot_count, NOBODY);
-        for range in ranges {
-            owners[range.start as usize..range.end as usize].fill(owner);
-            words(range).for_each(|(word, mask)| self.taken[row + word] |= mask);
+        owners.by_word.resize(self.words_per_register, NOBODY);
+        owners.by_slot.resize(self.words_per_register * 64, NOBODY);
+        for (word, mask) in ranges.iter().flat_map(words) {
+            self.taken[row + word] |= mask;
+            if mask == u64::MAX {
+                owners.by_word[word] = owner;
+            } else if mask != 0 {
+                owners.by_word[word] = NOBODY;
+                let first = word * 64 + mask.trailing_zeros() as usize;
+                owners.by_slot[first..][..mask.count_ones() as usize].fill(owner);
+            }
         }
     }
 
@@ -94,7 +108,7 @@ impl<'a> Occupancy<'a> {
 }
 
 /// The words of a row that `range` touches, each with the bits that it covers.
-fn words(range: &Range<Slot>) -> impl Iterator<Item = (usize, u64)> {
+fn words(range: &Range<Slot>) -> impl Iterator<Item = (usize, u64)> + use<> {
     let (start, end) = (range.start as usize, range.end as usize);
     (start / 64..end.div_ceil(64)).map(move |word| {
         let below =

@@ -1,6 +1,6 @@
 //! Removes the copies and constants whose register has the value already.
 
-use dagdbg_trace::InstructionId;
+use dagdbg_trace::{BlockNumber, InstructionId};
 
 use super::constants;
 use super::loops::{Flow, index};
@@ -30,21 +30,8 @@ pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
     let mut contents = vec![Content::Unknown; count];
     let mut needless = Vec::new();
     for &block in &flow.order {
-        let mut predecessors = flow
-            .predecessors(block)
-            .iter()
-            .map(|block| &at_ends[index(*block) * count..][..count]);
-        match predecessors.next() {
-            Some(first) => contents.copy_from_slice(first),
-            None => contents.fill(Content::Unknown),
-        }
-        for others in predecessors {
-            for (content, other) in contents.iter_mut().zip(others) {
-                if !are_same(function, *content, *other) {
-                    *content = Content::Unknown;
-                }
-            }
-        }
+        let at_end = |block: &BlockNumber| &at_ends[index(*block) * count..][..count];
+        meet(function, &mut contents, flow.predecessors(block).iter().map(at_end));
         let mut registers = RegisterFile {
             function,
             contents: &mut contents,
@@ -68,6 +55,21 @@ pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
     }
 }
 
+/// Sets `contents` to what all the predecessors agree on.
+fn meet<'c>(function: &MachineFunction<'_>, contents: &mut [Content], mut predecessors: impl Iterator<Item = &'c [Content]>) {
+    match predecessors.next() {
+        Some(first) => contents.copy_from_slice(first),
+        None => contents.fill(Content::Unknown),
+    }
+    for others in predecessors {
+        for (content, other) in contents.iter_mut().zip(others) {
+            if !are_same(function, *content, *other) {
+                *content = Content::Unknown;
+            }
+        }
+    }
+}
+
 fn are_same(function: &MachineFunction<'_>, a: Content, b: Content) -> bool {
     match (a, b) {
         (Content::Constant(a), Content::Constant(b)) if a != b => {
@@ -87,8 +89,8 @@ struct RegisterFile<'r, 'a> {
 impl RegisterFile<'_, '_> {
     /// Notes what the instruction does, and says whether that may be anything at all.
     fn is_changed_by(&mut self, id: InstructionId) -> bool {
-        let (instruction, registers) =
-            (&self.function[id], &self.function.context.target.registers);
+        let instruction = &self.function[id];
+        let registers = &self.function.context.target.registers;
         if let Some((to, new)) = self.known_result(id) {
             let old = std::mem::replace(&mut self.contents[to.index()], new);
             return !are_same(self.function, old, new);

@@ -85,19 +85,12 @@ impl Abi {
         let register = |def| lookup.registers.register(def);
         let node = |def| lookup.nodes.opcode(def);
         let instruction = |field| lookup.instruction_in(target, target.def(field)?);
-        let interrupts = |def: Def<'_>| {
-            Ok(Interrupts {
-                convention: def.string("Convention")?.into(),
-                ret: lookup.nodes.opcode(def.def("ReturnNode")?)?,
-                vector_section: def.string("VectorSection")?.into(),
-            })
-        };
-        let libcall = |def: Def<'_>| {
+        let return_address = target.optional_def("ReturnAddress");
+let handlers = lookup.all("InterruptHandlers").next();
+let libcall = |def: Def<'_>| {
             let opcode = lookup.nodes.opcode(def.def("Node")?)?;
-            Ok((
-                (opcode, def.def("Type")?.value_type()?),
-                Libcall::read(lookup, def)?,
-            ))
+            let ty = def.def("Type")?.value_type()?;
+Ok(((opcode, ty), Libcall::read(lookup, def)?))
         };
         let renamed =
             |def: Def<'_>| Ok((def.string("UsualName")?.into(), Libcall::read(lookup, def)?));
@@ -106,9 +99,7 @@ impl Abi {
             results: Convention::read(lookup, target.def("ReturnCC")?)?,
             callee_saved: lookup.registers.set(saved, saved.dag("SaveList")?)?,
             stack_pointer: register(target.def("StackPointer")?)?,
-            return_address: target
-                .optional_def("ReturnAddress")
-                .map(register)
+            return_address: return_address.map(register)
                 .transpose()?,
             returns_struct_pointer: target.flag("ReturnsStructPointer"),
             call: node(target.def("CallNode")?)?,
@@ -117,10 +108,7 @@ impl Abi {
             call_frame_setup: instruction("CallFrameSetup")?,
             call_frame_destroy: instruction("CallFrameDestroy")?,
             avoids_tail_calls: target.flag("AvoidsTailCalls"),
-            interrupts: lookup
-                .all("InterruptHandlers")
-                .next()
-                .map(interrupts)
+            interrupts: handlers.map(|def| Interrupts::read(lookup, def))
                 .transpose()?,
             inline_assembly: lookup.instruction("INLINEASM", 0).ok(),
             libcalls: lookup
@@ -141,6 +129,16 @@ impl Abi {
     /// What the target has in place of a function of libgcc or of the C library.
     pub(crate) fn renamed_libcall(&self, usual_name: &str) -> Option<&Libcall> {
         self.renamed_libcalls.get(usual_name)
+    }
+}
+
+impl Interrupts {
+    fn read(lookup: &Lookup<'_>, def: Def<'_>) -> Loaded<Self> {
+        Ok(Self {
+            convention: def.string("Convention")?.into(),
+            ret: lookup.nodes.opcode(def.def("ReturnNode")?)?,
+            vector_section: def.string("VectorSection")?.into(),
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 mod result;
 mod source;
 
-use dagdbg_tablegen::{Dag, DagArgument, Value};
+use dagdbg_tablegen::{Dag, DagArgument, Error, Value};
 use dagdbg_trace::{Conversion, Location, Name, ValueType};
 use rustc_hash::FxHashMap;
 
@@ -228,8 +228,11 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    fn pattern(
-        mut self,
+    fn error(&self, message: impl Into<String>) -> Error {
+        self.def.error(message)
+    }
+
+    fn pattern( mut self,
         features: &FeatureTable,
         tree: &DagArgument,
         read_result: impl FnOnce(&mut Self) -> Loaded<Output>,
@@ -283,9 +286,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 1,
                 Some(*ty),
             )),
-            _ => Err(self
-                .def
-                .error("a pattern's result must be an instruction or a register")),
+            _ => Err(self.error("a pattern's result must be an instruction or a register")),
         }
     }
 }

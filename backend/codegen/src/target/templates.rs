@@ -1,6 +1,6 @@
 //! Instructions written with some operands filled in: aliases, and the expansions of pseudos.
 
-use dagdbg_tablegen::{Dag, Value};
+use dagdbg_tablegen::{Dag, DagArgument, Value};
 use dagdbg_trace::Location;
 
 use super::fields::{Def, Loaded};
@@ -87,14 +87,8 @@ fn read_alias(lookup: &Lookup<'_>, def: Def<'_>) -> Loaded<(MachineOpcode, Alias
         });
     let infos = &lookup.instructions[opcode].operands;
     let syntax = Syntax::read(def, def.string("AsmString")?, infos, position)?;
-    Ok((
-        opcode,
-        Alias {
-            tests: tests.collect(),
-            syntax,
-            location: def.location(),
-        },
-    ))
+    let alias = Alias { tests: tests.collect(), syntax, location: def.location() };
+Ok((opcode, alias))
 }
 
 fn read_expansion(lookup: &Lookup<'_>, pseudo: &Definition) -> Loaded<Vec<Template>> {
@@ -130,19 +124,8 @@ fn read_instruction<'r>(
 ) -> Loaded<(MachineOpcode, Vec<TemplateOperand<&'r str>>)> {
     let opcode = lookup.instruction_in(def, def.operator(dag)?)?;
     let definition = &lookup.instructions[opcode];
-    let mut operands = Vec::new();
-    for argument in &dag.arguments {
-        operands.push(
-            match (&argument.name, &argument.value, def.as_def(&argument.value)) {
-                (Some(name), ..) => TemplateOperand::Copied(&**name),
-                (_, Value::Int(value), _) => TemplateOperand::Immediate(*value),
-                (.., Some(register)) if register.is_a("Register") => {
-                    TemplateOperand::Register(lookup.registers.register(register)?)
-                }
-                _ => return Err(def.error("an operand here is a register, a number or a $name")),
-            },
-        );
-    }
+    let operand = |argument| read_operand(lookup, def, argument);
+    let mut operands: Vec<_> = dag.arguments.iter().map(operand).collect::<Loaded<_>>()?;
     let expected = definition.operands.len();
     let ties = definition
         .operands
@@ -159,4 +142,15 @@ fn read_instruction<'r>(
         )));
     }
     Ok((opcode, operands))
+}
+
+fn read_operand<'r>(lookup: &Lookup<'r>, def: Def<'r>, argument: &'r DagArgument) -> Loaded<TemplateOperand<&'r str>> {
+    match (&argument.name, &argument.value, def.as_def(&argument.value)) {
+        (Some(name), ..) => Ok(TemplateOperand::Copied(name)),
+        (_, Value::Int(value), _) => Ok(TemplateOperand::Immediate(*value)),
+        (.., Some(register)) if register.is_a("Register") => {
+            lookup.registers.register(register).map(TemplateOperand::Register)
+        }
+        _ => Err(def.error("an operand here is a register, a number or a $name")),
+    }
 }

@@ -38,10 +38,8 @@ fn compile(target: &Target, instruction: &str) -> FunctionTrace {
 #[test]
 fn a_copy_compiles_like_its_original() {
     for original in BuiltinTarget::all() {
-        let (copy, ir) = (
-            load(&original.copy_as("mine")).unwrap(),
-            example("spill.ll"),
-        );
+        let copy = load(&original.copy_as("mine")).unwrap();
+        let ir = example("spill.ll");
         assert_eq!(copy.name(), "mine");
         assert_eq!(
             instructions(&trace(&copy, &ir)),

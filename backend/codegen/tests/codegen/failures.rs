@@ -13,10 +13,8 @@ fn cannot_select_points_at_the_node_and_spares_other_functions() {
         &example("cannot-select.ll"),
     );
     assert_eq!(traces[0].failure, None);
-    let (failure, last) = (
-        traces[1].failure.as_ref().unwrap(),
-        traces[1].stages.last().unwrap(),
-    );
+    let failure = traces[1].failure.as_ref().unwrap();
+    let last = traces[1].stages.last().unwrap();
     assert_eq!(
         (failure.kind, &last.name),
         (FailureKind::Target, &StageName::ISEL)

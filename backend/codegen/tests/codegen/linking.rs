@@ -2,8 +2,9 @@
 
 use dagdbg_codegen::{Compiler, Options};
 use dagdbg_ir::Module;
+use dagdbg_trace::StageName;
 
-use crate::{builtin, instructions, trace};
+use crate::{builtin, instructions, text, trace};
 
 fn code(target: &str, ir: &str) -> Vec<String> {
     instructions(&trace(&builtin(target), ir))
@@ -75,6 +76,17 @@ fn a_section_is_declared_in_one_way() {
         r#".init_array.5,"aw",@init_array"#,
     ];
     assert_eq!(sections.take(5).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_function_declares_its_section_for_the_variables_in_it_too() {
+    let ir = r#"@a = global i32 1, section "s"
+        @b = global i32 1, section "other"
+        define void @f() section "s" { ret void }"#;
+    let expected = "\t.section\ts,\"awx\",@progbits\n";
+    let function = text(&trace(&builtin("riscv32"), ir), &StageName::ASM);
+    assert!(function.starts_with(expected), "{function}");
+    assert!(data(ir).starts_with(expected));
 }
 
 #[test]

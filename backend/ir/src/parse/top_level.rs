@@ -175,6 +175,10 @@ fn read_tail(
         parser.data_tail(&mut global)?;
         *unfolded_bytes = parser.unfolded_bytes;
     }
+    if let (GlobalKind::Variable(_), Some(section)) = (&global.kind, &global.section) {
+        let variables = module.sections.entry(section.clone()).or_default();
+        variables.push(head.id);
+    }
     module.globals[head.id.index()] = global;
     Ok(())
 }

@@ -15,11 +15,9 @@ struct Bits {
 }
 
 pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId) -> Option<(Value, Why)> {
-    let (opcode, ty, operands) = (
-        dag[node].opcode,
-        dag[node].types[0],
-        dag[node].operands.clone(),
-    );
+    let opcode = dag[node].opcode;
+    let ty = dag[node].types[0];
+    let operands = dag[node].operands.clone();
     let reason = match opcode {
         FNeg | FAbs | FCopySign => "only the sign bit changes",
         FMinimum | FMaximum | FMinimumNum | FMaximumNum => "the bits of floats tell their order",
@@ -64,10 +62,8 @@ impl Bits {
     }
 
     fn with_sign_of(self, dag: &mut Dag<'_>, other: Self) -> Value {
-        let (magnitude, sign) = (
-            self.magnitude(dag),
-            other.with(dag, And, other.format.sign()),
-        );
+        let magnitude = self.magnitude(dag);
+        let sign = other.with(dag, And, other.format.sign());
         dag.binary(Or, magnitude, sign)
     }
 
@@ -94,8 +90,9 @@ impl Bits {
             return None;
         };
         let format = self.format;
-        let (normal, infinity, quiet) =
-            (format.least_normal(), format.infinity(), format.quiet_nan());
+        let normal = format.least_normal();
+        let infinity = format.infinity();
+        let quiet = format.quiet_nan();
         let positive = [0..1, 1..normal, normal..infinity, infinity..infinity + 1];
         let magnitude = self.magnitude(dag);
         let nans = [infinity + 1..quiet, quiet..format.sign()].map(|range| (magnitude, 0, range));
@@ -135,9 +132,7 @@ fn extreme(dag: &mut Dag<'_>, opcode: Opcode, [a, b]: [Bits; 2]) -> Value {
         let chosen = dag.select(b_is_nan, a.value, chosen);
         return dag.select(a_is_nan, b.value, chosen);
     }
-    let (any_nan, nan) = (
-        dag.binary(Or, a_is_nan, b_is_nan),
-        a.constant(dag, a.format.quiet_nan()),
-    );
+    let any_nan = dag.binary(Or, a_is_nan, b_is_nan);
+    let nan = a.constant(dag, a.format.quiet_nan());
     dag.select(any_nan, nan, chosen)
 }

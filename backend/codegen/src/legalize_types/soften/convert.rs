@@ -141,10 +141,8 @@ fn shift_significand(dag: &mut Dag<'_>, mut float: Value, ty: ValueType) -> Valu
 
     let up = dag.with_constant(Sub, exponent, (format.bias() + point).into());
     let down = dag.negate(up);
-    let (large, small) = (
-        dag.shift_by(Shl, significand, up),
-        dag.shift_by(Srl, significand, down),
-    );
+    let large = dag.shift_by(Shl, significand, up);
+    let small = dag.shift_by(Srl, significand, down);
     let is_small = dag.compare_with(Condition::Lt, up, 0);
     let magnitude = dag.select(is_small, small, large);
     let is_below_one = dag.compare_with(Condition::Ult, exponent, format.bias().into());
@@ -203,10 +201,8 @@ fn rounded_magnitude(dag: &mut Dag<'_>, magnitude: Value, float: ValueType) -> V
     let bits = [kept, carry]
         .into_iter()
         .fold(field, |sum, part| dag.binary(Add, sum, part));
-    let (infinity, zero) = (
-        dag.constant(ty, format.infinity().cast_signed()),
-        dag.constant(ty, 0),
-    );
+    let infinity = dag.constant(ty, format.infinity().cast_signed());
+    let zero = dag.constant(ty, 0);
     let bits = dag.select(overflows, infinity, bits);
     let is_zero = dag.compare_with(Condition::Eq, magnitude, 0);
     dag.select(is_zero, zero, bits)

@@ -213,10 +213,8 @@ impl<'f, 'a> Machine<'f, 'a> {
                 Operand::Frame(slot) if !own_objects.contains(slot) => Some(*slot),
                 _ => None,
             })?;
-        let (target, operand) = (
-            self.function.context.target,
-            instruction.registers().next()?,
-        );
+        let target = self.function.context.target;
+        let operand = instruction.registers().next()?;
         let (register, bits) = (operand.register, self.bits(operand.register));
         let class = target.registers.class_of(register.as_physical()?)?;
         let (model, to, from) = if operand.is_def {

@@ -22,9 +22,7 @@ impl<'r> Reader<'_, 'r> {
         match self.nested(tree)? {
             Written::Instruction(made) => Ok(Output::Instruction(made)),
             Written::Register(register) => self.register(register),
-            _ => Err(self
-                .def
-                .error("a pattern's result must be an instruction or a register")),
+            _ => Err(self.error("a pattern's result must be an instruction or a register")),
         }
     }
 
@@ -41,8 +39,7 @@ impl<'r> Reader<'_, 'r> {
 
     fn variables_named(&self, name: &str) -> Loaded<Vec<Written>> {
         let unbound = || {
-            self.def
-                .error(format!("`${name}` is not in the matched tree"))
+            self.error(format!("`${name}` is not in the matched tree"))
         };
         let variables = self.variables.names.get(name).ok_or_else(unbound)?;
         Ok(variables.iter().copied().map(Written::Variable).collect())
@@ -73,9 +70,7 @@ impl<'r> Reader<'_, 'r> {
             Some(register) => registers.register(register).map(Written::Register),
             None => {
                 let shown = self.def.show_value(value);
-                Err(self
-                    .def
-                    .error(format!("`{shown}` needs a $name to be used in a result")))
+                Err(self.error(format!("`{shown}` needs a $name to be used in a result")))
             }
         }
     }
@@ -97,8 +92,7 @@ impl<'r> Reader<'_, 'r> {
         let code = transform.string("XFormFunction")?;
         let expression = Expression::parse(code).map_err(|message| transform.error(message))?;
         let not_constant = || {
-            self.def
-                .error(format!("{} needs a constant", transform.name()))
+            self.error(format!("{} needs a constant", transform.name()))
         };
         let number = self.number(operand).ok_or_else(not_constant)?;
         Ok(Written::Number(Number::Transformed(
@@ -126,7 +120,7 @@ impl<'r> Reader<'_, 'r> {
         let (expected, found) = (definition.inputs().len(), written.len());
         if expected != found {
             let name = &definition.name;
-            return Err(self.def.error(format!(
+            return Err(self.error(format!(
                 "{name} has {expected} inputs, but {found} are given"
             )));
         }
@@ -135,14 +129,9 @@ impl<'r> Reader<'_, 'r> {
         let operands = pairs.map(|(operand, input)| self.operand(operand, definition, input));
         let operands = operands.collect::<Loaded<Vec<_>>>()?;
         self.check_standard(opcode, &operands)?;
-        let ty = match definition.operands[..definition.results]
-            .first()
-            .map(|result| &result.kind)
-        {
-            Some(OperandKind::Register(class)) => Some(self.lookup.registers[*class].ty()),
-            _ => None,
-        };
-        Ok(OutputInstruction {
+        let first_result = definition.operands[..definition.results].first();
+let ty = first_result.and_then(|result| self.type_of(&result.kind));
+Ok(OutputInstruction {
             opcode,
             operands,
             ty,
@@ -153,7 +142,10 @@ impl<'r> Reader<'_, 'r> {
     fn check_standard(&self, opcode: MachineOpcode, operands: &[Output]) -> Loaded<()> {
         let is_index =
             |output: &Output| matches!(output, Output::Immediate(Number::Literal(0..), _));
-        let is_undefined = |output: &Output| matches!(output, Output::Instruction(made) if made.opcode == MachineOpcode::IMPLICIT_DEF);
+        let is_undefined = |output: &Output| match output {
+            Output::Instruction(made) => made.opcode == MachineOpcode::IMPLICIT_DEF,
+            _ => false,
+        };
         let wanted = match (opcode, operands) {
             (MachineOpcode::PHI, _) => "a PHI cannot be selected",
             (MachineOpcode::EXTRACT_SUBREG, [_, index]) if !is_index(index) => {
@@ -166,7 +158,7 @@ impl<'r> Reader<'_, 'r> {
             }
             _ => return Ok(()),
         };
-        Err(self.def.error(wanted))
+        Err(self.error(wanted))
     }
 
     fn operand(
@@ -187,22 +179,7 @@ impl<'r> Reader<'_, 'r> {
             _ => None,
         };
         match (&input.kind, written) {
-            (OperandKind::Immediate { .. }, Written::Variable(variable))
-                if kind == Some(Kind::Symbol) =>
-            {
-                Ok(Output::Variable(variable))
-            }
-            (
-                OperandKind::Immediate {
-                    ty: ty @ ValueType::Integer(_),
-                    ..
-                },
-                written,
-            ) => {
-                let number = self.number(written).ok_or_else(|| wrong("an immediate"))?;
-                Ok(Output::Immediate(number, *ty))
-            }
-            (OperandKind::Immediate { .. }, _) => Err(wrong("a block")),
+            (OperandKind::Immediate { ty, .. }, written) => self.immediate(written, *ty).map_err(wrong),
             (OperandKind::Unknown, Written::Number(number)) => {
                 Ok(Output::Immediate(number, ValueType::Integer(32)))
             }
@@ -216,19 +193,42 @@ impl<'r> Reader<'_, 'r> {
                 }
                 Ok(Output::Variable(variable))
             }
-            (wanted, Written::Instruction(mut made)) => {
-                let wanted = match wanted {
-                    OperandKind::Register(class) => Some(self.lookup.registers[*class].ty()),
-                    _ => None,
-                };
-                let has_one_result = self.lookup.instructions[made.opcode].results == 1;
-                if !has_one_result || made.ty.zip(wanted).is_some_and(|(a, b)| a != b) {
-                    return Err(wrong("one value of its class's type"));
-                }
-                made.ty = made.ty.or(wanted);
-                Ok(Output::Instruction(made))
+            (wanted, Written::Instruction(made)) => {
+                let made = self.as_input(made, wanted);
+                made.ok_or_else(|| wrong("one value of its class's type"))
             }
             _ => Err(wrong("a register")),
+        }
+    }
+
+    /// The error is what the operand must be instead.
+    fn immediate(&self, written: Written, ty: ValueType) -> Result<Output, &'static str> {
+        match (written, ty) {
+            (Written::Variable(variable), _) if self.variables.kinds[variable] == Kind::Symbol => {
+                Ok(Output::Variable(variable))
+            }
+            (written, ValueType::Integer(_)) => {
+                let number = self.number(written).ok_or("an immediate")?;
+                Ok(Output::Immediate(number, ty))
+            }
+            _ => Err("a block"),
+        }
+    }
+
+    /// `None` unless the instruction makes one value, of the type that is wanted.
+    fn as_input(&self, mut made: OutputInstruction, wanted: &OperandKind) -> Option<Output> {
+        let wanted = self.type_of(wanted);
+        let has_one_result = self.lookup.instructions[made.opcode].results == 1;
+        let fits = has_one_result && made.ty.zip(wanted).is_none_or(|(a, b)| a == b);
+        made.ty = made.ty.or(wanted);
+        fits.then_some(Output::Instruction(made))
+    }
+
+    /// That of an operand which is a register of a known class.
+    fn type_of(&self, operand: &OperandKind) -> Option<ValueType> {
+        match operand {
+            OperandKind::Register(class) => Some(self.lookup.registers[*class].ty()),
+            _ => None,
         }
     }
 
@@ -239,8 +239,7 @@ impl<'r> Reader<'_, 'r> {
             .filter(|_| registers.is_reserved(register));
         let name = &registers[register].name;
         let unfit = || {
-            self.def
-                .error(format!("${name} must be reserved, and in a register class"))
+            self.error(format!("${name} must be reserved, and in a register class"))
         };
         Ok(Output::Register(
             register,

@@ -41,7 +41,7 @@ impl<'r> Reader<'_, 'r> {
             (_, Some(leaf)) => self.leaf(leaf, name.is_some())?,
             (other, None) => {
                 let shown = self.def.show_value(other);
-                return Err(self.def.error(format!("a pattern cannot match `{shown}`")));
+                return Err(self.error(format!("a pattern cannot match `{shown}`")));
             }
         };
         if let Some(name) = name {
@@ -52,8 +52,7 @@ impl<'r> Reader<'_, 'r> {
 
     fn take_room(&mut self, tests: usize) -> Loaded<()> {
         let too_large = || {
-            self.def
-                .error("this pattern is too large once its fragments are inlined")
+            self.error("this pattern is too large once its fragments are inlined")
         };
         self.room = self.room.checked_sub(tests).ok_or_else(too_large)?;
         Ok(())
@@ -106,7 +105,7 @@ impl<'r> Reader<'_, 'r> {
             })
         } else {
             let name = operator.name();
-            Err(self.def.error(format!(
+            Err(self.error(format!(
                 "`{name}` is not a node or a fragment that can be matched"
             )))
         }
@@ -117,7 +116,7 @@ impl<'r> Reader<'_, 'r> {
             return Ok(());
         }
         let name = operator.name();
-        Err(self.def.error(format!(
+        Err(self.error(format!(
             "`{name}` has {expected} operands, but {found} are given"
         )))
     }

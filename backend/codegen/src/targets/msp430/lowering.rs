@@ -150,14 +150,10 @@ impl Msp430 {
             Some((base, fits.then(|| displacement(dag, offset))??))
         });
         let (base, offset) = sum.unwrap_or_else(|| (address, dag.target_constant(ty, 0)));
-        [
-            if is_object(dag, base) {
-                dag.target_twin(base, 0)
-            } else {
-                base
-            },
-            offset,
-        ]
+        match is_object(dag, base) {
+            true => [dag.target_twin(base, 0), offset],
+            false => [base, offset],
+        }
     }
 
     /// `(index + symbol) + number`, where the sum in brackets has other users and so was left alone.

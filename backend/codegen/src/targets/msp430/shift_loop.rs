@@ -38,38 +38,23 @@ impl Msp430 {
         let [left, fewer] =
             [self.byte.class; 2].map(|class| Reg::from(function.new_register(class)));
 
-        function.append(
-            head,
-            Instruction::new(self.byte.compare_immediate)
-                .read(count)
-                .imm(0),
-        );
+        let test = Instruction::new(self.byte.compare_immediate);
+        function.append(head, test.read(count).imm(0));
         function.append(head, self.branch_if(Condition::Eq, rest));
 
-        function.append(
-            body,
-            Instruction::phi(value, &[(source, head), (shifted, body)]),
-        );
-        function.append(
-            body,
-            Instruction::phi(left, &[(count, head), (fewer, body)]),
-        );
+        let phi = |result, first, later| Instruction::phi(result, &[(first, head), (later, body)]);
+        function.append(body, phi(value, source, shifted));
+        function.append(body, phi(left, count, fewer));
         if opcode == size.srl_loop {
             function.append(body, Instruction::new(self.clear_carry));
         }
         let shift = function.append(body, size.shift_once(opcode, shifted, value));
         function.link(Item::Instruction(pseudo), shift);
-        function.append(
-            body,
-            Instruction::new(self.byte.subtract_immediate)
-                .def(fewer)
-                .read(left)
-                .imm(1),
-        );
+        let subtract = Instruction::new(self.byte.subtract_immediate);
+        function.append(body, subtract.def(fewer).read(left).imm(1));
         function.append(body, self.branch_if(Condition::Ne, body));
 
-        let merge = Instruction::phi(result, &[(source, head), (shifted, body)]);
-        function.insert(function.start_of(rest), merge);
+        function.insert(function.start_of(rest), phi(result, source, shifted));
         Some(Why::new(
             "insert-shift-loop",
             "the processor shifts one bit at a time, so a loop counts them",

@@ -64,10 +64,8 @@ impl RiscV {
     }
 
     fn save_slots(&self, frame: &FrameLayout, top: i64) -> impl Iterator<Item = (PhysReg, i64)> {
-        let (start, word) = (
-            top - frame.vararg_bytes.cast_signed(),
-            i64::from(self.xlen / 8),
-        );
+        let start = top - frame.vararg_bytes.cast_signed();
+        let word = i64::from(self.xlen / 8);
         let offsets = (1..).map(move |count| start - word * count);
         frame.saved.iter().copied().zip(offsets)
     }
