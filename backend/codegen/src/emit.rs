@@ -194,7 +194,7 @@ impl Emitter<'_, '_, '_> {
     /// The register that holds `value`, or a copy of it if that is not in `class`.
     fn register_in(&mut self, value: Value, class: ClassId) -> Result<Reg> {
         let register = self.register(value)?;
-if self.function.is_in_class(register, class) {
+        if self.function.is_in_class(register, class) {
             return Ok(register);
         }
         let copy = self.function.new_register(class);

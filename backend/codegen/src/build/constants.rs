@@ -51,17 +51,14 @@ impl Builder<'_, '_> {
                 values
             }
             _ => {
-                return Ok(smallvec![
-                    self.leaf(constant, value_type(context, &constant.ty)?)?
-                ]);
+                let ty = value_type(context, &constant.ty)?;
+                return Ok(smallvec![self.leaf(constant, ty)?]);
             }
         };
         Ok(match constant.ty {
             Type::Vector { .. } => {
-                smallvec![
-                    self.dag
-                        .of_lanes(value_type(context, &constant.ty)?, &values)
-                ]
+                let ty = value_type(context, &constant.ty)?;
+                smallvec![self.dag.of_lanes(ty, &values)]
             }
             _ => values,
         })

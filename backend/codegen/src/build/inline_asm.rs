@@ -211,6 +211,10 @@ fn assign_registers(
         // An address, and an output that starts as an input, must stay apart from the inputs.
         let is_tied_to = constraints.iter().any(|other| tie(other) == Some(index));
         let is_early = constraint.is_early || is_tied_to || role == Role::Memory;
+        let constraint = &Constraint {
+            is_early,
+            ..*constraint
+        };
         bindings[index].homes = match (role, tie(constraint)) {
             (Role::Immediate, _) => continue,
             (Role::Clobber, _) => picker
@@ -223,13 +227,7 @@ fn assign_registers(
                 output.ok_or_else(|| unusable(constraint))?.homes.clone()
             }
             (_, Some(_)) => return Err(unusable(constraint)),
-            _ => picker.pick(
-                &Constraint {
-                    is_early,
-                    ..*constraint
-                },
-                ty,
-            )?,
+            _ => picker.pick(constraint, ty)?,
         };
     }
     Ok(())

@@ -95,11 +95,8 @@ impl Builder<'_, '_> {
             }
             (ThreadPointer, _) => {
                 let word = self.dag.context.target.pointer_type;
-                Some(smallvec![self.dag.unfolded(
-                    Opcode::ThreadPointer,
-                    word,
-                    &[ENTRY]
-                )])
+                let pointer = self.dag.unfolded(Opcode::ThreadPointer, word, &[ENTRY]);
+                Some(smallvec![pointer])
             }
             (Identity, _) => self.alike(call, 1)?,
             (Hint, _) => Some(types.iter().map(|ty| self.dag.undef(*ty)).collect()),
@@ -149,16 +146,9 @@ impl Builder<'_, '_> {
 
     fn simple(&mut self, opcode: Opcode, call: &Call, count: usize) -> Result<Option<Values>> {
         let operands = self.integers(call, count)?;
-        let Some(operands) = operands
-            .filter(|it| opcode != Opcode::Bswap || self.dag.bits(it[0]).is_multiple_of(16))
-        else {
-            return Ok(None);
-        };
-        Ok(Some(smallvec![self.dag.op(
-            opcode,
-            self.dag.ty(operands[0]),
-            &operands
-        )]))
+        let can_swap = |it: &Values| self.dag.bits(it[0]).is_multiple_of(16);
+        let operands = operands.filter(|it| opcode != Opcode::Bswap || can_swap(it));
+        Ok(operands.map(|it| smallvec![self.dag.op(opcode, self.dag.ty(it[0]), &it)]))
     }
 
     fn funnel_shift(&mut self, funnel: Opcode, rotate: Opcode, operands: &[Value]) -> Values {

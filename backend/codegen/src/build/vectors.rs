@@ -9,9 +9,8 @@ use crate::fault::Result;
 impl Builder<'_, '_> {
     fn index(&mut self, index: &Operand) -> Result<Value> {
         let index = self.value_of(index)?;
-        Ok(self
-            .dag
-            .resize(Extension::Zero, index, self.dag.context.target.pointer_type))
+        let word = self.dag.context.target.pointer_type;
+        Ok(self.dag.resize(Extension::Zero, index, word))
     }
 
     pub(super) fn extract_element(&mut self, vector: &Operand, index: &Operand) -> Result<Value> {
@@ -45,10 +44,7 @@ impl Builder<'_, '_> {
         let operands = [self.value_of(left)?, self.value_of(right)?];
         let ty = vector_of(element_of(self.dag.ty(operands[0])), mask.len() as u32);
         let shuffle = Node::new(Opcode::VectorShuffle, &[ty], &operands);
-        Ok(result(
-            self.dag
-                .insert(shuffle.with_payload(Payload::Mask(mask.into()))),
-            0,
-        ))
+        let shuffle = shuffle.with_payload(Payload::Mask(mask.into()));
+        Ok(result(self.dag.insert(shuffle), 0))
     }
 }

@@ -3,10 +3,8 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::{Condition, Dag, ENTRY, Extension, Flags, Node, Opcode, Payload, Phase, Value};
-use super::{bits_of, element_of, is_plain_integer, result, with_element};
-use crate::int::Int;
-use crate::machine::{FrameIndex, Reg};
-use crate::symbol::{Symbol, SymbolName};
+use super::{bits_of, result, with_element};
+use crate::machine::Reg;
 
 /// Changing one operand hashes them all again, so a wider `TokenFactor` is built as a tree.
 const MAX_TOKEN_FACTOR_OPERANDS: usize = 64;
@@ -74,86 +72,6 @@ impl Dag<'_> {
             )
         };
         rank(left) > rank(right)
-    }
-
-    pub(super) fn local_symbol(&self, value: Value) -> Option<&Symbol> {
-        self.as_global(value)
-            .filter(|symbol| symbol.is_local(self.context.module))
-    }
-
-    /// The address of a global, plus a constant.
-    pub(crate) fn offset_global(&mut self, global: Value, extra: Int) -> Option<Value> {
-        let mut symbol = self.as_global(global)?.clone();
-        symbol.offset =
-            (Int::from_signed(extra.bits(), symbol.offset.into()) + extra).signed() as i64;
-        Some(self.leaf(
-            Opcode::GlobalAddress,
-            self.ty(global),
-            Payload::Symbol(symbol),
-        ))
-    }
-
-    pub(crate) fn leaf(&mut self, opcode: Opcode, ty: ValueType, payload: Payload) -> Value {
-        result(
-            self.insert(Node::new(opcode, &[ty], &[]).with_payload(payload)),
-            0,
-        )
-    }
-
-    pub(crate) fn int(&mut self, int: Int) -> Value {
-        self.leaf(
-            Opcode::Constant,
-            ValueType::Integer(int.bits()),
-            Payload::Constant(int),
-        )
-    }
-
-    /// An integer of any width, or a vector with it in every element.
-    pub(crate) fn constant(&mut self, ty: ValueType, value: i128) -> Value {
-        if is_plain_integer(ty) {
-            return self.int(Int::from_signed(bits_of(ty), value));
-        }
-        let element = self.big_constant(bits_of(element_of(ty)), &value.into());
-        self.splat(ty, element)
-    }
-
-    /// The address of something that the assembler places.
-    pub(crate) fn symbol(&mut self, opcode: Opcode, name: SymbolName) -> Value {
-        let pointer = self.context.target.pointer_type;
-        self.leaf(opcode, pointer, Payload::Symbol(Symbol::new(name)))
-    }
-
-    pub(crate) fn target_constant(&mut self, ty: ValueType, value: i128) -> Value {
-        let int = Int::from_signed(bits_of(ty), value);
-        self.leaf(Opcode::TargetConstant, ty, Payload::Constant(int))
-    }
-
-    pub(crate) fn undef(&mut self, ty: ValueType) -> Value {
-        self.leaf(Opcode::Undef, ty, Payload::None)
-    }
-
-    pub(crate) fn register(&mut self, register: Reg, ty: ValueType) -> Value {
-        self.leaf(Opcode::Register, ty, Payload::Register(register))
-    }
-
-    pub(crate) fn frame_address(&mut self, object: FrameIndex) -> Value {
-        self.leaf(
-            Opcode::FrameIndex,
-            self.context.target.pointer_type,
-            Payload::Frame(object),
-        )
-    }
-
-    /// The `Target...` twin of a leaf, which selection leaves alone.
-    pub(crate) fn target_twin(&mut self, leaf: Value, flags: u8) -> Value {
-        let mut payload = self[leaf.node].payload.clone();
-        if let Payload::Symbol(symbol) = &mut payload {
-            symbol.target_flags = flags;
-        }
-        match self.opcode(leaf).target_twin() {
-            Some(opcode) => self.leaf(opcode, self.ty(leaf), payload),
-            None => leaf,
-        }
     }
 
     pub(crate) fn unary(&mut self, opcode: Opcode, value: Value) -> Value {
@@ -367,14 +285,9 @@ impl Dag<'_> {
         ty: ValueType,
     ) -> Value {
         let register = self.register(register, ty);
-        result(
-            self.node(
-                Opcode::CopyFromReg,
-                &[ty, ValueType::Chain],
-                &[chain, register],
-            ),
-            0,
-        )
+        let types = [ty, ValueType::Chain];
+        let copy = self.node(Opcode::CopyFromReg, &types, &[chain, register]);
+        result(copy, 0)
     }
 
     pub(crate) fn copy_to_register(&mut self, chain: Value, register: Reg, value: Value) -> Value {

@@ -105,10 +105,8 @@ pub(super) fn shift(dag: &mut Dag<'_>, opcode: Opcode, value: Value, count: Valu
             sink: low,
         },
     };
-    let [source, sink] = match dag
-        .as_constant(count)
-        .and_then(|count| count.as_shift_of(dag.bits(value)))
-    {
+    let constant = dag.as_constant(count);
+    let [source, sink] = match constant.and_then(|count| count.as_shift_of(dag.bits(value))) {
         Some(count) => shift.by_constant(dag, count),
         None => shift.by_variable(dag, count),
     };

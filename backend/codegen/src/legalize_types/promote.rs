@@ -14,15 +14,11 @@ fn widen(dag: &mut Dag<'_>, extension: Extension, value: Value, wide: ValueType)
     let bits = dag.bits(value);
     // A small negative number is more likely to fit an immediate than a large positive one.
     let is_number = dag.as_constant(value).is_some() && bits > 1;
-    let resized = dag.resize(
-        if is_number {
-            Extension::Sign
-        } else {
-            Extension::Any
-        },
-        value,
-        wide,
-    );
+    let first = match is_number {
+        true => Extension::Sign,
+        false => Extension::Any,
+    };
+    let resized = dag.resize(first, value, wide);
     dag.extend_in_register(extension, resized, bits)
 }
 
@@ -46,12 +42,7 @@ pub(crate) fn result(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Option
     let (opcode, operands) = (dag[node].opcode, dag[node].operands.clone());
     let bits = dag.bits(result_of(node, 0));
     let spare = bits_of(wide) - bits;
-    let extension = match opcode {
-        SDiv | SRem | SMin | SMax | Sra | Abs | MulHs => Extension::Sign,
-        UDiv | URem | UMin | UMax | Srl | Ctpop | Ctlz | MulHu => Extension::Zero,
-        _ => Extension::Any,
-    };
-    let widen = |dag: &mut Dag<'_>, value| widen(dag, extension, value, wide);
+    let widen = |dag: &mut Dag<'_>, value| widen(dag, needed_extension(opcode), value, wide);
     Some(match (opcode, &operands[..]) {
         (
             Add | Sub | Mul | And | Or | Xor | SDiv | SRem | UDiv | URem | SMin | SMax | UMin
@@ -106,6 +97,15 @@ pub(crate) fn result(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Option
     })
 }
 
+/// What an operation needs in the spare bits of its operands.
+fn needed_extension(opcode: Opcode) -> Extension {
+    match opcode {
+        SDiv | SRem | SMin | SMax | Sra | Abs | MulHs => Extension::Sign,
+        UDiv | URem | UMin | UMax | Srl | Ctpop | Ctlz | MulHu => Extension::Zero,
+        _ => Extension::Any,
+    }
+}
+
 /// The bits from `bits` up of the product of two extended factors.
 fn high_product(dag: &mut Dag<'_>, opcode: Opcode, [a, b]: [Value; 2], bits: u32) -> Value {
     let wide = dag.bits(a);
@@ -133,15 +133,11 @@ pub(super) fn operand(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Optio
             return Some(dag.store(store.chain, value, store.address, store.access));
         }
         SetCC => {
-            let extension = comparison_extension(
-                dag,
-                dag.condition(operands[2]),
-                [operands[0], operands[1]],
-                wide,
-            );
-            operands[..2]
-                .iter_mut()
-                .for_each(|side| *side = widen(dag, extension, *side, wide));
+            let sides = [operands[0], operands[1]];
+            let extension = comparison_extension(dag, dag.condition(operands[2]), sides, wide);
+            for side in &mut operands[..2] {
+                *side = widen(dag, extension, *side, wide);
+            }
         }
         Select => operands[0] = widen(dag, Extension::Zero, operands[0], wide),
         BrCond => operands[1] = widen(dag, Extension::Zero, operands[1], wide),

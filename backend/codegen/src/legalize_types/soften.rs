@@ -53,12 +53,8 @@ fn moved(dag: &mut Dag<'_>, node: NodeId) -> Option<Results> {
     if let Some(store) = dag.as_store(node) {
         let bits = dag.as_integer(store.value);
         let access = store.access.part_as(0, dag.ty(bits));
-        return Some(smallvec![dag.store(
-            store.chain,
-            bits,
-            store.address,
-            access
-        )]);
+        let stored = dag.store(store.chain, bits, store.address, access);
+        return Some(smallvec![stored]);
     }
     let mut values: Results = match (dag[node].opcode, &operands[..]) {
         (Load, _) => {
@@ -140,11 +136,8 @@ impl Softener<'_, '_> {
     }
 
     fn math(&mut self, function: MathFunction, operands: &[Value], ty: ValueType) -> Result<Value> {
-        let name = format!(
-            "{}{}",
-            function.c_name(),
-            Format::c_suffix(self.dag.ty(operands[0]))
-        );
+        let suffix = Format::c_suffix(self.dag.ty(operands[0]));
+        let name = format!("{}{suffix}", function.c_name());
         let long = bits_of(self.dag.context.target.pointer_type).max(32);
         let returned = match function.result() {
             MathResult::Float => return self.call(&name, operands, ty),

@@ -43,12 +43,8 @@ fn whole_vector(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Option<(Resul
     } else {
         let store = dag.as_store(node)?;
         let packed = dag.bitcast(store.value, ValueType::Integer(bits));
-        smallvec![dag.store(
-            store.chain,
-            packed,
-            store.address,
-            store.access.part(0, bits)
-        )]
+        let access = store.access.part(0, bits);
+        smallvec![dag.store(store.chain, packed, store.address, access)]
     };
     let reason = "elements that are not whole bytes lie in memory as one integer";
     Some((values, Why::new("pack-vector", reason)))

@@ -98,7 +98,9 @@ impl MachineFunction<'_> {
                 Some("an immediate".to_owned())
             }
             (Register(_), Operand::Frame(_)) => None,
-            (Register(class), Operand::Register(it)) if self.is_in_class(it.register, *class) => None,
+            (Register(class), Operand::Register(it)) if self.is_in_class(it.register, *class) => {
+                None
+            }
             (Register(class), _) => {
                 let class = &self.context.target.registers[*class].name;
                 Some(format!("a register of class {class}"))

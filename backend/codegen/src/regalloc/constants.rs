@@ -90,6 +90,8 @@ fn make_in_place_of(
 }
 
 fn can_stand_for(function: &MachineFunction<'_>, register: Reg, other: VirtReg) -> bool {
-    let is_reserved = register.as_physical().is_some_and(|it| function.is_reserved(it));
+    let is_reserved = register
+        .as_physical()
+        .is_some_and(|it| function.is_reserved(it));
     function.is_in_class(register, function.class(other)) && !is_reserved
 }

@@ -184,9 +184,9 @@ impl Liveness {
                 }
             }
             interval.normalize();
-// It may have had a range for each block, most of which are joined now.
-interval.ranges.shrink_to_fit();
-limits::LIVE_OUTS.check(live_out_count)?;
+            // It may have had a range for each block, most of which are joined now.
+            interval.ranges.shrink_to_fit();
+            limits::LIVE_OUTS.check(live_out_count)?;
         }
         Ok(())
     }

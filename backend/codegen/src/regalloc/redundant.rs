@@ -31,7 +31,11 @@ pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
     let mut needless = Vec::new();
     for &block in &flow.order {
         let at_end = |block: &BlockNumber| &at_ends[index(*block) * count..][..count];
-        meet(function, &mut contents, flow.predecessors(block).iter().map(at_end));
+        meet(
+            function,
+            &mut contents,
+            flow.predecessors(block).iter().map(at_end),
+        );
         let mut registers = RegisterFile {
             function,
             contents: &mut contents,
@@ -56,7 +60,11 @@ pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
 }
 
 /// Sets `contents` to what all the predecessors agree on.
-fn meet<'c>(function: &MachineFunction<'_>, contents: &mut [Content], mut predecessors: impl Iterator<Item = &'c [Content]>) {
+fn meet<'c>(
+    function: &MachineFunction<'_>,
+    contents: &mut [Content],
+    mut predecessors: impl Iterator<Item = &'c [Content]>,
+) {
     match predecessors.next() {
         Some(first) => contents.copy_from_slice(first),
         None => contents.fill(Content::Unknown),

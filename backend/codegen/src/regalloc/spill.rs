@@ -138,7 +138,7 @@ impl Allocator<'_, '_> {
         let slot = self.liveness.slot(user);
         let start = read.or(write).map_or(slot, |first| moment_of(first, slot));
         let end = write.map_or(slot + WRITE, |_| slot + SLOTS_PER_INSTRUCTION);
-self.liveness.intervals.push(Interval {
+        self.liveness.intervals.push(Interval {
             ranges: std::iter::once(start..end).collect(),
             users: std::iter::once(user).collect(),
             is_temporary: true,

@@ -86,11 +86,11 @@ impl Abi {
         let node = |def| lookup.nodes.opcode(def);
         let instruction = |field| lookup.instruction_in(target, target.def(field)?);
         let return_address = target.optional_def("ReturnAddress");
-let handlers = lookup.all("InterruptHandlers").next();
-let libcall = |def: Def<'_>| {
+        let handlers = lookup.all("InterruptHandlers").next();
+        let libcall = |def: Def<'_>| {
             let opcode = lookup.nodes.opcode(def.def("Node")?)?;
             let ty = def.def("Type")?.value_type()?;
-Ok(((opcode, ty), Libcall::read(lookup, def)?))
+            Ok(((opcode, ty), Libcall::read(lookup, def)?))
         };
         let renamed =
             |def: Def<'_>| Ok((def.string("UsualName")?.into(), Libcall::read(lookup, def)?));
@@ -99,8 +99,7 @@ Ok(((opcode, ty), Libcall::read(lookup, def)?))
             results: Convention::read(lookup, target.def("ReturnCC")?)?,
             callee_saved: lookup.registers.set(saved, saved.dag("SaveList")?)?,
             stack_pointer: register(target.def("StackPointer")?)?,
-            return_address: return_address.map(register)
-                .transpose()?,
+            return_address: return_address.map(register).transpose()?,
             returns_struct_pointer: target.flag("ReturnsStructPointer"),
             call: node(target.def("CallNode")?)?,
             tail_call: target.optional_def("TailCallNode").map(node).transpose()?,
@@ -108,7 +107,8 @@ Ok(((opcode, ty), Libcall::read(lookup, def)?))
             call_frame_setup: instruction("CallFrameSetup")?,
             call_frame_destroy: instruction("CallFrameDestroy")?,
             avoids_tail_calls: target.flag("AvoidsTailCalls"),
-            interrupts: handlers.map(|def| Interrupts::read(lookup, def))
+            interrupts: handlers
+                .map(|def| Interrupts::read(lookup, def))
                 .transpose()?,
             inline_assembly: lookup.instruction("INLINEASM", 0).ok(),
             libcalls: lookup

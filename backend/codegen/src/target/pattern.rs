@@ -232,7 +232,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.def.error(message)
     }
 
-    fn pattern( mut self,
+    fn pattern(
+        mut self,
         features: &FeatureTable,
         tree: &DagArgument,
         read_result: impl FnOnce(&mut Self) -> Loaded<Output>,

@@ -87,8 +87,12 @@ fn read_alias(lookup: &Lookup<'_>, def: Def<'_>) -> Loaded<(MachineOpcode, Alias
         });
     let infos = &lookup.instructions[opcode].operands;
     let syntax = Syntax::read(def, def.string("AsmString")?, infos, position)?;
-    let alias = Alias { tests: tests.collect(), syntax, location: def.location() };
-Ok((opcode, alias))
+    let alias = Alias {
+        tests: tests.collect(),
+        syntax,
+        location: def.location(),
+    };
+    Ok((opcode, alias))
 }
 
 fn read_expansion(lookup: &Lookup<'_>, pseudo: &Definition) -> Loaded<Vec<Template>> {
@@ -144,13 +148,18 @@ fn read_instruction<'r>(
     Ok((opcode, operands))
 }
 
-fn read_operand<'r>(lookup: &Lookup<'r>, def: Def<'r>, argument: &'r DagArgument) -> Loaded<TemplateOperand<&'r str>> {
+fn read_operand<'r>(
+    lookup: &Lookup<'r>,
+    def: Def<'r>,
+    argument: &'r DagArgument,
+) -> Loaded<TemplateOperand<&'r str>> {
     match (&argument.name, &argument.value, def.as_def(&argument.value)) {
         (Some(name), ..) => Ok(TemplateOperand::Copied(name)),
         (_, Value::Int(value), _) => Ok(TemplateOperand::Immediate(*value)),
-        (.., Some(register)) if register.is_a("Register") => {
-            lookup.registers.register(register).map(TemplateOperand::Register)
-        }
+        (.., Some(register)) if register.is_a("Register") => lookup
+            .registers
+            .register(register)
+            .map(TemplateOperand::Register),
         _ => Err(def.error("an operand here is a register, a number or a $name")),
     }
 }

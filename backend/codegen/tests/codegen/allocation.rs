@@ -4,7 +4,8 @@ use dagdbg_trace::StageName;
 
 use crate::{builtin, instructions, text, trace};
 
-/// The rules of the steps, the instructions and the whole assembly, for a body with `ptr %p` and `i32 %x`.
+/// The rules of the steps, the instructions and the whole assembly, for a body with `ptr %p` and
+/// `i32 %x`.
 fn allocate(body: &str) -> (Vec<String>, Vec<String>, String) {
     let ir =
         format!("declare void @g(i32)\ndefine void @f(ptr %p, i32 %x) {{\n{body}\nret void\n}}");

@@ -111,7 +111,7 @@ pub(crate) fn cast(op: CastOp, from: &Type, to: &Type) -> Result<(), String> {
             "an integer into a pointer",
         ),
         CastOp::AddrSpaceCast => (
-            matches!((scalars.0.address_space(), scalars.1.address_space()), (Some(a), Some(b)) if a != b),
+            (scalars.0.address_space().zip(scalars.1.address_space())).is_some_and(|(a, b)| a != b),
             "a pointer into one in another address space",
         ),
         CastOp::Bitcast => (

@@ -149,10 +149,13 @@ fn unnamed_values_and_blocks_are_numbered() {
 
 #[test]
 fn a_call_keeps_its_markers_and_attributes() {
-    let body = body("define void @f(ptr %g, ptr %p) {
-        notail call fastcc noundef signext i8 %g(i1 zeroext true, ptr from_the_future(1) byval([3 x i8]) align 2 %p) cold
+    let body = body(
+        "define void @f(ptr %g, ptr %p) {
+        notail call fastcc noundef signext i8 %g(i1 zeroext true,
+            ptr from_the_future(1) byval([3 x i8]) align 2 %p) cold
         ret void
-    }");
+    }",
+    );
     let call = first_call(&body);
     assert_eq!(
         (call.tail, &call.convention),

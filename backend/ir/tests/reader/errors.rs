@@ -136,7 +136,8 @@ cases! { in_function;
     widening_trunc: "%x = trunc i32 %n to «i64»"
         => "`trunc` turns an integer into a narrower one, not `i32` into `i64`",
     resizing_bitcast: "%x = bitcast i32 %n to «double»"
-        => "`bitcast` turns a pointer into a pointer, or a number or vector into one of the same size, not `i32` into `double`",
+        => "`bitcast` turns a pointer into a pointer, or a number or vector \
+            into one of the same size, not `i32` into `double`",
     reshaping_cast: "%x = zext <2 x i8> %v to «i32»"
         => "`<2 x i8>` and `i32` differ in their number of elements",
     load_from_integer: "%x = load i8, «i32» %n" => "expected a pointer to `i8`, found `i32`",

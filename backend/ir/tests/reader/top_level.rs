@@ -34,7 +34,8 @@ fn settings_are_kept() {
 fn a_variable_keeps_its_properties() {
     let module = module(
         r#"$c = comdat any
-        @v = weak_odr dso_local hidden thread_local(localexec) unnamed_addr constant i8 1, section ".s", comdat($c), align 16, !dbg !0 #0
+        @v = weak_odr dso_local hidden thread_local(localexec) unnamed_addr constant i8 1,
+            section ".s", comdat($c), align 16, !dbg !0 #0
         @0 = external local_unnamed_addr global i32
         @a = internal alias i8, ptr @v"#,
     );
@@ -68,7 +69,8 @@ fn a_function_keeps_its_header_and_text() {
         "define internal msp430_intrcc { i8, i8 } @f(ptr sret(i8) inreg %p, i8 signext, ...)
         #1 noreturn section \".isr\" align 2 prefix { i8 } { i8 1 } {\n  unreachable ; }\n}";
     let module = module(&format!(
-        "declare !dbg !0 zeroext i1 @g() nounwind\n\n{source} ; after\nattributes #1 = {{ \"target-features\"=\"+m,-c\" alignstack=8 }}"
+        "declare !dbg !0 zeroext i1 @g() nounwind\n\n{source} ; after\n\
+         attributes #1 = {{ \"target-features\"=\"+m,-c\" alignstack=8 }}"
     ));
     let ids: Vec<_> = module.definitions().map(|(id, _)| id).collect();
     assert_eq!(ids, [module.find_function("f").unwrap()]);

@@ -30,17 +30,17 @@ impl Builder<'_, '_> {
         let (first, rest) = operands.split_at_checked(floats)?;
         let has_shape = |other: ValueType| other.element_count() == float.element_count();
         let is_integer = |other: ValueType| other.is_integer() && has_shape(other);
+        let has_result = match gives_float {
+            true => ty == float,
+            false => is_integer(ty),
+        };
         let fits = first.iter().all(|operand| self.dag.ty(*operand) == float)
             && rest.len() == usize::from(takes_integer)
             && rest
                 .iter()
                 .map(|it| self.dag.ty(*it))
                 .all(|it| it.is_scalar_integer() || is_integer(it))
-            && if gives_float {
-                ty == float
-            } else {
-                is_integer(ty)
-            };
+            && has_result;
         if fits && opcode == IsFpClass {
             self.dag.as_constant(operands[1])?;
             operands[1] = self.dag.target_twin(operands[1], 0);
@@ -52,12 +52,8 @@ impl Builder<'_, '_> {
     pub(super) fn multiply_add(&mut self, operands: &[Value], flags: Flags) -> Option<Values> {
         let ty = Some(self.dag.ty(operands[0])).filter(|ty| ty.is_float())?;
         let product = self.dag.op_with_flags(FMul, ty, &operands[..2], flags);
-        Some(smallvec![self.dag.op_with_flags(
-            FAdd,
-            ty,
-            &[product, operands[2]],
-            flags
-        )])
+        let terms = [product, operands[2]];
+        Some(smallvec![self.dag.op_with_flags(FAdd, ty, &terms, flags)])
     }
 
     /// Any arithmetic gives a canonical result.
@@ -120,11 +116,7 @@ impl Builder<'_, '_> {
                 .iter()
                 .map(|it| self.dag.ty(*it))
                 .eq(has_start.then(|| element_of(ty)));
-        fits.then(|| {
-            smallvec![
-                self.dag
-                    .op_with_flags(opcode, element_of(ty), operands, flags)
-            ]
-        })
+        let element = element_of(ty);
+        fits.then(|| smallvec![self.dag.op_with_flags(opcode, element, operands, flags)])
     }
 }

@@ -115,17 +115,12 @@ impl Bits {
 }
 
 fn extreme(dag: &mut Dag<'_>, opcode: Opcode, [a, b]: [Bits; 2]) -> Value {
-    let is_minimum = matches!(opcode, FMinimum | FMinimumNum);
+    let better = match opcode {
+        FMinimum | FMinimumNum => Condition::Lt,
+        _ => Condition::Gt,
+    };
     let (first, second) = (a.rank(dag), b.rank(dag));
-    let prefers_a = dag.compare(
-        if is_minimum {
-            Condition::Lt
-        } else {
-            Condition::Gt
-        },
-        first,
-        second,
-    );
+    let prefers_a = dag.compare(better, first, second);
     let chosen = dag.select(prefers_a, a.value, b.value);
     let (a_is_nan, b_is_nan) = (a.is_nan(dag), b.is_nan(dag));
     if let FMinimumNum | FMaximumNum = opcode {

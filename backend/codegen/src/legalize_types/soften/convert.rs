@@ -92,11 +92,8 @@ impl Softener<'_, '_> {
             _ => ("", Extension::Sign),
         };
         let value = self.dag.resize(extension, value, wide);
-        self.call(
-            &format!("__float{unsigned}{from}{}", Format::of(ty).mode),
-            &[value],
-            ty,
-        )
+        let to = Format::of(ty).mode;
+        self.call(&format!("__float{unsigned}{from}{to}"), &[value], ty)
     }
 }
 

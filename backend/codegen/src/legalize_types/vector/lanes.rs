@@ -10,45 +10,34 @@ use crate::journal::Why;
 
 pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId) -> Option<(Value, Why)> {
     let (ty, operands) = (dag[node].types[0], dag[node].operands.clone());
-    Some(
-        match (dag[node].opcode, &operands[..], dag[node].payload.clone()) {
-            (ExtractVectorElt, &[vector, index], _) => (
-                extract(dag, vector, index),
-                Why::new(
-                    "extract-element",
-                    "each element is a value of its own, so this picks one",
-                ),
-            ),
-            (InsertVectorElt, &[vector, element, index], _) => (
-                insert(dag, vector, element, index),
-                Why::new(
-                    "insert-element",
-                    "each element is a value of its own, so this replaces one",
-                ),
-            ),
-            (VectorShuffle, &[left, right], Payload::Mask(mask)) => (
-                shuffle(dag, ty, [left, right], &mask),
-                Why::new(
-                    "unroll-shuffle",
-                    "each element is a value of its own, so none has to move",
-                ),
-            ),
-            (Bitcast, &[source], _) => (
-                regroup(dag, source, ty),
-                Why::new(
-                    "regroup-bits",
-                    "each new element takes its bits from the old ones",
-                ),
-            ),
-            (opcode, ..) => (
-                reduce(dag, opcode.reduction()?, &operands)?,
-                Why::new(
-                    "unroll-reduction",
-                    "the elements are combined one after another",
-                ),
-            ),
-        },
-    )
+    let (value, rule, reason) = match (dag[node].opcode, &operands[..], dag[node].payload.clone()) {
+        (ExtractVectorElt, &[vector, index], _) => (
+            extract(dag, vector, index),
+            "extract-element",
+            "each element is a value of its own, so this picks one",
+        ),
+        (InsertVectorElt, &[vector, element, index], _) => (
+            insert(dag, vector, element, index),
+            "insert-element",
+            "each element is a value of its own, so this replaces one",
+        ),
+        (VectorShuffle, &[left, right], Payload::Mask(mask)) => (
+            shuffle(dag, ty, [left, right], &mask),
+            "unroll-shuffle",
+            "each element is a value of its own, so none has to move",
+        ),
+        (Bitcast, &[source], _) => (
+            regroup(dag, source, ty),
+            "regroup-bits",
+            "each new element takes its bits from the old ones",
+        ),
+        (opcode, ..) => (
+            reduce(dag, opcode.reduction()?, &operands)?,
+            "unroll-reduction",
+            "the elements are combined one after another",
+        ),
+    };
+    Some((value, Why::new(rule, reason)))
 }
 
 /// Whether `index` is `position`. A narrow index cannot name the later elements at all.

@@ -30,9 +30,13 @@ fn unreachable(target: &Target, root: Opcode, pattern: &Pattern) -> Option<Strin
         let rule = "only one load can be folded in, and only into a node without a chain or glue";
         return Some(rule.to_owned());
     }
-    let removing = |ty| target.actions.always_removing((root, ty), pattern.requirement);
-let removal = |ty| Some((ty, removing(ty)?));
-let removals = target.action_types(pattern).into_iter().map(removal);
+    let removing = |ty| {
+        target
+            .actions
+            .always_removing((root, ty), pattern.requirement)
+    };
+    let removal = |ty| Some((ty, removing(ty)?));
+    let removals = target.action_types(pattern).into_iter().map(removal);
     let (ty, setting) = *removals.collect::<Option<Vec<_>>>()?.first()?;
     let (operator, action) = (target.nodes.operator(root)?, setting.action);
     Some(format!(

@@ -38,9 +38,7 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn variables_named(&self, name: &str) -> Loaded<Vec<Written>> {
-        let unbound = || {
-            self.error(format!("`${name}` is not in the matched tree"))
-        };
+        let unbound = || self.error(format!("`${name}` is not in the matched tree"));
         let variables = self.variables.names.get(name).ok_or_else(unbound)?;
         Ok(variables.iter().copied().map(Written::Variable).collect())
     }
@@ -91,9 +89,7 @@ impl<'r> Reader<'_, 'r> {
     fn transform(&self, transform: Def<'r>, operand: Written) -> Loaded<Written> {
         let code = transform.string("XFormFunction")?;
         let expression = Expression::parse(code).map_err(|message| transform.error(message))?;
-        let not_constant = || {
-            self.error(format!("{} needs a constant", transform.name()))
-        };
+        let not_constant = || self.error(format!("{} needs a constant", transform.name()));
         let number = self.number(operand).ok_or_else(not_constant)?;
         Ok(Written::Number(Number::Transformed(
             expression,
@@ -130,8 +126,8 @@ impl<'r> Reader<'_, 'r> {
         let operands = operands.collect::<Loaded<Vec<_>>>()?;
         self.check_standard(opcode, &operands)?;
         let first_result = definition.operands[..definition.results].first();
-let ty = first_result.and_then(|result| self.type_of(&result.kind));
-Ok(OutputInstruction {
+        let ty = first_result.and_then(|result| self.type_of(&result.kind));
+        Ok(OutputInstruction {
             opcode,
             operands,
             ty,
@@ -179,7 +175,9 @@ Ok(OutputInstruction {
             _ => None,
         };
         match (&input.kind, written) {
-            (OperandKind::Immediate { ty, .. }, written) => self.immediate(written, *ty).map_err(wrong),
+            (OperandKind::Immediate { ty, .. }, written) => {
+                self.immediate(written, *ty).map_err(wrong)
+            }
             (OperandKind::Unknown, Written::Number(number)) => {
                 Ok(Output::Immediate(number, ValueType::Integer(32)))
             }
@@ -238,9 +236,7 @@ Ok(OutputInstruction {
             .class_of(register)
             .filter(|_| registers.is_reserved(register));
         let name = &registers[register].name;
-        let unfit = || {
-            self.error(format!("${name} must be reserved, and in a register class"))
-        };
+        let unfit = || self.error(format!("${name} must be reserved, and in a register class"));
         Ok(Output::Register(
             register,
             registers[class.ok_or_else(unfit)?].ty(),

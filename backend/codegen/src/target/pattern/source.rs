@@ -51,9 +51,7 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn take_room(&mut self, tests: usize) -> Loaded<()> {
-        let too_large = || {
-            self.error("this pattern is too large once its fragments are inlined")
-        };
+        let too_large = || self.error("this pattern is too large once its fragments are inlined");
         self.room = self.room.checked_sub(tests).ok_or_else(too_large)?;
         Ok(())
     }
