@@ -6,16 +6,25 @@ use std::time::{Duration, Instant};
 use dagdbg_codegen::{BuiltinTarget, Compiler, Options};
 use dagdbg_ir::{Body, FunctionId};
 
-use crate::measure::{percentile, timed};
+use crate::measure::{Cost, percentile, timed};
 use crate::{Bench, Goal, inputs, row};
 
 /// How often to run a command that takes a few milliseconds.
 const SHORT_RUNS: usize = 101;
 
 pub(crate) fn asm(bench: &Bench) {
-    let llc = bench.llc_on_large();
-    for (jobs, goal) in [("1", 5.0), ("2", 8.0)] {
-        let ours = bench.dagdbg(&["asm", bench.large(), "-j", jobs]);
+    let crate::Options {
+        llc, dagdbg, runs, ..
+    } = &bench.options;
+    let [one, two] = ["1", "2"].map(|jobs| ["asm", bench.large(), "-j", jobs]);
+    let programs = [
+        (&**llc, &bench.llc_arguments()[..]),
+        (dagdbg, &one),
+        (dagdbg, &two),
+    ];
+    let [llc, one, two] = Cost::in_turns(programs, *runs);
+    bench.llc_on_large.get_or_init(|| llc);
+    for (jobs, ours, goal) in [(1, one, 5.0), (2, two, 8.0)] {
         let work = format!("`asm -j {jobs}` of the large file");
         let speed = llc.time.div_duration_f64(ours.time);
         let measured = format!("{ours}; llc {llc}");
@@ -26,7 +35,7 @@ pub(crate) fn asm(bench: &Bench) {
             Goal::AtLeast(goal),
             &measured,
         );
-        if jobs == "1" {
+        if jobs == 1 {
             let share = ours.megabytes / llc.megabytes;
             row("Its memory", share, "× llc's", Goal::AtMost(1.0), "");
         }
@@ -40,17 +49,19 @@ pub(crate) fn recording(bench: &Bench) {
     let options = Options::default();
     let compiler = Compiler::new(&module, &target, &options);
     let time = |compile: &dyn Fn(FunctionId, &Body)| {
-        let run = |_| {
-            let began = Instant::now();
-            for (id, _) in module.definitions() {
-                compile(id, &module.body(id).unwrap());
-            }
-            began.elapsed()
-        };
-        percentile((0..bench.options.runs).map(run).collect(), 50)
+        let began = Instant::now();
+        for (id, _) in module.definitions() {
+            compile(id, &module.body(id).unwrap());
+        }
+        began.elapsed()
     };
-    let plain = time(&|id, body| drop(compiler.assembly(id, body).unwrap()));
-    let recorded = time(&|id, body| assert!(compiler.trace(id, body).failure.is_none()));
+    let turn = |_| {
+        let plain = time(&|id, body| drop(compiler.assembly(id, body).unwrap()));
+        let recorded = time(&|id, body| assert!(compiler.trace(id, body).failure.is_none()));
+        (plain, recorded)
+    };
+    let (plain, recorded) = (0..bench.options.runs).map(turn).unzip();
+    let [plain, recorded]: [Duration; 2] = [plain, recorded].map(|times| percentile(times, 50));
     row(
         "Recording each step of each function",
         recorded.div_duration_f64(plain),
@@ -68,7 +79,7 @@ pub(crate) fn one_function(bench: &Bench) {
         ("the longest function", 100, Goal::None),
     ] {
         let name = inputs::function_at(&module, percent);
-        let ours = bench.dagdbg(&["dump", bench.large(), "-f", &name]);
+        let [ours] = bench.dagdbg([&["dump", bench.large(), "-f", &name]]);
         let speed = llc.div_duration_f64(ours.time);
         let measured = format!("{ours}, for `{name}`");
         row(
@@ -108,8 +119,10 @@ fn scale(bench: &Bench, what: &str, count: usize, program: fn(usize) -> String) 
     let paths =
         [count, 10 * count].map(|count| bench.write(&format!("{count}.ll"), &program(count)));
     for (how, command) in [("", &["asm"][..]), (", recorded", &["dump", "-s", "asm"])] {
-        let cost = |path: &String| bench.dagdbg(&[command, &[path, "-j", "1"]].concat());
-        let [small, large] = paths.each_ref().map(cost);
+        let [small, large] = paths
+            .each_ref()
+            .map(|path| [command, &[path, "-j", "1"]].concat());
+        let [small, large] = bench.dagdbg([&small, &large]);
         let time = large.time.div_duration_f64(small.time);
         row(
             &format!("Ten times {count} {what}{how}"),

@@ -33,7 +33,7 @@ struct Options {
     #[arg(long, default_value = env!("CARGO_BIN_EXE_dagdbg"))]
     dagdbg: PathBuf,
     /// How often to run each long command
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 5)]
     runs: usize,
     /// cargo passes this.
     #[arg(long, hide = true)]
@@ -110,14 +110,20 @@ impl Bench {
         path
     }
 
-    fn dagdbg(&self, arguments: &[&str]) -> Cost {
-        Cost::of(&self.options.dagdbg, arguments, self.options.runs)
+    fn dagdbg<const N: usize>(&self, commands: [&[&str]; N]) -> [Cost; N] {
+        let commands = commands.map(|arguments| (&*self.options.dagdbg, arguments));
+        Cost::in_turns(commands, self.options.runs)
+    }
+
+    fn llc_arguments(&self) -> [&str; 4] {
+        ["-O2", self.large(), "-o", "-"]
     }
 
     fn llc_on_large(&self) -> Cost {
-        let arguments = ["-O2", self.large(), "-o", "-"];
-        let measure = || Cost::of(&self.options.llc, &arguments, self.options.runs);
-        *self.llc_on_large.get_or_init(measure)
+        let llc = (&*self.options.llc, &self.llc_arguments()[..]);
+        *self
+            .llc_on_large
+            .get_or_init(|| Cost::in_turns([llc], self.options.runs)[0])
     }
 }
 

@@ -12,20 +12,29 @@ pub(crate) struct Cost {
     pub(crate) megabytes: f64,
 }
 
+/// A program and its arguments.
+pub(crate) type Invocation<'a> = (&'a Path, &'a [&'a str]);
+
 impl Cost {
-    /// Of the run with the median time. GNU time is asked for the memory, because a child of ours
-    /// would start with our own peak.
-    pub(crate) fn of(program: &Path, arguments: &[&str], runs: usize) -> Self {
-        let run = |_| {
-            let mut command = Command::new("time");
-            let (time, messages) = timed(command.args(["-f", "%M"]).arg(program).args(arguments));
-            let kilobytes = messages.lines().last().and_then(|line| line.parse().ok());
-            (time, kilobytes.expect("`time` is GNU time"))
-        };
-        let (time, kilobytes) = percentile((0..runs).map(run).collect(), 50);
-        let megabytes = megabytes(kilobytes);
-        Self { time, megabytes }
+    /// Of each program's run with the median time. They take turns, so that a machine whose speed
+    /// wanders treats all alike.
+    pub(crate) fn in_turns<const N: usize>(programs: [Invocation; N], runs: usize) -> [Self; N] {
+        let rounds: Vec<_> = (0..runs).map(|_| programs.map(run)).collect();
+        std::array::from_fn(|program| {
+            let samples = rounds.iter().map(|round| round[program]);
+            let (time, kilobytes) = percentile(samples.collect(), 50);
+            let megabytes = megabytes(kilobytes);
+            Self { time, megabytes }
+        })
     }
+}
+
+/// GNU time is asked for the kilobytes, because a child of ours would start with our own peak.
+fn run((program, arguments): Invocation) -> (Duration, u32) {
+    let mut command = Command::new("time");
+    let (time, messages) = timed(command.args(["-f", "%M"]).arg(program).args(arguments));
+    let kilobytes = messages.lines().last().and_then(|line| line.parse().ok());
+    (time, kilobytes.expect("`time` is GNU time"))
 }
 
 impl fmt::Display for Cost {
