@@ -1,5 +1,6 @@
 //! The commands that print.
 
+use std::fs;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -68,6 +69,20 @@ pub(crate) fn recording(bench: &Bench) {
         "× the plain compile",
         Goal::AtMost(1.5),
         &format!("{recorded:.1?}; plain {plain:.1?}"),
+    );
+}
+
+pub(crate) fn record(bench: &Bench) {
+    let path = bench.path("large.run");
+    let [ours] = bench.dagdbg([&["record", bench.large(), "-o", &path]]);
+    let megabytes = fs::metadata(&path).unwrap().len() as f64 / 1e6;
+    let measured = format!("{ours}; the file has {megabytes:.0} MB");
+    row(
+        "`record` of the large file",
+        ours.time.as_secs_f64(),
+        "s",
+        Goal::None,
+        &measured,
     );
 }
 

@@ -44,6 +44,7 @@ struct Options {
 enum Part {
     Asm,
     Recording,
+    Record,
     OneFunction,
     Small,
     Save,
@@ -81,6 +82,7 @@ fn main() {
         match part {
             Part::Asm => commands::asm(&bench),
             Part::Recording => commands::recording(&bench),
+            Part::Record => commands::record(&bench),
             Part::OneFunction => {
                 commands::one_function(&bench);
                 debugger::first_frame(&bench);

@@ -17,6 +17,12 @@ pub(crate) const NODES: Limit = Limit {
     things: "nodes",
 };
 
+/// A trace keeps every version of every node, and so takes about 2 kB for each.
+pub(crate) const RECORDED_NODES: Limit = Limit {
+    most: 2_000_000,
+    things: "nodes to record",
+};
+
 pub(crate) const REGISTERS: Limit = Limit {
     most: 5_000_000,
     things: "virtual registers between its blocks",

@@ -10,10 +10,12 @@ mod mirror;
 mod schema;
 mod tables;
 
+use std::io::{self, BufWriter, Read};
 use std::ops::Range;
 
-use miniz_oxide::deflate::compress_to_vec_zlib;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use flate2::Compression;
+use flate2::bufread::ZlibDecoder;
+use flate2::write::ZlibEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -23,9 +25,12 @@ use tables::{Reader, StoredFunction, Writer};
 
 const SIGNATURE: &str = "dagdbg run ";
 const VERSION: u32 = 1;
-const COMPRESSION_LEVEL: u8 = 3;
+/// Compressing is most of the work of saving, so this favours speed.
+const COMPRESSION: Compression = Compression::new(2);
+/// How much JSON is compressed at a time.
+const CHUNK_BYTES: usize = 1 << 16;
 /// Keeps a small file from filling the memory.
-const MAX_PART_BYTES: usize = 1 << 30;
+const MAX_PART_BYTES: u64 = 1 << 30;
 
 /// A saved run, whose functions are unpacked on demand.
 #[derive(Debug)]
@@ -200,17 +205,26 @@ fn part_at(bytes: &[u8], position: usize) -> Result<Range<usize>> {
 }
 
 fn pack(stored: &impl Serialize) -> Result<Vec<u8>> {
-    let json = serde_json::to_vec(stored).expect("the schema has no maps, so no key can be bad");
-    if json.len() > MAX_PART_BYTES {
-        return Err(SavedRunError::TooLarge);
+    let encoder = compress(stored).expect("memory takes any bytes, and the schema has no maps");
+    match encoder.total_in() {
+        ..=MAX_PART_BYTES => Ok(encoder.finish().expect("memory takes any bytes")),
+        _ => Err(SavedRunError::TooLarge),
     }
-    Ok(compress_to_vec_zlib(&json, COMPRESSION_LEVEL))
+}
+
+fn compress(stored: &impl Serialize) -> io::Result<ZlibEncoder<Vec<u8>>> {
+    let encoder = ZlibEncoder::new(Vec::new(), COMPRESSION);
+    let mut json = BufWriter::with_capacity(CHUNK_BYTES, encoder);
+    serde_json::to_writer(&mut json, stored)?;
+    Ok(json.into_inner()?)
 }
 
 fn unpack<T: DeserializeOwned>(part: &[u8]) -> Result<T> {
-    match decompress_to_vec_zlib_with_limit(part, MAX_PART_BYTES) {
-        Ok(json) => serde_json::from_slice(&json).map_err(damaged),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(SavedRunError::TooLarge),
+    let mut json = Vec::new();
+    let mut decoder = ZlibDecoder::new(part).take(MAX_PART_BYTES + 1);
+    match decoder.read_to_end(&mut json) {
+        Ok(_) if decoder.limit() == 0 => Err(SavedRunError::TooLarge),
+        Ok(_) => serde_json::from_slice(&json).map_err(damaged),
         Err(_) => Err(damaged("a part does not match its checksum")),
     }
 }

@@ -48,7 +48,11 @@ impl Dag<'_> {
     }
 
     pub(crate) fn check_size(&self) -> Result<()> {
-        limits::NODES.check(self.nodes_before + self.nodes.len())
+        let limit = match self.context.recording {
+            true => limits::RECORDED_NODES,
+            false => limits::NODES,
+        };
+        limit.check(self.nodes_before + self.nodes.len())
     }
 
     pub(crate) fn endless(&self, node: NodeId) -> Fault {

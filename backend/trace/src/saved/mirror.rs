@@ -8,12 +8,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::{Array, SmallVec};
+use smol_str::ToSmolStr;
 
 use super::tables::{Reader, Writer};
 use super::{Result, damaged};
 use crate::{
     BlockNumber, DagId, InstructionId, IrLine, Name, NodeId, StageName, UnitId, ValueType,
 };
+
+/// A JSON string. Most are names, which it shares with the model.
+pub(super) type Text = Name;
 
 /// A stored form of `Model`.
 pub(super) trait Mirror<Model> {
@@ -100,10 +104,10 @@ plain! {
     i32 => i32, Clone::clone, Ok;
     i64 => i64, Clone::clone, Ok;
     i128 => i128, Clone::clone, Ok;
-    String => String, Clone::clone, Ok;
-    Name => String, ToString::to_string, |text| Ok(Name::from(text));
-    StageName => String, ToString::to_string, |text: String| Ok(StageName::new(&text));
-    ValueType => String, ToString::to_string, |text: String| value_type(&text);
+    String => Text, Text::new, |text| Ok(String::from(text));
+    Name => Text, Clone::clone, Ok;
+    StageName => Text, ToSmolStr::to_smolstr, |text: Text| Ok(StageName::new(&text));
+    ValueType => Text, ToSmolStr::to_smolstr, |text: Text| value_type(&text);
     NodeId => u32, |id: &NodeId| id.0, |id| Ok(NodeId(id));
     DagId => u32, |id: &DagId| id.0, |id| Ok(DagId(id));
     UnitId => u32, |id: &UnitId| id.0, |id| Ok(UnitId(id));

@@ -6,84 +6,84 @@
 //! An `Option` that a file lacks is `None`, and a reader skips the fields that it does not know.
 
 use super::Result;
-use super::mirror::{Mirror, choice, record};
+use super::mirror::{Mirror, Text, choice, record};
 use super::tables::{GraphAt, HeaderAt, InstructionAt, NodeAt, Reader, Writer};
 
 // The file.
 record! {
     Contents {
-        file: String,
-        target: String,
-        note: Option<String>,
+        file: Text,
+        target: Text,
+        note: Option<Text>,
         functions: Vec<SavedFunction>,
         assembly: ModuleAssembly,
     }
-    SavedFunction { name: String, fails: bool }
+    SavedFunction { name: Text, fails: bool }
 }
 choice! {
     ModuleAssembly {
-        Data(text: String),
-        Whole(text: String),
-        Failed { function: Option<String>, message: String },
-        Refused(reason: String),
+        Data(text: Text),
+        Whole(text: Text),
+        Failed { function: Option<Text>, message: Text },
+        Refused(reason: Text),
     }
 }
 
 // A function's run.
 record! {
     FunctionTrace {
-        name: String,
+        name: Text,
         target: TargetInfo,
         dags: Vec<DagBlock>,
         stages: Vec<Stage>,
         failure: Option<Failure>,
-        notes: Vec<String>,
+        notes: Vec<Text>,
     }
     TargetInfo {
-        name: String,
-        features: Vec<String>,
-        type_actions: Vec<(String, TypeAction)>,
+        name: Text,
+        features: Vec<Text>,
+        type_actions: Vec<(Text, TypeAction)>,
         instructions: Vec<InstructionInfo>,
-        zero_registers: Option<Vec<String>>,
+        zero_registers: Option<Vec<Text>>,
     }
     InstructionInfo {
-        name: String,
-        assembly: String,
-        meaning: Option<String>,
+        name: Text,
+        assembly: Text,
+        meaning: Option<Text>,
         semantics: Option<Semantics>,
         is_pseudo: bool,
         location: Option<Location>,
     }
-    DagBlock { number: u32, name: String, lines: Option<(u32, u32)> }
+    DagBlock { number: u32, name: Text, lines: Option<(u32, u32)> }
     Stage {
-        name: String,
+        name: Text,
         state: State,
         steps: Vec<Step>,
         links: Vec<Link>,
-        title: Option<String>,
-        folded: Vec<String>,
+        title: Option<Text>,
+        folded: Vec<Text>,
     }
     Failure {
         kind: FailureKind,
-        stage: String,
-        message: String,
+        stage: Text,
+        message: Text,
         item: Option<Item>,
         line: Option<u32>,
         cycle: Option<(u32, u32)>,
-        details: Vec<String>,
+        details: Vec<Text>,
     }
-    Listing { first_line: u32, lines: Vec<String>, counterparts: Vec<Option<u32>> }
-    AssemblyLine { text: String, block: Option<u32>, origin: Option<Origin> }
+    Listing { first_line: u32, lines: Vec<Text>, counterparts: Vec<Option<u32>> }
+    AssemblyLine { text: Text, block: Option<u32>, origin: Option<Origin> }
 }
 choice! {
     TypeAction {
         Legal,
-        Promote(wider: String),
-        Expand(half: String),
-        Soften(integer: String),
-        Split(half: String),
-        Widen(longer: String),
-        Scalarize(element: String),
+        Promote(wider: Text),
+        Expand(half: Text),
+        Soften(integer: Text),
+        Split(half: Text),
+        Widen(longer: Text),
+        Scalarize(element: Text),
     }
     State {
         Ir(listing: Listing),
@@ -97,39 +97,39 @@ choice! {
 // Meanings.
 record! {
     Semantics { inputs: Vec<InstructionInput>, results: Vec<Term>, effects: Vec<Term> }
-    InstructionInput { name: String, kind: InputKind }
+    InstructionInput { name: Text, kind: InputKind }
 }
 choice! {
     InputKind {
         Register,
-        Immediate(ty: String),
-        Field { ty: String, width: u32, is_signed: bool },
+        Immediate(ty: Text),
+        Field { ty: Text, width: u32, is_signed: bool },
     }
     Term {
         Input(position: u32),
         Number(value: i64),
-        Type(name: String),
-        Typed(ty: String, term: Box<Term>),
-        Node { opcode: String, operands: Vec<Term>, conversion: Option<(Conversion, String)> },
+        Type(name: Text),
+        Typed(ty: Text, term: Box<Term>),
+        Node { opcode: Text, operands: Vec<Term>, conversion: Option<(Conversion, Text)> },
     }
 }
 
 // Steps and links.
 record! {
     Step {
-        rule: Option<String>,
-        reason: String,
+        rule: Option<Text>,
+        reason: Text,
         location: Option<Location>,
         dag: Option<u32>,
         subject: Option<Item>,
         changes: Vec<Change>,
-        notes: Vec<String>,
+        notes: Vec<Text>,
         candidates: Vec<Candidate>,
     }
-    Location { file: String, line: u32 }
+    Location { file: Text, line: u32 }
     Candidate {
-        name: String,
-        pattern: String,
+        name: Text,
+        pattern: Text,
         complexity: i64,
         location: Option<Location>,
         verdict: Verdict,
@@ -149,7 +149,7 @@ choice! {
         },
         Block { next: Option<u32>, before: Option<HeaderAt>, after: Option<HeaderAt> },
     }
-    Verdict { Chosen, Outranked, Failed(check: String) }
+    Verdict { Chosen, Outranked, Failed(check: Text) }
     Item {
         IrLine(line: u32),
         Node(dag: u32, id: u32),
@@ -170,14 +170,14 @@ record! {
     }
     Node {
         id: u32,
-        opcode: String,
+        opcode: Text,
         kind: OpcodeKind,
         types: Vec<ResultType>,
         operands: Vec<Value>,
-        flags: String,
+        flags: Text,
         detail: Detail,
         is_divergent: bool,
-        suffix: String,
+        suffix: Text,
         origin: Option<Origin>,
     }
     Value { node: u32, result: u32 }
@@ -188,46 +188,46 @@ record! {
 }
 choice! {
     OpcodeKind { Generic, Target, Machine }
-    ResultType { Known(name: String), Unknown(name: String) }
+    ResultType { Known(name: Text), Unknown(name: Text) }
     EdgeKind { Data, Chain, Glue }
     Detail {
         None,
         Constant(value: i128),
         Register(register: Register),
         FrameIndex(index: i32),
-        Type(name: String),
-        Block { number: u32, name: String },
-        Global { global: String, offset: i64, target_flags: u8 },
-        External { symbol: String, target_flags: u8 },
-        Memory { access: String, conversion: Option<(Conversion, String)> },
-        Verbatim(text: String),
+        Type(name: Text),
+        Block { number: u32, name: Text },
+        Global { global: Text, offset: i64, target_flags: u8 },
+        External { symbol: Text, target_flags: u8 },
+        Memory { access: Text, conversion: Option<(Conversion, Text)> },
+        Verbatim(text: Text),
     }
     Conversion { AnyExtend, SignExtend, ZeroExtend, Truncate }
 }
 
 // Machine code.
 record! {
-    MachineFunction { preamble: Vec<String>, blocks: Vec<MachineBlock> }
+    MachineFunction { preamble: Vec<Text>, blocks: Vec<MachineBlock> }
     MachineBlock { header: HeaderAt, instructions: Vec<InstructionAt> }
-    BlockHeader { number: u32, name: String, successors: Vec<u32>, live_ins: Vec<Register> }
+    BlockHeader { number: u32, name: Text, successors: Vec<u32>, live_ins: Vec<Register> }
     Instruction {
         id: u32,
-        opcode: String,
-        flags: String,
+        opcode: Text,
+        flags: Text,
         operands: Vec<MachineOperand>,
         results: usize,
-        suffix: String,
+        suffix: Text,
         is_pseudo: bool,
         origin: Option<Origin>,
     }
-    RegisterOperand { register: Register, is_definition: bool, prefix: String, suffix: String }
+    RegisterOperand { register: Register, is_definition: bool, prefix: Text, suffix: Text }
 }
 choice! {
     MachineOperand {
         Register(register: RegisterOperand),
         Immediate(value: i64),
         Block(number: u32),
-        Verbatim(text: String),
+        Verbatim(text: Text),
     }
-    Register { Virtual(number: u32), Physical(name: String) }
+    Register { Virtual(number: u32), Physical(name: Text) }
 }
