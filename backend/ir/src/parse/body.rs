@@ -236,10 +236,8 @@ impl BodyParser<'_> {
         let start = self.here();
         let ty = self.input.value_type()?;
         if !accepts(&ty) {
-            return Err(self.input.error(
-                self.input.since(start),
-                format!("expected {description}, found `{ty}`"),
-            ));
+            let message = format!("expected {description}, found `{ty}`");
+            return Err(self.input.error(self.input.since(start), message));
         }
         Ok((self.operand(&ty)?, ty))
     }

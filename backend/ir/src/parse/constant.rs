@@ -62,17 +62,16 @@ impl Parser<'_> {
                 }
                 Ok(integer_value(literal, *bits))
             }
-            (Kind::Float, Type::Float(kind)) => float_bits(literal, *kind)
-                .map(ConstantKind::Float)
-                .ok_or_else(|| {
+            (Kind::Float, Type::Float(kind)) => {
+                let bits = float_bits(literal, *kind).ok_or_else(|| {
                     let literal = excerpt(literal);
-                    self.error(
-                        token.span,
-                        format!(
-                            "`{literal}` is not an exact `{ty}`; write its bits in hexadecimal"
-                        ),
-                    )
-                }),
+                    let message = format!(
+                        "`{literal}` is not an exact `{ty}`; write its bits in hexadecimal"
+                    );
+                    self.error(token.span, message)
+                })?;
+                Ok(ConstantKind::Float(bits))
+            }
             _ => Err(self.not_of_type(ty)),
         }
     }
@@ -150,10 +149,8 @@ impl Parser<'_> {
         self.parenthesized(|parser| {
             let global = parser.module.global(parser.global_id()?);
             let GlobalKind::Function(function) = global.kind else {
-                return Err(parser.error(
-                    parser.previous.span,
-                    format!("`@{}` is not a function", global.name),
-                ));
+                let message = format!("`@{}` is not a function", global.name);
+                return Err(parser.error(parser.previous.span, message));
             };
             parser.expect(Kind::Comma)?;
             let label = parser.expect(Kind::Local)?;
@@ -173,12 +170,10 @@ impl Parser<'_> {
             (
                 Kind::LeftAngle,
                 Type::Vector {
-                    length,
-                    scalable: false,
-                    ..
+                    length, scalable, ..
                 },
                 _,
-            ) => (u64::from(*length), Kind::RightAngle),
+            ) if !scalable => (u64::from(*length), Kind::RightAngle),
             (Kind::LeftBrace, _, Some(body)) => (body.fields.len() as u64, Kind::RightBrace),
             (_, _, Some(body)) if packed => {
                 self.advance();

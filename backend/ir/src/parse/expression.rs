@@ -48,10 +48,8 @@ impl Parser<'_> {
                 "fcmp" => self.fcmp_expression()?,
                 "select" => self.parenthesized(Self::select_expression)?,
                 _ => {
-                    return Err(self.error(
-                        token.span,
-                        format!("`{opcode}` is not supported in a constant"),
-                    ));
+                    let message = format!("`{opcode}` is not supported in a constant");
+                    return Err(self.error(token.span, message));
                 }
             }
         };
@@ -85,27 +83,23 @@ impl Parser<'_> {
     fn icmp_expression(&mut self) -> Result<Typed> {
         let predicate = self.int_predicate()?;
         let (left, right, ty) = self.constant_pair(verify::icmp)?;
-        Ok((
-            ConstantExpr::ICmp {
-                predicate,
-                left,
-                right,
-            },
-            ty,
-        ))
+        let expression = ConstantExpr::ICmp {
+            predicate,
+            left,
+            right,
+        };
+        Ok((expression, ty))
     }
 
     fn fcmp_expression(&mut self) -> Result<Typed> {
         let predicate = self.float_predicate()?;
         let (left, right, ty) = self.constant_pair(verify::fcmp)?;
-        Ok((
-            ConstantExpr::FCmp {
-                predicate,
-                left,
-                right,
-            },
-            ty,
-        ))
+        let expression = ConstantExpr::FCmp {
+            predicate,
+            left,
+            right,
+        };
+        Ok((expression, ty))
     }
 
     /// Two constants of one type in parentheses, and the result type that `rule` gives for them.
@@ -131,14 +125,12 @@ impl Parser<'_> {
         let ty = self.check(start, verify::select(&condition.ty, &if_true.ty))?;
         self.expect(Kind::Comma)?;
         let if_false = self.element(&ty)?;
-        Ok((
-            ConstantExpr::Select {
-                condition,
-                if_true,
-                if_false,
-            },
-            ty,
-        ))
+        let expression = ConstantExpr::Select {
+            condition,
+            if_true,
+            if_false,
+        };
+        Ok((expression, ty))
     }
 
     fn address_expression(&mut self) -> Result<Typed> {
@@ -162,15 +154,13 @@ impl Parser<'_> {
             indices.push(index);
         }
         let ty = walk.result();
-        Ok((
-            ConstantExpr::GetElementPtr {
-                source_type,
-                base,
-                indices,
-                inbounds,
-            },
-            ty,
-        ))
+        let expression = ConstantExpr::GetElementPtr {
+            source_type,
+            base,
+            indices,
+            inbounds,
+        };
+        Ok((expression, ty))
     }
 
     pub(super) fn int_predicate(&mut self) -> Result<IntPredicate> {

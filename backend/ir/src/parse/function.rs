@@ -50,7 +50,9 @@ impl Parser<'_> {
         let value_type = Type::Function(ty.clone());
         let pointer_type = self.module.pointer_to(&value_type, address_space);
         let kind = GlobalKind::Function(FunctionId(self.module.functions.len() as u32));
-        let global = qualifiers.global(name.clone(), keyword.line, value_type, pointer_type, kind);
+        let mut global =
+            qualifiers.global(name.clone(), keyword.line, value_type, pointer_type, kind);
+        global.unnamed_addr = unnamed_addr;
         let function = Function {
             global: GlobalId(self.module.globals.len() as u32),
             name,
@@ -64,13 +66,7 @@ impl Parser<'_> {
             body_start: None,
             taken_labels: Vec::new(),
         };
-        Ok((
-            Global {
-                unnamed_addr,
-                ..global
-            },
-            function,
-        ))
+        Ok((global, function))
     }
 
     fn parameters(&mut self) -> Result<(Vec<Parameter>, bool)> {
@@ -89,9 +85,8 @@ impl Parser<'_> {
                 .then(|| parser.name_of(parser.previous));
             let name = numbering.assign(written.transpose()?);
             if !names.insert(name.clone()) {
-                return Err(
-                    parser.error(parser.previous.span, format!("`%{name}` is defined twice"))
-                );
+                let message = format!("`%{name}` is defined twice");
+                return Err(parser.error(parser.previous.span, message));
             }
             Ok(Parameter {
                 name,
@@ -109,6 +104,25 @@ impl Parser<'_> {
         function: &mut Function,
     ) -> Result<()> {
         let is_definition = self.spelling(item.first) == "define";
+        self.function_properties(is_definition, groups, global, function)?;
+        if is_definition {
+            function.body_start = Some(self.token);
+            self.skip_body(item)?;
+        } else if self.at(Kind::LeftBrace) {
+            let message = "a function with a body starts with `define`, not `declare`";
+            return Err(self.error(self.token.span, message));
+        }
+        self.finish_item()
+    }
+
+    /// Reads what stands between the parameters and the body.
+    fn function_properties(
+        &mut self,
+        is_definition: bool,
+        groups: &AttributeGroups,
+        global: &mut Global,
+        function: &mut Function,
+    ) -> Result<()> {
         let mut own = AttributeGroup::new();
         loop {
             // No brace ends a declaration, so a word on a later line is a mistyped item.
@@ -128,10 +142,8 @@ impl Parser<'_> {
                     self.advance();
                     let start = self.token.span;
                     self.typed_constant()?;
-                    own.push((
-                        key.into(),
-                        self.module.text[self.since(start).range()].into(),
-                    ));
+                    let text = &self.module.text[self.since(start).range()];
+                    own.push((key.into(), text.into()));
                 }
                 (Kind::String, _) => own.push(self.function_attribute()?),
                 (Kind::Word, _) if may_continue && !self.at_type_keyword() => {
@@ -141,16 +153,7 @@ impl Parser<'_> {
             }
         }
         function.attributes.push(Arc::new(own));
-        if is_definition {
-            function.body_start = Some(self.token);
-            self.skip_body(item)?;
-        } else if self.at(Kind::LeftBrace) {
-            return Err(self.error(
-                self.token.span,
-                "a function with a body starts with `define`, not `declare`",
-            ));
-        }
-        self.finish_item()
+        Ok(())
     }
 
     fn skip_body(&mut self, item: &Item) -> Result<()> {

@@ -165,10 +165,8 @@ impl Parser<'_> {
             self.typed_constant()?
         };
         if !target.ty.is_pointer() {
-            return Err(self.error(
-                self.since(start),
-                format!("expected a pointer, found `{}`", target.ty),
-            ));
+            let message = format!("expected a pointer, found `{}`", target.ty);
+            return Err(self.error(self.since(start), message));
         }
         Ok(target)
     }

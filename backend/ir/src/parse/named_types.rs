@@ -16,25 +16,7 @@ pub(super) fn define_types<'a>(
     module: &mut Module,
     items: impl Iterator<Item = &'a Item>,
 ) -> Result<()> {
-    let mut structs = Vec::new();
-    let mut aliases = Vec::new();
-    for item in items {
-        let mut parser = item.parser(module);
-        let name = parser.type_name()?;
-        if parser.at_struct_definition() {
-            let id = StructId(structs.len() as u32);
-            add_name(
-                module,
-                item,
-                name.clone(),
-                Type::Named(Arc::new(NamedType { id, name })),
-            )?;
-            module.structs.push(NamedStruct::default());
-            structs.push(item);
-        } else {
-            aliases.push(item);
-        }
-    }
+    let (structs, aliases) = declare_structs(module, items)?;
     let mut alias_types = Vec::new();
     for item in aliases {
         let (name, ty) = item.parser(module).type_alias()?;
@@ -63,15 +45,36 @@ pub(super) fn define_types<'a>(
     Ok(())
 }
 
-fn add_name(module: &mut Module, item: &Item, name: Name, ty: Type) -> Result<()> {
-    match module.named_types.insert(name.clone(), ty) {
-        Some(_) => Err(blame(
-            module,
-            item,
-            format!("the type `%{name}` is defined twice"),
-        )),
-        None => Ok(()),
+/// Gives each struct its name and an empty body. Returns their items, and the others.
+fn declare_structs<'a>(
+    module: &mut Module,
+    items: impl Iterator<Item = &'a Item>,
+) -> Result<(Vec<&'a Item>, Vec<&'a Item>)> {
+    let (mut structs, mut aliases) = (Vec::new(), Vec::new());
+    for item in items {
+        let mut parser = item.parser(module);
+        let name = parser.type_name()?;
+        if !parser.at_struct_definition() {
+            aliases.push(item);
+            continue;
+        }
+        let named = NamedType {
+            id: StructId(structs.len() as u32),
+            name: name.clone(),
+        };
+        add_name(module, item, name, Type::Named(Arc::new(named)))?;
+        module.structs.push(NamedStruct::default());
+        structs.push(item);
     }
+    Ok((structs, aliases))
+}
+
+fn add_name(module: &mut Module, item: &Item, name: Name, ty: Type) -> Result<()> {
+    if module.named_types.insert(name.clone(), ty).is_some() {
+        let message = format!("the type `%{name}` is defined twice");
+        return Err(blame(module, item, message));
+    }
+    Ok(())
 }
 
 fn blame(module: &Module, item: &Item, message: String) -> Error {

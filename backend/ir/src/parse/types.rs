@@ -45,39 +45,28 @@ impl Parser<'_> {
 
     /// A type that can have an address, though its size need not be known.
     pub(super) fn pointee_type(&mut self) -> Result<Type> {
-        let start = self.token.span;
-        match self.ty()? {
-            ty @ (Type::Void | Type::Label | Type::Metadata | Type::Token) => Err(self.error(
-                self.since(start),
-                format!("nothing in memory can have type `{ty}`"),
-            )),
-            ty => Ok(ty),
-        }
+        self.type_unless(has_no_address, "nothing in memory can have type")
     }
 
     /// The type of a field or an element. It may be opaque, as long as nothing needs its size.
     fn member_type(&mut self) -> Result<Type> {
-        let start = self.token.span;
-        match self.ty()? {
-            ty @ (Type::Void | Type::Label | Type::Metadata | Type::Token | Type::Function(_)) => {
-                Err(self.error(
-                    self.since(start),
-                    format!("a field or an element cannot have type `{ty}`"),
-                ))
-            }
-            ty => Ok(ty),
-        }
+        let is_refused = |ty: &Type| has_no_address(ty) || matches!(ty, Type::Function(_));
+        self.type_unless(is_refused, "a field or an element cannot have type")
     }
 
     pub(super) fn parameter_type(&mut self) -> Result<Type> {
+        let is_refused = |ty: &Type| matches!(ty, Type::Void | Type::Label | Type::Function(_));
+        self.type_unless(is_refused, "a parameter cannot have type")
+    }
+
+    /// The message about a refused type is `complaint`, and then the type.
+    fn type_unless(&mut self, is_refused: fn(&Type) -> bool, complaint: &str) -> Result<Type> {
         let start = self.token.span;
-        match self.ty()? {
-            ty @ (Type::Void | Type::Label | Type::Function(_)) => Err(self.error(
-                self.since(start),
-                format!("a parameter cannot have type `{ty}`"),
-            )),
-            ty => Ok(ty),
+        let ty = self.ty()?;
+        if is_refused(&ty) {
+            return Err(self.error(self.since(start), format!("{complaint} `{ty}`")));
         }
+        Ok(ty)
     }
 
     pub(super) fn at_type_keyword(&self) -> bool {
@@ -174,10 +163,8 @@ impl Parser<'_> {
         let start = self.token.span;
         let element = self.ty()?;
         if !(element.is_int() || element.is_float() || element.is_pointer()) {
-            return Err(self.error(
-                self.since(start),
-                format!("a vector cannot hold `{element}`"),
-            ));
+            let message = format!("a vector cannot hold `{element}`");
+            return Err(self.error(self.since(start), message));
         }
         self.expect(Kind::RightAngle)?;
         Ok(element.with_shape(Some((length, scalable))))
@@ -197,10 +184,7 @@ impl Parser<'_> {
     fn typed_pointer(&mut self, pointee: &Type) -> Result<Type> {
         let address_space = self.address_space()?;
         let star = self.expect(Kind::Star)?;
-        if matches!(
-            pointee,
-            Type::Void | Type::Label | Type::Metadata | Type::Token
-        ) {
+        if has_no_address(pointee) {
             let message = format!("there is no pointer to `{pointee}`; write `ptr` or `i8*`");
             return Err(self.error(star.span, message));
         }
@@ -242,6 +226,10 @@ impl Parser<'_> {
             Ok(0)
         }
     }
+}
+
+fn has_no_address(ty: &Type) -> bool {
+    matches!(ty, Type::Void | Type::Label | Type::Metadata | Type::Token)
 }
 
 pub(super) fn check_return_type(ty: &Type) -> Result<(), String> {

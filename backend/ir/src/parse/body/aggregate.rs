@@ -19,14 +19,12 @@ impl BodyParser<'_> {
         let (value, value_type) = self.typed_operand()?;
         let (indices, member) = self.member_path(&ty)?;
         self.input.check(start, expect_type(&member, &value_type))?;
-        Ok((
-            InstructionKind::InsertValue {
-                aggregate,
-                value,
-                indices,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::InsertValue {
+            aggregate,
+            value,
+            indices,
+        };
+        Ok((kind, ty))
     }
 
     fn aggregate_operand(&mut self) -> Result<(Operand, Type)> {
@@ -71,14 +69,12 @@ impl BodyParser<'_> {
         self.comma()?;
         let value = self.operand_of_type(ty.scalar())?;
         let index = self.lane_index()?;
-        Ok((
-            InstructionKind::InsertElement {
-                vector,
-                value,
-                index,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::InsertElement {
+            vector,
+            value,
+            index,
+        };
+        Ok((kind, ty))
     }
 
     pub(super) fn shuffle_vector(&mut self) -> Result<Parsed> {

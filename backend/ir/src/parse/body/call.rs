@@ -29,19 +29,15 @@ impl<'m> BodyParser<'m> {
         self.input.expect_word("unwind")?;
         let unwind = self.target()?;
         if normal == unwind {
-            return Err(self.input.error(
-                self.input.previous.span,
-                "an `invoke` cannot return and unwind to the same block",
-            ));
+            let message = "an `invoke` cannot return and unwind to the same block";
+            return Err(self.input.error(self.input.previous.span, message));
         }
-        Ok((
-            InstructionKind::Invoke {
-                call,
-                normal,
-                unwind,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::Invoke {
+            call,
+            normal,
+            unwind,
+        };
+        Ok((kind, ty))
     }
 
     pub(super) fn call_br(&mut self) -> Result<Parsed> {
@@ -49,14 +45,12 @@ impl<'m> BodyParser<'m> {
         self.input.expect_word("to")?;
         let fallthrough = self.target()?;
         let targets = self.target_list()?;
-        Ok((
-            InstructionKind::CallBr {
-                call,
-                fallthrough,
-                targets,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::CallBr {
+            call,
+            fallthrough,
+            targets,
+        };
+        Ok((kind, ty))
     }
 
     pub(super) fn is_debug_call(&self, kind: &InstructionKind) -> bool {
@@ -204,13 +198,11 @@ impl<'m> BodyParser<'m> {
                 ty: Type::Metadata,
                 kind: ConstantKind::Metadata,
             });
-            return Ok((
-                Argument {
-                    value,
-                    attributes: Attributes::default(),
-                },
-                ty,
-            ));
+            let argument = Argument {
+                value,
+                attributes: Attributes::default(),
+            };
+            return Ok((argument, ty));
         }
         self.input
             .check(start, self.input.module.check_value_type(&ty))?;

@@ -28,26 +28,22 @@ impl BodyParser<'_> {
 
     pub(super) fn br(&mut self) -> Result<Parsed> {
         if self.input.word() == "label" {
-            return Ok((
-                InstructionKind::Br {
-                    target: self.target()?,
-                },
-                Type::Void,
-            ));
+            let kind = InstructionKind::Br {
+                target: self.target()?,
+            };
+            return Ok((kind, Type::Void));
         }
         let condition = self.operand_of_type(&Type::Int(1))?;
         self.comma()?;
         let if_true = self.target()?;
         self.comma()?;
         let if_false = self.target()?;
-        Ok((
-            InstructionKind::CondBr {
-                condition,
-                if_true,
-                if_false,
-            },
-            Type::Void,
-        ))
+        let kind = InstructionKind::CondBr {
+            condition,
+            if_true,
+            if_false,
+        };
+        Ok((kind, Type::Void))
     }
 
     pub(super) fn switch(&mut self) -> Result<Parsed> {
@@ -65,21 +61,18 @@ impl BodyParser<'_> {
                 return Err(self.input.error(span, "a case must be a plain number"));
             }
             if !seen.insert(case.kind.clone()) {
-                return Err(self
-                    .input
-                    .error(span, "this `switch` already has a case for this value"));
+                let message = "this `switch` already has a case for this value";
+                return Err(self.input.error(span, message));
             }
             self.comma()?;
             cases.push((case, self.target()?));
         }
-        Ok((
-            InstructionKind::Switch {
-                value,
-                default,
-                cases,
-            },
-            Type::Void,
-        ))
+        let kind = InstructionKind::Switch {
+            value,
+            default,
+            cases,
+        };
+        Ok((kind, Type::Void))
     }
 
     pub(super) fn indirect_br(&mut self) -> Result<Parsed> {
@@ -92,16 +85,12 @@ impl BodyParser<'_> {
     pub(super) fn phi(&mut self) -> Result<Parsed> {
         let span = self.input.previous.span;
         if self.current_block() == BlockId::ENTRY {
-            return Err(self.input.error(
-                span,
-                "the entry block has no predecessors, so it cannot hold a `phi`",
-            ));
+            let message = "the entry block has no predecessors, so it cannot hold a `phi`";
+            return Err(self.input.error(span, message));
         }
         if !self.follows_only_phis() {
-            return Err(self.input.error(
-                span,
-                "a `phi` must come before its block's other instructions",
-            ));
+            let message = "a `phi` must come before its block's other instructions";
+            return Err(self.input.error(span, message));
         }
         self.phis.push(PhiSite {
             block: self.current_block(),

@@ -37,15 +37,13 @@ impl BodyParser<'_> {
         self.input.expect(Kind::LeftBracket)?;
         let arguments = self.list(Kind::RightBracket, Self::typed_operand)?;
         operands.extend(arguments.into_iter().map(|(operand, _)| operand));
-        Ok((
-            InstructionKind::Other {
-                opcode,
-                operands,
-                successors: Vec::new(),
-                is_terminator: false,
-            },
-            Type::Token,
-        ))
+        let kind = InstructionKind::Other {
+            opcode,
+            operands,
+            successors: Vec::new(),
+            is_terminator: false,
+        };
+        Ok((kind, Type::Token))
     }
 
     pub(super) fn catch_ret(&mut self) -> Result<Parsed> {

@@ -61,10 +61,8 @@ impl<'m> BodyParser<'m> {
             self.cast(op)
         } else if self.input.at(Kind::Word) {
             let word = excerpt(self.input.word());
-            Err(self.input.error(
-                self.here(),
-                format!("there is no instruction called `{word}`"),
-            ))
+            let message = format!("there is no instruction called `{word}`");
+            Err(self.input.error(self.here(), message))
         } else {
             Err(self.input.unexpected("an instruction"))
         }
@@ -87,28 +85,24 @@ impl<'m> BodyParser<'m> {
         self.flags = self.input.flags("icmp")?;
         let predicate = self.input.int_predicate()?;
         let (left, right, ty) = self.operand_pair(verify::icmp)?;
-        Ok((
-            InstructionKind::ICmp {
-                predicate,
-                left,
-                right,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::ICmp {
+            predicate,
+            left,
+            right,
+        };
+        Ok((kind, ty))
     }
 
     fn fcmp(&mut self) -> Result<Parsed> {
         self.flags = self.input.flags("fcmp")?;
         let predicate = self.input.float_predicate()?;
         let (left, right, ty) = self.operand_pair(verify::fcmp)?;
-        Ok((
-            InstructionKind::FCmp {
-                predicate,
-                left,
-                right,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::FCmp {
+            predicate,
+            left,
+            right,
+        };
+        Ok((kind, ty))
     }
 
     /// `type left, right`, and the result type that `rule` gives for them.
@@ -149,14 +143,12 @@ impl<'m> BodyParser<'m> {
             .check(start, verify::select(&condition_type, &ty))?;
         self.comma()?;
         let if_false = self.operand_of_type(&ty)?;
-        Ok((
-            InstructionKind::Select {
-                condition,
-                if_true,
-                if_false,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::Select {
+            condition,
+            if_true,
+            if_false,
+        };
+        Ok((kind, ty))
     }
 
     fn freeze(&mut self) -> Result<Parsed> {

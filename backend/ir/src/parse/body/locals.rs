@@ -67,10 +67,8 @@ impl<'m> Locals<'m> {
         } else {
             "has"
         };
-        Err(self.error(
-            span,
-            format!("`%{}` {verb} type `{}`, not `{ty}`", value.name, value.ty),
-        ))
+        let message = format!("`%{}` {verb} type `{}`, not `{ty}`", value.name, value.ty);
+        Err(self.error(span, message))
     }
 
     pub(super) fn define_value(
@@ -88,10 +86,8 @@ impl<'m> Locals<'m> {
         match self.awaited[id.index()].take() {
             None => return Err(self.error(span, format!("`%{name}` is defined twice"))),
             Some(first_use) if *used_as != ty => {
-                return Err(self.error(
-                    first_use,
-                    format!("`%{name}` has type `{ty}`, not `{used_as}`"),
-                ));
+                let message = format!("`%{name}` has type `{ty}`, not `{used_as}`");
+                return Err(self.error(first_use, message));
             }
             Some(_) => self.values[id.index()].definition = Some(place),
         }

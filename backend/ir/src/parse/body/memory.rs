@@ -48,14 +48,12 @@ impl BodyParser<'_> {
         let pointer = self.pointer_to(&ty)?;
         let refused = [Ordering::Acquire, Ordering::AcqRel];
         let access = self.plain_access(volatile, atomic.then_some(&refused))?;
-        Ok((
-            InstructionKind::Store {
-                value,
-                pointer,
-                access,
-            },
-            Type::Void,
-        ))
+        let kind = InstructionKind::Store {
+            value,
+            pointer,
+            access,
+        };
+        Ok((kind, Type::Void))
     }
 
     pub(super) fn get_element_ptr(&mut self) -> Result<Parsed> {
@@ -79,15 +77,13 @@ impl BodyParser<'_> {
             indices.push(index);
         }
         let ty = walk.result();
-        Ok((
-            InstructionKind::GetElementPtr {
-                source_type,
-                base,
-                indices,
-                inbounds,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::GetElementPtr {
+            source_type,
+            base,
+            indices,
+            inbounds,
+        };
+        Ok((kind, ty))
     }
 
     pub(super) fn atomic_rmw(&mut self) -> Result<Parsed> {
@@ -108,15 +104,13 @@ impl BodyParser<'_> {
         })?;
         let mut access = self.atomic_access(volatile, &[Ordering::Unordered])?;
         access.align = self.trailing_align()?;
-        Ok((
-            InstructionKind::AtomicRmw {
-                op,
-                pointer,
-                value,
-                access,
-            },
-            ty,
-        ))
+        let kind = InstructionKind::AtomicRmw {
+            op,
+            pointer,
+            value,
+            access,
+        };
+        Ok((kind, ty))
     }
 
     pub(super) fn cmpxchg(&mut self) -> Result<Parsed> {
@@ -133,29 +127,25 @@ impl BodyParser<'_> {
             fields: vec![ty, Type::Int(1)],
             packed: false,
         }));
-        Ok((
-            InstructionKind::CmpXchg {
-                pointer,
-                expected,
-                new,
-                access,
-                failure_ordering,
-                weak,
-            },
-            result,
-        ))
+        let kind = InstructionKind::CmpXchg {
+            pointer,
+            expected,
+            new,
+            access,
+            failure_ordering,
+            weak,
+        };
+        Ok((kind, result))
     }
 
     pub(super) fn fence(&mut self) -> Result<Parsed> {
         let single_thread = self.single_thread()?;
         let ordering = self.ordering(&[Ordering::Unordered, Ordering::Monotonic])?;
-        Ok((
-            InstructionKind::Fence {
-                ordering,
-                single_thread,
-            },
-            Type::Void,
-        ))
+        let kind = InstructionKind::Fence {
+            ordering,
+            single_thread,
+        };
+        Ok((kind, Type::Void))
     }
 
     pub(super) fn va_arg(&mut self) -> Result<Parsed> {
@@ -171,10 +161,8 @@ impl BodyParser<'_> {
             .int_bits()
             .is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
         if atomic && (ty.is_aggregate() || !is_whole_bytes) {
-            return Err(self.input.error(
-                self.input.since(start),
-                format!("`{ty}` cannot be accessed atomically"),
-            ));
+            let message = format!("`{ty}` cannot be accessed atomically");
+            return Err(self.input.error(self.input.since(start), message));
         }
         Ok(ty)
     }
@@ -198,10 +186,8 @@ impl BodyParser<'_> {
         let start = self.here();
         let ty = self.accessed_type(true)?;
         if !accepts(&ty) {
-            return Err(self.input.error(
-                self.input.since(start),
-                format!("this atomic operation does not work on `{ty}`"),
-            ));
+            let message = format!("this atomic operation does not work on `{ty}`");
+            return Err(self.input.error(self.input.since(start), message));
         }
         expect_pointer_to(&ty, &pointer_type)
             .map_err(|message| self.input.error(pointer_span, message))?;
@@ -247,10 +233,8 @@ impl BodyParser<'_> {
             .input
             .expect_keyword(Ordering::from_keyword, "an ordering such as `seq_cst`")?;
         if refused.contains(&ordering) {
-            return Err(self.input.error(
-                span,
-                format!("the ordering `{ordering}` is not allowed here"),
-            ));
+            let message = format!("the ordering `{ordering}` is not allowed here");
+            return Err(self.input.error(span, message));
         }
         Ok(ordering)
     }
