@@ -144,13 +144,22 @@ impl Session {
             let event = match self.events.try_recv() {
                 Ok(event) => event,
                 Err(_) => {
-                    self.terminal
-                        .draw(|frame| screen::draw(frame, &mut self.app, theme))?;
+                    self.draw(theme)?;
                     self.events.recv().map_err(io::Error::other)?
                 }
             };
             self.handle(event)?;
         }
+    }
+
+    fn draw(&mut self, theme: &Theme) -> io::Result<()> {
+        let app = &mut self.app;
+        self.terminal
+            .draw(|frame| screen::draw(frame, app, theme))?;
+        if let Some(job) = app.job_for_missing_values() {
+            self.start(job);
+        }
+        Ok(())
     }
 
     fn handle(&mut self, event: Event) -> io::Result<()> {

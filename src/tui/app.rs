@@ -65,6 +65,8 @@ pub(super) struct App {
     is_search_lit: bool,
     /// Whether the last action was to ask for a check, which has no answer yet.
     awaits_check: bool,
+    /// Whether a worker is running a DAG.
+    is_evaluating: bool,
 
     pub(super) focus: Pane,
     pub(super) is_zoomed: bool,
@@ -240,7 +242,7 @@ impl App {
         self.comparing.shows_both &= pane == Pane::Code;
     }
 
-    fn facts(&self) -> Vec<facts::Fact> {
+    fn facts(&self) -> Vec<facts::Fact<'_>> {
         self.explorer
             .as_ref()
             .map(facts::gather)
@@ -248,8 +250,9 @@ impl App {
     }
 
     fn inspect(&mut self, section: Section) {
-        let is_first = |fact: &facts::Fact| fact.section == section && fact.link.is_some();
-        match self.facts().iter().position(is_first) {
+        let is_first = |fact: &facts::Fact<'_>| fact.section == section && fact.link.is_some();
+        let first = self.facts().iter().position(is_first);
+        match first {
             Some(position) => {
                 self.fact = position;
                 self.focus_on(Pane::Inspector);
@@ -261,15 +264,13 @@ impl App {
     fn follow(&mut self) {
         match self.focus {
             Pane::Code => {
-                self.fact = self
-                    .facts()
-                    .iter()
-                    .position(|fact| fact.link.is_some())
-                    .unwrap_or(0);
+                let first_link = self.facts().iter().position(|fact| fact.link.is_some());
+                self.fact = first_link.unwrap_or(0);
                 self.focus_on(Pane::Inspector);
             }
             Pane::Inspector => {
-                if let Some(spot) = self.facts().get(self.fact).and_then(|fact| fact.link) {
+                let link = self.facts().get(self.fact).and_then(|fact| fact.link);
+                if let Some(spot) = link {
                     self.explore(Action::Jump(spot));
                 }
             }
@@ -284,11 +285,10 @@ impl App {
     }
 
     fn go_to_operand(&mut self, index: usize) {
-        let mut operands = self
-            .facts()
-            .into_iter()
-            .filter(|fact| fact.section == Section::Operands);
-        match operands.nth(index).map(|operand| operand.link) {
+        let facts = self.facts().into_iter();
+        let operands = facts.filter(|fact| fact.section == Section::Operands);
+        let link = operands.map(|operand| operand.link).nth(index);
+        match link {
             Some(Some(spot)) => self.explore(Action::Jump(spot)),
             Some(None) => self.notice = Some(format!("operand {index} leads nowhere")),
             None => self.notice = Some(format!("there is no operand {index}")),

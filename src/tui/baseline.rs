@@ -6,12 +6,10 @@ use std::sync::Arc;
 use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 
+use super::worker::SURVEY_BATCH;
 use crate::comparison::{self, Comparison, Row, Verdict};
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program};
-
-/// A survey reports after this many functions.
-const SURVEY_BATCH: usize = 32;
 
 pub(crate) struct Baseline {
     program: Arc<dyn Program>,

@@ -7,7 +7,7 @@ mod placement;
 mod travel;
 mod valuing;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use dagdbg_trace::{BlockFilter, BlockNumber, Failure, IrLine, Item, Moment, Spot, Timeline};
 
@@ -16,10 +16,11 @@ pub(super) use finding::Found;
 
 use super::scroll::{Motion, Scroll};
 use super::valuation::Valuation;
-use super::view::{Options, Row, View};
+use super::view::{Options, Row, StageViews, View};
 
 pub(super) struct Explorer {
     timeline: Arc<Timeline>,
+    stage_views: Arc<StageViews>,
     view: View,
     options: Options,
     pub(super) scroll: Scroll,
@@ -51,8 +52,10 @@ impl Explorer {
     pub(super) fn new(timeline: Arc<Timeline>) -> Option<Self> {
         timeline.trace().stages.first()?;
         let options = Options::default();
+        let stage_views = Arc::new(StageViews::new(timeline.clone()));
         let mut explorer = Self {
-            view: View::new(&timeline, timeline.frame(Moment::after(0), None), &options),
+            view: stage_views.get(0, &options),
+            stage_views,
             timeline,
             options,
             scroll: Scroll::default(),
@@ -71,6 +74,10 @@ impl Explorer {
 
     pub(super) fn timeline(&self) -> &Arc<Timeline> {
         &self.timeline
+    }
+
+    pub(super) fn stage_views(&self) -> Weak<StageViews> {
+        Arc::downgrade(&self.stage_views)
     }
 
     pub(super) fn view(&self) -> &View {
@@ -152,13 +159,8 @@ impl Explorer {
         self.follow_anchor();
         if self.ir_line() != Some(line) {
             let is_from_line = |item: &Item| self.view.ir_line(*item) == Some(line);
-            if let Some(item) = self
-                .view
-                .rows
-                .iter()
-                .filter_map(Row::item)
-                .find(is_from_line)
-            {
+            let mut items = self.view.rows.iter().filter_map(Row::item);
+            if let Some(item) = items.find(is_from_line) {
                 self.place_cursor(item);
             }
         }

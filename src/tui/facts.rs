@@ -21,9 +21,10 @@ use super::phrase::Phrase;
 use super::theme::Role;
 
 /// One entry of the inspector.
-pub(super) struct Fact {
+pub(super) struct Fact<'a> {
     pub(super) section: Section,
-    pub(super) text: Phrase,
+    /// A value can have thousands of uses, so only what is drawn is put into words.
+    text: Box<dyn Fn() -> Phrase + 'a>,
     /// Where following it leads.
     pub(super) link: Option<Spot>,
 }
@@ -46,7 +47,7 @@ pub(super) enum Section {
     Stage,
 }
 
-pub(super) fn gather(explorer: &Explorer) -> Vec<Fact> {
+pub(super) fn gather(explorer: &Explorer) -> Vec<Fact<'_>> {
     let Some(spot) = explorer.spot() else {
         return Vec::new();
     };
@@ -62,6 +63,12 @@ pub(super) fn gather(explorer: &Explorer) -> Vec<Fact> {
     facts.extend(glossary::of_stage(&stage.name));
     facts.sort_by_key(|fact| fact.section);
     facts
+}
+
+impl Fact<'_> {
+    pub(super) fn text(&self) -> Phrase {
+        (self.text)()
+    }
 }
 
 impl Section {
@@ -83,15 +90,24 @@ impl Section {
         }
     }
 
-    fn fact(self, text: Phrase) -> Fact {
+    fn fact(self, text: Phrase) -> Fact<'static> {
         self.link(text, None)
     }
 
-    fn link(self, text: Phrase, link: Option<Spot>) -> Fact {
+    fn link(self, text: Phrase, link: Option<Spot>) -> Fact<'static> {
         Fact {
             section: self,
-            text,
+            text: Box::new(move || text.clone()),
             link,
+        }
+    }
+
+    /// For a list that has no bound.
+    fn lazy_link<'a>(self, text: impl Fn() -> Phrase + 'a, link: Spot) -> Fact<'a> {
+        Fact {
+            section: self,
+            text: Box::new(text),
+            link: Some(link),
         }
     }
 }
@@ -102,13 +118,9 @@ fn numbered(index: usize) -> Phrase {
 }
 
 /// What the target's description says about an opcode.
-fn definition(trace: &FunctionTrace, opcode: &str) -> Vec<Fact> {
-    let Some(info) = trace
-        .target
-        .instructions
-        .iter()
-        .find(|info| info.name == opcode)
-    else {
+fn definition(trace: &FunctionTrace, opcode: &str) -> Vec<Fact<'static>> {
+    let mut instructions = trace.target.instructions.iter();
+    let Some(info) = instructions.find(|info| info.name == opcode) else {
         return Vec::new();
     };
     let assembly = match info.assembly.as_str() {

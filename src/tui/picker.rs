@@ -45,6 +45,13 @@ pub(super) struct Entry {
     pub(super) action: Action,
 }
 
+impl Subset {
+    pub(super) fn named(label: String) -> Self {
+        let entries = Vec::new();
+        Self { label, entries }
+    }
+}
+
 impl Picker {
     /// A picker with its cursor on the entry that would change nothing.
     pub(super) fn new(title: &'static str, entries: Vec<Entry>, current: Option<Action>) -> Self {

@@ -10,7 +10,7 @@ pub(super) struct Query {
 
 impl Query {
     pub(super) fn new(text: &str) -> Self {
-        let words = text.split_whitespace().map(str::to_ascii_lowercase);
+        let words = text.split_whitespace().map(str::to_owned);
         Self {
             words: words.collect(),
         }
@@ -22,20 +22,18 @@ impl Query {
 
     /// `alias` is a name that stands for the text. Only the whole of it counts.
     pub(super) fn matches(&self, text: &str, alias: Option<&str>) -> bool {
-        let text = text.to_ascii_lowercase();
         let is_alias = |word: &str| {
             let word = word.strip_prefix('%').unwrap_or(word);
             alias.is_some_and(|alias| alias.eq_ignore_ascii_case(word))
         };
         let mut words = self.words.iter();
-        words.all(|word| is_alias(word) || places(word, &text).next().is_some())
+        words.all(|word| is_alias(word) || places(word, text).next().is_some())
     }
 
     /// The bytes of a text where any of the words are.
     pub(super) fn places(&self, text: &str) -> Vec<Range<usize>> {
-        let text = text.to_ascii_lowercase();
         let words = self.words.iter();
-        words.flat_map(|word| places(word, &text)).collect()
+        words.flat_map(|word| places(word, text)).collect()
     }
 }
 
@@ -47,7 +45,9 @@ fn places(word: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
             && text[..place.start].ends_with(char::is_alphanumeric);
         !joins_left && !text[place.end..].starts_with(char::is_alphanumeric)
     };
-    text.match_indices(word)
-        .map(|(start, found)| start..start + found.len())
+    let windows = text.as_bytes().windows(word.len()).enumerate();
+    windows
+        .filter(|(_, window)| window.eq_ignore_ascii_case(word.as_bytes()))
+        .map(|(start, window)| start..start + window.len())
         .filter(move |place| !is_numbered || stands_alone(place))
 }

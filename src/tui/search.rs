@@ -1,7 +1,9 @@
 //! What is searched for, and the prompt that asks for it.
 
+use std::fmt::{self, Write};
+
 use crossterm::event::{Event, KeyCode, KeyEvent};
-use dagdbg_trace::{Frame, FunctionTrace, Item, Snapshot};
+use dagdbg_trace::{Frame, FunctionTrace, Graph, Item, Listing, Node, Snapshot};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
@@ -37,12 +39,19 @@ impl Search {
         None
     }
 
-    /// Whether an item has the words in its text, or came from the IR value that they name.
-    pub(super) fn matches(&self, trace: &FunctionTrace, frame: &Frame, item: Item) -> bool {
-        let snapshot = frame.holding(item);
-        let name = ir_name(trace, snapshot, item);
-        !self.query.is_empty()
-            && searched_text(snapshot, item).is_some_and(|text| self.query.matches(&text, name))
+    /// A test of whether an item has the words in its text, or came from the IR value that they
+    /// name. It may be put to every row at each key, so it keeps one buffer for all their texts.
+    pub(super) fn matcher(&self, trace: &FunctionTrace, frame: &Frame) -> impl FnMut(Item) -> bool {
+        let (ir, mut text) = (trace.ir(), String::new());
+        move |item| {
+            let snapshot = frame.holding(item);
+            text.clear();
+            !self.query.is_empty()
+                && write_searched_text(&mut text, snapshot, item).is_some()
+                && self
+                    .query
+                    .matches(&text, ir.and_then(|ir| ir_name(ir, snapshot, item)))
+        }
     }
 }
 
@@ -62,41 +71,37 @@ impl Scope {
     }
 }
 
-/// An item's line in a dump.
-pub(super) fn item_text(snapshot: &Snapshot, item: Item) -> Option<String> {
+fn write_searched_text(text: &mut String, snapshot: &Snapshot, item: Item) -> Option<()> {
     match item {
         Item::Node(dag, id) => {
             let graph = &snapshot.dag(dag)?.graph;
-            Some(graph.line(graph.node(id)?).to_string())
+            write_node(text, graph, graph.node(id)?).ok()
         }
-        Item::Instruction(id) => Some(snapshot.instruction(id)?.to_string()),
-        _ => snapshot.name(item).map(str::to_owned),
+        Item::Instruction(id) => write!(text, "{}", snapshot.instruction(id)?).ok(),
+        Item::IrLine(_) | Item::AssemblyLine(_) => text.write_str(snapshot.name(item)?).ok(),
     }
 }
 
-/// The same without the types of leaves, or a type would find nearly every node.
-fn searched_text(snapshot: &Snapshot, item: Item) -> Option<String> {
-    let Item::Node(dag, id) = item else {
-        return item_text(snapshot, item);
-    };
-    let node = snapshot.node(dag, id)?;
-    let operands = node.operands.iter().map(|value| {
-        match snapshot.node(dag, value.node).filter(|it| it.is_leaf()) {
-            Some(leaf) => format!("{} {}{}", leaf.id, leaf.opcode, leaf.details()),
-            None => value.to_string(),
+/// Much as in a dump, but without the types of leaves, or a type would find nearly every node.
+fn write_node(text: &mut String, graph: &Graph, node: &Node) -> fmt::Result {
+    let (types, details) = (node.type_list(), node.details());
+    write!(text, "{} {types} {}{details}", node.id, node.opcode)?;
+    for value in &node.operands {
+        match graph.node(value.node).filter(|it| it.is_leaf()) {
+            Some(leaf) => write!(text, " {} {}{}", leaf.id, leaf.opcode, leaf.details())?,
+            None => write!(text, " {value}")?,
         }
-    });
-    let own = format!(
-        "{id} {} {}{}",
-        node.type_list(),
-        node.opcode,
-        node.details()
-    );
-    Some(operands.fold(own, |text, operand| text + " " + &operand))
+    }
+    Ok(())
 }
 
-fn ir_name<'a>(trace: &'a FunctionTrace, snapshot: &Snapshot, item: Item) -> Option<&'a str> {
-    let line = snapshot.origin(item)?.line;
-    let (result, _) = trace.ir()?.lines.get(line.0 as usize)?.split_once(" = ")?;
-    Some(result.trim().strip_prefix('%')?.trim_matches('"'))
+/// `sum`, for what came from `%sum = add …`.
+fn ir_name<'a>(ir: &'a Listing, snapshot: &Snapshot, item: Item) -> Option<&'a str> {
+    let line = ir.lines.get(snapshot.origin(item)?.line.0 as usize)?;
+    let name = line.trim_start().strip_prefix('%')?;
+    let (name, _) = match name.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"')?,
+        None => name.split_once([' ', '\t', '='])?,
+    };
+    Some(name)
 }

@@ -1,36 +1,86 @@
 //! The inputs that the user runs a function's blocks on, and the values that they give.
+//!
+//! Only what is drawn is worked out. A small DAG is run at once, so that its values never flicker.
+//! A large one is drawn without them, and leaves [`Work`] for another thread.
+
+mod reading;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use dagdbg_check::{Inputs, Values, Word};
-use dagdbg_trace::{DagId, DagState, FunctionTrace, Graph, Node, ResultType, Value};
+use dagdbg_check::{Inputs, Split, Values};
+use dagdbg_trace::{DagId, DagState, Graph, NodeId, Timeline};
 
-use super::phrase::Phrase;
-use super::theme::Role;
+pub(super) use reading::Reading;
 
-/// More DAGs than a screen has rows for, before and after.
-const CACHE_SIZE: usize = 256;
-/// The decimal numbers of up to 32 bits end in one column.
-const ALIGNED_DIGITS: usize = "0x00000000".len();
+/// A DAG of this many nodes takes about a millisecond to run.
+const MAX_SMALL: usize = 400;
+/// Each is more than a screen has rows for, before and after a step.
+const SMALL_DAGS_KEPT: usize = 256;
+const LARGE_DAGS_KEPT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Valuation {
     /// For the blocks that have no inputs of their own.
     seed: u64,
     given: BTreeMap<DagId, Inputs>,
-    /// Only what is drawn is worked out, and drawing changes nothing else.
-    cache: RefCell<Vec<(Arc<Graph>, Rc<Values>)>>,
+    known: RefCell<Known>,
+    /// The first thing that the last frame had to do without.
+    missing: RefCell<Option<Work>>,
+}
+
+#[derive(Default)]
+struct Known {
+    small: VecDeque<(Arc<Graph>, Arc<Values>)>,
+    large: VecDeque<(Arc<Graph>, Arc<Values>)>,
+    /// Only the cursor's node is ever asked about.
+    split: Option<(Half, Option<Split>)>,
+}
+
+/// A node that may be a half of a wider value, as of a stage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Half {
+    pub(super) dag: DagId,
+    pub(super) node: NodeId,
+    pub(super) stage: usize,
+}
+
+/// One run of a DAG.
+#[derive(Clone)]
+pub(super) struct Work {
+    timeline: Arc<Timeline>,
+    dag: DagId,
+    inputs: Inputs,
+    question: Question,
+}
+
+#[derive(Clone)]
+enum Question {
+    Values(Arc<Graph>),
+    Split(Half),
+}
+
+/// What came of some [`Work`].
+pub(super) struct Evaluated {
+    work: Work,
+    answer: Answer,
+}
+
+enum Answer {
+    Values(Arc<Graph>, Values),
+    Split(Half, Option<Split>),
 }
 
 impl Valuation {
     /// The same inputs for another trace. What was given is for the blocks of one function.
     pub(super) fn carried(mut self, is_same_function: bool) -> Self {
-        self.cache.get_mut().clear();
         self.given.retain(|_, _| is_same_function);
-        self
+        Self {
+            seed: self.seed,
+            given: self.given,
+            ..Self::default()
+        }
     }
 
     pub(super) fn inputs(&self, dag: DagId) -> Inputs {
@@ -44,7 +94,7 @@ impl Valuation {
     }
 
     pub(super) fn give(&mut self, dag: DagId, inputs: Inputs) {
-        self.cache.get_mut().clear();
+        self.known.take();
         self.given.insert(dag, inputs);
     }
 
@@ -56,113 +106,111 @@ impl Valuation {
         };
     }
 
-    pub(super) fn values(&self, trace: &FunctionTrace, state: &DagState) -> Rc<Values> {
-        let mut cache = self.cache.borrow_mut();
-        if let Some((_, known)) = cache.iter().find(|it| Arc::ptr_eq(&it.0, &state.graph)) {
-            return known.clone();
-        }
-        if cache.len() == CACHE_SIZE {
-            cache.clear();
-        }
-        let inputs = self.inputs(state.dag);
-        let values = Rc::new(Values::of(trace, state.dag, &state.graph, &inputs));
-        cache.push((state.graph.clone(), values.clone()));
-        values
-    }
-}
-
-/// One result of a node.
-pub(super) struct Reading {
-    pub(super) word: Word,
-    is_float: bool,
-    /// Of a vector's elements.
-    count: Option<u32>,
-}
-
-impl Reading {
-    pub(super) fn of(values: &Values, node: &Node, result: u32) -> Option<Self> {
-        let ResultType::Known(ty) = node.types.get(result as usize)? else {
-            return None;
-        };
-        let node = node.id;
-        Some(Self {
-            word: values.get(Value { node, result })?.clone(),
-            is_float: ty.is_float(),
-            count: ty.element_count(),
+    /// The values of a DAG's nodes, unless they have yet to come.
+    pub(super) fn values(&self, timeline: &Arc<Timeline>, state: &DagState) -> Option<Arc<Values>> {
+        let known = || self.known.borrow().values(&state.graph);
+        known().or_else(|| {
+            self.ask(timeline, state, Question::Values(state.graph.clone()));
+            known()
         })
     }
 
-    /// `-1`, `0.5`, `<1, 2>` or `poison`, if there is a word for it.
-    fn number(&self) -> Option<String> {
-        if let Some(count) = self.count.filter(|_| self.word.absence().is_none()) {
-            let element = |word| Self {
-                word,
-                count: None,
-                ..*self
-            };
-            let elements = self.word.elements(count).map(|word| element(word).brief());
-            return Some(format!("<{}>", Vec::from_iter(elements).join(", ")));
+    /// The value that a node of `state` is a half of, if it is known to be one.
+    pub(super) fn split(
+        &self,
+        timeline: &Arc<Timeline>,
+        state: &DagState,
+        half: Half,
+    ) -> Option<Split> {
+        let known = || self.known.borrow().split(half);
+        known().or_else(|| {
+            self.ask(timeline, state, Question::Split(half));
+            known()
+        })?
+    }
+
+    pub(super) fn take_missing(&mut self) -> Option<Work> {
+        self.missing.take()
+    }
+
+    /// Keeps an answer, unless the trace or the inputs have changed since it was asked for.
+    pub(super) fn receive(
+        &mut self,
+        timeline: &Arc<Timeline>,
+        Evaluated { work, answer }: Evaluated,
+    ) {
+        if Arc::ptr_eq(timeline, &work.timeline) && work.inputs == self.inputs(work.dag) {
+            self.known.get_mut().insert(answer);
         }
-        let number = match self.word.to_float().filter(|_| self.is_float) {
-            Some(number) if self.word.width() == 32 => Some(format!("{:?}", number as f32)),
-            Some(number) => Some(format!("{number:?}")),
-            None => self.word.decimal().filter(|_| !self.is_float),
+    }
+
+    fn ask(&self, timeline: &Arc<Timeline>, state: &DagState, question: Question) {
+        let work = || Work {
+            timeline: timeline.clone(),
+            dag: state.dag,
+            inputs: self.inputs(state.dag),
+            question,
         };
-        number.or(self.word.absence().map(str::to_owned))
-    }
-
-    fn is_integer(&self) -> bool {
-        !self.is_float && self.count.is_none()
-    }
-
-    /// The shortest text that says all.
-    pub(super) fn brief(&self) -> String {
-        let hexadecimal = self.word.hexadecimal();
-        let is_short = |number: &String| number.len() < hexadecimal.len().clamp(7, 9);
-        let number = self
-            .number()
-            .filter(|it| !self.is_integer() || is_short(it));
-        number.unwrap_or(hexadecimal)
-    }
-
-    /// `12  0x0000000c`, or less if that is wider than `room`.
-    pub(super) fn column(&self, role: Role, room: usize) -> Phrase {
-        let hexadecimal = format!("{:>ALIGNED_DIGITS$}", self.word.hexadecimal());
-        match self.number() {
-            Some(absence) if self.word.absence().is_some() => Phrase::of(Role::Warning, absence),
-            Some(number) if number.len() + 2 + hexadecimal.len() <= room => {
-                Phrase::of(role, number).with(Role::Dim, format_args!("  {hexadecimal}"))
-            }
-            _ => Phrase::of(role, self.brief()),
+        if is_small(&state.graph) {
+            self.known.borrow_mut().insert(work().answer());
+        } else {
+            self.missing.borrow_mut().get_or_insert_with(work);
         }
-    }
-
-    /// `0xff = -1`.
-    pub(super) fn in_full(&self) -> Phrase {
-        if let Some(absence) = self.word.absence() {
-            return Phrase::of(Role::Warning, absence);
-        }
-        let text = Phrase::of(Role::Value, self.word.hexadecimal());
-        match self.number() {
-            Some(number) => text.with(Role::Dim, " = ").with(Role::Value, number),
-            None if self.word.is_defined() => text,
-            None => text.with(Role::Dim, ", ? is undefined"),
-        }
-    }
-
-    /// Its unsigned value, if that is another.
-    pub(super) fn unsigned(&self) -> Option<String> {
-        let unsigned = self.word.unsigned_decimal().filter(|_| self.is_integer());
-        unsigned.filter(|it| Some(it) != self.word.decimal().as_ref())
     }
 }
 
-impl From<Word> for Reading {
-    fn from(word: Word) -> Self {
-        Self {
-            word,
-            is_float: false,
-            count: None,
+impl Known {
+    fn values(&self, graph: &Arc<Graph>) -> Option<Arc<Values>> {
+        let mut all = self.large.iter().chain(self.small.iter().rev());
+        let (_, values) = all.find(|(other, _)| Arc::ptr_eq(other, graph))?;
+        Some(values.clone())
+    }
+
+    fn split(&self, half: Half) -> Option<Option<Split>> {
+        let (_, split) = self.split.as_ref().filter(|(other, _)| *other == half)?;
+        Some(split.clone())
+    }
+
+    fn insert(&mut self, answer: Answer) {
+        match answer {
+            Answer::Split(half, split) => self.split = Some((half, split)),
+            Answer::Values(graph, values) => {
+                let (kept, limit) = match is_small(&graph) {
+                    true => (&mut self.small, SMALL_DAGS_KEPT),
+                    false => (&mut self.large, LARGE_DAGS_KEPT),
+                };
+                if kept.len() == limit {
+                    kept.pop_front();
+                }
+                kept.push_back((graph, Arc::new(values)));
+            }
         }
     }
+}
+
+impl Work {
+    pub(super) fn run(&self) -> Evaluated {
+        Evaluated {
+            work: self.clone(),
+            answer: self.answer(),
+        }
+    }
+
+    fn answer(&self) -> Answer {
+        let (trace, inputs) = (self.timeline.trace(), &self.inputs);
+        match self.question.clone() {
+            Question::Values(graph) => {
+                let values = Values::of(trace, self.dag, &graph, inputs);
+                Answer::Values(graph, values)
+            }
+            Question::Split(half) => {
+                let split = Split::of(trace, (half.dag, half.node), half.stage, inputs);
+                Answer::Split(half, split)
+            }
+        }
+    }
+}
+
+fn is_small(graph: &Graph) -> bool {
+    graph.nodes().len() <= MAX_SMALL
 }

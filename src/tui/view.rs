@@ -1,28 +1,35 @@
 //! One moment of a trace as a list of rows. A row says only what it stands for; its text is made
-//! when it is drawn, so a large function costs little more than a small one.
+//! when it is drawn.
 
 mod arrows;
 mod dag;
 mod listing;
 mod machine;
+mod stages;
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
 use dagdbg_trace::{BlockFilter, BlockNumber, Frame, IrLine, Item, Mark, State, Timeline};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use arrows::Arrows;
+pub(super) use stages::StageViews;
 
+use arrows::Arrows;
+
+/// A clone shares all but the folds.
+#[derive(Clone)]
 pub(super) struct View {
     pub(super) frame: Frame,
-    pub(super) rows: Vec<Row>,
-    pub(super) arrows: Arrows,
+    pub(super) rows: Arc<Vec<Row>>,
+    pub(super) arrows: Arc<Arrows>,
     pub(super) tally: Tally,
     /// The rows that no fold hides, in order.
     unfolded: Vec<usize>,
-    folds: HashSet<Subject>,
-    rows_of_items: FxHashMap<Item, usize>,
+    folds: FxHashSet<Subject>,
+    rows_of_items: Arc<RowsOfItems>,
 }
+
+type RowsOfItems = FxHashMap<Item, u32>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Row {
@@ -61,33 +68,44 @@ pub(super) struct Tally {
 
 impl View {
     pub(super) fn new(timeline: &Timeline, frame: Frame, options: &Options) -> Self {
-        let mut rows = match frame.after().state() {
+        let rows = match frame.after().state() {
             State::Ir(listing) => listing::ir_rows(timeline.trace(), listing),
             State::Dags(dags) => dag::rows(timeline, &frame, dags, options.filter.as_ref()),
             State::Machine(code) => machine::rows(timeline, &frame, code),
             State::Assembly(lines) => listing::assembly_rows(lines),
         };
         let tally = Tally::of(&rows);
-        if options.hides_removed {
-            rows.retain(|row| row.mark != Some(Mark::Removed));
+        Self::of_rows(frame, rows, tally).without_hidden(options)
+    }
+
+    fn without_hidden(self, options: &Options) -> Self {
+        let is_removed = |row: &Row| row.mark == Some(Mark::Removed);
+        if !options.hides_removed || !self.rows.iter().any(is_removed) {
+            return self;
         }
-        let items = rows
-            .iter()
-            .enumerate()
-            .filter_map(|(index, row)| Some((row.item()?, index)));
+        let mut rows = Arc::unwrap_or_clone(self.rows);
+        rows.retain(|row| !is_removed(row));
+        Self::of_rows(self.frame, rows, self.tally)
+    }
+
+    fn of_rows(frame: Frame, rows: Vec<Row>, tally: Tally) -> Self {
+        let mut rows_of_items = RowsOfItems::default();
+        rows_of_items.reserve(rows.len());
+        let items = rows.iter().zip(0..);
+        rows_of_items.extend(items.filter_map(|(row, index)| Some((row.item()?, index))));
         Self {
-            rows_of_items: items.collect(),
-            arrows: Arrows::new(frame.after(), &rows),
+            arrows: Arc::new(Arrows::new(frame.after(), &rows, &rows_of_items)),
+            rows_of_items: Arc::new(rows_of_items),
             unfolded: (0..rows.len()).collect(),
-            folds: HashSet::new(),
+            folds: FxHashSet::default(),
             frame,
-            rows,
+            rows: Arc::new(rows),
             tally,
         }
     }
 
     pub(super) fn row_of(&self, item: Item) -> Option<usize> {
-        self.rows_of_items.get(&item).copied()
+        self.rows_of_items.get(&item).map(|&row| row as usize)
     }
 
     pub(super) fn ir_line(&self, item: Item) -> Option<IrLine> {
@@ -141,8 +159,10 @@ impl View {
     }
 
     pub(super) fn inherit_folds(&mut self, other: &Self) {
-        self.folds.clone_from(&other.folds);
-        self.apply_folds();
+        if !other.folds.is_empty() {
+            self.folds.clone_from(&other.folds);
+            self.apply_folds();
+        }
     }
 
     fn apply_folds(&mut self) {
@@ -168,9 +188,9 @@ impl Row {
         }
     }
 
-    fn marked(frame: &Frame, item: Item, depth: usize, block: Option<BlockNumber>) -> Self {
+    fn of_item(item: Item, depth: usize, block: Option<BlockNumber>, mark: Option<Mark>) -> Self {
         Self {
-            mark: frame.mark(item),
+            mark,
             ..Self::new(Subject::Item(item), depth, block)
         }
     }
@@ -185,12 +205,15 @@ impl Row {
 
 impl Tally {
     fn of(rows: &[Row]) -> Self {
-        let items = rows.iter().filter(|row| row.item().is_some());
-        let count = |mark| items.clone().filter(|row| row.mark == Some(mark)).count();
-        Self {
-            added: count(Mark::Added),
-            changed: count(Mark::Changed),
-            removed: count(Mark::Removed),
+        let mut tally = Self::default();
+        for row in rows.iter().filter(|row| row.item().is_some()) {
+            match row.mark {
+                Some(Mark::Added) => tally.added += 1,
+                Some(Mark::Changed) => tally.changed += 1,
+                Some(Mark::Removed) => tally.removed += 1,
+                None => {}
+            }
         }
+        tally
     }
 }

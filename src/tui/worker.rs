@@ -1,6 +1,6 @@
 //! The slow work, which runs off the interface's thread.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -8,15 +8,16 @@ use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::baseline;
 use super::checks::{self, Checked};
+use super::view::StageViews;
+use super::{baseline, valuation};
 use crate::problem::Problem;
 use crate::producer::{
     self, Assembled, FunctionIndex, Interest, OnRead, Program, Reproducer, Request,
 };
 
 /// A survey reports after this many functions.
-const SURVEY_BATCH: usize = 32;
+pub(super) const SURVEY_BATCH: usize = 32;
 
 /// How often to look whether a compiler has been linked.
 const LINKER_INTERVAL: Duration = Duration::from_millis(250);
@@ -42,6 +43,8 @@ pub(super) enum Task {
     Check(checks::Work),
     Reproduce(Arc<dyn Program>, FunctionIndex),
     Compare(baseline::Work),
+    LayOut(Weak<StageViews>),
+    Evaluate(valuation::Work),
 }
 
 pub(super) struct Report {
@@ -62,6 +65,7 @@ pub(super) enum Finding {
     ChecksEnded,
     BadInput(Problem),
     Compared(baseline::Found),
+    Evaluated(Box<valuation::Evaluated>),
     Reproduced(Option<Result<Reproducer, Problem>>),
 }
 
@@ -99,21 +103,7 @@ impl Job {
                 report(Finding::Reproduced(program.write_reproducer(*function)));
             }
             Task::Trace(program, function) => {
-                let mut on_progress = |place, trace| {
-                    report(Finding::Partial(
-                        *function,
-                        place,
-                        Arc::new(Timeline::new(trace)),
-                    ));
-                };
-                let trace =
-                    program.trace_with_progress(*function, &self.interest, &mut on_progress);
-                let timeline = trace.map(Timeline::new).map(Arc::new);
-                report(Finding::Traced(*function, timeline.clone()));
-                if let Ok(timeline) = timeline {
-                    let checked = Checked::of(timeline.trace(), &self.interest);
-                    report(Finding::Checked(*function, checked));
-                }
+                trace(&**program, *function, &self.interest, &mut report);
             }
             Task::Check(work) => {
                 work.run(&self.interest, &mut |function, it| {
@@ -124,6 +114,8 @@ impl Job {
             Task::Compare(work) => {
                 work.run(&self.interest, &mut |it| report(Finding::Compared(it)))
             }
+            Task::LayOut(views) => StageViews::prepare(views),
+            Task::Evaluate(work) => report(Finding::Evaluated(Box::new(work.run()))),
             Task::Survey(program) => {
                 if let Err(problem) = survey(&**program, &self.interest, &mut report) {
                     report(Finding::BadInput(problem));
@@ -160,6 +152,25 @@ fn ahead_of_surveys<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match THREADS.get_or_init(start) {
         Some(threads) => threads.install(work),
         None => work(),
+    }
+}
+
+fn trace(
+    program: &dyn Program,
+    function: FunctionIndex,
+    interest: &Interest,
+    report: &mut dyn FnMut(Finding),
+) {
+    let indexed = |trace| Arc::new(Timeline::new(trace));
+    let mut on_progress = |place, trace| report(Finding::Partial(function, place, indexed(trace)));
+    let trace = program.trace_with_progress(function, interest, &mut on_progress);
+    let timeline = trace.map(indexed);
+    report(Finding::Traced(function, timeline.clone()));
+    if let Ok(timeline) = timeline {
+        report(Finding::Checked(
+            function,
+            Checked::of(timeline.trace(), interest),
+        ));
     }
 }
 

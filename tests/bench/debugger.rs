@@ -4,20 +4,39 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use dagdbg_ir::Module;
+use dagdbg_trace::StageName;
 
 use crate::measure::{milliseconds, percentile};
 use crate::screen::Screen;
 use crate::{Bench, Goal, inputs, row};
 
-/// In the order in which `v` shows them.
-const VIEWS: [&str; 4] = ["tree", "graph", "side by side", "chain"];
-const PAGE_DOWN: &str = "\x1b[6~";
-/// What is pressed in each stage. The last goes on to the next.
-const KEYS: [&str; 24] = [
-    "j", "j", "j", "k", PAGE_DOWN, PAGE_DOWN, "j", "0", "\x7f", "G", "k", "k", "k", ".", ".", ".",
-    ",", "h", "l", "g", "j", PAGE_DOWN, "j", "l",
+/// Each with the keys that switch it on. In a graph, `sched` shows SUnits, and the stages after it
+/// show control flow.
+const VIEWS: [(&str, &str); 6] = [
+    ("tree", ""),
+    ("graph", "v"),
+    ("side by side", "vv"),
+    ("chain", "vvv"),
+    ("tree with values", "V"),
+    ("graph with values", "Vv"),
 ];
-const STAGES: usize = 18;
+/// What is pressed in each stage.
+const KEYS: [&[&str]; 6] = [
+    &[
+        "j", "j", "k", PAGE_DOWN, PAGE_DOWN, "0", BACKSPACE, "]", " ", " ",
+    ],
+    &["G", "k", "k", "h", "l", "l", "h"],
+    // Near the top is an argument, which thousands of nodes use.
+    &["g", "j", "j", "u", "j", PAGE_DOWN, ESCAPE],
+    // Through the inspector, the outline and the IR, and back to the code.
+    &["\t", "\t", "j", "\t", "j", PAGE_DOWN, "\t"],
+    &["d", "d", "z", "z"],
+    // These come last, since they can lead to another stage.
+    &[".", ".", ".", ",", "j"],
+];
+const PAGE_DOWN: &str = "\x1b[6~";
+const ESCAPE: &str = "\x1b";
+const BACKSPACE: &str = "\x7f";
 
 const SAVES: usize = 11;
 /// One save every 15 seconds, for more than eight hours.
@@ -102,15 +121,20 @@ pub(crate) fn day_of_saves(bench: &Bench) {
 
 pub(crate) fn keys(bench: &Bench) {
     let path = bench.write("keys.ll", &inputs::nodes(10_000));
-    for (position, view) in VIEWS.into_iter().enumerate() {
+    for (view, switches) in VIEWS {
         let mut screen = Screen::open(bench, &[&path, "-s", "build"]);
         screen.wait_for("EntryToken");
-        screen.rest(Duration::from_millis(500));
-        for _ in 0..position {
-            screen.press("v");
+        screen.type_text(switches);
+        let mut times = Vec::new();
+        for stage in StageName::STANDARD {
+            screen.type_text(&format!("s{stage}"));
+            times.push(screen.press("\r"));
+            assert!(
+                screen.shows(&format!("[{stage}]")),
+                "{stage} was not reached"
+            );
+            times.extend(KEYS.concat().into_iter().map(|key| screen.press(key)));
         }
-        let keys = KEYS.iter().cycle().take(KEYS.len() * STAGES);
-        let times: Vec<_> = keys.map(|key| screen.press(key)).collect();
         let [median, tail, slowest] = [50, 99, 100].map(|it| percentile(times.clone(), it));
         row(
             &format!("Key to frame, 10,000 nodes, {view}"),

@@ -78,9 +78,25 @@ impl Screen {
         while self.next_frame(quiet).is_some() {}
     }
 
+    pub(crate) fn shows(&self, text: &str) -> bool {
+        self.parser.screen().contents().contains(text)
+    }
+
+    pub(crate) fn type_text(&mut self, text: &str) {
+        for character in text.chars() {
+            self.press(&character.to_string());
+        }
+    }
+
     /// The time from a key to the end of its frame.
     pub(crate) fn press(&mut self, key: &str) -> Duration {
-        self.rest(Duration::from_millis(1));
+        // A frame that a worker's report brings must not be taken for the key's.
+        loop {
+            let was_idle = self.is_idle();
+            if self.next_frame(Duration::from_millis(1)).is_none() && was_idle && self.is_idle() {
+                break;
+            }
+        }
         let pressed = Instant::now();
         self.keyboard.write_all(key.as_bytes()).unwrap();
         self.wait_for("") - pressed
@@ -92,6 +108,14 @@ impl Screen {
         let status = fs::read_to_string(path).unwrap();
         let line = status.lines().find(|line| line.starts_with(field)).unwrap();
         megabytes(line.split_whitespace().nth(1).unwrap().parse().unwrap())
+    }
+
+    /// Whether none of the debugger's threads is running, or waiting for a processor.
+    fn is_idle(&self) -> bool {
+        let folder = format!("/proc/{}/task", self.child.process_id().unwrap());
+        let threads = fs::read_dir(folder).unwrap().flatten();
+        let mut states = threads.flat_map(|it| fs::read_to_string(it.path().join("stat")));
+        !states.any(|state| state.contains(") R "))
     }
 
     fn next_frame(&mut self, patience: Duration) -> Option<Instant> {

@@ -7,10 +7,10 @@ use std::time::Duration;
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
-use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use ratatui::{Frame, Terminal};
 use tempfile::TempDir;
 
 use crate::problem::Problem;
@@ -161,29 +161,46 @@ impl Driver {
 
     /// Does all that the app asks for, and draws it.
     pub(super) fn settle(&mut self) -> &mut Self {
-        let mut effects = self.app.take_effects();
-        while !effects.is_empty() {
-            for effect in effects {
-                match (effect, &mut self.held) {
-                    (Effect::Work(job), Some(held)) => held.push(job),
-                    (Effect::Work(job), None) => {
-                        job.run(&mut |_| {}, &mut |report| self.app.handle_report(report));
-                    }
-                    (Effect::Quit, _) => self.has_quit = true,
-                    (Effect::Copy(text), _) => self.copied = Some(text),
-                    (Effect::Edit(destination), _) => {
-                        self.app.finish_edit(&destination, Ok(()));
-                        self.edited = Some(destination);
-                    }
-                    (Effect::Suspend, _) => {}
+        loop {
+            let effects = self.app.take_effects();
+            if effects.is_empty() {
+                let draw = |frame: &mut Frame<'_>| screen::draw(frame, &mut self.app, &self.theme);
+                self.terminal.draw(draw).unwrap();
+                match self.app.job_for_missing_values() {
+                    Some(job) => self.work(job),
+                    None => return self,
                 }
             }
-            effects = self.app.take_effects();
+            effects.into_iter().for_each(|it| self.carry_out(it));
         }
-        self.terminal
-            .draw(|frame| screen::draw(frame, &mut self.app, &self.theme))
-            .unwrap();
-        self
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Work(job) => self.work(job),
+            Effect::Quit => self.has_quit = true,
+            Effect::Copy(text) => self.copied = Some(text),
+            Effect::Edit(destination) => {
+                self.app.finish_edit(&destination, Ok(()));
+                self.edited = Some(destination);
+            }
+            Effect::Suspend => {}
+        }
+    }
+
+    fn work(&mut self, job: Job) {
+        match &mut self.held {
+            Some(held) => held.push(job),
+            None => job.run(&mut |_| {}, &mut |report| self.app.handle_report(report)),
+        }
+    }
+
+    /// Runs the jobs that were held, and holds no more.
+    pub(super) fn release(&mut self) -> &mut Self {
+        for job in self.held.take().unwrap_or_default() {
+            self.work(job);
+        }
+        self.settle()
     }
 
     pub(super) fn buffer(&self) -> &Buffer {

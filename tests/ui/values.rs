@@ -45,6 +45,25 @@ fn values_follow_the_inputs_through_the_stages() {
 }
 
 #[test]
+fn a_large_block_is_shown_before_its_values_and_never_with_old_ones() {
+    let add = |n| format!("  %x{} = add i32 %x{n}, %x0\n", n + 1);
+    let body = String::from_iter((0..500).map(add));
+    let mut ui = Driver::open(&format!(
+        "define i32 @f(i32 %x0) {{\n{body}  ret i32 %x500\n}}"
+    ));
+    ui.held = Some(Vec::new());
+    ui.press("V").shows("running the block…").lacks("0x0000");
+    ui.press("I").shows("still being run");
+    ui.press("j k )");
+    assert_eq!(ui.held.as_ref().unwrap().len(), 1);
+
+    // The job that waits has the first set of inputs, in which %0 is not zero.
+    ui.release().shows("Inputs  %0=0").is_on("0 0x00000000");
+    give(&mut ui, "%0=3");
+    ui.is_on("add t2, t2 6 0x00000006");
+}
+
+#[test]
 fn a_broken_promise_shows_as_poison_until_selection() {
     let mut ui = Driver::open(ADD_ONE);
     give(&mut ui, "%0=0x7fffffff");

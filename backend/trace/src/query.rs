@@ -3,6 +3,7 @@
 mod follow;
 mod frame;
 mod names;
+mod player;
 mod snapshot;
 
 use std::sync::Arc;

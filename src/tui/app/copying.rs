@@ -1,13 +1,12 @@
 //! Putting what is on the screen on the clipboard.
 
-use dagdbg_trace::{BlockFilter, Format, FunctionTrace, Selection, Stage, State};
+use dagdbg_trace::{BlockFilter, Format, FunctionTrace, Item, Selection, Snapshot, Stage, State};
 
 use super::{App, Effect};
 use crate::tui::action::Action;
 use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
-use crate::tui::search::item_text;
 use crate::tui::theme::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +74,18 @@ impl Clipping {
             Self::Stage(format) => render(explorer, format, None),
         };
         Some(text).filter(|text| !text.is_empty())
+    }
+}
+
+/// An item's line in a dump.
+fn item_text(snapshot: &Snapshot, item: Item) -> Option<String> {
+    match item {
+        Item::Node(dag, id) => {
+            let graph = &snapshot.dag(dag)?.graph;
+            Some(graph.line(graph.node(id)?).to_string())
+        }
+        Item::Instruction(id) => Some(snapshot.instruction(id)?.to_string()),
+        Item::IrLine(_) | Item::AssemblyLine(_) => snapshot.name(item).map(str::to_owned),
     }
 }
 

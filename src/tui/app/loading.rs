@@ -92,6 +92,7 @@ impl App {
             search: Default::default(),
             is_search_lit: false,
             awaits_check: false,
+            is_evaluating: false,
             focus: Pane::Code,
             is_zoomed: false,
             board: Default::default(),
@@ -155,6 +156,7 @@ impl App {
                 self.loading.progress = Some(place);
                 self.take_partial_trace(timeline);
             }
+            (Finding::Evaluated(evaluated), _) => self.take_values(*evaluated),
             (Finding::Reproduced(written), _) => self.take_reproducer(written),
             (Finding::Traced(function, traced), Some(run)) => {
                 run.receive(function, traced.as_ref().ok());
@@ -285,11 +287,13 @@ impl App {
         self.loading.shown = Shown::Whole;
         self.carry_breakpoints(&timeline);
         self.explorer = Explorer::new(timeline);
-        if let Some(explorer) = &mut self.explorer {
+        if let (Some(explorer), Some(run)) = (&mut self.explorer, &self.run) {
             explorer.valuation = valuation;
-        }
-        if let (Some(explorer), Some(bookmark)) = (&mut self.explorer, bookmark) {
-            explorer.restore(bookmark);
+            if let Some(bookmark) = bookmark {
+                explorer.restore(bookmark);
+            }
+            let job = run.job(Interest::default(), Task::LayOut(explorer.stage_views()));
+            self.effects.push(Effect::Work(job));
         }
         self.compare_function();
         self.refresh_popup();

@@ -1,9 +1,11 @@
 //! The list of steps, and breakpoints.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use dagdbg_trace::{Direction, Name, Timeline};
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::App;
@@ -14,38 +16,43 @@ use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker, Subset};
 use crate::tui::theme::Role;
 
-/// A longer name pushes its own row's next column aside, and not everyone's.
-const MAX_COLUMN_WIDTH: usize = 16;
+/// That of `twoaddressinstruction`. A longer name pushes its own row's next column aside, and not
+/// everyone's.
+const MAX_COLUMN_WIDTH: usize = 21;
+
+type Counts<'a> = FxHashMap<&'a Name, usize>;
 
 impl App {
     pub(super) fn step_picker(&self) -> Option<Picker> {
         let explorer = self.explorer.as_ref()?;
-        let steps: Vec<_> = explorer.all_steps().collect();
-        let stage_width = column_width(steps.iter().map(|&taken| stage_name(taken)));
-        let rule_width = column_width(steps.iter().map(|&taken| rule_name(taken)));
-        let entry = |&taken: &TakenStep<'_>| {
-            let (stage, rule) = (stage_name(taken), rule_name(taken));
-            let topic = taken.topic().map(|it| it.to_string()).unwrap_or_default();
-            Entry {
-                name: format!("{stage:stage_width$}  {rule:rule_width$}  {topic}"),
+        let stage_width = column_width(explorer.all_steps().map(stage_name));
+        let rule_width = column_width(explorer.all_steps().map(rule_name));
+        let conditions = [Breakpoint::on_node(explorer), Breakpoint::on_rule(explorer)];
+        let with_subset = |condition: Breakpoint| {
+            let subset = Subset::named(format!("{} {condition}", condition.kind()));
+            (condition, subset)
+        };
+        let mut subsets: Vec<_> = conditions.into_iter().flatten().map(with_subset).collect();
+        // Reading what a step changed is the slow part, so all is asked of it in one visit.
+        let mut entries = Vec::new();
+        for taken in explorer.all_steps() {
+            for (condition, subset) in &mut subsets {
+                subset
+                    .entries
+                    .extend(condition.stops_at(taken).then_some(entries.len()));
+            }
+            entries.push(Entry {
+                name: step_name(taken, stage_width, rule_width),
                 detail: sign(self.stops_at(taken)).with(Role::Dim, &taken.step.reason),
                 action: Action::GoToStep(taken.moment),
-            }
-        };
-        let subset = |condition: Breakpoint| Subset {
-            label: format!("{} {condition}", condition.kind()),
-            entries: (0..steps.len())
-                .filter(|&position| condition.stops_at(steps[position]))
-                .collect(),
-        };
-        let conditions = [Breakpoint::on_node(explorer), Breakpoint::on_rule(explorer)];
+            });
+        }
         let current = match explorer.step() {
             Some(_) => Some(explorer.moment()),
             None => explorer.find_step(Direction::Forwards, |_| true),
         };
-        let entries = steps.iter().map(entry).collect();
         let picker = Picker::new("Steps", entries, current.map(Action::GoToStep));
-        Some(picker.in_order(conditions.into_iter().flatten().map(subset)))
+        Some(picker.in_order(subsets.into_iter().map(|(_, subset)| subset)))
     }
 
     /// Offers what is under the cursor, then what is set, then all else that a step would stop at.
@@ -57,12 +64,8 @@ impl App {
             Breakpoint::on_opcode(explorer),
         ];
         let near = at_cursor.iter().flatten().chain(&self.breakpoints);
-        let near = near.map(|breakpoint| {
-            let stops = explorer.all_steps().filter(|&it| breakpoint.stops_at(it));
-            (breakpoint.clone(), stops.count())
-        });
         let mut entries: Vec<Entry> = Vec::new();
-        for (breakpoint, stops) in near.chain(rules_and_opcodes(explorer)) {
+        for (breakpoint, stops) in count_stops(explorer, near) {
             let entry = self.breakpoint_entry(breakpoint, stops);
             if entries.iter().all(|other| other.action != entry.action) {
                 entries.push(entry);
@@ -116,23 +119,43 @@ impl App {
     }
 }
 
-/// Each with the number of steps that it stops at.
-fn rules_and_opcodes(explorer: &Explorer) -> impl Iterator<Item = (Breakpoint, usize)> {
-    let mut rules = BTreeMap::<Name, usize>::new();
-    let mut opcodes = BTreeMap::<Name, usize>::new();
+/// Some breakpoints, and then one for each rule and each opcode, with the number of steps that
+/// each stops at.
+fn count_stops<'a>(
+    explorer: &Explorer,
+    first: impl Iterator<Item = &'a Breakpoint>,
+) -> Vec<(Breakpoint, usize)> {
+    let mut first: Vec<_> = first.map(|breakpoint| (breakpoint.clone(), 0)).collect();
+    let (mut rules, mut opcodes) = (Counts::default(), Counts::default());
+    let mut touched = Vec::new();
     for taken in explorer.all_steps() {
-        if let Some(rule) = &taken.step.rule {
-            *rules.entry(rule.clone()).or_default() += 1;
+        for (breakpoint, stops) in &mut first {
+            *stops += usize::from(breakpoint.stops_at(taken));
         }
-        for opcode in BTreeSet::from_iter(taken.opcodes()) {
+        if let Some(rule) = &taken.step.rule {
+            *rules.entry(rule).or_default() += 1;
+        }
+        touched.extend(taken.opcodes());
+        touched.sort_unstable();
+        touched.dedup();
+        for opcode in touched.drain(..) {
             *opcodes.entry(opcode).or_default() += 1;
         }
     }
-    let rules = rules.into_iter();
-    let opcodes = opcodes.into_iter();
-    rules
-        .map(|(rule, stops)| (Breakpoint::Rule(rule), stops))
-        .chain(opcodes.map(|(opcode, stops)| (Breakpoint::Opcode(opcode), stops)))
+    let by_name = |counts: Counts<'_>, kind: fn(Name) -> Breakpoint| {
+        let sorted = BTreeMap::from_iter(counts).into_iter();
+        Vec::from_iter(sorted.map(|(name, stops)| (kind(name.clone()), stops)))
+    };
+    first.extend(by_name(rules, Breakpoint::Rule));
+    first.extend(by_name(opcodes, Breakpoint::Opcode));
+    first
+}
+
+/// `isel  ADDI  t4 add`, in columns.
+fn step_name(taken: TakenStep<'_>, stage_width: usize, rule_width: usize) -> String {
+    let (stage, rule) = (stage_name(taken), rule_name(taken));
+    let topic = fmt::from_fn(|f| taken.topic().map_or(Ok(()), |topic| topic.fmt(f)));
+    format!("{stage:stage_width$}  {rule:rule_width$}  {topic}")
 }
 
 fn stage_name(taken: TakenStep<'_>) -> &str {

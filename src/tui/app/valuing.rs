@@ -6,7 +6,10 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::{App, Popup};
+use crate::producer::Interest;
 use crate::tui::explorer::Explorer;
+use crate::tui::valuation::Evaluated;
+use crate::tui::worker::{Job, Task};
 
 /// A block's inputs while they are being typed.
 pub(in crate::tui) struct InputsPrompt {
@@ -16,7 +19,26 @@ pub(in crate::tui) struct InputsPrompt {
     pub(in crate::tui) complaint: Option<String>,
 }
 
+/// Why a large block's inputs cannot be typed yet.
+const STILL_RUNNING: &str = "this block is still being run";
+
 impl App {
+    /// The job that gets the values which the last frame lacked. There is one at a time, so that a
+    /// held key leaves no backlog.
+    pub(in crate::tui) fn job_for_missing_values(&mut self) -> Option<Job> {
+        let work = self.explorer.as_mut()?.valuation.as_mut()?.take_missing()?;
+        let run = self.run.as_ref().filter(|_| !self.is_evaluating)?;
+        self.is_evaluating = true;
+        Some(run.job(Interest::default(), Task::Evaluate(work)))
+    }
+
+    pub(super) fn take_values(&mut self, evaluated: Evaluated) {
+        self.is_evaluating = false;
+        if let Some(explorer) = &mut self.explorer {
+            explorer.receive_values(evaluated);
+        }
+    }
+
     pub(super) fn toggle_values(&mut self) {
         let was_on = self.explorer.as_mut().and_then(|it| it.valuation.take());
         if was_on.is_none() {
@@ -51,23 +73,25 @@ impl App {
     }
 
     pub(super) fn ask_for_inputs(&mut self) {
-        let shown = self.show_values().and_then(|explorer| {
-            let dag = explorer.dag()?;
-            let inputs = explorer.valuation.as_ref()?.inputs(dag);
-            Some((dag, inputs.with_values(explorer.values(dag)?.inputs())))
-        });
-        match shown.map(|(dag, inputs)| (dag, inputs.to_string())) {
-            Some((_, text)) if text.is_empty() => {
+        let Some(explorer) = self.show_values() else {
+            return;
+        };
+        let (Some(dag), Some(valuation)) = (explorer.dag(), &explorer.valuation) else {
+            return;
+        };
+        match explorer.values(dag) {
+            None => self.notice = Some(STILL_RUNNING.to_owned()),
+            Some(values) if values.inputs().is_empty() => {
                 self.notice = Some("this block has no inputs".to_owned());
             }
-            Some((dag, text)) => {
+            Some(values) => {
+                let inputs = valuation.inputs(dag).with_values(values.inputs());
                 self.popup = Some(Popup::Inputs(InputsPrompt {
                     dag,
-                    input: Input::new(text),
+                    input: Input::new(inputs.to_string()),
                     complaint: None,
                 }));
             }
-            None => {}
         }
     }
 
@@ -91,8 +115,10 @@ impl App {
 impl InputsPrompt {
     fn accept(&self, explorer: &mut Explorer) -> Result<(), String> {
         // A save may have taken the block away while its inputs were typed.
+        let frame = &explorer.view().frame;
+        frame.after().dag(self.dag).ok_or("this block is gone")?;
         let shown = explorer.values(self.dag).zip(explorer.valuation.as_mut());
-        let (values, valuation) = shown.ok_or("this block is gone")?;
+        let (values, valuation) = shown.ok_or(STILL_RUNNING)?;
         let inputs = valuation.inputs(self.dag);
         let inputs = inputs.with_text(self.input.value(), values.inputs());
         valuation.give(self.dag, inputs.map_err(|error| error.to_string())?);

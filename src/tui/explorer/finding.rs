@@ -102,17 +102,16 @@ impl Explorer {
                 Direction::Forwards => (here + distance) % count,
                 Direction::Backwards => (here + count - distance) % count,
             };
-            let frame = self.timeline.frame(Moment::after(stage), None);
-            let view = View::new(&self.timeline, frame, &self.options);
+            let view = self.stage_views.get(stage, &self.options);
             let rows = self.matching_rows(&view, search);
             (!rows.is_empty()).then_some((view, rows))
         })
     }
 
     fn matching_rows(&self, view: &View, search: &Search) -> Vec<usize> {
-        let matches = |item| search.matches(self.timeline.trace(), &view.frame, item);
+        let mut matches = search.matcher(self.timeline.trace(), &view.frame);
         let rows = 0..view.rows.len();
-        rows.filter(|&row| view.rows[row].item().is_some_and(matches))
+        rows.filter(|&row| view.rows[row].item().is_some_and(&mut matches))
             .collect()
     }
 }

@@ -9,8 +9,13 @@ impl Explorer {
     /// Shows another moment, with the cursor on what became of the anchor.
     pub(super) fn show(&mut self, moment: Moment) {
         let offset = self.screen_offset();
-        let frame = self.timeline.frame(moment, Some(&self.view.frame));
-        let mut view = View::new(&self.timeline, frame, &self.options);
+        let mut view = match moment.step {
+            None => self.stage_views.get(moment.stage, &self.options),
+            Some(_) => {
+                let frame = self.timeline.frame(moment, Some(&self.view.frame));
+                View::new(&self.timeline, frame, &self.options)
+            }
+        };
         view.inherit_folds(&self.view);
         self.view = view;
         self.follow_anchor();

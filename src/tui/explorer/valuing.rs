@@ -1,12 +1,12 @@
 //! The values of the nodes in view.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use dagdbg_check::Values;
-use dagdbg_trace::{DagId, Item, Node, Snapshot, State};
+use dagdbg_check::{Split, Values};
+use dagdbg_trace::{DagId, Item, Node, NodeId, Snapshot, State};
 
 use super::Explorer;
-use crate::tui::valuation::Reading;
+use crate::tui::valuation::{Evaluated, Half, Reading};
 
 impl Explorer {
     /// The DAG that the cursor is in, if DAGs are shown.
@@ -21,13 +21,13 @@ impl Explorer {
         })
     }
 
-    /// The values of a block as it is shown, if values are.
-    pub(in crate::tui) fn values(&self, dag: DagId) -> Option<Rc<Values>> {
+    /// The values of a block as it is shown, if values are on and have come.
+    pub(in crate::tui) fn values(&self, dag: DagId) -> Option<Arc<Values>> {
         self.values_in(self.view.frame.after(), dag)
     }
 
     /// The same for the DAG that has a node, which is the one before if the node was removed.
-    pub(in crate::tui) fn values_around(&self, item: Item) -> Option<Rc<Values>> {
+    pub(in crate::tui) fn values_around(&self, item: Item) -> Option<Arc<Values>> {
         let Item::Node(dag, _) = item else {
             return None;
         };
@@ -41,8 +41,22 @@ impl Explorer {
         Reading::of(&before, node, 0).filter(|old| !old.word.allows(&now.word))
     }
 
-    fn values_in(&self, snapshot: &Snapshot, dag: DagId) -> Option<Rc<Values>> {
+    /// The value that a node is a half of.
+    pub(in crate::tui) fn split(&self, dag: DagId, node: NodeId) -> Option<Split> {
+        let state = self.view.frame.holding(Item::Node(dag, node)).dag(dag)?;
+        let stage = self.moment().stage;
+        let half = Half { dag, node, stage };
+        self.valuation.as_ref()?.split(&self.timeline, state, half)
+    }
+
+    pub(in crate::tui) fn receive_values(&mut self, evaluated: Evaluated) {
+        if let Some(valuation) = &mut self.valuation {
+            valuation.receive(&self.timeline, evaluated);
+        }
+    }
+
+    fn values_in(&self, snapshot: &Snapshot, dag: DagId) -> Option<Arc<Values>> {
         let valuation = self.valuation.as_ref()?;
-        Some(valuation.values(self.timeline.trace(), snapshot.dag(dag)?))
+        valuation.values(&self.timeline, snapshot.dag(dag)?)
     }
 }

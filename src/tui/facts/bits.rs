@@ -9,7 +9,7 @@ use crate::tui::theme::Role;
 /// A longer run of like bits is written with its length.
 const MAX_RUN: usize = 8;
 
-pub(super) fn facts(state: &DagState, node: &Node) -> Vec<Fact> {
+pub(super) fn facts(state: &DagState, node: &Node) -> Vec<Fact<'static>> {
     let all = &state.known_bits;
     let first = all.partition_point(|(value, _)| value.node < node.id);
     let mut facts = Vec::new();

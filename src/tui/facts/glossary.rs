@@ -31,7 +31,7 @@ static GLOSSARY: LazyLock<Glossary> = LazyLock::new(|| {
 });
 
 /// About a node's opcode, and each of its flags.
-pub(super) fn of_node(node: &Node) -> Vec<Fact> {
+pub(super) fn of_node(node: &Node) -> Vec<Fact<'static>> {
     let opcode = match node.kind {
         OpcodeKind::Target => Some(
             "The target's own node. Only its lowering makes it, and only its patterns select it.",
@@ -47,7 +47,7 @@ pub(super) fn of_node(node: &Node) -> Vec<Fact> {
     lines.map(|line| Section::Meaning.fact(line)).collect()
 }
 
-pub(super) fn of_stage(stage: &StageName) -> Option<Fact> {
+pub(super) fn of_stage(stage: &StageName) -> Option<Fact<'static>> {
     let text = GLOSSARY.stages.get(stage.as_str())?;
     Some(Section::Stage.fact(Phrase::of(Role::Dim, text)))
 }

@@ -10,7 +10,7 @@ use crate::tui::theme::Role;
 /// Longer names of stages are cut, to leave room for the item.
 const STAGE_WIDTH: usize = 9;
 
-pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact> {
+pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact<'static>> {
     let history = timeline.history(here);
     let current = history
         .iter()

@@ -12,7 +12,7 @@ use crate::tui::explorer::Explorer;
 use crate::tui::notation;
 use crate::tui::theme::Role;
 
-pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact>> {
+pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'_>>> {
     let frame = &explorer.view().frame;
     let item = Item::Instruction(id);
     let snapshot = frame.holding(item);
@@ -33,11 +33,8 @@ pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact>>
         }
         facts.push(Section::Operands.link(text, source.map(spot)));
     }
-    let results: Vec<_> = registers(instruction, Access::Write).collect();
-    for (_, user) in code.instructions() {
-        if registers(user, Access::Read).any(|register| results.contains(&register)) {
-            facts.push(Section::Uses.link(notation::instruction(user), Some(spot(user))));
-        }
+    for user in users(code, instruction) {
+        facts.push(Section::Uses.lazy_link(|| notation::instruction(user), spot(user)));
     }
     if frame.mark(item) == Some(Mark::Changed) {
         let old = frame.before()?.instruction(id)?;
@@ -71,6 +68,16 @@ fn virtual_register(operand: &MachineOperand, access: Access) -> Option<u32> {
     }
 }
 
+fn users<'a>(code: &'a MachineFunction, instruction: &Instruction) -> Vec<&'a Instruction> {
+    let results: Vec<_> = registers(instruction, Access::Write).collect();
+    if results.is_empty() {
+        return Vec::new();
+    }
+    let reads = |user: &&Instruction| registers(user, Access::Read).any(|it| results.contains(&it));
+    let all = code.instructions().map(|(_, instruction)| &**instruction);
+    all.filter(reads).collect()
+}
+
 /// The instruction that an operand leads to: the start of a block, or a register's definition.
 /// Of several definitions, it is the last one above the user, or else the first.
 fn source<'a>(
@@ -86,11 +93,13 @@ fn source<'a>(
         return block.instructions.first().map(AsRef::as_ref);
     }
     let register = virtual_register(operand, Access::Read)?;
-    let all = || code.instructions().map(|(_, instruction)| &**instruction);
+    let instructions = code.blocks.iter().flat_map(|block| &block.instructions);
+    let all = instructions.map(AsRef::as_ref);
     let defines = |other: &&Instruction| registers(other, Access::Write).any(|it| it == register);
-    let above = all()
-        .take_while(|other| other.id != user)
-        .filter(defines)
-        .last();
-    above.or_else(|| all().find(defines))
+    let mut above = all
+        .clone()
+        .rev()
+        .skip_while(|other| other.id != user)
+        .skip(1);
+    above.find(defines).or_else(|| all.clone().find(defines))
 }

@@ -3,7 +3,7 @@
 use dagdbg_check::Values;
 use dagdbg_trace::{
     DagId, DagState, Detail, EdgeKind, Graph, Item, Mark, Node, NodeId, OpcodeKind, ResultType,
-    Spot, TargetInfo, TypeAction, Unit, ValueType,
+    Spot, TargetInfo, TypeAction, Unit, Use, ValueType,
 };
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,7 @@ use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 use crate::tui::valuation::Reading;
 
-pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<Fact>> {
+pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<Fact<'_>>> {
     let (trace, frame) = (explorer.timeline().trace(), &explorer.view().frame);
     let item = Item::Node(dag, id);
     let state = frame.holding(item).dag(dag)?;
@@ -88,7 +88,7 @@ fn operands(
     node: &Node,
     values: Option<&Values>,
     spot: &dyn Fn(NodeId) -> Spot,
-) -> Vec<Fact> {
+) -> Vec<Fact<'static>> {
     let operands = node.operands.iter().enumerate().map(|(index, &value)| {
         let text = numbered(index).then(edge(graph.edge_kind(value)));
         let Some(operand) = graph.node(value.node) else {
@@ -111,16 +111,10 @@ fn operands(
     operands.collect()
 }
 
-fn uses(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fact> {
-    let uses = graph.uses(node.id).iter().filter_map(|used| {
-        let user = graph.node(used.user)?;
-        let kind = graph.edge_kind(*user.operands.get(used.operand as usize)?);
-        let mut text = edge(kind).then(notation::node_name(user));
-        text.push(Role::Dim, format_args!(", op {}", used.operand));
-        if used.result > 0 && kind == EdgeKind::Data {
-            text.push(Role::Dim, format_args!(", of result {}", used.result));
-        }
-        Some(Section::Uses.link(text, Some(spot(used.user))))
+fn uses<'a>(graph: &'a Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fact<'a>> {
+    let uses = graph.uses(node.id).iter().map(|&used| {
+        let text = move || use_text(graph, used).unwrap_or_default();
+        Section::Uses.lazy_link(text, spot(used.user))
     });
     let mut facts: Vec<_> = uses.collect();
     if graph.root().is_some_and(|root| root.node == node.id) {
@@ -131,30 +125,41 @@ fn uses(graph: &Graph, node: &Node, spot: &dyn Fn(NodeId) -> Spot) -> Vec<Fact> 
     facts
 }
 
-fn schedule(state: &DagState, id: NodeId, spot: &dyn Fn(NodeId) -> Spot) -> Option<Vec<Fact>> {
+fn use_text(graph: &Graph, used: Use) -> Option<Phrase> {
+    let user = graph.node(used.user)?;
+    let kind = graph.edge_kind(*user.operands.get(used.operand as usize)?);
+    let mut text = edge(kind).then(notation::node_name(user));
+    text.push(Role::Dim, format_args!(", op {}", used.operand));
+    if used.result > 0 && kind == EdgeKind::Data {
+        text.push(Role::Dim, format_args!(", of result {}", used.result));
+    }
+    Some(text)
+}
+
+fn schedule<'a>(
+    state: &'a DagState,
+    id: NodeId,
+    spot: &dyn Fn(NodeId) -> Spot,
+) -> Option<Vec<Fact<'a>>> {
     let units = &state.schedule.as_ref()?.units;
     let unit = units.iter().find(|unit| unit.nodes.contains(&id))?;
-    let summary = Phrase::of(Role::Label, unit.id).with(
-        Role::Dim,
-        format_args!(" depth {}, height {}", unit.depth, unit.height),
-    );
-    let neighbour = |word: &str, kind, other: &Unit| {
+    let measures = format_args!(" depth {}, height {}", unit.depth, unit.height);
+    let summary = Phrase::of(Role::Label, unit.id).with(Role::Dim, measures);
+    let neighbour = |word: &'static str, kind, other: &'a Unit| {
         let node = state.graph.node(*other.nodes.last()?)?;
-        let text = Phrase::of(Role::Dim, word)
-            .then(edge(kind))
-            .with(Role::Label, other.id);
-        let text = text.with(Role::Text, ' ').then(notation::node_name(node));
-        Some(Section::Schedule.link(text, Some(spot(node.id))))
+        let text = move || {
+            let text = Phrase::of(Role::Dim, word).then(edge(kind));
+            let text = text.with(Role::Label, other.id).with(Role::Text, ' ');
+            text.then(notation::node_name(node))
+        };
+        Some(Section::Schedule.lazy_link(text, spot(node.id)))
     };
     let mut facts = vec![Section::Schedule.fact(summary)];
     let by_id: FxHashMap<_, _> = units.iter().map(|unit| (unit.id, unit)).collect();
     let waits = unit.predecessors.iter();
     facts.extend(waits.filter_map(|edge| neighbour("after  ", edge.kind, by_id.get(&edge.unit)?)));
     for other in units {
-        let feeds = other
-            .predecessors
-            .iter()
-            .filter(|edge| edge.unit == unit.id);
+        let feeds = other.predecessors.iter().filter(|it| it.unit == unit.id);
         facts.extend(feeds.filter_map(|edge| neighbour("before ", edge.kind, other)));
     }
     Some(facts)

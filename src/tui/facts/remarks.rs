@@ -7,7 +7,7 @@ use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 
-pub(super) fn facts(explorer: &Explorer, spot: Spot) -> Vec<Fact> {
+pub(super) fn facts(explorer: &Explorer, spot: Spot) -> Vec<Fact<'static>> {
     let timeline = explorer.timeline();
     let step = explorer.step().or_else(|| timeline.cause(spot));
     let notes = step

@@ -1,6 +1,5 @@
 //! A node's value on the inputs that are in force.
 
-use dagdbg_check::Split;
 use dagdbg_trace::{DagId, EdgeKind, Item, Node, ResultType, TypeAction};
 
 use super::{Fact, Section};
@@ -9,7 +8,7 @@ use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 use crate::tui::valuation::Reading;
 
-pub(super) fn facts(explorer: &Explorer, dag: DagId, node: &Node) -> Vec<Fact> {
+pub(super) fn facts(explorer: &Explorer, dag: DagId, node: &Node) -> Vec<Fact<'static>> {
     let Some(values) = explorer.values_around(Item::Node(dag, node.id)) else {
         return Vec::new();
     };
@@ -60,11 +59,7 @@ fn is_expanded(explorer: &Explorer, ty: &ResultType) -> bool {
 
 /// The value that a node is a half of, and the other half.
 fn whole(explorer: &Explorer, dag: DagId, node: &Node) -> Option<Vec<Phrase>> {
-    let (trace, inputs) = (
-        explorer.timeline().trace(),
-        explorer.valuation.as_ref()?.inputs(dag),
-    );
-    let split = Split::of(trace, (dag, node.id), explorer.moment().stage, &inputs)?;
+    let split = explorer.split(dag, node.id)?;
     let [low, high] = split.whole.halves();
     let (own, other, word) = match split.halves[0].node == node.id {
         true => ("low", "high", high),

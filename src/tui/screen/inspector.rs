@@ -17,37 +17,35 @@ const MAX_LINES_PER_FACT: usize = 8;
 /// From this height, there is room for a blank line between sections.
 const ROOMY: u16 = 20;
 
-/// A line of the pane, with the position of the fact that it is part of.
-type Line = (Phrase, Option<usize>);
+/// A line of the pane.
+struct Line {
+    /// The position of the fact that it is part of.
+    fact: Option<usize>,
+    /// Without one, it has all of its fact's text.
+    text: Option<Phrase>,
+}
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     let has_focus = app.focus == Pane::Inspector;
     let explorer = app.explorer.as_ref();
-    let inner = canvas.pane(
-        area,
-        explorer.and_then(title).unwrap_or_default(),
-        has_focus,
-    );
+    let title = explorer.and_then(title).unwrap_or_default();
+    let inner = canvas.pane(area, title, has_focus);
     let facts = explorer.map(facts::gather).unwrap_or_default();
-    let links: Vec<_> = facts.iter().map(|fact| fact.link).collect();
-    let text_area = inner.inner(Margin::new(1, 0));
-    let mut lines = lines(facts, text_area);
+    let mut lines = lines(&facts, inner.inner(Margin::new(1, 0)));
 
-    app.fact = app.fact.min(links.len().saturating_sub(1));
-    let cursor = lines
-        .iter()
-        .rposition(|(_, fact)| *fact == Some(app.fact))
-        .unwrap_or(0);
-    let window = app
-        .fact_scroll
-        .window(cursor, lines.len(), inner.height.into());
+    app.fact = app.fact.min(facts.len().saturating_sub(1));
+    let cursor = lines.iter().rposition(|line| line.fact == Some(app.fact));
+    let scroll = &mut app.fact_scroll;
+    let window = scroll.window(cursor.unwrap_or(0), lines.len(), inner.height.into());
     canvas.scrollbar(inner, &window, lines.len());
-    for ((text, fact), row) in lines.drain(window).zip(inner.rows()) {
-        canvas.write(row.inner(Margin::new(1, 0)), text);
-        if has_focus && fact == Some(app.fact) {
+    for (line, row) in lines.drain(window).zip(inner.rows()) {
+        let fact = line.fact.map(|position| &facts[position]);
+        let text = line.text.or_else(|| fact.map(Fact::text));
+        canvas.write(row.inner(Margin::new(1, 0)), text.unwrap_or_default());
+        if has_focus && line.fact == Some(app.fact) {
             canvas.tint(row, Role::Cursor);
         }
-        canvas.on_click(row, fact.and_then(|fact| links[fact]).map(Action::Jump));
+        canvas.on_click(row, fact.and_then(|fact| fact.link).map(Action::Jump));
     }
 }
 
@@ -59,27 +57,28 @@ fn title(explorer: &Explorer) -> Option<Phrase> {
     })
 }
 
-fn lines(facts: Vec<Fact>, area: Rect) -> Vec<Line> {
-    let width = usize::from(area.width);
+fn lines(facts: &[Fact<'_>], area: Rect) -> Vec<Line> {
+    let line = |fact, text| Line { fact, text };
     let mut lines = Vec::new();
     // The results need no heading; they stand right under the title.
     let mut section = Section::Results;
-    for (position, fact) in facts.into_iter().enumerate() {
+    for (position, fact) in facts.iter().enumerate() {
         if fact.section != section {
             section = fact.section;
             if area.height >= ROOMY && !lines.is_empty() {
-                lines.push((Phrase::default(), None));
+                lines.push(line(None, None));
             }
-            lines.push((Phrase::of(Role::Heading, section.title()), None));
+            lines.push(line(None, Some(Phrase::of(Role::Heading, section.title()))));
         }
         // What can be followed stays on one line, so that the lists are easy to scan.
-        let height = if fact.link.is_some() {
-            1
+        if fact.link.is_some() {
+            lines.push(line(Some(position), None));
         } else {
-            MAX_LINES_PER_FACT
-        };
-        let wrapped = fact.text.wrapped(width, 2, height);
-        lines.extend(wrapped.into_iter().map(|text| (text, Some(position))));
+            let wrapped = fact
+                .text()
+                .wrapped(area.width.into(), 2, MAX_LINES_PER_FACT);
+            lines.extend(wrapped.into_iter().map(|it| line(Some(position), Some(it))));
+        }
     }
     lines
 }

@@ -30,7 +30,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
         };
         let edge = part(line, line.width.saturating_sub(1).into(), 1);
         if let Some(search) = app.lit_search()
-            && search.matches(trace, &view.frame, item)
+            && search.matcher(trace, &view.frame)(item)
         {
             underline(canvas, line, &search.query);
             canvas.write(edge, Phrase::of(Role::Warning, '•'));

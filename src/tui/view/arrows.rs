@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use dagdbg_trace::{Item, MachineOperand, Snapshot, State};
+use dagdbg_trace::{Item, MachineFunction, MachineOperand, Snapshot, State};
 use rustc_hash::FxHashMap;
 
-use super::{Row, Subject};
+use super::{Row, RowsOfItems, Subject};
 
 /// Arrows that find no free lane are left out, the longest first.
 const MAX_LANES: usize = 5;
@@ -27,9 +27,9 @@ struct Arrow {
 }
 
 impl Arrows {
-    pub(super) fn new(snapshot: &Snapshot, rows: &[Row]) -> Self {
+    pub(super) fn new(snapshot: &Snapshot, rows: &[Row], rows_of_items: &RowsOfItems) -> Self {
         let branches = match snapshot.state() {
-            State::Machine(_) => machine_branches(snapshot, rows),
+            State::Machine(code) => machine_branches(code, rows, rows_of_items),
             State::Assembly(_) => assembly_branches(snapshot, rows),
             _ => return Self::default(),
         };
@@ -103,21 +103,23 @@ fn crossing(lane: &Lane, first: usize, last: usize) -> Option<&Arrow> {
 }
 
 /// Pairs of rows: a branch, and the heading of the block that it names.
-fn machine_branches(snapshot: &Snapshot, rows: &[Row]) -> Vec<(usize, usize)> {
+fn machine_branches(
+    code: &MachineFunction,
+    rows: &[Row],
+    rows_of_items: &RowsOfItems,
+) -> Vec<(usize, usize)> {
     let subjects = rows.iter().map(|row| row.subject).zip(0..);
     let is_heading = |(subject, _): &(Subject, usize)| matches!(subject, Subject::Block(_));
-    let headings: FxHashMap<_, _> = subjects.clone().filter(is_heading).collect();
+    let headings: FxHashMap<_, _> = subjects.filter(is_heading).collect();
     let mut branches = Vec::new();
-    for (subject, source) in subjects {
-        let Subject::Item(Item::Instruction(id)) = subject else {
-            continue;
-        };
-        // A PHI's blocks are where control comes from.
-        let branch = snapshot.instruction(id).filter(|code| code.opcode != "PHI");
-        for operand in branch.iter().flat_map(|code| &code.operands) {
+    // A PHI's blocks are where control comes from.
+    let instructions = code.blocks.iter().flat_map(|block| &block.instructions);
+    for instruction in instructions.filter(|it| it.opcode != "PHI") {
+        for operand in &instruction.operands {
             if let MachineOperand::Block(number) = operand {
+                let source = rows_of_items.get(&Item::Instruction(instruction.id));
                 let target = headings.get(&Subject::Block(*number));
-                branches.extend(target.map(|&target| (source, target)));
+                branches.extend(source.map(|&row| row as usize).zip(target.copied()));
             }
         }
     }

@@ -1,18 +1,20 @@
-//! The rows of a DAG, which read from top to bottom like a program.
-//!
-//! A node stands at the top level, after all that it uses, unless it is a plain value with one
-//! use. Such a node nests under its user. Leaves get no row; they are written inside their users.
+//! The rows of DAGs and of their schedules. A removed node stays just above what it became.
+
+mod forest;
+mod suspects;
+
+use std::sync::Arc;
 
 use dagdbg_trace::{
-    BlockFilter, BlockNumber, DagId, DagState, EdgeKind, Frame, Graph, Item, Node, NodeId,
-    Relation, Schedule, Spot, Timeline,
+    BlockFilter, BlockNumber, DagId, DagState, Frame, Graph, Item, Mark, Node, NodeId, Relation,
+    Schedule, Spot, Timeline,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Row, Subject};
+use forest::Forest;
+use suspects::Suspects;
 
-/// A value that would nest deeper starts a tree of its own.
-const MAX_DEPTH: usize = 6;
 /// Ends the search for a replacement where rewrites loop.
 const MAX_REPLACEMENTS: usize = 64;
 
@@ -26,7 +28,8 @@ pub(super) fn rows(
     let is_wanted =
         |state: &&DagState| filter.is_none_or(|filter| filter.matches(trace, state.dag));
     let dags: Vec<_> = dags.iter().filter(is_wanted).collect();
-    let mut rows = Vec::new();
+    let mut rows = Vec::with_capacity(dags.iter().map(|it| it.graph.nodes().len()).sum());
+    let empty = Graph::default();
     for state in &dags {
         let block = trace
             .dags
@@ -34,11 +37,17 @@ pub(super) fn rows(
             .map(|block| block.number);
         let heading = block.filter(|_| dags.len() > 1);
         rows.extend(heading.map(|number| Row::new(Subject::Block(number), 0, block)));
+        let before = match frame.before() {
+            Some(before) => before.dag(state.dag).map_or(&empty, |old| &old.graph),
+            None => &state.graph,
+        };
         let builder = Builder {
             timeline,
             frame,
             dag: state.dag,
             graph: &state.graph,
+            before,
+            suspects: Suspects::between(before, &state.graph),
             block,
             depth: usize::from(heading.is_some()),
         };
@@ -55,18 +64,24 @@ struct Builder<'a> {
     frame: &'a Frame,
     dag: DagId,
     graph: &'a Graph,
+    /// The same DAG before this stage or step.
+    before: &'a Graph,
+    suspects: Suspects<'a>,
     block: Option<BlockNumber>,
     depth: usize,
 }
 
 impl Builder<'_> {
     fn row(&self, id: NodeId, depth: usize) -> Row {
-        Row::marked(
-            self.frame,
-            Item::Node(self.dag, id),
-            self.depth + depth,
-            self.block,
-        )
+        let item = Item::Node(self.dag, id);
+        let is_suspect = self.suspects.new.contains(&id);
+        let mark = is_suspect.then(|| self.frame.mark(item)).flatten();
+        Row::of_item(item, self.depth + depth, self.block, mark)
+    }
+
+    fn removed_row(&self, id: NodeId, depth: usize) -> Row {
+        let item = Item::Node(self.dag, id);
+        Row::of_item(item, self.depth + depth, self.block, Some(Mark::Removed))
     }
 
     fn push_schedule(&self, schedule: &Schedule, rows: &mut Vec<Row>) {
@@ -79,27 +94,15 @@ impl Builder<'_> {
     }
 
     fn push_trees(&self, rows: &mut Vec<Row>) {
-        let order = program_order(self.graph);
-        let depths = depths(self.graph, &order);
         let mut removed = self.removed_by_host();
         let mut push_removed = |host, depth, rows: &mut Vec<Row>| {
             let ids = removed.remove(&host).unwrap_or_default();
-            rows.extend(ids.into_iter().rev().map(|id| self.row(id, depth)));
+            rows.extend(ids.into_iter().rev().map(|id| self.removed_row(id, depth)));
         };
-        for &top in order.iter().filter(|node| depths[&node.id] == 0) {
-            let mut stack = vec![top];
-            while let Some(node) = stack.pop() {
-                let depth = depths[&node.id];
-                push_removed(Some(node.id), depth, rows);
-                rows.push(self.row(node.id, depth));
-                let operands = node.operands.iter().rev().map(|operand| operand.node);
-                let nested = operands.filter(|id| depths.get(id) == Some(&(depth + 1)));
-                stack.extend(
-                    nested
-                        .filter_map(|id| self.graph.node(id))
-                        .map(AsRef::as_ref),
-                );
-            }
+        let root = self.graph.root().map(|root| root.node);
+        for (id, depth) in Forest::new(self.graph.nodes()).trees(root) {
+            push_removed(Some(id), depth, rows);
+            rows.push(self.row(id, depth));
         }
         push_removed(None, 0, rows);
     }
@@ -108,25 +111,19 @@ impl Builder<'_> {
     /// replaced them, or else their nearest user.
     fn removed_by_host(&self) -> FxHashMap<Option<NodeId>, Vec<NodeId>> {
         let mut removed: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let before = self.frame.before().and_then(|before| before.dag(self.dag));
-        let is_gone = |node: &Node| self.graph.node(node.id).is_none();
-        let Some(before) = before.filter(|old| old.graph.nodes().iter().any(|node| is_gone(node)))
-        else {
-            return removed;
-        };
+        let is_gone = |node: &&Arc<Node>| self.graph.node(node.id).is_none();
+        let gone = self.suspects.old.iter().copied().filter(is_gone);
+        let gone: Vec<_> = gone
+            .filter(|it| has_row(self.before, it))
+            .cloned()
+            .collect();
         let mut hosts = FxHashMap::default();
-        for node in program_order(&before.graph)
-            .into_iter()
-            .rev()
-            .filter(|node| is_gone(node))
-        {
-            let mut users = before.graph.uses(node.id).iter().map(|used| used.user);
+        for id in Forest::new(&gone).users_first() {
+            let mut users = self.before.uses(id).iter().map(|used| used.user);
             let host_of = |user| self.with_row(user).or_else(|| *hosts.get(&user)?);
-            let host = self
-                .replacement(node.id)
-                .or_else(|| users.find_map(host_of));
-            hosts.insert(node.id, host);
-            removed.entry(host).or_default().push(node.id);
+            let host = self.replacement(id).or_else(|| users.find_map(host_of));
+            hosts.insert(id, host);
+            removed.entry(host).or_default().push(id);
         }
         removed
     }
@@ -156,69 +153,4 @@ impl Builder<'_> {
 
 fn has_row(graph: &Graph, node: &Node) -> bool {
     !node.is_leaf() || graph.uses(node.id).is_empty()
-}
-
-/// The nodes that get a row, each after its operands: first all that the root needs, with side
-/// effects in the order of their chain, and then the dead ones.
-fn program_order(graph: &Graph) -> Vec<&Node> {
-    let entry = graph
-        .nodes()
-        .iter()
-        .find(|node| node.operands.is_empty() && !node.is_leaf());
-    let root = graph.root().and_then(|root| graph.node(root.node));
-    let starts: Vec<_> = entry.into_iter().chain(root).chain(graph.nodes()).collect();
-    let mut stack: Vec<_> = starts
-        .into_iter()
-        .rev()
-        .map(|node| Visit::Enter(node))
-        .collect();
-    let mut seen = FxHashSet::default();
-    let mut order = Vec::new();
-    while let Some(visit) = stack.pop() {
-        match visit {
-            Visit::Leave(node) => order.push(node),
-            Visit::Enter(node) if has_row(graph, node) && seen.insert(node.id) => {
-                stack.push(Visit::Leave(node));
-                let mut operands = node.operands.clone();
-                operands.sort_by_key(|&operand| graph.edge_kind(operand) != EdgeKind::Chain);
-                let operands = operands
-                    .iter()
-                    .rev()
-                    .filter_map(|value| graph.node(value.node));
-                stack.extend(operands.map(|operand| Visit::Enter(operand)));
-            }
-            Visit::Enter(_) => {}
-        }
-    }
-    order
-}
-
-enum Visit<'a> {
-    Enter(&'a Node),
-    Leave(&'a Node),
-}
-
-fn depths(graph: &Graph, order: &[&Node]) -> FxHashMap<NodeId, usize> {
-    let mut depths = FxHashMap::default();
-    for node in order.iter().rev() {
-        let under_user = match graph.uses(node.id) {
-            [only] if is_plain_value(graph, node, only.result) => depths.get(&only.user),
-            _ => None,
-        };
-        let depth = under_user.map_or(0, |depth| (depth + 1) % (MAX_DEPTH + 1));
-        depths.insert(node.id, depth);
-    }
-    depths
-}
-
-/// Reading a register that no side effect has written is as good as having no chain.
-fn is_plain_value(graph: &Graph, node: &Node, result: u32) -> bool {
-    let is_data = |value| graph.edge_kind(value) == EdgeKind::Data;
-    let is_entry = |id| graph.node(id).is_some_and(|node| node.operands.is_empty());
-    let is_harmless = |id| node.opcode == "CopyFromReg" && is_entry(id);
-    let mut operands = node.operands.iter();
-    node.types
-        .get(result as usize)
-        .is_some_and(|ty| ty.edge_kind() == EdgeKind::Data)
-        && operands.all(|&operand| is_data(operand) || is_harmless(operand.node))
 }

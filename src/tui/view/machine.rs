@@ -1,8 +1,10 @@
 //! The rows of machine code. A removed instruction stays just above what it became.
 
+use std::sync::Arc;
+
 use dagdbg_trace::{
-    BlockNumber, Frame, InstructionId, Item, MachineBlock, MachineFunction, Mark, Spot, State,
-    Timeline,
+    BlockNumber, Frame, Instruction, InstructionId, Item, MachineBlock, MachineFunction, Mark,
+    Spot, State, Timeline,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,10 +18,9 @@ pub(super) fn rows(timeline: &Timeline, frame: &Frame, code: &MachineFunction) -
     let old_blocks = before.map_or(&[][..], |code| &code.blocks);
     let old_by_number: FxHashMap<_, _> = old_blocks.iter().map(|old| (number(old), old)).collect();
 
-    let preamble = 0..code.preamble.len();
-    let mut rows: Vec<_> = preamble
-        .map(|line| Row::new(Subject::Preamble(line), 0, None))
-        .collect();
+    let mut rows = Vec::with_capacity(code.blocks.iter().map(|it| it.instructions.len() + 1).sum());
+    let preamble = (0..code.preamble.len()).map(Subject::Preamble);
+    rows.extend(preamble.map(|subject| Row::new(subject, 0, None)));
     for block in &code.blocks {
         let old = old_by_number.get(&number(block));
         let is_new = before.is_some() && old.is_none();
@@ -62,7 +63,8 @@ fn heading(block: &MachineBlock, mark: Option<Mark>) -> Row {
 }
 
 fn row(frame: &Frame, block: &MachineBlock, id: InstructionId) -> Row {
-    Row::marked(frame, Item::Instruction(id), 1, Some(number(block)))
+    let item = Item::Instruction(id);
+    Row::of_item(item, 1, Some(number(block)), frame.mark(item))
 }
 
 /// The instructions that a block lost, in order, each with the position in the new block above
@@ -73,6 +75,10 @@ fn removed_above(
     old: &MachineBlock,
     new: &MachineBlock,
 ) -> Vec<(usize, InstructionId)> {
+    let is_kept = |it: &Arc<Instruction>| frame.after().instruction(it.id).is_some();
+    if old.instructions.iter().all(is_kept) {
+        return Vec::new();
+    }
     let items = new
         .instructions
         .iter()
@@ -85,7 +91,7 @@ fn removed_above(
         let item = Item::Instruction(instruction.id);
         if let Some(position) = positions.get(&item) {
             next = position + 1;
-        } else if !frame.after().contains(item) {
+        } else if !is_kept(instruction) {
             let links = timeline.links_from(Spot { stage, item });
             let replacements = links.filter_map(|link| positions.get(&link.to).copied());
             next = replacements

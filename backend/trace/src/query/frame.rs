@@ -3,8 +3,9 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use super::player::Player;
 use super::{Snapshot, Timeline};
-use crate::{DagId, DagState, Direction, Item, MachineFunction, State, Step};
+use crate::Item;
 
 /// A point in a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,37 +98,17 @@ impl Timeline {
         };
         let steps = &self.trace.stages[moment.stage].steps;
         let dag = steps[position].dag;
+        let start = self.comparable_before(moment.stage);
+        let mut player = Player::new(steps, dag, start, &self.stages[moment.stage].snapshot);
         // A frame of another DAG does not have this one.
-        let near = near.and_then(|near| {
-            let step = near
-                .moment
-                .step
-                .filter(|_| near.moment.stage == moment.stage)?;
-            (steps[step].dag == dag).then_some((step, near))
-        });
-        let snapshot = |state| Arc::new(Snapshot::new(state));
-        let after = match near {
-            Some((
-                step,
-                Frame {
-                    before: Some(before),
-                    ..
-                },
-            )) if step == position + 1 => before.clone(),
-            _ => {
-                let known = near.map(|(step, near)| (step + 1, near.after.state()));
-                snapshot(self.state_after_steps(moment.stage, position + 1, dag, known))
-            }
-        };
-        let before = match near {
-            Some((step, near)) if step + 1 == position => near.after.clone(),
-            _ => snapshot(replay(
-                after.state(),
-                dag,
-                &steps[position..=position],
-                Direction::Backwards,
-            )),
-        };
+        if let Some(near) = near.filter(|near| near.moment.stage == moment.stage)
+            && let Some(step) = near.moment.step.filter(|&step| steps[step].dag == dag)
+            && let Some(before) = &near.before
+        {
+            player.learn(step, before);
+            player.learn(step + 1, &near.after);
+        }
+        let [before, after] = player.around(position);
         Frame {
             moment,
             before: Some(before),
@@ -139,52 +120,5 @@ impl Timeline {
         let before = &self.stages[stage.checked_sub(1)?].snapshot;
         (discriminant(before.state()) == discriminant(self.snapshot(stage).state()))
             .then_some(before)
-    }
-
-    /// Plays from whichever known state is fewest steps away. `near` is one, with its count of steps.
-    fn state_after_steps(
-        &self,
-        stage: usize,
-        count: usize,
-        dag: Option<DagId>,
-        near: Option<(usize, &State)>,
-    ) -> State {
-        let steps = &self.trace.stages[stage].steps;
-        let end = self.snapshot(stage).state();
-        let empty = State::Machine(MachineFunction::default());
-        // Undoing is slow only for machine code, and only the end has a DAG's schedule.
-        let start = matches!(end, State::Machine(_)).then(|| {
-            let before = self.comparable_before(stage);
-            (0, before.map_or(&empty, |before| before.state()))
-        });
-        let (done, known) = [start, near]
-            .into_iter()
-            .flatten()
-            .filter(|(done, _)| done.abs_diff(count) < steps.len() - count)
-            .min_by_key(|(done, _)| done.abs_diff(count))
-            .unwrap_or((steps.len(), end));
-        if done < count {
-            replay(known, dag, &steps[done..count], Direction::Forwards)
-        } else {
-            replay(known, dag, &steps[count..done], Direction::Backwards)
-        }
-    }
-}
-
-fn replay(state: &State, only: Option<DagId>, steps: &[Step], direction: Direction) -> State {
-    let replay_dag = |state: &DagState| {
-        let steps = steps.iter().filter(|step| step.dag == Some(state.dag));
-        DagState {
-            graph: Arc::new(state.graph.replay(steps, direction)),
-            ..state.clone()
-        }
-    };
-    match state {
-        State::Dags(dags) => {
-            let is_wanted = |state: &&DagState| only.is_none_or(|dag| dag == state.dag);
-            State::Dags(dags.iter().filter(is_wanted).map(replay_dag).collect())
-        }
-        State::Machine(function) => State::Machine(function.replay(steps, direction)),
-        State::Ir(_) | State::Assembly(_) => state.clone(),
     }
 }

@@ -5,14 +5,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    DagId, DagState, Instruction, InstructionId, IrLine, Item, Node, NodeId, Origin, State,
+    DagId, DagState, Instruction, InstructionId, IrLine, Item, MachineFunction, Node, NodeId,
+    Origin, State,
 };
 
 /// A [`State`] that finds any of its items quickly.
 #[derive(Debug)]
 pub struct Snapshot {
     state: State,
-    instructions: FxHashMap<InstructionId, Arc<Instruction>>,
+    /// For each instruction, the position of its block and its own in that.
+    places: FxHashMap<InstructionId, (u32, u32)>,
 }
 
 impl Snapshot {
@@ -23,17 +25,11 @@ impl Snapshot {
                 state.graph.node(NodeId(0));
             }
         }
-        let instructions = match &state {
-            State::Machine(function) => function
-                .instructions()
-                .map(|(_, instruction)| (instruction.id, instruction.clone()))
-                .collect(),
+        let places = match &state {
+            State::Machine(code) => places(code),
             _ => FxHashMap::default(),
         };
-        Self {
-            state,
-            instructions,
-        }
+        Self { state, places }
     }
 
     /// The state itself.
@@ -57,7 +53,11 @@ impl Snapshot {
 
     /// An instruction, if it exists here.
     pub fn instruction(&self, id: InstructionId) -> Option<&Arc<Instruction>> {
-        self.instructions.get(&id)
+        let State::Machine(code) = &self.state else {
+            return None;
+        };
+        let &(block, position) = self.places.get(&id)?;
+        Some(&code.blocks[block as usize].instructions[position as usize])
     }
 
     /// A node's or an instruction's opcode, or the text of a line.
@@ -134,4 +134,14 @@ impl Snapshot {
         let uses = self.dag(dag).map_or(&[][..], |state| state.graph.uses(id));
         uses.iter().map(|used| Item::Node(dag, used.user)).collect()
     }
+}
+
+fn places(code: &MachineFunction) -> FxHashMap<InstructionId, (u32, u32)> {
+    let mut places = FxHashMap::default();
+    places.reserve(code.blocks.iter().map(|it| it.instructions.len()).sum());
+    for (block, number) in code.blocks.iter().zip(0..) {
+        let instructions = block.instructions.iter().zip(0..);
+        places.extend(instructions.map(|(it, position)| (it.id, (number, position))));
+    }
+    places
 }

@@ -1,5 +1,7 @@
 //! A schedule: a box for each SUnit, with its glued nodes inside, and the edges that order them.
 
+use std::ops::Range;
+
 use dagdbg_trace::{DagState, EdgeKind, Item, Schedule, Unit};
 use rustc_hash::FxHashMap;
 
@@ -22,10 +24,17 @@ pub(super) fn sketch(
     let view = brief.explorer.view();
     let links = Links::new(schedule, brief.edges);
     let is_wanted = |&unit: &usize| {
-        let is_linked = !links.earlier[unit].is_empty() || !links.later[unit].is_empty();
-        brief.edges == Edges::All || is_linked || unit == cursor
+        let is_linked = || {
+            links
+                .earlier(unit)
+                .chain(links.later(unit))
+                .next()
+                .is_some()
+        };
+        brief.edges == Edges::All || unit == cursor || is_linked()
     };
-    let mut shown: Vec<_> = (0..schedule.units.len()).filter(is_wanted).collect();
+    let wanted = (0..schedule.units.len()).filter(is_wanted);
+    let mut shown: Vec<_> = wanted.take(MAX_WHOLE + 1).collect();
     let mut centre = None;
     if shown.len() > MAX_WHOLE {
         let old = brief.centre.and_then(|centre| match centre {
@@ -34,17 +43,7 @@ pub(super) fn sketch(
             }
             _ => None,
         });
-        let later = |unit: usize| links.later[unit].iter().map(|link| link.0);
-        let is_near =
-            |&unit: &usize| !is_common_input(!links.earlier[unit].is_empty(), later(unit));
-        let earlier = |unit: usize| {
-            links.earlier[unit]
-                .iter()
-                .map(|link| link.0)
-                .filter(is_near)
-                .collect()
-        };
-        shown = neighbourhood::around(cursor, old, later, earlier);
+        shown = links.around(cursor, old);
         centre = subject(state, &schedule.units[shown[0]]);
     }
     shown.retain(|&unit| !schedule.units[unit].nodes.is_empty());
@@ -60,41 +59,84 @@ pub(super) fn sketch(
     })
 }
 
-/// The edges of each unit.
+/// The edges of each unit. They are made for each picture, so they lie in one list and not in
+/// thousands.
 struct Links {
-    earlier: Vec<Vec<Link>>,
-    later: Vec<Vec<Link>>,
+    dependences: Vec<Dependence>,
+    /// For each unit, the positions of those in which it is the later one.
+    waits: Vec<Range<usize>>,
+    /// For each unit, the position of the first in which it is the earlier one.
+    first_feeds: Vec<Option<usize>>,
+}
+
+struct Dependence {
+    earlier: usize,
+    later: usize,
+    kind: EdgeKind,
+    /// The position of the next that has the same earlier unit.
+    next_feed: Option<usize>,
 }
 
 impl Links {
     fn new(schedule: &Schedule, edges: Edges) -> Self {
         let ids = schedule.units.iter().map(|unit| unit.id);
         let positions: FxHashMap<_, usize> = ids.zip(0..).collect();
-        let mut links = Self {
-            earlier: vec![Vec::new(); schedule.units.len()],
-            later: vec![Vec::new(); schedule.units.len()],
-        };
-        for (position, unit) in schedule.units.iter().enumerate() {
-            for edge in unit.predecessors.iter().filter(|edge| edges.has(edge.kind)) {
-                if let Some(&other) = positions.get(&edge.unit) {
-                    links.earlier[position].push((other, edge.kind));
-                    links.later[other].push((position, edge.kind));
-                }
-            }
+        let (mut dependences, mut waits) = (Vec::new(), Vec::new());
+        for (later, unit) in schedule.units.iter().enumerate() {
+            let first = dependences.len();
+            let wanted = unit.predecessors.iter().filter(|edge| edges.has(edge.kind));
+            dependences.extend(wanted.filter_map(|edge| {
+                Some(Dependence {
+                    earlier: *positions.get(&edge.unit)?,
+                    later,
+                    kind: edge.kind,
+                    next_feed: None,
+                })
+            }));
+            waits.push(first..dependences.len());
         }
-        links
+        let mut first_feeds = vec![None; waits.len()];
+        for (position, dependence) in dependences.iter_mut().enumerate().rev() {
+            dependence.next_feed = first_feeds[dependence.earlier].replace(position);
+        }
+        Self {
+            dependences,
+            waits,
+            first_feeds,
+        }
     }
 
-    /// Gives each card a port for each edge that comes in, and a socket for each kind that goes out.
+    fn earlier(&self, unit: usize) -> impl Iterator<Item = Link> {
+        let waits = &self.dependences[self.waits[unit].clone()];
+        waits.iter().map(|it| (it.earlier, it.kind))
+    }
+
+    fn later(&self, unit: usize) -> impl Iterator<Item = Link> {
+        let at = |position: Option<usize>| Some(&self.dependences[position?]);
+        let feeds = std::iter::successors(at(self.first_feeds[unit]), move |it| at(it.next_feed));
+        feeds.map(|it| (it.later, it.kind))
+    }
+
+    fn around(&self, cursor: usize, old_centre: Option<usize>) -> Vec<usize> {
+        let later = |unit| self.later(unit).map(|(other, _)| other);
+        let is_near = |&unit: &usize| !is_common_input(!self.waits[unit].is_empty(), later(unit));
+        let earlier = |unit| {
+            let earlier = self.earlier(unit).map(|(other, _)| other);
+            earlier.filter(is_near).collect()
+        };
+        neighbourhood::around(cursor, old_centre, later, earlier)
+    }
+
+    /// Gives each card a port for each edge that comes in, and a socket for each kind that leaves.
     fn connect(&self, schedule: &Schedule, shown: &[usize], cards: &mut [Card]) -> Vec<Edge> {
         let mut exits = FxHashMap::default();
         for (shape, (&unit, card)) in shown.iter().zip(&mut *cards).enumerate() {
-            let mut kinds: Vec<_> = self.later[unit].iter().map(|link| link.1).collect();
+            let mut kinds: Vec<_> = self.later(unit).map(|(_, kind)| kind).collect();
             kinds.sort_unstable();
             kinds.dedup();
             let label = |&kind: &EdgeKind| {
-                let is_hidden = |link: &&Link| link.1 == kind && !shown.contains(&link.0);
-                more(self.later[unit].iter().filter(is_hidden).count())
+                let is_hidden = |link: &Link| link.1 == kind && !shown.contains(&link.0);
+                more(self.later(unit).filter(is_hidden).count())
             };
             let mut labels = kinds.iter().map(label);
             let name = Phrase::of(Role::Label, schedule.units[unit].id);
@@ -106,12 +148,12 @@ impl Links {
         }
         let mut edges = Vec::new();
         for (shape, (&unit, card)) in shown.iter().zip(cards).enumerate() {
-            let links = self.earlier[unit].iter();
+            let links = self.earlier(unit);
             let links: Vec<_> = links.filter(|link| exits.contains_key(link)).collect();
             let columns = card.spread_ports(links.len());
             edges.extend(links.into_iter().zip(columns).map(|(link, column)| Edge {
                 parent: Port { shape, column },
-                child: exits[link],
+                child: exits[&link],
                 kind: link.1,
             }));
         }
