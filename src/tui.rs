@@ -2,8 +2,8 @@
 //!
 //! Keys, signals, changed files and finished work all arrive as [`Event`]s on one channel. The
 //! [`App`] turns each into new state and a list of [`Effect`]s, and [`screen`] draws that state.
-//! Only this file, [`terminal`], [`editor`], [`settings`], [`watch`] and [`worker`] touch the
-//! outside world.
+//! Only this file, [`terminal`], [`editor`], [`settings`], [`theme`], [`watch`] and [`worker`]
+//! touch the outside world.
 
 mod action;
 mod app;
@@ -46,6 +46,7 @@ pub(crate) use settings::Settings;
 pub(crate) use terminal::restore as restore_terminal;
 pub(crate) use theme::Theme;
 
+use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{self, Request};
 use app::{App, Effect};
@@ -89,10 +90,13 @@ pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
 
     let began = Instant::now();
     let mut has_files = false;
+    // clang can take seconds, and an error must still find the terminal as it was.
+    let progress = Progress::waiting(&format!("reading {}", start.request.input.name()));
     let loaded = producer::load(&start.request, &mut |path| {
         has_files = true;
         watch_file(watcher.as_ref(), path);
     });
+    drop(progress);
     start.watches &= has_files;
     let app = App::new(start, loaded, began.elapsed())?;
 

@@ -9,20 +9,21 @@ mod input;
 mod loading;
 mod outline;
 mod palette;
+mod panes;
 mod rules;
 mod run;
 mod running;
 mod searching;
+mod starting;
 mod stepping;
 mod valuing;
 
 use std::time::Duration;
 
-use dagdbg_trace::Direction;
-
 pub(super) use copying::Clipping;
 pub(super) use input::Hotspots;
 pub(super) use outline::{Entry as OutlineEntry, Outline};
+pub(super) use panes::Pane;
 pub(super) use run::Run;
 pub(super) use searching::Prompt;
 pub(super) use valuing::InputsPrompt;
@@ -31,11 +32,11 @@ use super::action::{Action, Choice};
 use super::breakpoint::Breakpoint;
 use super::editor::Destination;
 use super::explorer::Explorer;
-use super::facts::{self, Section};
+use super::facts;
 use super::graph::Board;
 use super::keymap::Keymap;
 use super::picker::Picker;
-use super::scroll::{Motion, Scroll};
+use super::scroll::Scroll;
 use super::search::Search;
 use super::worker::Job;
 use crate::problem::Problem;
@@ -84,17 +85,6 @@ pub(super) struct App {
     effects: Vec<Effect>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pane {
-    Code,
-    Inspector,
-    Outline,
-    Source,
-}
-
-/// In the order of the Tab key.
-const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Source];
-
 pub(super) enum Popup {
     Help(Scroll),
     Search(Prompt),
@@ -116,6 +106,11 @@ pub(super) enum Effect {
 impl App {
     pub(super) fn take_effects(&mut self) -> Vec<Effect> {
         std::mem::take(&mut self.effects)
+    }
+
+    /// Shows a remark until the next action.
+    fn say(&mut self, notice: impl Into<String>) {
+        self.notice = Some(notice.into());
     }
 
     fn perform(&mut self, action: Action) {
@@ -211,105 +206,16 @@ impl App {
         }
     }
 
-    fn move_in(&mut self, pane: Pane, motion: Motion) {
-        match (pane, &mut self.explorer) {
-            (Pane::Code, _) if self.comparing.shows_both => self.move_in_comparison(motion),
-            (Pane::Outline, _) => self.outline.move_cursor(motion),
-            (Pane::Inspector, Some(explorer)) => {
-                let count = facts::gather(explorer).len();
-                self.fact = self.fact_scroll.moved(self.fact, motion, count);
-            }
-            (Pane::Source, Some(explorer)) => explorer.move_in_ir(motion),
-            _ => self.explore(Action::Move(motion)),
-        }
-    }
-
-    fn focus_next(&mut self, direction: Direction) {
-        let position = PANES
-            .iter()
-            .position(|&pane| pane == self.focus)
-            .unwrap_or(0);
-        let stride = match direction {
-            Direction::Forwards => 1,
-            Direction::Backwards => PANES.len() - 1,
-        };
-        self.focus_on(PANES[(position + stride) % PANES.len()]);
-    }
-
-    fn focus_on(&mut self, pane: Pane) {
-        self.focus = pane;
-        self.is_zoomed &= pane == Pane::Code;
-        self.comparing.shows_both &= pane == Pane::Code;
-    }
-
-    fn facts(&self) -> Vec<facts::Fact<'_>> {
-        self.explorer
-            .as_ref()
-            .map(facts::gather)
-            .unwrap_or_default()
-    }
-
-    fn inspect(&mut self, section: Section) {
-        let is_first = |fact: &facts::Fact<'_>| fact.section == section && fact.link.is_some();
-        let first = self.facts().iter().position(is_first);
-        match first {
-            Some(position) => {
-                self.fact = position;
-                self.focus_on(Pane::Inspector);
-            }
-            None => self.notice = Some(format!("no {} to follow", section.title().to_lowercase())),
-        }
-    }
-
-    fn follow(&mut self) {
-        match self.focus {
-            Pane::Code => {
-                let first_link = self.facts().iter().position(|fact| fact.link.is_some());
-                self.fact = first_link.unwrap_or(0);
-                self.focus_on(Pane::Inspector);
-            }
-            Pane::Inspector => {
-                let link = self.facts().get(self.fact).and_then(|fact| fact.link);
-                if let Some(spot) = link {
-                    self.explore(Action::Jump(spot));
-                }
-            }
-            Pane::Outline => {
-                if let Some(action) = self.outline.selected_action() {
-                    self.perform(action);
-                }
-                self.focus = Pane::Code;
-            }
-            Pane::Source => self.focus = Pane::Code,
-        }
-    }
-
-    fn go_to_operand(&mut self, index: usize) {
-        let facts = self.facts().into_iter();
-        let operands = facts.filter(|fact| fact.section == Section::Operands);
-        let link = operands.map(|operand| operand.link).nth(index);
-        match link {
-            Some(Some(spot)) => self.explore(Action::Jump(spot)),
-            Some(None) => self.notice = Some(format!("operand {index} leads nowhere")),
-            None => self.notice = Some(format!("there is no operand {index}")),
-        }
-    }
-
     /// Goes to the fault in this function, or else to the next function that has one.
     fn go_to_fault(&mut self) {
         if self.explorer.as_mut().is_some_and(Explorer::go_to_fault) {
             return;
         }
-        match self.run.as_ref().and_then(Run::next_failing) {
+        let run = self.run.as_ref();
+        match run.and_then(Run::next_failing) {
             Some(function) => self.open_function(function),
-            None if self
-                .run
-                .iter()
-                .any(|run| run.checks.wrong().next().is_some()) =>
-            {
-                self.check()
-            }
-            None => self.notice = Some("nothing has failed".to_owned()),
+            None if run.is_some_and(Run::has_wrong_code) => self.check(),
+            None => self.say("nothing has failed"),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Running the user's editor on a line of a file.
 
+mod definition;
+
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
@@ -9,6 +11,8 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+
+pub(super) use definition::line_of_definition;
 
 use crate::files::{self, TextFile};
 use crate::problem::Problem;

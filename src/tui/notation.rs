@@ -1,13 +1,17 @@
 //! How nodes and instructions are written on the screen: shorter than in a dump, and in colour.
 
 use dagdbg_trace::{
-    Detail, EdgeKind, Graph, Instruction, Item, MachineOperand, Node, OpcodeKind, Register,
-    Snapshot, Value,
+    DagBlock, Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, MachineOperand, Mark,
+    Node, OpcodeKind, Register, Snapshot, Step, Value,
 };
 
+use super::demangle::demangled;
 use super::phrase::Phrase;
 use super::syntax;
 use super::theme::Role;
+
+/// A longer name would push the rest out of a title.
+const MAX_FUNCTION_WIDTH: usize = 32;
 
 /// `t4 add nsw t2, 1`.
 pub(super) fn node(graph: &Graph, node: &Node) -> Phrase {
@@ -167,4 +171,36 @@ pub(super) fn item_name(snapshot: &Snapshot, item: Item) -> Phrase {
         Item::AssemblyLine(_) => Some(syntax::assembly(&line())),
     };
     name.unwrap_or_default()
+}
+
+pub(super) fn function_title(trace: &FunctionTrace) -> Phrase {
+    Phrase::of(Role::Title, demangled(&trace.name)).fitted(MAX_FUNCTION_WIDTH)
+}
+
+/// The label of a block's IR, or else its number.
+pub(super) fn block_name(trace: &FunctionTrace, block: &DagBlock) -> String {
+    match trace.label(block) {
+        "" => format!("bb.{}", block.number.0),
+        label => label.to_owned(),
+    }
+}
+
+pub(super) fn sign(mark: Mark) -> Phrase {
+    let (role, sign) = mark_style(mark);
+    Phrase::of(role, sign)
+}
+
+pub(super) fn mark_style(mark: Mark) -> (Role, char) {
+    match mark {
+        Mark::Added => (Role::Added, '+'),
+        Mark::Changed => (Role::Changed, '~'),
+        Mark::Removed => (Role::Removed, '−'),
+    }
+}
+
+/// `mul-pow2: multiplying by a power of two is a left shift`.
+pub(super) fn reason(step: &Step, rule_role: Role) -> Phrase {
+    let rule = step.rule.as_ref();
+    let rule = rule.map(|rule| Phrase::of(rule_role, rule).with(Role::Dim, ": "));
+    rule.unwrap_or_default().with(Role::Text, &step.reason)
 }

@@ -96,6 +96,11 @@ impl Phrase {
         left.with(Role::Text, gap).then(right)
     }
 
+    /// Exactly `width` wide: cut, or filled up with spaces.
+    pub(super) fn in_column(self, width: usize) -> Self {
+        self.beside(Self::default(), width)
+    }
+
     /// Broken at spaces into at most `height` lines. All but the first are indented.
     pub(super) fn wrapped(self, width: usize, indent: usize, height: usize) -> Vec<Self> {
         let indent = indent.min(width / 2);

@@ -39,7 +39,7 @@ const MIN_HEIGHT: u16 = 16;
 pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
     let screen = frame.area();
     let canvas = &mut Canvas::new(frame, theme);
-    let banner = banner::Banner::of(app, screen.width);
+    let banner = banner::Banner::of(app, screen);
     let banner_height = banner
         .as_ref()
         .map_or(0, |banner| banner.height().min(screen.height / 2));

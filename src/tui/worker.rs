@@ -50,10 +50,10 @@ pub(super) enum Task {
 pub(super) struct Report {
     pub(super) generation: Generation,
     pub(super) elapsed: Duration,
-    pub(super) finding: Finding,
+    pub(super) news: News,
 }
 
-pub(super) enum Finding {
+pub(super) enum News {
     Loaded(Result<Arc<dyn Program>, Problem>),
     /// The load has to wait for the compiler to be rebuilt.
     Waiting,
@@ -78,12 +78,12 @@ impl Generation {
 impl Job {
     pub(super) fn run(self, on_read: OnRead<'_>, send: &mut dyn FnMut(Report)) {
         let began = Instant::now();
-        let mut report = |finding| {
+        let mut report = |news| {
             if !self.interest.is_gone() {
                 send(Report {
                     generation: self.generation,
                     elapsed: began.elapsed(),
-                    finding,
+                    news,
                 });
             }
         };
@@ -93,32 +93,30 @@ impl Job {
                 let mut loaded = reload();
                 // The end of a link need not be an event that a watcher sees.
                 while loaded.as_ref().is_err_and(Problem::may_pass) && !self.interest.is_gone() {
-                    report(Finding::Waiting);
+                    report(News::Waiting);
                     thread::sleep(LINKER_INTERVAL);
                     loaded = reload();
                 }
-                report(Finding::Loaded(loaded));
+                report(News::Loaded(loaded));
             }
             Task::Reproduce(program, function) => {
-                report(Finding::Reproduced(program.write_reproducer(*function)));
+                report(News::Reproduced(program.write_reproducer(*function)));
             }
             Task::Trace(program, function) => {
                 trace(&**program, *function, &self.interest, &mut report);
             }
             Task::Check(work) => {
                 work.run(&self.interest, &mut |function, it| {
-                    report(Finding::Checked(function, it))
+                    report(News::Checked(function, it))
                 });
-                report(Finding::ChecksEnded);
+                report(News::ChecksEnded);
             }
-            Task::Compare(work) => {
-                work.run(&self.interest, &mut |it| report(Finding::Compared(it)))
-            }
+            Task::Compare(work) => work.run(&self.interest, &mut |it| report(News::Compared(it))),
             Task::LayOut(views) => StageViews::prepare(views),
-            Task::Evaluate(work) => report(Finding::Evaluated(Box::new(work.run()))),
+            Task::Evaluate(work) => report(News::Evaluated(Box::new(work.run()))),
             Task::Survey(program) => {
                 if let Err(problem) = survey(&**program, &self.interest, &mut report) {
-                    report(Finding::BadInput(problem));
+                    report(News::BadInput(problem));
                 }
             }
         }
@@ -159,15 +157,15 @@ fn trace(
     program: &dyn Program,
     function: FunctionIndex,
     interest: &Interest,
-    report: &mut dyn FnMut(Finding),
+    report: &mut dyn FnMut(News),
 ) {
     let indexed = |trace| Arc::new(Timeline::new(trace));
-    let mut on_progress = |place, trace| report(Finding::Partial(function, place, indexed(trace)));
+    let mut on_progress = |place, trace| report(News::Partial(function, place, indexed(trace)));
     let trace = program.trace_with_progress(function, interest, &mut on_progress);
     let timeline = trace.map(indexed);
-    report(Finding::Traced(function, timeline.clone()));
+    report(News::Traced(function, timeline.clone()));
     if let Ok(timeline) = timeline {
-        report(Finding::Checked(
+        report(News::Checked(
             function,
             Checked::of(timeline.trace(), interest),
         ));
@@ -177,7 +175,7 @@ fn trace(
 fn survey(
     program: &dyn Program,
     interest: &Interest,
-    report: &mut dyn FnMut(Finding),
+    report: &mut dyn FnMut(News),
 ) -> Result<(), Problem> {
     let functions: Vec<_> = program.overview().indices().collect();
     // A program's only function is being traced anyway.
@@ -187,7 +185,7 @@ fn survey(
             ..
         }) = program.assemble(interest)?
     {
-        report(Finding::Failing(Vec::from_iter(
+        report(News::Failing(Vec::from_iter(
             program.overview().find(&name).ok(),
         )));
     }
@@ -199,7 +197,7 @@ fn survey(
             failing.extend(fails?.then_some(index));
         }
         if !failing.is_empty() {
-            report(Finding::Failing(failing));
+            report(News::Failing(failing));
         }
     }
     Ok(())

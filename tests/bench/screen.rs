@@ -14,7 +14,7 @@ use crate::measure::megabytes;
 
 const COLUMNS: NonZeroU16 = NonZeroU16::new(140).unwrap();
 const ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
-/// Each frame ends by hiding the cursor, even if it has changed nothing.
+/// Each frame without a prompt ends by hiding the cursor, even if it has changed nothing.
 const END_OF_FRAME: &[u8] = b"\x1b[?25l";
 const GIVE_UP: Duration = Duration::from_secs(120);
 
@@ -82,10 +82,10 @@ impl Screen {
         self.parser.screen().contents().contains(text)
     }
 
+    /// Types without timing, and so without the need for a frame that ends.
     pub(crate) fn type_text(&mut self, text: &str) {
-        for character in text.chars() {
-            self.press(&character.to_string());
-        }
+        self.keyboard.write_all(text.as_bytes()).unwrap();
+        self.rest(Duration::from_millis(100));
     }
 
     /// The time from a key to the end of its frame.

@@ -1,6 +1,9 @@
 //! Lending the terminal to an editor.
 
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Command;
 
 use rustix::process::{Signal, WaitOptions, waitpid};
 use tempfile::TempDir;
@@ -15,6 +18,9 @@ echo 'the editor is ready'
 while read -r line && [ "$line" != end ]; do echo "$line" >> typed; done
 "#;
 
+/// The hints come before the function does, and until then keys do nothing.
+const FUNCTION: &str = "%sum = add";
+
 /// A shell would make something else of it.
 const NAME: &str = "a b; $(touch oops).ll";
 
@@ -26,9 +32,7 @@ fn started(editor: &str, program: &str, arguments: &[&str]) -> (TempDir, Pty) {
     command.env("VISUAL", editor);
     command.env("EDITOR", "false");
     let mut pty = Pty::spawn(command);
-    pty.wait_for("q quit");
-    // The hints come before the function does, and until then there is nothing to edit.
-    pty.wait_for("History");
+    pty.wait_for(FUNCTION);
     (folder, pty)
 }
 
@@ -45,7 +49,7 @@ fn note(folder: &TempDir, name: &str) -> String {
 }
 
 fn goes_on(pty: &mut Pty) {
-    pty.wait_for("q quit");
+    pty.wait_for(FUNCTION);
     assert!(pty.is_taken());
     pty.send("l");
     pty.wait_for("[build]");
@@ -83,6 +87,30 @@ fn piped_ir_opens_as_a_read_only_copy_with_the_keyboard() {
     pty.send("q");
     assert!(pty.wait_for_exit().success());
     assert!(!fs::exists(copy).unwrap());
+}
+
+#[test]
+fn c_shows_progress_while_clang_runs_and_opens_at_the_function() {
+    let folder = workspace();
+    let path = |name: &str| folder.path().join(name);
+    let mock = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/mock-tool");
+    symlink(mock, path("clang")).unwrap();
+    fs::write(path("a.c"), "int next(int);\n\nint next(int n) {\n}\n").unwrap();
+    fs::write(path("editor.sh"), "echo \"$1\" > arguments; exit 1").unwrap();
+    // The mock clang copies this pipe to its output, so it takes as long as the test wants.
+    let made = Command::new("mkfifo").arg(path("add-one.ll")).status();
+    assert!(made.unwrap().success());
+    let mut command = command(DAGDBG, folder.path(), &["a.c"]);
+    command.env("PATH", folder.path());
+    command.env("VISUAL", "/bin/sh editor.sh");
+    let mut pty = Pty::spawn(command);
+    pty.wait_for("reading a.c");
+
+    fs::write(path("add-one.ll"), ADD_ONE).unwrap();
+    pty.wait_for(FUNCTION);
+    pty.send("e");
+    pty.wait_for("ended with exit status");
+    assert_eq!(note(&folder, "arguments"), "+3\n");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::driver::Driver;
 use crate::producer::FunctionIndex;
 use crate::tui::Start;
 use crate::tui::app::Pane;
-use crate::tui::worker::{Finding, Report};
+use crate::tui::worker::{News, Report};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -164,7 +164,7 @@ fn partial(ui: &Driver, log: &str, end: &str) -> Report {
     Report {
         generation: ui.held.as_ref().unwrap()[0].generation,
         elapsed: Duration::ZERO,
-        finding: Finding::Partial(FunctionIndex(1), "legalize".into(), Arc::new(timeline)),
+        news: News::Partial(FunctionIndex(1), "legalize".into(), Arc::new(timeline)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the screen shows, and how it gives way when it is small.
 
 use super::driver::Driver;
-use super::{ADD_ONE, SHIFT, TAIL_CALL};
+use super::{ADD_ONE, SEVERAL, SHIFT, TAIL_CALL};
 use crate::tui::app::Pane;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::{Role, Theme};
@@ -90,8 +90,31 @@ fn a_foreign_triple_is_remarked_on() {
 }
 
 #[test]
+fn a_narrow_top_line_keeps_what_is_unusual() {
+    let mut ui = Driver::open(SEVERAL);
+    ui.pick("+", "mul-pow2").pick("B", "opcode mul");
+    ui.shows("dagdbg  input.ll").shows("watching");
+    ui.resize(80, 24)
+        .shows("input.ll  riscv32")
+        .shows("without mul-pow2");
+    ui.shows("● mul").shows("≠ 1 differs");
+}
+
+#[test]
+fn what_is_behind_a_popup_is_dim_on_the_plain_background() {
+    let mut ui = Driver::open(ADD_ONE);
+    let stage = ui.press("t").find("[ir]");
+    let (cell, theme) = (&ui.buffer()[stage], &ui.theme);
+    assert_eq!(Some(cell.fg), theme.style(Role::Dim).fg);
+    assert_eq!(Some(cell.bg), theme.base().bg);
+}
+
+#[test]
 fn control_characters_from_a_file_never_reach_a_cell() {
-    let ir = "define void @\"a\\1B[2Jb\"() {\n\"c\\07\":\n  ret void ; \u{1b}]0;x\u{7} \u{9b} \u{202e}\n}";
+    let ir = "define void @\"a\\1B[2Jb\"() {
+\"c\\07\":
+  ret void ; \u{1b}]0;x\u{7} \u{9b} \u{202e}
+}";
     let mut ui = Driver::open(ir);
     ui.shows("a\u{fffd}[2Jb");
     for _ in 0..18 {

@@ -10,6 +10,7 @@ mod following;
 mod graph;
 mod llc;
 mod looks;
+mod marks;
 mod navigation;
 mod other_producer;
 mod panics;

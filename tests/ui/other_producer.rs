@@ -12,7 +12,7 @@ use dagdbg_trace::{
 use super::driver::Driver;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Overview, Program};
-use crate::tui::worker::{Finding, Generation, Report};
+use crate::tui::worker::{Generation, News, Report};
 
 /// A program of one function, whose trace is given.
 struct Canned(Overview, FunctionTrace);
@@ -115,7 +115,7 @@ fn report(stages: usize) -> Report {
     Report {
         generation: Generation::default(),
         elapsed: Duration::ZERO,
-        finding: Finding::Traced(FunctionIndex(0), Ok(Arc::new(Timeline::new(trace(stages))))),
+        news: News::Traced(FunctionIndex(0), Ok(Arc::new(Timeline::new(trace(stages))))),
     }
 }
 

@@ -57,14 +57,14 @@ impl App {
             self.go_to_finding(&finding);
         } else if !run.is_compiling() && !self.shows_trace_of(run) {
             self.awaits_check = false;
-            self.notice = Some("this run is not complete, so it cannot be checked".to_owned());
+            self.say("this run is not complete, so it cannot be checked");
         } else if run.is_compiling() || !run.checks.has(run.function) {
-            self.notice = Some("checking…".to_owned());
+            self.say("checking…");
         } else if let Some(function) = elsewhere {
             self.open_function(function);
             self.answer_check();
         } else if self.check_others() {
-            self.notice = Some(format!("checking… {done} of {all} functions"));
+            self.say(format!("checking… {done} of {all} functions"));
         } else {
             let scope = match done < all {
                 true => format!("In the {done} of {all} functions that were opened, "),

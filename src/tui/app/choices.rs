@@ -1,11 +1,14 @@
 //! What each picker offers.
 
+use std::collections::HashSet;
+
 use dagdbg_trace::BlockFilter;
 
 use super::{App, Popup};
 use crate::examples::Example;
 use crate::producer::{self, TargetChoice};
 use crate::tui::action::{Action, Choice};
+use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
 use crate::tui::theme::Role;
@@ -23,8 +26,7 @@ impl App {
             Choice::Target => Some(self.target_picker()),
             Choice::Example if self.offers_examples => Some(self.example_picker()),
             Choice::Example => {
-                return self.notice =
-                    Some("for the examples, run dagdbg without a file".to_owned());
+                return self.say("for the examples, run dagdbg without a file");
             }
         };
         self.popup = picker.map(|picker| Popup::Picker(picker.offering(choice)));
@@ -80,18 +82,12 @@ impl App {
         let explorer = self.explorer.as_ref()?;
         let trace = explorer.timeline().trace();
         let mut entries = vec![entry("all blocks", "", Action::Filter(None))];
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for block in &trace.dags {
-            let number = format!("bb.{}", block.number.0);
-            let name = Some(trace.label(block))
-                .filter(|label| !label.is_empty())
-                .unwrap_or(&number);
-            if seen.insert(name.to_owned()) {
-                entries.push(entry(
-                    name,
-                    block.number,
-                    Action::Filter(Some(BlockFilter::new(name))),
-                ));
+            let name = notation::block_name(trace, block);
+            let action = Action::Filter(Some(BlockFilter::new(&name)));
+            if seen.insert(name.clone()) {
+                entries.push(entry(&name, block.number, action));
             }
         }
         Some(Picker::new(
@@ -104,30 +100,23 @@ impl App {
     fn stage_picker(&self) -> Option<Picker> {
         let explorer = self.explorer.as_ref()?;
         let timeline = explorer.timeline();
-        let entries = timeline
-            .trace()
-            .stages
-            .iter()
-            .enumerate()
-            .flat_map(|(position, stage)| {
-                let detail = match stage.steps.len() {
-                    _ if !timeline.has_changed(position) => "no change".to_owned(),
-                    0 => String::new(),
-                    1 => "1 step".to_owned(),
-                    count => format!("{count} steps"),
-                };
-                let go = move || Action::GoToStage(position);
-                let folded = stage.folded.iter().map(move |pass| {
-                    entry(
-                        pass.as_str(),
-                        format_args!("no change since {}", stage.name),
-                        go(),
-                    )
-                });
-                std::iter::once(entry(stage.name.as_str(), detail, go())).chain(folded)
-            });
+        let mut entries = Vec::new();
+        for (position, stage) in timeline.trace().stages.iter().enumerate() {
+            let detail = match stage.steps.len() {
+                _ if !timeline.has_changed(position) => "no change".to_owned(),
+                0 => String::new(),
+                1 => "1 step".to_owned(),
+                count => format!("{count} steps"),
+            };
+            let go = Action::GoToStage(position);
+            entries.push(entry(stage.name.as_str(), detail, go.clone()));
+            for pass in &stage.folded {
+                let detail = format_args!("no change since {}", stage.name);
+                entries.push(entry(pass.as_str(), detail, go.clone()));
+            }
+        }
         let current = Action::GoToStage(explorer.moment().stage);
-        Some(Picker::new("Stage", entries.collect(), Some(current)))
+        Some(Picker::new("Stage", entries, Some(current)))
     }
 
     fn target_picker(&self) -> Picker {

@@ -41,9 +41,9 @@ impl App {
 
     pub(super) fn copy(&mut self, clipping: Clipping) {
         let Some(text) = self.explorer.as_ref().and_then(|it| clipping.text(it)) else {
-            return self.notice = Some("there is nothing to copy".to_owned());
+            return self.say("there is nothing to copy");
         };
-        self.notice = Some(match text.lines().count() {
+        self.say(match text.lines().count() {
             1 => format!("copied: {text}"),
             count => format!("copied {count} lines"),
         });

@@ -5,14 +5,14 @@ use dagdbg_trace::{IrLine, Item, Location, Spot};
 use super::{App, Effect};
 use crate::problem::Problem;
 use crate::producer::Source;
-use crate::tui::editor::Destination;
+use crate::tui::editor::{Destination, line_of_definition};
 use crate::tui::explorer::Explorer;
 
 impl App {
     pub(super) fn edit(&mut self) {
         match self.destination() {
             Ok(destination) => self.effects.push(Effect::Edit(destination)),
-            Err(problem) => self.notice = Some(problem.summary().0.to_owned()),
+            Err(problem) => self.say(problem.summary().0),
         }
     }
 
@@ -47,7 +47,9 @@ impl App {
         let rule = explorer.step().and_then(|step| step.location.as_ref());
         match rule.or_else(|| definition(explorer)) {
             Some(location) => self.described_at(location),
-            None => self.ir_destination(explorer),
+            None => self
+                .input_destination(explorer)
+                .ok_or_else(|| Problem::new("this run does not say where its IR is written")),
         }
     }
 
@@ -62,17 +64,18 @@ impl App {
         })
     }
 
-    /// The cursor's line of IR, or else the function's first.
-    fn ir_destination(&self, explorer: &Explorer) -> Result<Destination, Problem> {
-        let trace = explorer.timeline().trace();
-        let own = explorer.ir_line().and_then(|line| trace.source_line(line));
-        let first = || trace.source_line(IrLine(0));
-        let has_source = self.run.as_ref().is_some_and(super::Run::has_source);
-        let source = self.request.input.source().filter(|_| has_source);
-        let found = own.or_else(first).zip(source);
-        let ((line, _), source) =
-            found.ok_or_else(|| Problem::new("this run does not say where its IR is written"))?;
-        Ok(Destination { source, line })
+    /// The cursor's line of IR, or else the function's first line, be that in IR or in C.
+    fn input_destination(&self, explorer: &Explorer) -> Option<Destination> {
+        let (trace, source) = (explorer.timeline().trace(), self.request.input.source()?);
+        let line = match &source {
+            _ if self.run.as_ref()?.has_source() => {
+                let own = explorer.ir_line().and_then(|line| trace.source_line(line));
+                own.or_else(|| trace.source_line(IrLine(0)))?.0
+            }
+            Source::File(path) => line_of_definition(path, &trace.name)?,
+            Source::Text(_) | Source::BuiltinDescription(_) => return None,
+        };
+        Some(Destination { source, line })
     }
 }
 

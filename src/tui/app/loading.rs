@@ -1,20 +1,18 @@
-//! Starting, reloading, and taking in what the workers report.
+//! Reloading, opening functions, and taking in what the workers report.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use dagdbg_trace::{BlockFilter, Timeline};
+use dagdbg_trace::Timeline;
 
 use super::run::Opening;
-use super::{App, Comparing, Effect, Pane, Run};
+use super::starting::Wishes;
+use super::{App, Effect, Run};
 use crate::examples::Example;
-use crate::problem::{Problem, stage_named};
-use crate::producer::{FunctionIndex, Input, Interest, Program, TargetChoice};
-use crate::tui::Start;
-use crate::tui::action::Choice;
+use crate::problem::Problem;
+use crate::producer::{FunctionIndex, Input, Interest, Program};
 use crate::tui::explorer::Explorer;
-use crate::tui::scroll::Scroll;
-use crate::tui::worker::{Finding, Generation, Job, Report, Task};
+use crate::tui::worker::{Generation, Job, News, Report, Task};
 
 #[derive(Default)]
 pub(in crate::tui) struct Loading {
@@ -24,10 +22,7 @@ pub(in crate::tui) struct Loading {
     pub(super) pending: Option<Interest>,
     /// What the last load took, until the time of its first trace is added.
     elapsed: Duration,
-    /// What the command line asked for, until it can be granted.
-    function: Option<String>,
-    pub(super) stage: Option<String>,
-    pub(super) block: Option<BlockFilter>,
+    pub(super) wishes: Wishes,
     /// True until the user has chosen something to look at.
     pub(super) may_open_failure: bool,
     /// True while the place in a growing trace is not one that the user has chosen.
@@ -49,68 +44,17 @@ pub(super) enum Shown {
     Outdated,
 }
 
-impl App {
-    /// Starts on the first load. A fault in a file's text is shown and waited out, if files are
-    /// watched. Any other problem is the command line's.
-    pub(in crate::tui) fn new(
-        start: Start,
-        loaded: Result<Arc<dyn Program>, Problem>,
-        elapsed: Duration,
-    ) -> Result<Self, Problem> {
-        match &loaded {
-            Ok(program) => {
-                program.overview().require_functions()?;
-                let function = start.function.as_ref();
-                function
-                    .map(|name| program.overview().find(name))
-                    .transpose()?;
-            }
-            Err(problem) if start.watches && problem.is_located() => {}
-            Err(problem) => return Err(problem.clone()),
+impl Loading {
+    pub(super) fn new(wishes: Wishes) -> Self {
+        Self {
+            may_open_failure: wishes.function.is_none(),
+            wishes,
+            ..Self::default()
         }
-        let own_target = start.request.target.clone();
-        let mut app = Self {
-            own_target: own_target.filter(|target| matches!(target, TargetChoice::File(_))),
-            request: start.request,
-            run: None,
-            explorer: None,
-            problem: None,
-            notice: None,
-            comparing: Comparing::new(start.baseline, start.function.is_some()),
-            loading: Loading {
-                may_open_failure: start.function.is_none(),
-                function: start.function,
-                stage: start.stage,
-                block: start.block,
-                ..Loading::default()
-            },
-            elapsed,
-            watches: start.watches,
-            offers_examples: start.offers_examples,
-            keymap: start.keymap,
-            breakpoints: Vec::new(),
-            search: Default::default(),
-            is_search_lit: false,
-            awaits_check: false,
-            is_evaluating: false,
-            focus: Pane::Code,
-            is_zoomed: false,
-            board: Default::default(),
-            popup: None,
-            outline: Default::default(),
-            source_scroll: Default::default(),
-            fact: 0,
-            fact_scroll: Default::default(),
-            hotspots: Default::default(),
-            effects: Vec::new(),
-        };
-        app.take_load(loaded, elapsed);
-        if app.offers_examples {
-            app.open_picker(Choice::Example);
-        }
-        Ok(app)
     }
+}
 
+impl App {
     pub(in crate::tui) fn reload(&mut self) {
         let interest = Interest::default();
         self.loading
@@ -143,22 +87,22 @@ impl App {
             .run
             .as_mut()
             .filter(|run| run.generation == report.generation);
-        match (report.finding, run) {
-            (Finding::Loaded(loaded), _) if report.generation == self.loading.generation => {
+        match (report.news, run) {
+            (News::Loaded(loaded), _) if report.generation == self.loading.generation => {
                 self.take_load(loaded, report.elapsed);
             }
-            (Finding::Waiting, _) if report.generation == self.loading.generation => {
+            (News::Waiting, _) if report.generation == self.loading.generation => {
                 self.loading.progress = Some("waiting for llc to be linked".to_owned());
             }
-            (Finding::Partial(function, place, timeline), Some(run))
+            (News::Partial(function, place, timeline), Some(run))
                 if function == run.function && run.is_compiling() =>
             {
                 self.loading.progress = Some(place);
                 self.take_partial_trace(timeline);
             }
-            (Finding::Evaluated(evaluated), _) => self.take_values(*evaluated),
-            (Finding::Reproduced(written), _) => self.take_reproducer(written),
-            (Finding::Traced(function, traced), Some(run)) => {
+            (News::Evaluated(evaluated), _) => self.take_values(*evaluated),
+            (News::Reproduced(written), _) => self.take_reproducer(written),
+            (News::Traced(function, traced), Some(run)) => {
                 run.receive(function, traced.as_ref().ok());
                 if function == run.function {
                     self.elapsed = std::mem::take(&mut self.loading.elapsed) + report.elapsed;
@@ -169,7 +113,7 @@ impl App {
                     self.loading.may_go_to_fault = false;
                 }
             }
-            (Finding::Failing(functions), Some(run)) => {
+            (News::Failing(functions), Some(run)) => {
                 run.failing.extend(functions);
                 let first = run.failing.first().copied();
                 if let Some(first) =
@@ -178,23 +122,18 @@ impl App {
                     self.open_function(first);
                 }
             }
-            (Finding::Checked(function, checked), Some(run)) => {
-                run.checks.insert(function, checked)
-            }
-            (Finding::ChecksEnded, Some(run)) => run.checks.is_under_way = false,
-            (Finding::Compared(found), Some(_)) => self.take_comparison(found),
-            (Finding::BadInput(problem), Some(_)) => drop(self.problem.get_or_insert(problem)),
+            (News::Checked(function, checked), Some(run)) => run.checks.insert(function, checked),
+            (News::ChecksEnded, Some(run)) => run.checks.is_under_way = false,
+            (News::Compared(found), Some(_)) => self.take_comparison(found),
+            (News::BadInput(problem), Some(_)) => drop(self.problem.get_or_insert(problem)),
             _ => {}
         }
         self.answer_check();
     }
 
     pub(super) fn open_function_named(&mut self, name: &str) {
-        if let Some(function) = self
-            .run
-            .as_ref()
-            .and_then(|run| run.overview().find(name).ok())
-        {
+        let run = self.run.as_ref();
+        if let Some(function) = run.and_then(|run| run.overview().find(name).ok()) {
             self.open_function(function);
         }
     }
@@ -222,21 +161,25 @@ impl App {
         }
     }
 
-    fn take_load(&mut self, loaded: Result<Arc<dyn Program>, Problem>, elapsed: Duration) {
+    pub(super) fn take_load(
+        &mut self,
+        loaded: Result<Arc<dyn Program>, Problem>,
+        elapsed: Duration,
+    ) {
         self.loading.pending = None;
         self.loading.elapsed = elapsed;
         let mut run = match loaded {
             Ok(program) => Run::new(program, self.loading.generation),
-            Err(problem) => return self.problem = Some(problem),
+            Err(problem) => {
+                self.problem = Some(problem);
+                return;
+            }
         };
         let function = self.function_to_keep(&run);
         let survey = run.survey();
         let note = &run.overview().note;
-        if self
-            .run
-            .as_ref()
-            .is_none_or(|old| old.overview().note != *note)
-        {
+        let old = self.run.as_ref();
+        if old.is_none_or(|old| old.overview().note != *note) {
             self.notice.clone_from(note);
         }
         self.compare_with(&run);
@@ -255,7 +198,7 @@ impl App {
     /// The function of the same name or, if it was renamed or removed, the one in its place.
     fn function_to_keep(&mut self, new: &Run) -> FunctionIndex {
         let old = self.run.as_ref();
-        let wish = self.loading.function.take();
+        let wish = self.loading.wishes.function.take();
         let name = wish.or_else(|| old.map(|old| old.overview().name(old.function).to_string()));
         let namesake = name.and_then(|name| new.overview().find(&name).ok());
         let last = FunctionIndex(new.overview().functions.len() - 1);
@@ -297,43 +240,6 @@ impl App {
         }
         self.compare_function();
         self.refresh_popup();
-        if let Err(problem) = self.grant_wishes() {
-            let (message, help) = problem.summary();
-            self.notice = Some(
-                [Some(message), help]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join("; "),
-            );
-        }
-    }
-
-    fn grant_wishes(&mut self) -> Result<(), Problem> {
-        let Some(explorer) = &mut self.explorer else {
-            return Ok(());
-        };
-        let timeline = explorer.timeline().clone();
-        let trace = timeline.trace();
-        let (stage, block) = (self.loading.stage.take(), self.loading.block.take());
-        if let Some(name) = stage.map(|name| stage_named(trace, &name)).transpose()? {
-            let position = trace.stages.iter().position(|stage| stage.name == name);
-            if let Some(stage) = position {
-                explorer.go_to_stage(stage);
-                // The user has not seen the cursor yet, so it has no place on the screen to keep.
-                explorer.scroll = Scroll::default();
-            }
-        }
-        match block {
-            Some(block) if block.matches_any(trace) => explorer.set_filter(Some(block)),
-            Some(block) => {
-                return Err(Problem::new(format!(
-                    "`{}` has no block `{block}`",
-                    trace.name
-                )));
-            }
-            None => {}
-        }
-        Ok(())
+        self.grant_wishes();
     }
 }

@@ -19,7 +19,7 @@ impl App {
         let entry = |binding: &Binding, command: &Command| Entry {
             name: command.name.to_owned(),
             detail: Phrase::of(Role::Key, keys(command))
-                .beside(Phrase::default(), width)
+                .in_column(width)
                 .with(Role::Dim, binding.help),
             action: command.action.clone(),
         };

@@ -15,7 +15,7 @@ impl App {
     pub(super) fn ask_why(&mut self) {
         match self.answer() {
             Some(answer) => self.popup = Some(Popup::Why(answer, Default::default())),
-            None => self.notice = Some("put the cursor on a node or a line first".to_owned()),
+            None => self.say("put the cursor on a node or a line first"),
         }
     }
 
@@ -53,10 +53,12 @@ impl App {
         match self.current_rule() {
             Some(rule) => self.switch_rule(&rule),
             None if self.has_rules() => {
-                self.notice =
-                    Some("no combine or pattern is at work here; + lists them all".to_owned());
+                let key = self.keymap.mention(&Action::PickRule);
+                self.say(format!(
+                    "no combine or pattern is at work here; {key} lists them all"
+                ));
             }
-            None => self.notice = Some(NO_RULES.to_owned()),
+            None => self.say(NO_RULES),
         }
     }
 
@@ -64,19 +66,20 @@ impl App {
         let disabled = &mut self.request.disabled_rules;
         let state = if disabled.contains(rule) {
             disabled.retain(|other| other != rule);
-            "on again"
+            "on again".to_owned()
         } else {
             disabled.push(rule.clone());
-            "off; + lists the rules"
+            let key = self.keymap.mention(&Action::PickRule);
+            format!("off; {key} lists the rules")
         };
         self.reload();
-        self.notice = Some(format!("{rule} is switched {state}"));
+        self.say(format!("{rule} is switched {state}"));
     }
 
     /// Rules are named by their target, so what was off for one means nothing to the next.
     pub(super) fn switch_target(&mut self, target: TargetChoice) {
         if !std::mem::take(&mut self.request.disabled_rules).is_empty() {
-            self.notice = Some("every rule is on again for this target".to_owned());
+            self.say("every rule is on again for this target");
         }
         self.request.target = Some(target);
         self.reload();
@@ -97,7 +100,7 @@ impl App {
             .map(|rule| entry(rule, ""));
         let entries: Vec<_> = off.chain(on).collect();
         if entries.is_empty() {
-            self.notice = Some(NO_RULES.to_owned());
+            self.say(NO_RULES);
         } else {
             self.popup = Some(Popup::Picker(Picker::new("Switch a rule", entries, None)));
         }

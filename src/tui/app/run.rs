@@ -62,6 +62,10 @@ impl Run {
         self.tracing.is_some()
     }
 
+    pub(in crate::tui) fn has_wrong_code(&self) -> bool {
+        self.checks.wrong().next().is_some()
+    }
+
     /// The first failing function after the current one, going round.
     pub(super) fn next_failing(&self) -> Option<FunctionIndex> {
         let mut later = self.failing.iter().filter(|&&other| other > self.function);

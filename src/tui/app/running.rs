@@ -31,17 +31,18 @@ impl App {
         if is_step_back || is_only_ir {
             return;
         }
-        let stage = match &self.loading.stage {
+        let stage = match &self.loading.wishes.stage {
             Some(name) => stage_named(trace, name).ok(),
             None => shown.map(|(shown, stage)| shown.trace().stages[stage].name.clone()),
         };
         let has_stage = match stage {
             Some(stage) => trace.stage(&stage).is_some(),
-            None => self.loading.stage.is_none(),
+            None => self.loading.wishes.stage.is_none(),
         };
-        let block = self.loading.block.as_ref();
+        let block = self.loading.wishes.block.as_ref();
         if has_stage && block.is_none_or(|block| block.matches_any(trace)) {
-            self.loading.may_go_to_fault |= !is_same_function && self.loading.stage.is_none();
+            self.loading.may_go_to_fault |=
+                !is_same_function && self.loading.wishes.stage.is_none();
             self.take_trace(timeline);
             self.loading.shown = Shown::Partial;
         }
@@ -55,11 +56,11 @@ impl App {
 
     pub(super) fn cancel(&mut self) {
         if !self.is_busy() {
-            return self.notice = Some("nothing is running".to_owned());
+            return self.say("nothing is running");
         }
         self.stop_work();
         self.loading.was_stopped = true;
-        self.notice = Some(format!(
+        self.say(format!(
             "{} runs it again",
             self.keymap.mention(&Action::Reload)
         ));
@@ -71,7 +72,7 @@ impl App {
     }
 
     pub(super) fn take_reproducer(&mut self, written: Option<Result<Reproducer, Problem>>) {
-        self.notice = Some(match written {
+        let notice = match written {
             Some(Ok(Reproducer { path, command })) => {
                 let notice = format!("wrote {} and copied: {command}", path.display());
                 self.effects.push(Effect::Copy(command));
@@ -79,16 +80,15 @@ impl App {
             }
             Some(Err(problem)) => problem.summary().0.to_owned(),
             None => "only a run with --llc has a command to copy".to_owned(),
-        });
+        };
+        self.say(notice);
     }
 
     /// Offers the RUN lines in place of the targets. Says whether that is what applies.
     pub(super) fn offer_run_lines(&mut self) -> bool {
         match self.run.as_ref().and_then(|run| run.run_lines()) {
             Some(RunLines { all: [], .. }) => {
-                self.notice = Some(
-                    "this run has its own target, and there is no RUN line to pick".to_owned(),
-                );
+                self.say("this run has its own target, and there is no RUN line to pick");
             }
             Some(run_lines) => self.popup = Some(Popup::Picker(run_line_picker(run_lines))),
             None => return self.request.llvm.program.is_some(),

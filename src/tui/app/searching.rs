@@ -66,7 +66,7 @@ impl App {
         }
         let found = explorer.go_to_match(search, direction);
         let words = search.input.value().trim();
-        self.notice = Some(match (&found, search.scope) {
+        self.say(match (&found, search.scope) {
             (Some(Found { number, count }), _) => {
                 format!("`{words}`: match {number} of {count} in this stage")
             }

@@ -96,7 +96,7 @@ impl App {
         for old in std::mem::take(&mut self.breakpoints) {
             match old.carried_to(timeline) {
                 Some(new) => self.breakpoints.push(new),
-                None => self.notice = Some(format!("{old} is gone, and its breakpoint with it")),
+                None => self.say(format!("{old} is gone, and its breakpoint with it")),
             }
         }
     }
@@ -108,9 +108,9 @@ impl App {
             Some(moment) => self.perform(Action::GoToStep(moment)),
             None if self.breakpoints.is_empty() => {
                 let key = self.keymap.mention(&Action::Pick(Choice::Breakpoint));
-                self.notice = Some(format!("there is no breakpoint; {key} sets one"));
+                self.say(format!("there is no breakpoint; {key} sets one"));
             }
-            None => self.notice = Some("no step that way has a breakpoint".to_owned()),
+            None => self.say("no step that way has a breakpoint"),
         }
     }
 

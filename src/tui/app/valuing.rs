@@ -51,38 +51,39 @@ impl App {
         match (valuation, direction) {
             (Some(valuation), Direction::Forwards) => valuation.regenerate(1),
             (Some(valuation), Direction::Backwards) => valuation.regenerate(-1),
-            (None, _) => drop(self.show_values()),
+            (None, _) => self.show_values(),
         }
     }
 
     /// Switches values on, in the nearest stage that can have any.
-    fn show_values(&mut self) -> Option<&mut Explorer> {
-        let explorer = self.explorer.as_mut()?;
+    fn show_values(&mut self) {
+        let Some(explorer) = &mut self.explorer else {
+            return;
+        };
         let (timeline, here) = (explorer.timeline().clone(), explorer.moment().stage);
         let stages = timeline.trace().stages.iter().enumerate();
         let with_dags = stages.filter(|(_, stage)| matches!(stage.state, State::Dags(_)));
         let Some((nearest, _)) = with_dags.min_by_key(|(stage, _)| stage.abs_diff(here)) else {
-            self.notice = Some("only a DAG has values, and this run has none".to_owned());
-            return None;
+            return self.say("only a DAG has values, and this run has none");
         };
         if nearest != here {
             explorer.go_to_stage(nearest);
         }
         explorer.valuation.get_or_insert_default();
-        Some(explorer)
     }
 
     pub(super) fn ask_for_inputs(&mut self) {
-        let Some(explorer) = self.show_values() else {
+        self.show_values();
+        let Some(explorer) = &self.explorer else {
             return;
         };
         let (Some(dag), Some(valuation)) = (explorer.dag(), &explorer.valuation) else {
             return;
         };
         match explorer.values(dag) {
-            None => self.notice = Some(STILL_RUNNING.to_owned()),
+            None => self.say(STILL_RUNNING),
             Some(values) if values.inputs().is_empty() => {
-                self.notice = Some("this block has no inputs".to_owned());
+                self.say("this block has no inputs");
             }
             Some(values) => {
                 let inputs = valuation.inputs(dag).with_values(values.inputs());
@@ -98,7 +99,8 @@ impl App {
     pub(super) fn type_in_inputs(&mut self, key: KeyEvent) {
         let (Some(Popup::Inputs(prompt)), Some(explorer)) = (&mut self.popup, &mut self.explorer)
         else {
-            return self.popup = None;
+            self.popup = None;
+            return;
         };
         prompt.complaint = None;
         match key.code {

@@ -55,6 +55,5 @@ pub(super) fn doubt(timeline: &Timeline, spot: Spot) -> Phrase {
 
 fn stage_column(timeline: &Timeline, stage: usize, role: Role) -> Phrase {
     let name = Phrase::of(role, &timeline.trace().stages[stage].name);
-    name.beside(Phrase::default(), STAGE_WIDTH)
-        .with(Role::Text, ' ')
+    name.in_column(STAGE_WIDTH).with(Role::Text, ' ')
 }

@@ -29,12 +29,8 @@ const MAX_PARTS: usize = 8;
 
 /// The answer about an item, as plain text.
 pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
-    let line = |Paragraph {
-                    indent,
-                    text,
-                    place,
-                }| {
-        let line = format!("{:indent$}{text}  {place}", "");
+    let line = |it: Paragraph| {
+        let line = format!("{}{}  {}", " ".repeat(it.indent), it.text, it.place);
         format!("{}\n", line.trim_end())
     };
     paragraphs(timeline, spot).into_iter().map(line).collect()
@@ -253,10 +249,6 @@ fn form(timeline: &Timeline, spot: Spot) -> Phrase {
 }
 
 fn reason(step: &Step, indent: usize) -> Paragraph {
-    let rule = step
-        .rule
-        .as_ref()
-        .map(|rule| Phrase::of(Role::Key, rule).with(Role::Dim, ": "));
-    let text = rule.unwrap_or_default().with(Role::Text, &step.reason);
+    let text = notation::reason(step, Role::Key);
     Paragraph::new(indent, text).at(step.location.as_ref())
 }

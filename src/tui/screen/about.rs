@@ -4,6 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::Canvas;
+use super::canvas::framed_width;
 use crate::producer::Input;
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
@@ -17,10 +18,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) -> Rect {
     let (Input::Example(example), Some(explorer)) = (&app.request.input, &app.explorer) else {
         return area;
     };
-    let (width, room) = (
-        usize::from(area.width.saturating_sub(4)),
-        usize::from(area.height),
-    );
+    let (width, room) = (framed_width(area), usize::from(area.height));
     let wrap = |text| Phrase::of(Role::Dim, text).wrapped(width, 0, room);
     let lines: Vec<_> = example.paragraphs().into_iter().flat_map(wrap).collect();
     let height = lines.len() + BORDERS;

@@ -1,4 +1,4 @@
-//! The box that tells of a file that can't be read, a function that can't be compiled, or wrong code.
+//! The box that tells of a file that can't be read, a function that fails, or wrong code.
 
 use annotate_snippets::Renderer;
 use annotate_snippets::renderer::DecorStyle;
@@ -7,15 +7,14 @@ use dagdbg_trace::{FunctionTrace, IrLine};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
+use super::canvas::framed_width;
 use crate::problem::Problem;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
-use crate::tui::syntax;
 use crate::tui::theme::Role;
+use crate::tui::{notation, syntax};
 
-/// The border and the margin on both sides.
-const FRAME_WIDTH: u16 = 4;
 const MAX_MESSAGE_LINES: usize = 4;
 
 pub(super) struct Banner {
@@ -24,8 +23,8 @@ pub(super) struct Banner {
 }
 
 impl Banner {
-    pub(super) fn of(app: &App, width: u16) -> Option<Self> {
-        let width = usize::from(width.saturating_sub(FRAME_WIDTH));
+    pub(super) fn of(app: &App, screen: Rect) -> Option<Self> {
+        let width = framed_width(screen);
         if let Some(problem) = &app.problem {
             let title = if app.is_stale() {
                 "Error · showing the last good run"
@@ -37,11 +36,8 @@ impl Banner {
         }
         // A failure stays on the screen while the user looks for its cause, so it is kept short.
         let trace = app.explorer.as_ref()?.timeline().trace();
-        let Some(failure) = trace
-            .failure
-            .as_ref()
-            .filter(|_| app.finding_here().is_none())
-        else {
+        let failure = trace.failure.as_ref();
+        let Some(failure) = failure.filter(|_| app.finding_here().is_none()) else {
             return Self::of_wrong_code(app, trace, width);
         };
         let problem = Problem::of_failure("", trace, failure);
@@ -66,10 +62,8 @@ impl Banner {
             }
             lines.extend(results.wrapped(width, 0, MAX_MESSAGE_LINES));
         } else {
-            lines[0].push(
-                Role::Key,
-                format_args!("  {}", app.keymap.mention(&Action::Check)),
-            );
+            let key = app.keymap.mention(&Action::Check);
+            lines[0].push(Role::Key, format_args!("  {key}"));
             lines[0].push(Role::Dim, " goes there");
         }
         Some(Self {
@@ -84,11 +78,8 @@ impl Banner {
 
     pub(super) fn draw(self, canvas: &mut Canvas<'_, '_>, area: Rect) {
         let inner = canvas.boxed(area, Phrase::of(Role::Error, self.title), Role::Removed);
-        for (text, row) in self
-            .lines
-            .into_iter()
-            .zip(inner.inner(Margin::new(1, 0)).rows())
-        {
+        let rows = inner.inner(Margin::new(1, 0)).rows();
+        for (text, row) in self.lines.into_iter().zip(rows) {
             canvas.write(row, text);
         }
     }
@@ -102,11 +93,7 @@ fn headline(trace: &FunctionTrace, finding: &Finding) -> Phrase {
         Some(rule) => format!("{rule}, in {},", stage.name),
         None => stage.name.to_string(),
     };
-    let block = &trace.dags[finding.dag.0 as usize];
-    let name = match trace.label(block) {
-        "" => format!("bb.{}", block.number.0),
-        label => label.to_owned(),
-    };
+    let name = notation::block_name(trace, &trace.dags[finding.dag.0 as usize]);
     Phrase::of(Role::Title, format_args!("{culprit} changes what "))
         .with(Role::Label, name)
         .with(Role::Title, " does")

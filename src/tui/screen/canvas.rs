@@ -4,12 +4,16 @@ use std::ops::Range;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType, Clear};
 
 use crate::tui::action::Action;
 use crate::tui::app::Hotspots;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::{Role, Theme};
+
+/// The border and the margin on both sides of a popup or a banner.
+const FRAME_WIDTH: usize = 4;
 
 pub(super) struct Canvas<'a, 'b> {
     pub(super) frame: &'a mut Frame<'b>,
@@ -41,6 +45,19 @@ impl<'a, 'b> Canvas<'a, 'b> {
             .set_style(area, self.theme.style(role));
     }
 
+    /// Lights the row of a pane's cursor.
+    pub(super) fn highlight(&mut self, row: Rect, has_focus: bool) {
+        self.tint(row, cursor_role(has_focus));
+    }
+
+    /// Shows the terminal's cursor in a row that is being typed, if the row reaches that far.
+    pub(super) fn caret(&mut self, row: Rect, column: usize) {
+        let cell = part(row, column, 1);
+        if !cell.is_empty() {
+            self.frame.set_cursor_position(cell.as_position());
+        }
+    }
+
     pub(super) fn on_click(&mut self, area: Rect, actions: impl IntoIterator<Item = Action>) {
         self.hotspots
             .clicks
@@ -49,11 +66,8 @@ impl<'a, 'b> Canvas<'a, 'b> {
 
     /// Draws a pane's border, and gives the area inside it.
     pub(super) fn pane(&mut self, area: Rect, title: Phrase, has_focus: bool) -> Rect {
-        self.boxed(
-            area,
-            title,
-            if has_focus { Role::Focus } else { Role::Border },
-        )
+        let border = if has_focus { Role::Focus } else { Role::Border };
+        self.boxed(area, title, border)
     }
 
     pub(super) fn boxed(&mut self, area: Rect, title: Phrase, border: Role) -> Rect {
@@ -77,16 +91,16 @@ impl<'a, 'b> Canvas<'a, 'b> {
     /// can then reach only what is drawn after it.
     pub(super) fn popup(&mut self, screen: Rect, title: &str, width: usize, height: usize) -> Rect {
         let length = |cells: usize| Constraint::Length(u16::try_from(cells).unwrap_or(u16::MAX));
-        let area = screen.centered(length(width + 4), length(height + 2));
+        let area = screen.centered(length(width + FRAME_WIDTH), length(height + 2));
         self.hotspots.clicks.clear();
-        // The bottom line has the popup's keys, so it stays bright.
-        self.tint(
-            Rect {
-                height: screen.height.saturating_sub(1),
-                ..screen
-            },
-            Role::Dim,
-        );
+        // The bottom line has the popup's keys, so it stays bright. The rest loses its backgrounds
+        // too, since dim text cannot be read on them.
+        let height = screen.height.saturating_sub(1);
+        let backdrop = Style::reset().patch(self.theme.base());
+        let backdrop = backdrop.patch(self.theme.style(Role::Dim));
+        self.frame
+            .buffer_mut()
+            .set_style(Rect { height, ..screen }, backdrop);
         self.erase(area);
         self.pane(area, Phrase::of(Role::Title, title), true)
             .inner(Margin::new(1, 0))
@@ -110,6 +124,25 @@ impl<'a, 'b> Canvas<'a, 'b> {
         self.frame.render_widget(Clear, area);
         self.frame.buffer_mut().set_style(area, self.theme.base());
     }
+}
+
+pub(super) fn cursor_role(has_focus: bool) -> Role {
+    if has_focus { Role::Cursor } else { Role::Lit }
+}
+
+/// The column before a row's text, in which the cursor has its bar.
+pub(super) fn gutter(has_cursor: bool) -> Phrase {
+    Phrase::of(Role::Focus, if has_cursor { '▌' } else { ' ' })
+}
+
+/// How wide the text of a popup or a banner can be.
+pub(super) fn framed_width(screen: Rect) -> usize {
+    usize::from(screen.width).saturating_sub(FRAME_WIDTH)
+}
+
+/// How many rows a popup can hold without covering the top line, or the bottom one with its keys.
+pub(super) fn popup_room(screen: Rect) -> usize {
+    screen.height.saturating_sub(4).max(2).into()
 }
 
 /// One row of an area. It is empty if the area has no such row.

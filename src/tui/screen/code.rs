@@ -4,16 +4,17 @@ mod graph;
 mod picture;
 mod wires;
 
+use dagdbg_trace::Mark;
 use ratatui::layout::Constraint::{Fill, Percentage};
 use ratatui::layout::{Layout, Rect};
 
-use super::canvas::part;
+use super::canvas::{gutter, part};
 use super::{Canvas, WIDE, marks, row};
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
-use crate::tui::demangle::demangled;
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::Mode;
+use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 use crate::tui::view::Tally;
@@ -76,17 +77,14 @@ fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &mut A
     for (&index, line) in rows.iter().zip(inner.rows()) {
         let is_cursor = index == explorer.cursor();
         let text = row::text(explorer, index, inner.width.saturating_sub(2).into());
-        let gutter = Phrase::of(Role::Focus, if is_cursor { '▌' } else { ' ' });
-        canvas.write(
-            line,
-            gutter.then(if is_stale {
-                text.recast(Role::Dim)
-            } else {
-                text
-            }),
-        );
+        let text = if is_stale {
+            text.recast(Role::Dim)
+        } else {
+            text
+        };
+        canvas.write(line, gutter(is_cursor).then(text));
         if is_cursor {
-            canvas.tint(line, if has_focus { Role::Cursor } else { Role::Lit });
+            canvas.highlight(line, has_focus);
         }
         canvas.on_click(line, [Action::SelectRow(index)]);
         if view.has_children(index) {
@@ -100,7 +98,7 @@ fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &mut A
 /// `shl16 › entry · step 1/3 · +1 −1`.
 fn title(explorer: &Explorer) -> Phrase {
     let trace = explorer.timeline().trace();
-    let mut title = Phrase::of(Role::Title, demangled(&trace.name)).fitted(32);
+    let mut title = notation::function_title(trace);
     if let Some(block) = explorer.row().and_then(|row| row.block) {
         title = title
             .with(Role::Dim, " › ")
@@ -145,12 +143,13 @@ fn place_in_cycle(explorer: &Explorer) -> Option<Phrase> {
 
 fn tally(tally: Tally) -> Phrase {
     let counts = [
-        (Role::Added, '+', tally.added),
-        (Role::Changed, '~', tally.changed),
-        (Role::Removed, '−', tally.removed),
+        (Mark::Added, tally.added),
+        (Mark::Changed, tally.changed),
+        (Mark::Removed, tally.removed),
     ];
     let mut phrase = Phrase::default();
-    for (role, sign, count) in counts.into_iter().filter(|(.., count)| *count > 0) {
+    for (mark, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
+        let (role, sign) = notation::mark_style(mark);
         phrase.push(Role::Dim, if phrase.width() == 0 { " · " } else { " " });
         phrase.push(role, format_args!("{sign}{count}"));
     }

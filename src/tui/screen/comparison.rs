@@ -3,11 +3,12 @@
 use ratatui::layout::Rect;
 
 use super::Canvas;
-use super::canvas::{line, part};
+use super::canvas::{gutter, line, part};
 use crate::comparison::{Line, Row, Verdict};
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::baseline::{Baseline, Outcome};
+use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 
@@ -73,8 +74,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
                 width,
             ),
         };
-        let gutter = Phrase::of(Role::Focus, if index == cursor { '▌' } else { ' ' });
-        canvas.write(area, gutter.then(text).fitted(width));
+        canvas.write(area, gutter(index == cursor).then(text));
         if index == cursor {
             canvas.tint(area, Role::Cursor);
         }
@@ -87,7 +87,7 @@ fn title(app: &App) -> Phrase {
     let Some(explorer) = &app.explorer else {
         return Phrase::default();
     };
-    let title = Phrase::of(Role::Title, &explorer.timeline().trace().name).fitted(32);
+    let title = notation::function_title(explorer.timeline().trace());
     let stage = explorer.moment().stage;
     let Some(compared) = app.comparison().and_then(|detail| detail.stage(stage)) else {
         return title;
@@ -143,9 +143,7 @@ fn strips(rows: &[Row], width: usize) -> Vec<Strip> {
 /// Two phrases in columns of one width, which leave room for the cursor's bar.
 fn columns(left: Phrase, right: Phrase, width: usize) -> Phrase {
     let column = width.saturating_sub(4) / 2;
-    let left = left.fitted(column);
-    let padding = " ".repeat(column.saturating_sub(left.width()));
-    let left = left.with(Role::Text, padding).with(Role::Border, " │ ");
+    let left = left.in_column(column).with(Role::Border, " │ ");
     left.then(right.fitted(column))
 }
 

@@ -1,10 +1,10 @@
 //! The list of keys, and what the signs mean.
 
-use dagdbg_trace::EdgeKind;
+use dagdbg_trace::{EdgeKind, Mark};
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
-use super::picker::popup_room;
+use super::canvas::{framed_width, popup_room};
 use crate::tui::keymap::{self, Binding, Keymap};
 use crate::tui::notation;
 use crate::tui::phrase::Phrase;
@@ -16,8 +16,6 @@ const COLUMN_WIDTH: usize = 38;
 /// Between columns, where there is room.
 const MAX_GAP: usize = 2;
 const MAX_COLUMNS: usize = 3;
-/// A popup's borders and margins.
-const FRAME_WIDTH: usize = 4;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, keys: &Keymap, scroll: &mut Scroll) {
     let mut groups: Vec<_> = keymap::GROUPS
@@ -25,7 +23,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, keys: &Keymap, scr
         .map(|(title, bindings)| group(title, bindings, keys))
         .collect();
     groups.push(legend());
-    let room = usize::from(screen.width).saturating_sub(FRAME_WIDTH);
+    let room = framed_width(screen);
     let columns = columns(&groups, (room / COLUMN_WIDTH).clamp(1, MAX_COLUMNS));
     let gap = MAX_GAP.min(room.saturating_sub(columns.len() * COLUMN_WIDTH) / columns.len());
     let width = COLUMN_WIDTH + gap;
@@ -97,11 +95,11 @@ fn legend() -> Vec<Phrase> {
             .then(notation::stroke(kind))
             .with(Role::Text, format_args!(" {kind}   "));
     }
-    let marks = Phrase::of(Role::Added, '+')
+    let marks = notation::sign(Mark::Added)
         .with(Role::Text, " added  ")
-        .with(Role::Changed, '~')
+        .then(notation::sign(Mark::Changed))
         .with(Role::Text, " changed  ")
-        .with(Role::Removed, '−')
+        .then(notation::sign(Mark::Removed))
         .with(Role::Text, " removed");
     let origin = Phrase::of(Role::Dim, '◂').with(Role::Text, " what it was before this stage");
     let own = Phrase::of(Role::Error, '●')

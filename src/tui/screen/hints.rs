@@ -6,8 +6,10 @@ use ratatui::layout::Rect;
 
 use super::Canvas;
 use super::canvas::part;
+use crate::problem::Problem;
 use crate::tui::action::{Action, Choice};
-use crate::tui::app::{App, Pane, Popup};
+use crate::tui::app::{App, Pane, Popup, Run};
+use crate::tui::explorer::Explorer;
 use crate::tui::facts::Section;
 use crate::tui::graph::{Mode, Pan};
 use crate::tui::keymap::{self, Keymap};
@@ -17,6 +19,7 @@ use crate::tui::theme::Role;
 
 /// With more removed rows than this, the user may want them out of the way.
 const CROWD: usize = 3;
+const DOWN: Action = Action::Move(Motion::Rows(1));
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     // Where the user types, the keys are always the usual ones.
@@ -59,54 +62,62 @@ fn hint(keymap: &Keymap, action: Action) -> Option<(Phrase, Action)> {
     ))
 }
 
-/// Most useful first. An action that applies in several places stands in the first.
+/// Most useful first.
 fn useful(app: &App) -> Vec<Action> {
-    let down = Action::Move(Motion::Rows(1));
-    let drives_llc = app.request.llvm.program.is_some();
-    let is_slow = drives_llc && app.is_busy();
-    let has_error = app.problem.as_ref().is_some_and(|it| it.is_located());
-    let explorer = match (&app.popup, &app.explorer) {
-        (Some(Popup::Picker(_)), _) => return vec![down, Action::Follow],
-        (Some(Popup::Search(_) | Popup::Inputs(_)), _) => return vec![Action::Follow],
-        (Some(Popup::Help(_)), _) => return vec![down],
-        (Some(Popup::Why(..)), _) if app.has_rules() => {
-            return vec![down, Action::SwitchCurrentRule];
-        }
-        (Some(Popup::Why(..)), _) => return vec![down],
-        (None, None) if is_slow => return vec![Action::Cancel],
-        (None, None) if has_error => return vec![Action::Edit, Action::Reload],
-        (None, None) => return vec![Action::Reload, Action::Pick(Choice::Target)],
-        (None, Some(_)) if app.focus != Pane::Code => {
-            return vec![
-                down,
-                Action::Follow,
-                Action::NextPane(Forwards),
-                Action::Escape,
-            ];
-        }
-        (None, Some(explorer)) => explorer,
-    };
+    match (&app.popup, &app.explorer) {
+        (Some(Popup::Picker(_)), _) => vec![DOWN, Action::Follow],
+        (Some(Popup::Search(_) | Popup::Inputs(_)), _) => vec![Action::Follow],
+        (Some(Popup::Why(..)), _) if app.has_rules() => vec![DOWN, Action::SwitchCurrentRule],
+        (Some(Popup::Help(_) | Popup::Why(..)), _) => vec![DOWN],
+        (None, None) if is_waiting_for_llc(app) => vec![Action::Cancel],
+        (None, None) if has_error(app) => vec![Action::Edit, Action::Reload],
+        (None, None) => vec![Action::Reload, Action::Pick(Choice::Target)],
+        (None, Some(explorer)) if app.focus == Pane::Code => useful_in_code(app, explorer),
+        (None, Some(_)) => vec![
+            DOWN,
+            Action::Follow,
+            Action::NextPane(Forwards),
+            Action::Escape,
+        ],
+    }
+}
+
+fn is_waiting_for_llc(app: &App) -> bool {
+    app.request.llvm.program.is_some() && app.is_busy()
+}
+
+fn has_error(app: &App) -> bool {
+    app.problem.as_ref().is_some_and(Problem::is_located)
+}
+
+/// An action that applies in several places stands in the first.
+fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let run = app.run.as_ref();
+    let is_stepping = explorer.step().is_some();
+    let is_any_failing = run.is_some_and(|run| !run.failing.is_empty());
+    let has_functions = run.is_some_and(|run| run.overview().functions.len() > 1);
+    let has_blocks = explorer.timeline().trace().dags.len() > 1;
     let item = explorer.spot().map(|spot| spot.item);
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
     let has_failed = explorer.failure().is_some();
     let lacks_rules = !app.request.disabled_rules.is_empty();
     let run_lines = run.and_then(|run| run.run_lines());
+    let has_targets = run_lines.is_none_or(|run_lines| run_lines.all.len() > 1);
     let differs = !app.comparing.differing.is_empty();
     let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
-    let is_wrong = run.is_some_and(|run| run.checks.wrong().next().is_some());
+    let is_wrong = run.is_some_and(Run::has_wrong_code);
     let has_dags = explorer.dag().is_some();
     let has_values = has_dags && explorer.valuation.is_some();
     let hints = [
-        (is_slow, Action::Cancel),
-        (has_error, Action::Edit),
+        (is_waiting_for_llc(app), Action::Cancel),
+        (has_error(app), Action::Edit),
         (has_failed && item.is_some(), Action::Why),
         (has_failed && lacks_rules, Action::PickRule),
         (is_wrong, Action::Check),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
-        (app.comparing.shows_both, down),
+        (app.comparing.shows_both, DOWN),
         (!app.comparing.shows_both, Action::NextStep(Forwards)),
         (app.lit_search().is_some(), Action::NextMatch(Forwards)),
         (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
@@ -115,18 +126,12 @@ fn useful(app: &App) -> Vec<Action> {
         (has_values, Action::ToggleValues),
         (item.is_some(), Action::Why),
         (lacks_rules, Action::PickRule),
-        (explorer.step().is_some(), Action::Escape),
-        (explorer.step().is_some(), Action::Pick(Choice::Step)),
-        (explorer.step().is_some(), Action::Pick(Choice::Breakpoint)),
-        (explorer.step().is_some(), Action::Edit),
-        (
-            explorer.step().is_some() && app.has_rules(),
-            Action::SwitchCurrentRule,
-        ),
-        (
-            run.is_some_and(|run| !run.failing.is_empty()),
-            Action::GoToFault,
-        ),
+        (is_stepping, Action::Escape),
+        (is_stepping, Action::Pick(Choice::Step)),
+        (is_stepping, Action::Pick(Choice::Breakpoint)),
+        (is_stepping, Action::Edit),
+        (is_stepping && app.has_rules(), Action::SwitchCurrentRule),
+        (is_any_failing, Action::GoToFault),
         (explorer.can_go_back(), Action::Back),
         (has_edges || has_picture, Action::NextView),
         (has_picture, Action::MoveSideways(Forwards)),
@@ -138,19 +143,10 @@ fn useful(app: &App) -> Vec<Action> {
         (has_dags, Action::Check),
         (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),
         (app.offers_examples, Action::Pick(Choice::Example)),
-        (
-            run.is_some_and(|run| run.overview().functions.len() > 1),
-            Action::Pick(Choice::Function),
-        ),
-        (
-            explorer.timeline().trace().dags.len() > 1,
-            Action::Pick(Choice::Block),
-        ),
-        (
-            run_lines.is_none_or(|run_lines| run_lines.all.len() > 1),
-            Action::Pick(Choice::Target),
-        ),
-        (drives_llc, Action::Reproduce),
+        (has_functions, Action::Pick(Choice::Function)),
+        (has_blocks, Action::Pick(Choice::Block)),
+        (has_targets, Action::Pick(Choice::Target)),
+        (app.request.llvm.program.is_some(), Action::Reproduce),
         (true, Action::Pick(Choice::Step)),
         (true, Action::Pick(Choice::Command)),
         (true, Action::Edit),

@@ -6,7 +6,7 @@ use ratatui::layout::{Margin, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
-use super::canvas::{line, part};
+use super::canvas::line;
 use crate::tui::action::Action;
 use crate::tui::app::{App, InputsPrompt};
 use crate::tui::phrase::Phrase;
@@ -72,8 +72,5 @@ pub(super) fn draw_prompt(canvas: &mut Canvas<'_, '_>, area: Rect, prompt: &Inpu
     canvas.write(line(area, 1), remark);
 
     let column = PROMPT.width() + prompt.input.visual_cursor().saturating_sub(scroll);
-    let caret = part(line(area, 0), column, 1);
-    if !caret.is_empty() {
-        canvas.frame.set_cursor_position(caret.as_position());
-    }
+    canvas.caret(line(area, 0), column);
 }

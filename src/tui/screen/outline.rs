@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use dagdbg_trace::BlockNumber;
 use ratatui::layout::Rect;
 use tui_tree_widget::{Tree, TreeItem};
 
 use super::Canvas;
+use super::canvas::cursor_role;
 use super::comparison::MARK;
 use crate::producer::FunctionIndex;
 use crate::tui::app::{App, OutlineEntry, Pane, Run};
@@ -17,14 +19,9 @@ type Items = Vec<TreeItem<'static, OutlineEntry>>;
 
 /// The height that shows all of it.
 pub(super) fn wanted_height(app: &App) -> u16 {
-    let functions = app
-        .run
-        .as_ref()
-        .map_or(0, |run| run.overview().functions.len());
-    let blocks = app
-        .explorer
-        .as_ref()
-        .map_or(0, |explorer| explorer.timeline().trace().dags.len());
+    let (run, explorer) = (app.run.as_ref(), app.explorer.as_ref());
+    let functions = run.map_or(0, |run| run.overview().functions.len());
+    let blocks = explorer.map_or(0, |it| it.timeline().trace().dags.len());
     u16::try_from(functions + blocks + 2).unwrap_or(u16::MAX)
 }
 
@@ -50,11 +47,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
         .node_open_symbol(" ▾ ")
         .node_closed_symbol(" ▸ ")
         .node_no_children_symbol("   ")
-        .highlight_style(
-            canvas
-                .theme
-                .style(if has_focus { Role::Cursor } else { Role::Lit }),
-        );
+        .highlight_style(canvas.theme.style(cursor_role(has_focus)));
     // The widget does not clip its indentation.
     if inner.width > 4 {
         canvas
@@ -63,24 +56,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     }
     let mut previous = None;
     for row in inner.rows() {
-        let entry = app
-            .outline
-            .tree
-            .rendered_at(row.as_position())
-            .and_then(<[_]>::last);
+        let path = app.outline.tree.rendered_at(row.as_position());
+        let entry = path.and_then(<[_]>::last);
         // Below its last row, the widget names that row again.
-        canvas.on_click(
-            row,
-            entry
-                .filter(|_| entry != previous)
-                .map(OutlineEntry::action),
-        );
+        let own = entry.filter(|_| entry != previous);
+        canvas.on_click(row, own.map(OutlineEntry::action));
         previous = entry;
     }
 }
 
 /// The cursor's block, if the outline has it: later stages make blocks of their own.
-fn dag_block(explorer: &Explorer) -> Option<dagdbg_trace::BlockNumber> {
+fn dag_block(explorer: &Explorer) -> Option<BlockNumber> {
     let number = explorer.row()?.block?;
     let mut blocks = explorer.timeline().trace().dags.iter();
     blocks.any(|block| block.number == number).then_some(number)

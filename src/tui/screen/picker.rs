@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
-use super::canvas::{line, part};
+use super::canvas::{line, popup_room};
 use crate::tui::phrase::Phrase;
 use crate::tui::picker::Picker;
 use crate::tui::theme::Role;
@@ -34,18 +34,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &mut Picke
         .window(picker.cursor, picker.matches.len(), height);
     for (position, row) in window.zip(inner.rows().skip(header)) {
         let entry = &picker.entries[picker.matches[position]];
-        let name = Phrase::of(Role::Text, &entry.name).beside(Phrase::default(), name_width);
+        let name = Phrase::of(Role::Text, &entry.name).in_column(name_width);
         canvas.write(row, name.then(entry.detail.clone()));
         if position == picker.cursor {
             canvas.tint(row.outer(Margin::new(1, 0)), Role::Cursor);
         }
         canvas.on_click(row, [entry.action.clone()]);
     }
-}
-
-/// How many rows a popup can hold without covering the bottom line, which has its keys.
-pub(super) fn popup_room(screen: Rect) -> usize {
-    screen.height.saturating_sub(4).max(2).into()
 }
 
 /// The subsets, with the current one in brackets.
@@ -71,8 +66,5 @@ fn draw_query(canvas: &mut Canvas<'_, '_>, row: Rect, picker: &Picker) {
         row,
         prompt.beside(Phrase::of(Role::Dim, count), row.width.into()),
     );
-    let caret = part(row, PROMPT.width() + picker.query.visual_cursor(), 1);
-    if !caret.is_empty() {
-        canvas.frame.set_cursor_position(caret.as_position());
-    }
+    canvas.caret(row, PROMPT.width() + picker.query.visual_cursor());
 }

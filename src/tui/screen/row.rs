@@ -71,17 +71,12 @@ impl From<Phrase> for Parts {
 /// All that stands before a row's fold marker.
 pub(super) fn margin(view: &View, index: usize) -> Phrase {
     let row = &view.rows[index];
-    let (role, sign) = match row.mark {
-        Some(Mark::Added) => (Role::Added, '+'),
-        Some(Mark::Changed) => (Role::Changed, '~'),
-        Some(Mark::Removed) => (Role::Removed, '−'),
-        None => (Role::Text, ' '),
-    };
+    let sign = row.mark.map(notation::sign);
     let indent = match view.frame.after().state() {
         State::Dags(_) => "  ".repeat(row.depth),
         _ => " ".repeat(row.depth),
     };
-    Phrase::of(role, sign)
+    sign.unwrap_or_else(|| Phrase::of(Role::Text, ' '))
         .with(Role::Dim, view.arrows.margin(index))
         .with(Role::Text, indent)
 }
@@ -121,18 +116,15 @@ fn node_parts(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<
     let state = frame.holding(Item::Node(dag, id)).dag(dag)?;
     let node = state.graph.node(id)?;
     let mut text = notation::node(&state.graph, node);
-    if let Some(unit) = row
-        .unit
-        .and_then(|unit| state.schedule.as_ref()?.units.get(unit))
-    {
+    let schedule = state.schedule.as_ref();
+    if let Some(unit) = row.unit.and_then(|unit| schedule?.units.get(unit)) {
         let label = match unit.nodes.as_slice() {
             [first, ..] if *first == id => Phrase::of(Role::Label, unit.id),
             [.., last] if *last == id => Phrase::of(Role::Glue, "  ┗━"),
             _ => Phrase::of(Role::Glue, "  ┣━"),
         };
-        text = label
-            .beside(Phrase::default(), unit.id.to_string().len().max(6) + 1)
-            .then(text);
+        let width = unit.id.to_string().len().max("SU(99)".len());
+        text = label.in_column(width + 1).then(text);
     }
     let old = frame.before().and_then(|before| before.node(dag, id));
     let was = old.filter(|old| old.opcode != node.opcode);
@@ -222,27 +214,26 @@ fn heading(explorer: &Explorer, number: BlockNumber) -> Parts {
     }
 }
 
-/// The label of a block's IR, or else its number.
+/// Later stages make blocks that no DAG was built for.
 pub(super) fn block_name(explorer: &Explorer, number: BlockNumber) -> String {
     let trace = explorer.timeline().trace();
     let block = trace.dags.iter().find(|block| block.number == number);
-    match block.map_or("", |block| trace.label(block)) {
-        "" => format!("bb.{}", number.0),
-        label => label.to_owned(),
-    }
+    block.map_or_else(
+        || format!("bb.{}", number.0),
+        |it| notation::block_name(trace, it),
+    )
 }
 
 fn machine_header(explorer: &Explorer, number: BlockNumber) -> Option<&BlockHeader> {
     let frame = &explorer.view().frame;
     [Some(frame.after()), frame.before()]
         .into_iter()
-        .find_map(|snapshot| match snapshot?.state() {
-            State::Machine(code) => code
-                .blocks
-                .iter()
-                .map(|block| &*block.header)
-                .find(|header| header.number == number),
-            _ => None,
+        .find_map(|snapshot| {
+            let State::Machine(code) = snapshot?.state() else {
+                return None;
+            };
+            let mut headers = code.blocks.iter().map(|block| &*block.header);
+            headers.find(|header| header.number == number)
         })
 }
 

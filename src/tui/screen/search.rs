@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
-use super::canvas::{line, part};
+use super::canvas::line;
 use crate::tui::app::Prompt;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
@@ -32,8 +32,5 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, Prompt { search, cou
     canvas.write(line(area, 1), scope);
 
     let column = PROMPT.width() + search.input.visual_cursor();
-    let caret = part(line(area, 0), column, 1);
-    if !caret.is_empty() {
-        canvas.frame.set_cursor_position(caret.as_position());
-    }
+    canvas.caret(line(area, 0), column);
 }

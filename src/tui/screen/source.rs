@@ -5,6 +5,7 @@ use dagdbg_trace::{AssemblyLine, Certainty, IrLine, Listing, State};
 use ratatui::layout::Rect;
 
 use super::Canvas;
+use super::canvas::gutter;
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
 use crate::tui::explorer::Explorer;
@@ -60,12 +61,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     canvas.scrollbar(inner, &window, source.len());
     let texts = window.flat_map(|line| rows(line).into_iter().map(move |text| (line, text)));
     for ((line, text), row) in texts.zip(inner.rows()) {
-        canvas.write(
-            row,
-            Phrase::of(Role::Focus, if is_lit(line) { '▌' } else { ' ' }).then(text),
-        );
+        canvas.write(row, gutter(is_lit(line)).then(text));
         if is_lit(line) {
-            canvas.tint(row, if has_focus { Role::Cursor } else { Role::Lit });
+            canvas.highlight(row, has_focus);
         }
         canvas.on_click(row, source.ir_line(line).map(Action::SelectIrLine));
     }

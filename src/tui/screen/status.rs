@@ -9,6 +9,7 @@ use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::keymap::Keymap;
+use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 
@@ -57,11 +58,7 @@ fn explanation(explorer: &Explorer, keymap: &Keymap) -> Phrase {
 }
 
 fn reason(step: &Step) -> Phrase {
-    let rule = step
-        .rule
-        .as_ref()
-        .map(|rule| Phrase::of(Role::Heading, rule).with(Role::Dim, ": "));
-    let text = rule.unwrap_or_default().with(Role::Text, &step.reason);
+    let text = notation::reason(step, Role::Heading);
     match &step.location {
         Some(location) => text.with(Role::Dim, format_args!("  {location}")),
         None => text,

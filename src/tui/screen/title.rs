@@ -4,48 +4,76 @@ use std::path::Path;
 
 use ratatui::layout::Rect;
 
-use super::{Canvas, marks};
+use super::{Canvas, comparison, marks};
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
 
+/// However little room there is, the file's name keeps this much.
+const MIN_FILE_WIDTH: usize = 10;
+/// One at the left edge, and one between the two ends.
+const SPACES: usize = 2;
+
+/// Where the line is too short for all, what never changes gives way to what is unusual.
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
+    let width = usize::from(area.width);
     let path = app.request.input.name();
     let file = Path::new(&*path).file_name().unwrap_or_default().display();
-    let mut left = Phrase::of(Role::Heading, " dagdbg  ").with(Role::Title, file);
-    if let Some(run) = &app.run {
-        left.push(
-            Role::TargetOpcode,
-            format_args!("  {}", run.overview().target),
-        );
+    let (file, target, remarks) = (Phrase::of(Role::Title, file), target(app), remarks(app));
+    let (mut program, mut features) = (Phrase::of(Role::Heading, "dagdbg  "), features(app));
+    let mut watching = Phrase::of(Role::Dim, if app.watches { "watching · " } else { "" });
+    let (findings, freshness) = (marks::breakpoints(app).then(findings(app)), freshness(app));
+
+    let kept = [&target, &remarks, &findings, &freshness].map(Phrase::width);
+    let room = width.saturating_sub(kept.iter().sum::<usize>() + SPACES);
+    let mut needed = file.width() + program.width() + features.width() + watching.width();
+    for spare in [&mut program, &mut watching, &mut features] {
+        if needed > room {
+            needed -= std::mem::take(spare).width();
+        }
     }
-    let features = app
-        .explorer
-        .iter()
-        .flat_map(|explorer| &explorer.timeline().trace().target.features);
-    for feature in features {
-        left.push(Role::Dim, format_args!(" +{feature}"));
-    }
-    if !app.request.optimize {
-        left.push(Role::Dim, " -O0");
-    }
-    if !app.request.disabled_rules.is_empty() {
-        let rules = app.request.disabled_rules.join(", ");
-        left.push(Role::Warning, format_args!("  without {rules}"));
-    }
-    if let Some(note) = app
-        .run
-        .as_ref()
-        .and_then(|run| run.overview().note.as_ref())
-    {
-        left.push(Role::Warning, format_args!("  {note}"));
-    }
+    let file = file.fitted(room.max(MIN_FILE_WIDTH));
+    let left = [program, file, target, features, remarks].into_iter();
+    let left = left.fold(Phrase::of(Role::Text, ' '), Phrase::then);
     canvas.tint(area, Role::Bar);
-    let right = marks::breakpoints(app).then(state(app));
-    canvas.write(area, left.beside(right, area.width.into()));
+    canvas.write(
+        area,
+        left.beside(findings.then(watching).then(freshness), width),
+    );
 }
 
-fn state(app: &App) -> Phrase {
+fn target(app: &App) -> Phrase {
+    let name = app.run.as_ref().map(|run| &run.overview().target);
+    let name = name.map(|name| Phrase::of(Role::TargetOpcode, format_args!("  {name}")));
+    name.unwrap_or_default()
+}
+
+fn features(app: &App) -> Phrase {
+    let mut features = Phrase::default();
+    if let Some(explorer) = &app.explorer {
+        for feature in &explorer.timeline().trace().target.features {
+            features.push(Role::Dim, format_args!(" +{feature}"));
+        }
+    }
+    features
+}
+
+/// How this run differs from a usual one.
+fn remarks(app: &App) -> Phrase {
+    let mut remarks = Phrase::of(Role::Dim, if app.request.optimize { "" } else { " -O0" });
+    if !app.request.disabled_rules.is_empty() {
+        let rules = app.request.disabled_rules.join(", ");
+        remarks.push(Role::Warning, format_args!("  without {rules}"));
+    }
+    if let Some(run) = &app.run
+        && let Some(note) = &run.overview().note
+    {
+        remarks.push(Role::Warning, format_args!("  {note}"));
+    }
+    remarks
+}
+
+fn findings(app: &App) -> Phrase {
     let mut state = match app.run.as_ref().map_or(0, |run| run.failing.len()) {
         0 => Phrase::default(),
         1 => Phrase::of(Role::Error, "✗ 1 function fails  "),
@@ -59,19 +87,19 @@ fn state(app: &App) -> Phrase {
             format_args!("✗ wrong code in {count} functions  "),
         ),
     }
-    state.append(super::comparison::summary(app));
-    if app.watches {
-        state.push(Role::Dim, "watching · ");
-    }
+    state.then(comparison::summary(app))
+}
+
+fn freshness(app: &App) -> Phrase {
     match app.elapsed.as_millis() {
-        _ if app.is_stale() => state.with(Role::Error, "stale "),
+        _ if app.is_stale() => Phrase::of(Role::Error, "stale "),
         _ if app.is_busy() => {
             let progress = app.loading.progress.as_deref().unwrap_or("compiling");
-            state.with(Role::Warning, format_args!("{progress} "))
+            Phrase::of(Role::Warning, format_args!("{progress} "))
         }
-        _ if app.loading.was_stopped => state.with(Role::Warning, "stopped "),
-        _ if app.explorer.is_none() => state.with(Role::Error, "error "),
-        0 => state.with(Role::Dim, "<1 ms "),
-        millis => state.with(Role::Dim, format_args!("{millis} ms ")),
+        _ if app.loading.was_stopped => Phrase::of(Role::Warning, "stopped "),
+        _ if app.explorer.is_none() => Phrase::of(Role::Error, "error "),
+        0 => Phrase::of(Role::Dim, "<1 ms "),
+        millis => Phrase::of(Role::Dim, format_args!("{millis} ms ")),
     }
 }

@@ -3,6 +3,7 @@
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
+use super::canvas::{framed_width, popup_room};
 use crate::tui::facts::{Answer, Paragraph};
 use crate::tui::phrase::Phrase;
 use crate::tui::scroll::Scroll;
@@ -10,8 +11,6 @@ use crate::tui::theme::Role;
 
 const MIN_WIDTH: usize = 40;
 const MAX_WIDTH: usize = 124;
-/// The border and the margin on both sides.
-const FRAME_WIDTH: u16 = 4;
 /// Between a text and its place.
 const GAP: usize = 2;
 const MAX_LINES_PER_PARAGRAPH: usize = 8;
@@ -24,18 +23,14 @@ pub(super) fn draw(
 ) {
     let natural = |it: &Paragraph| it.indent + it.text.width() + GAP + it.place.width();
     let widest = answer.paragraphs.iter().map(natural).max().unwrap_or(0);
-    let room = usize::from(screen.width.saturating_sub(FRAME_WIDTH));
-    let width = widest.clamp(MIN_WIDTH, MAX_WIDTH).min(room);
+    let width = widest.clamp(MIN_WIDTH, MAX_WIDTH).min(framed_width(screen));
     let lines: Vec<_> = answer
         .paragraphs
         .iter()
         .flat_map(|it| lines(it, width))
         .collect();
 
-    // The title bar and the hints stay in sight.
-    let height = lines
-        .len()
-        .min(usize::from(screen.height.saturating_sub(4)).max(1));
+    let height = lines.len().min(popup_room(screen));
     let inner = canvas.popup(screen, &format!("Why · {}", answer.subject), width, height);
     let window = scroll.unmoved_window(lines.len(), inner.height.into());
     canvas.scrollbar(inner.outer(Margin::new(1, 0)), &window, lines.len());

@@ -25,22 +25,13 @@ pub(super) fn rows(timeline: &Timeline, frame: &Frame, code: &MachineFunction) -
         let old = old_by_number.get(&number(block));
         let is_new = before.is_some() && old.is_none();
         rows.push(heading(block, is_new.then_some(Mark::Added)));
-        let removed = old.map(|old| removed_above(timeline, frame, old, block));
-        let mut removed = removed.unwrap_or_default().into_iter().peekable();
-        for position in 0..=block.instructions.len() {
-            while let Some((_, id)) = removed.next_if(|&(above, _)| above == position) {
-                rows.push(row(frame, block, id));
-            }
-            let instruction = block.instructions.get(position);
-            rows.extend(instruction.map(|instruction| row(frame, block, instruction.id)));
-        }
+        let old = old.map_or(&[][..], |old| &old.instructions);
+        push_instructions(timeline, frame, block, old, &mut rows);
     }
 
     let present: FxHashSet<_> = code.blocks.iter().map(number).collect();
-    for old in old_blocks
-        .iter()
-        .filter(|old| !present.contains(&number(old)))
-    {
+    let is_gone = |old: &&MachineBlock| !present.contains(&number(old));
+    for old in old_blocks.iter().filter(is_gone) {
         rows.push(heading(old, Some(Mark::Removed)));
         let instructions = old
             .instructions
@@ -49,6 +40,44 @@ pub(super) fn rows(timeline: &Timeline, frame: &Frame, code: &MachineFunction) -
         rows.extend(instructions.filter(|row| row.mark == Some(Mark::Removed)));
     }
     rows
+}
+
+/// `old` is what the block had before. A step leaves nearly all of that in its place, so only what
+/// lies between the shared start and the shared end is compared.
+fn push_instructions(
+    timeline: &Timeline,
+    frame: &Frame,
+    block: &MachineBlock,
+    old: &[Arc<Instruction>],
+    rows: &mut Vec<Row>,
+) {
+    let new = &block.instructions;
+    let start = count_shared(old.iter(), new.iter());
+    let end = count_shared(old[start..].iter().rev(), new[start..].iter().rev());
+    let mut lost = old[start..old.len() - end].iter();
+    let removed = match lost.any(|it| frame.after().instruction(it.id).is_none()) {
+        true => removed_above(timeline, frame, old, new),
+        false => Vec::new(),
+    };
+    let mut removed = removed.into_iter().peekable();
+    for (position, instruction) in new.iter().enumerate() {
+        while let Some((_, id)) = removed.next_if(|&(above, _)| above == position) {
+            rows.push(row(frame, block, id));
+        }
+        rows.push(match (start..new.len() - end).contains(&position) {
+            true => row(frame, block, instruction.id),
+            false => unmarked_row(block, instruction.id),
+        });
+    }
+    rows.extend(removed.map(|(_, id)| row(frame, block, id)));
+}
+
+fn count_shared<'a>(
+    old: impl Iterator<Item = &'a Arc<Instruction>>,
+    new: impl Iterator<Item = &'a Arc<Instruction>>,
+) -> usize {
+    let pairs = old.zip(new);
+    pairs.take_while(|(old, new)| Arc::ptr_eq(old, new)).count()
 }
 
 fn number(block: &MachineBlock) -> BlockNumber {
@@ -63,8 +92,14 @@ fn heading(block: &MachineBlock, mark: Option<Mark>) -> Row {
 }
 
 fn row(frame: &Frame, block: &MachineBlock, id: InstructionId) -> Row {
-    let item = Item::Instruction(id);
-    Row::of_item(item, 1, Some(number(block)), frame.mark(item))
+    Row {
+        mark: frame.mark(Item::Instruction(id)),
+        ..unmarked_row(block, id)
+    }
+}
+
+fn unmarked_row(block: &MachineBlock, id: InstructionId) -> Row {
+    Row::of_item(Item::Instruction(id), 1, Some(number(block)), None)
 }
 
 /// The instructions that a block lost, in order, each with the position in the new block above
@@ -72,26 +107,19 @@ fn row(frame: &Frame, block: &MachineBlock, id: InstructionId) -> Row {
 fn removed_above(
     timeline: &Timeline,
     frame: &Frame,
-    old: &MachineBlock,
-    new: &MachineBlock,
+    old: &[Arc<Instruction>],
+    new: &[Arc<Instruction>],
 ) -> Vec<(usize, InstructionId)> {
-    let is_kept = |it: &Arc<Instruction>| frame.after().instruction(it.id).is_some();
-    if old.instructions.iter().all(is_kept) {
-        return Vec::new();
-    }
-    let items = new
-        .instructions
-        .iter()
-        .map(|instruction| Item::Instruction(instruction.id));
+    let items = new.iter().map(|it| Item::Instruction(it.id));
     let positions: FxHashMap<_, _> = items.zip(0..).collect();
     let stage = frame.moment().stage;
     let mut removed = Vec::new();
     let mut next = 0;
-    for instruction in &old.instructions {
+    for instruction in old {
         let item = Item::Instruction(instruction.id);
         if let Some(position) = positions.get(&item) {
             next = position + 1;
-        } else if !is_kept(instruction) {
+        } else if !frame.after().contains(item) {
             let links = timeline.links_from(Spot { stage, item });
             let replacements = links.filter_map(|link| positions.get(&link.to).copied());
             next = replacements

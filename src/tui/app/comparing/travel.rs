@@ -82,11 +82,11 @@ impl App {
         } else if let Some(function) = next {
             return self.open_at_difference(function);
         } else if let Outcome::Unknown(reason) = &detail.outcome {
-            self.notice = Some(format!("this function cannot be compared: {reason}"));
+            self.say(format!("this function cannot be compared: {reason}"));
         } else if is_new {
-            self.notice = Some("the other run does not have this function".to_owned());
+            self.say("the other run does not have this function");
         } else {
-            self.notice = Some("this function does not differ".to_owned());
+            self.say("this function does not differ");
             if wish == Wish::AnyFunction && self.comparing.gone.is_none() {
                 return;
             }
@@ -126,7 +126,7 @@ impl App {
 
     fn say_there_is_no_baseline(&mut self) {
         let notice = "there is no earlier run to compare with: save an edit, or switch the target";
-        self.notice = Some(notice.to_owned());
+        self.say(notice);
     }
 
     pub(in crate::tui::app) fn move_in_comparison(&mut self, motion: Motion) {
@@ -160,8 +160,7 @@ impl App {
 
 /// Only an item that the view lacks is worth a jump, which Backspace would have to undo.
 fn select(explorer: &mut Explorer, item: Item) {
-    let mut rows = explorer.view().rows.iter();
-    match rows.position(|row| row.item() == Some(item)) {
+    match explorer.view().row_of(item) {
         Some(row) => explorer.select_row(row),
         None => explorer.jump(explorer.spot_of(item)),
     }

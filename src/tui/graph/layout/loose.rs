@@ -1,4 +1,5 @@
-//! Boxes without wires, such as dead and removed nodes. They are placed last, so they move no other.
+//! Boxes without wires, such as dead and removed nodes. They are placed last, so that they
+//! move no other.
 
 use std::ops::Range;
 

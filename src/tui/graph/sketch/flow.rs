@@ -142,11 +142,10 @@ fn instruction(view: &View, row: usize) -> Option<Line> {
     };
     let text = notation::instruction(view.frame.holding(item).instruction(id)?);
     let text = match view.rows[row].mark {
-        Some(Mark::Added) => Phrase::of(Role::Added, "+ ").then(text),
-        Some(Mark::Changed) => Phrase::of(Role::Changed, "~ ").then(text),
         Some(Mark::Removed) => Phrase::of(Role::Text, "− ")
             .then(text)
             .recast(Role::Removed),
+        Some(mark) => notation::sign(mark).with(Role::Text, ' ').then(text),
         None => Phrase::of(Role::Text, "  ").then(text),
     };
     Some(Line {

@@ -116,19 +116,14 @@ impl Painter<'_> {
             let gutter = match card.mark {
                 _ if is_cursor => Phrase::of(Role::Focus, '▌'),
                 // In the border, a minus sign is too much like the line around it.
-                Some(Mark::Removed) => Phrase::of(Role::Removed, '−'),
+                Some(Mark::Removed) => notation::sign(Mark::Removed),
                 _ => Phrase::of(Role::Text, ' '),
             };
             self.write(canvas, start, gutter.then(text));
             if let Some(inside) = self.clip(start, Point::new(area.size.x - 2, 1)) {
                 canvas.on_click(inside, content.row.map(Action::SelectRow));
                 if is_cursor {
-                    let role = if self.has_focus {
-                        Role::Cursor
-                    } else {
-                        Role::Lit
-                    };
-                    canvas.tint(inside, role);
+                    canvas.highlight(inside, self.has_focus);
                 }
             }
         }
@@ -137,9 +132,7 @@ impl Painter<'_> {
     fn paint_border(&self, canvas: &mut Canvas<'_, '_>, card: &Card, area: Area, has_cursor: bool) {
         let (role, sign) = match card.mark {
             _ if card.lines.iter().any(|line| self.is_at_fault(line.row)) => (Role::Error, '✗'),
-            Some(Mark::Added) => (Role::Added, '+'),
-            Some(Mark::Changed) => (Role::Changed, '~'),
-            Some(Mark::Removed) => (Role::Removed, '−'),
+            Some(mark) => notation::mark_style(mark),
             None if has_cursor => (Role::Focus, '─'),
             None => (Role::Dim, '─'),
         };
