@@ -1,6 +1,6 @@
 //! The inputs that the user runs a function's blocks on, and the values that they give.
 //!
-//! Only what is drawn is worked out. A small DAG is run at once, so that its values never flicker.
+//! Only what is drawn is worked out. A small block is run at once, so that its values never flicker.
 //! A large one is drawn without them, and leaves [`Work`] for another thread.
 
 mod reading;
@@ -151,7 +151,12 @@ impl Valuation {
             inputs: self.inputs(state.dag),
             question,
         };
-        if is_small(&state.graph) {
+        // Any run starts with the block's first DAG, even that of a step which has few nodes yet.
+        let stages = timeline.trace().stages.iter();
+        let mut states = stages
+            .filter_map(|stage| stage.dag(state.dag))
+            .chain([state]);
+        if states.all(|state| is_small(&state.graph)) {
             self.known.borrow_mut().insert(work().answer());
         } else {
             self.missing.borrow_mut().get_or_insert_with(work);

@@ -61,6 +61,10 @@ fn a_large_block_is_shown_before_its_values_and_never_with_old_ones() {
     ui.release().shows("Inputs  %0=0").is_on("0 0x00000000");
     give(&mut ui, "%0=3");
     ui.is_on("add t2, t2 6 0x00000006");
+
+    // The first step has few nodes, but to run it is to run the whole block.
+    ui.held = Some(Vec::new());
+    ui.press(".").shows("step 1/").shows("running the block…");
 }
 
 #[test]
