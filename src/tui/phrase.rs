@@ -78,6 +78,18 @@ impl Phrase {
         self
     }
 
+    /// With what was dim in plain text, which can be read on any background.
+    pub(super) fn undimmed(mut self) -> Self {
+        for (role, _) in self
+            .pieces
+            .iter_mut()
+            .filter(|(role, _)| *role == Role::Dim)
+        {
+            *role = Role::Text;
+        }
+        self
+    }
+
     /// Cut to a width, with an ellipsis if anything was lost.
     pub(super) fn fitted(self, width: usize) -> Self {
         match width {

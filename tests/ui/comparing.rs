@@ -1,9 +1,7 @@
 //! What did my edit do?
 
-use std::path::Path;
-
-use super::SEVERAL;
 use super::driver::Driver;
+use super::{SEVERAL, llc_file};
 use crate::producer;
 use crate::tui::Baseline;
 use crate::tui::worker::{Job, Task};
@@ -53,19 +51,10 @@ fn a_jump_that_is_asked_for_early_waits_for_its_function() {
     let mut ui = Driver::open(SEVERAL);
     ui.held = Some(Vec::new());
     ui.save(&edited());
-    run_jobs(&mut ui, |job| !is_survey(job));
+    ui.run_held(|job| !is_survey(job));
     ui.press("D").lacks("≠");
-    run_jobs(&mut ui, |_| true);
+    ui.run_held(|_| true);
     ui.shows("sum › loop").is_on("add").lacks("does not differ");
-}
-
-/// Runs the held jobs that are wanted, and those that they lead to.
-fn run_jobs(ui: &mut Driver, is_wanted: fn(&Job) -> bool) {
-    while let Some(position) = ui.held.iter().flatten().position(is_wanted) {
-        let job = ui.held.as_mut().unwrap().remove(position);
-        job.run(&mut |_| {}, &mut |report| ui.app.handle_report(report));
-        ui.settle();
-    }
 }
 
 fn is_survey(job: &Job) -> bool {
@@ -101,7 +90,7 @@ fn a_given_baseline_stays_through_reloads() {
 
 #[test]
 fn a_log_is_compared_with_what_it_said_before_it_was_overwritten() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("backend/llc/tests/logs/scale.log");
+    let path = llc_file("logs/scale.log");
     let log = std::fs::read_to_string(path).unwrap();
     let mut ui = Driver::open(&log);
     ui.save(&log.replace("Constant:i32<8>", "Constant:i32<9>"));

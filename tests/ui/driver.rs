@@ -54,14 +54,7 @@ impl Driver {
         let path = folder.path().join("input.ll");
         fs::write(&path, ir).unwrap();
         let mut start = Start {
-            request: Request {
-                input: Input::File(path),
-                target: None,
-                features: String::new(),
-                optimize: true,
-                disabled_rules: Vec::new(),
-                llvm: Default::default(),
-            },
+            request: request(Input::File(path)),
             function: None,
             stage: None,
             block: None,
@@ -195,12 +188,14 @@ impl Driver {
         }
     }
 
-    /// Runs the jobs that were held, and holds no more.
-    pub(super) fn release(&mut self) -> &mut Self {
-        for job in self.held.take().unwrap_or_default() {
-            self.work(job);
+    /// Runs the held jobs that are wanted, and those that they lead to.
+    pub(super) fn run_held(&mut self, is_wanted: fn(&Job) -> bool) -> &mut Self {
+        while let Some(position) = self.held.iter().flatten().position(is_wanted) {
+            let job = self.held.as_mut().unwrap().remove(position);
+            job.run(&mut |_| {}, &mut |report| self.app.handle_report(report));
+            self.settle();
         }
-        self.settle()
+        self
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -213,15 +208,9 @@ impl Driver {
 
     /// The text of a pane, border included. It is empty if the pane is folded away.
     pub(super) fn pane(&self, pane: Pane) -> String {
-        let found = self
-            .app
-            .hotspots
-            .panes
-            .iter()
-            .find(|(_, other)| *other == pane);
-        found
-            .map(|(area, _)| self.text_of(*area))
-            .unwrap_or_default()
+        let mut panes = self.app.hotspots.panes.iter();
+        let found = panes.find(|(_, other)| *other == pane);
+        found.map_or_else(String::new, |(area, _)| self.text_of(*area))
     }
 
     /// The row of a pane that has the cursor's bar, with single spaces.
@@ -245,15 +234,9 @@ impl Driver {
     /// The stage that the bar has in brackets.
     pub(super) fn stage(&self) -> String {
         let screen = self.screen();
-        screen
-            .lines()
-            .nth(1)
-            .unwrap()
-            .split('[')
-            .nth(1)
-            .and_then(|rest| rest.split(['⁺', ']']).next())
-            .unwrap_or_default()
-            .to_owned()
+        let bar = screen.lines().nth(1).unwrap();
+        let (_, rest) = bar.split_once('[').unwrap_or_default();
+        rest.split(['⁺', ']']).next().unwrap().to_owned()
     }
 
     /// The column and row of the first place that shows some text.
@@ -303,6 +286,18 @@ impl Driver {
                 .collect::<String>()
         };
         area.rows().map(line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// With no options.
+pub(super) fn request(input: Input) -> Request {
+    Request {
+        input,
+        target: None,
+        features: String::new(),
+        optimize: true,
+        disabled_rules: Vec::new(),
+        llvm: Default::default(),
     }
 }
 

@@ -3,7 +3,7 @@
 use crossterm::event::MouseEventKind;
 
 use super::driver::Driver;
-use super::{ADD_ONE, SHIFT, TAIL_CALL, other_producer};
+use super::{ADD_ONE, SHIFT, TAIL_CALL, chain_of_values, other_producer};
 use crate::tui::app::Pane;
 use crate::tui::theme::Theme;
 
@@ -28,12 +28,6 @@ fn above(ui: &Driver, text: &str, offset: u16, count: u16) -> String {
     let (column, row) = ui.find(text);
     let symbol = |up| ui.buffer()[(column + offset, row - up)].symbol();
     (1..=count).map(symbol).collect()
-}
-
-fn chain_of_values(length: usize) -> String {
-    let steps = (0..length).map(|n| format!("  %v{} = udiv i32 %v{n}, %x\n", n + 1));
-    let body: String = steps.collect();
-    format!("define i32 @f(i32 %v0, i32 %x) {{\n{body}  ret i32 %v{length}\n}}")
 }
 
 #[test]

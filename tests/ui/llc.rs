@@ -1,6 +1,5 @@
 //! Logs, and `--llc` with a mock that replays them.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,27 +7,22 @@ use dagdbg_llc::Log;
 use dagdbg_trace::Timeline;
 
 use super::driver::Driver;
+use super::llc_file;
 use crate::producer::FunctionIndex;
 use crate::tui::Start;
 use crate::tui::app::Pane;
 use crate::tui::worker::{News, Report};
 
-fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("backend/llc/tests")
-        .join(name)
-}
-
 fn text(name: &str) -> String {
-    std::fs::read_to_string(path("logs").join(name)).unwrap()
+    std::fs::read_to_string(llc_file("logs").join(name)).unwrap()
 }
 
 fn replay(log: &str) -> String {
-    format!("--replay={}", path("logs").join(log).display())
+    format!("--replay={}", llc_file("logs").join(log).display())
 }
 
 fn with_mock(mock: &str, options: Vec<String>) -> impl FnOnce(&mut Start) {
-    let program = path("mock").join(mock);
+    let program = llc_file("mock").join(mock);
     |start| (start.request.llvm.program, start.request.llvm.options) = (Some(program), options)
 }
 
@@ -104,7 +98,7 @@ fn a_loop_opens_on_its_turn() {
 
 #[test]
 fn failed_matches_are_explained_beside_their_node() {
-    let table = Some(path("logs/ToyGenDAGISel.inc"));
+    let table = Some(llc_file("logs/ToyGenDAGISel.inc"));
     let mut ui = Driver::open_with(&text("toy.log"), |start| {
         start.request.llvm.isel_table = table
     });

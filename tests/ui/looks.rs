@@ -1,7 +1,7 @@
 //! What the screen shows, and how it gives way when it is small.
 
 use super::driver::Driver;
-use super::{ADD_ONE, SEVERAL, SHIFT, TAIL_CALL};
+use super::{ADD_ONE, SEVERAL, SHIFT, TAIL_CALL, chain_of_values};
 use crate::tui::app::Pane;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::{Role, Theme};
@@ -21,11 +21,7 @@ fn a_dag_reads_like_a_program() {
 
 #[test]
 fn a_long_chain_of_values_does_not_indent_without_bound() {
-    let steps = (0..200).map(|n| format!("  %v{} = udiv i32 %v{n}, %x\n", n + 1));
-    let body: String = steps.collect();
-    let mut ui = Driver::open(&format!(
-        "define i32 @f(i32 %v0, i32 %x) {{\n{body}  ret i32 %v200\n}}"
-    ));
+    let mut ui = Driver::open(&chain_of_values(200));
     ui.go_to_stage("build");
     let rows = &ui.app.explorer.as_ref().unwrap().view().rows;
     assert!(rows.len() > 200);
@@ -107,6 +103,13 @@ fn what_is_behind_a_popup_is_dim_on_the_plain_background() {
     let (cell, theme) = (&ui.buffer()[stage], &ui.theme);
     assert_eq!(Some(cell.fg), theme.style(Role::Dim).fg);
     assert_eq!(Some(cell.bg), theme.base().bg);
+}
+
+#[test]
+fn what_a_node_was_never_pushes_its_types_out() {
+    let mut ui = Driver::open(SHIFT);
+    ui.resize(140, 40).go_to_stage("isel");
+    ui.is_on("◂ MSP430ISD::SHL i16");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Saved runs: that nothing is lost, and that no content upsets the viewer.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use dagdbg_trace::{
@@ -11,28 +10,21 @@ use fastrand::Rng;
 use miniz_oxide::{deflate, inflate};
 use serde_json::Value;
 
-use super::driver::Driver;
+use super::driver::{Driver, request};
+use super::llc_file;
 use crate::examples::Example;
-use crate::producer::{self, Input, Interest, Request};
+use crate::producer::{self, Input, Interest};
 
 const VERSION_1: &[u8] = include_bytes!("../cases/version-1.run");
 
 fn traces(input: Input) -> Vec<FunctionTrace> {
-    let request = Request {
-        input,
-        target: None,
-        features: String::new(),
-        optimize: true,
-        disabled_rules: Default::default(),
-        llvm: Default::default(),
-    };
-    let program = producer::load(&request, &mut |_| {}).unwrap();
+    let program = producer::load(&request(input), &mut |_| {}).unwrap();
     let trace = |index| program.trace(index, &Interest::default()).unwrap();
     program.overview().indices().map(trace).collect()
 }
 
 fn log(name: &str) -> Vec<FunctionTrace> {
-    let logs = Path::new(env!("CARGO_MANIFEST_DIR")).join("backend/llc/tests/logs");
+    let logs = llc_file("logs");
     traces(Input::File(logs.join(name)))
 }
 

@@ -58,7 +58,8 @@ fn a_large_block_is_shown_before_its_values_and_never_with_old_ones() {
     assert_eq!(ui.held.as_ref().unwrap().len(), 1);
 
     // The job that waits has the first set of inputs, in which %0 is not zero.
-    ui.release().shows("Inputs  %0=0").is_on("0 0x00000000");
+    ui.run_held(|_| true).held = None;
+    ui.shows("Inputs  %0=0").is_on("0 0x00000000");
     give(&mut ui, "%0=3");
     ui.is_on("add t2, t2 6 0x00000006");
 

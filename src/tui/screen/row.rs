@@ -53,10 +53,11 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
         left.push(Role::Dim, fold_marker(view, index));
     }
     left.append(body);
+    note = note.fitted(room);
     if left.width() + aside.width() + note.width() < width {
         note = aside.then(note);
     }
-    left.beside(note.fitted(room), width)
+    left.beside(note, width)
 }
 
 impl From<Phrase> for Parts {
