@@ -14,7 +14,7 @@ fn path(name: &str) -> PathBuf {
         .join(name)
 }
 
-/// A killed dagdbg leaves llc's files behind, so they go into the test's own folder.
+/// llc's files go into the test's own folder, so that even a failed test leaves none behind.
 fn start(folder: &Path, arguments: &[&str]) -> Pty {
     let mut command = command(DAGDBG, folder, arguments);
     command.env("TMPDIR", folder);

@@ -1,12 +1,13 @@
 //! What is likely to be a mistake in a description that loads.
 
 mod coverage;
+mod flags;
 mod shadowing;
 
 use dagdbg_trace::{Location, ValueType};
 use rustc_hash::FxHashSet;
 
-use super::{Matcher, NodeTest, Pattern, Properties, Target, Test};
+use super::{Matcher, NodeTest, Pattern, Target, Test};
 use crate::dag::Opcode;
 
 /// A likely mistake in a description.
@@ -21,11 +22,11 @@ pub struct TargetWarning {
 
 impl Target {
     /// The patterns that can never win, the legal operations that no pattern covers, and the
-    /// branches that do not end their block, by line.
+    /// branches, calls and returns that lack a flag, by line.
     pub fn warnings(&self) -> Vec<TargetWarning> {
         let mut warnings = shadowing::warnings(self);
         warnings.extend(coverage::warnings(self));
-        warnings.extend(self.missing_terminators());
+        warnings.extend(flags::warnings(self));
         warnings.sort_by_cached_key(|it| {
             (
                 it.location.file.clone(),
@@ -35,20 +36,6 @@ impl Target {
         });
         warnings.dedup();
         warnings
-    }
-
-    fn missing_terminators(&self) -> impl Iterator<Item = TargetWarning> {
-        let definitions = self.instructions.iter().map(|(_, definition)| definition);
-        let branches = definitions.filter(|it| it.is(Properties::BRANCH));
-        branches
-            .filter(|branch| !branch.is(Properties::TERMINATOR))
-            .map(|branch| TargetWarning {
-                location: branch.location.clone(),
-                message: format!(
-                    "{} has `isBranch` but not `isTerminator`, so copies may be put after it",
-                    branch.name
-                ),
-            })
     }
 
     fn legal_types(&self) -> Vec<ValueType> {

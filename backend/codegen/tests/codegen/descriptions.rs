@@ -1,6 +1,6 @@
 //! A user's own copy of a target: edits take effect, and mistakes are reported on their line.
 
-use dagdbg_codegen::{BuiltinTarget, SourceFile, Target, TargetError};
+use dagdbg_codegen::{BuiltinTarget, SourceFile, Target, TargetError, TargetWarning};
 use dagdbg_trace::{FailureKind, FunctionTrace, StageName};
 
 use crate::{builtin, example, instructions, text, trace};
@@ -251,8 +251,16 @@ fn a_terminator_in_the_middle_of_a_block_is_the_descriptions_fault() {
 }
 
 #[test]
-fn a_branch_that_is_no_terminator_gets_a_warning() {
-    let target = edited("  let isTerminator = 1;", "").unwrap();
-    let is_about_it = |message: &str| message.starts_with("BEQ has `isBranch` but not");
-    assert!(target.warnings().iter().any(|it| is_about_it(&it.message)));
+fn a_missing_flag_that_gives_wrong_code_gets_a_warning() {
+    let cases = [
+        ("  let isTerminator = 1;", "BEQ has `isBranch` but not"),
+        ("isReturn = 1, ", "RetRA leaves the function but lacks"),
+        ("isReturn = 1, ", "PseudoTAIL leaves the function but lacks"),
+        ("isCall = 1, ", "PseudoCALL calls but lacks `isCall`"),
+    ];
+    for (flag, start) in cases {
+        let warnings = edited(flag, "").unwrap().warnings();
+        let is_about_it = |it: &TargetWarning| it.message.starts_with(start);
+        assert!(warnings.iter().any(is_about_it), "{warnings:?}");
+    }
 }

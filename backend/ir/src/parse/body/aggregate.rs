@@ -41,13 +41,8 @@ impl BodyParser<'_> {
             let start = self.here();
             let index: u32 = self.input.number()?;
             let member = module.member_type(&ty, index.into());
-            ty = self
-                .input
-                .check(
-                    start,
-                    member.ok_or_else(|| format!("`{ty}` has no member {index}")),
-                )?
-                .clone();
+            let member = member.ok_or_else(|| format!("`{ty}` has no member {index}"));
+            ty = self.input.check(start, member)?.clone();
             indices.push(index);
             if !self.input.eat_operand_comma() {
                 return Ok((indices, ty));
