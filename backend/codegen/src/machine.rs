@@ -11,6 +11,7 @@ mod verify;
 use std::iter::successors;
 use std::ops::Index;
 
+use dagdbg_ir::Body;
 use dagdbg_trace::{BlockNumber, InstructionId, IrLine, Name};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -80,6 +81,9 @@ pub(crate) struct Position {
     before: Option<InstructionId>,
 }
 
+/// Enough for most functions, with the copies that are made and removed on the way.
+const SLOTS_PER_IR_LINE: usize = 3;
+
 pub(crate) const ENTRY_BLOCK: BlockNumber = BlockNumber(0);
 
 impl Position {
@@ -105,6 +109,13 @@ impl<'a> MachineFunction<'a> {
             classes: Vec::new(),
             recorder: context.recording.then(Box::default),
         }
+    }
+
+    /// Slots are large, so it pays not to move them as the function grows.
+    pub(crate) fn make_room_for(&mut self, body: &Body) {
+        let sizes = body.blocks().map(|(_, block)| block.instructions.len());
+        self.slots.reserve(SLOTS_PER_IR_LINE * sizes.sum::<usize>());
+        self.blocks.reserve(body.block_count());
     }
 
     pub(crate) fn new_register(&mut self, class: ClassId) -> VirtReg {

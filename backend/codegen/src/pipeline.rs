@@ -96,6 +96,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         recording: &'r mut Recording,
     ) -> Self {
         let mut function = MachineFunction::new(context);
+        function.make_room_for(body);
         let info = FunctionInfo::new(context.module.function(id), body, &mut function);
         Self {
             id,
