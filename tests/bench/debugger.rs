@@ -106,10 +106,8 @@ pub(crate) fn day_of_saves(bench: &Bench) {
         editing.screen.rest(Duration::from_millis(100));
         editing.screen.memory("VmRSS")
     };
-    let (early, late) = (
-        memory_after(SAVES_IN_A_DAY / 10),
-        memory_after(SAVES_IN_A_DAY),
-    );
+    let early = memory_after(SAVES_IN_A_DAY / 10);
+    let late = memory_after(SAVES_IN_A_DAY);
     row(
         &format!("Memory after {SAVES_IN_A_DAY} saves"),
         late / early,

@@ -127,10 +127,8 @@ fn each_kind_of_save_reloads_a_target_and_what_it_includes() {
         .current_dir(&folder)
         .output();
     assert!(new.unwrap().status.success());
-    let (top, part) = (
-        folder.path().join("mine.td"),
-        folder.path().join("parts/prefix.td"),
-    );
+    let top = folder.path().join("mine.td");
+    let part = folder.path().join("parts/prefix.td");
     let original = fs::read_to_string(&top).unwrap();
     let description = |suffix: usize| {
         let mnemonic = format!("!strconcat(Words.prefix, \"{suffix}\")");

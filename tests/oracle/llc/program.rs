@@ -50,10 +50,8 @@ fn paths_and_options_with_odd_characters_get_through_gdb() {
         .prefix("a b'\"$(c) ")
         .tempdir()
         .unwrap();
-    let (llc, file) = (
-        folder.path().join("my llc"),
-        folder.path().join("my file.ll"),
-    );
+    let llc = folder.path().join("my llc");
+    let file = folder.path().join("my file.ll");
     std::os::unix::fs::symlink("/usr/bin/llc-22", &llc).unwrap();
     std::fs::copy(input("tail-call.ll"), &file).unwrap();
     let remarks = folder.path().join("the \\ remarks");

@@ -123,10 +123,8 @@ fn is_left_out(instruction: &InstructionInfo) -> bool {
 /// What a trace says about a target.
 fn target_info(name: &str) -> TargetInfo {
     let module = Module::parse("define void @f() {\n  ret void\n}\n".into()).unwrap();
-    let (target, options) = (
-        BuiltinTarget::named(name).unwrap().load().unwrap(),
-        Options::default(),
-    );
+    let target = BuiltinTarget::named(name).unwrap().load().unwrap();
+    let options = Options::default();
     let (function, _) = module.definitions().next().unwrap();
     let body = module.body(function).unwrap();
     Compiler::new(&module, &target, &options)

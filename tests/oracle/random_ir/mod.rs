@@ -195,10 +195,8 @@ impl Generator {
 
     /// Faults gather at the edges of the range and around powers of two.
     fn number(&mut self, bits: u32) -> Number {
-        let (top, power) = (
-            power_of_two(bits - 1),
-            power_of_two(self.random.u32(..bits)),
-        );
+        let top = power_of_two(bits - 1);
+        let power = power_of_two(self.random.u32(..bits));
         let bytes: Vec<_> = (0..=bits / 8).map(|_| self.random.u8(..)).collect();
         let any = BigInt::from_signed_bytes_le(&bytes);
         let value = match self.random.u8(..13) {

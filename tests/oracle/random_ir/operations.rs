@@ -60,10 +60,8 @@ impl Generator {
             let count = generator.pick(&[any, any, any, 0, 1, 8, 16, 32, bits / 2, bits - 1]);
             Number::new(bits, count.min(bits - 1))
         });
-        let (name, amount) = (
-            self.pick(&["shl", "lshr", "ashr"]),
-            self.fresh(value.ty, counts),
-        );
+        let name = self.pick(&["shl", "lshr", "ashr"]);
+        let amount = self.fresh(value.ty, counts);
         self.apply(name, value, &amount)
             .expect("the counts are below the width")
     }

@@ -59,10 +59,8 @@ impl Generator {
 
     /// A constant or a variable index into `vector`.
     fn index(&mut self, vector: &Value) -> (usize, Value) {
-        let (index, bits) = (
-            self.random.usize(..vector.lanes.len()),
-            self.pick(&[8, 32, 64]),
-        );
+        let index = self.random.usize(..vector.lanes.len());
+        let bits = self.pick(&[8, 32, 64]);
         (
             index,
             self.fresh(Type::scalar(bits), vec![Number::new(bits, index)]),

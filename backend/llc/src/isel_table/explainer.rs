@@ -88,10 +88,8 @@ fn explain(table: &IselTable, offset: u32) -> Option<Vec<Name>> {
     let mut notes = vec![format!("At index {offset}, {reason}. That rules out:").into()];
     let patterns = &table.patterns[table.patterns_under(position)];
     for pattern in patterns.iter().take(MAX_LISTED) {
-        let (source, result) = (
-            without_types(&pattern.source),
-            without_types(&pattern.result),
-        );
+        let source = without_types(&pattern.source);
+        let result = without_types(&pattern.result);
         notes.push(format!("  {source} → {result}").into());
     }
     if patterns.len() > MAX_LISTED {

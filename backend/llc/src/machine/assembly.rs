@@ -53,10 +53,8 @@ pub(crate) fn assembly_stage(text: &[Name], code: Option<&MachineFunction>) -> S
             .collect();
         for (instruction, position) in owners(&printed, &texts).into_iter().zip(positions) {
             lines[position].origin = instruction.origin;
-            let (from, to) = (
-                Item::Instruction(instruction.id),
-                Item::AssemblyLine(position as u32),
-            );
+            let from = Item::Instruction(instruction.id);
+            let to = Item::AssemblyLine(position as u32);
             links.push(Link::new(from, to, Relation::Became, Certainty::Inferred));
         }
     }

@@ -25,10 +25,8 @@ pub(crate) fn trace(name: &str) -> FunctionTrace {
     let entry = node(0, "EntryToken", "ch", &[], None);
     let argument = node(6, "CopyFromReg", "i32", &[0], None);
     let freeze = node(1, "freeze", "i32", &[6], Some(1));
-    let (product, sum) = (
-        node(2, "mul", "i32", &[1], Some(2)),
-        node(4, "add", "i32", &[1], Some(2)),
-    );
+    let product = node(2, "mul", "i32", &[1], Some(2));
+    let sum = node(4, "add", "i32", &[1], Some(2));
     let shift = node(5, "shl", "i32", &[6], Some(2));
     let ret = |value| node(3, "Ret", "ch", &[0, value], Some(3));
 
