@@ -72,6 +72,15 @@ pub(crate) struct Dag<'a> {
     recorder: Option<Box<record::Recorder>>,
 }
 
+/// The emptied lists of one DAG, for the next. They need not grow again, and are still in the cache.
+#[derive(Default)]
+pub(crate) struct Room {
+    nodes: Vec<Node>,
+    touched: Vec<NodeId>,
+    loosened: Vec<NodeId>,
+    suspects: Vec<NodeId>,
+}
+
 /// How far legalization has come, which limits the nodes that may still be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
@@ -80,7 +89,7 @@ pub(crate) enum Phase {
     LegalOperations,
 }
 
-/// Enough nodes for most blocks, so that their lists need not grow.
+/// Enough nodes for most blocks, so that their table need not grow.
 const USUAL_SIZE: usize = 56;
 
 /// The chain that every other starts from.
@@ -92,19 +101,19 @@ pub(crate) const fn result(node: NodeId, result: u32) -> Value {
 }
 
 impl<'a> Dag<'a> {
-    pub(crate) fn new(context: Context<'a>, id: DagId, frame: Frame) -> Self {
+    pub(crate) fn new(context: Context<'a>, id: DagId, frame: Frame, room: Room) -> Self {
         let mut dag = Self {
             context,
             frame,
             phase: Phase::Initial,
             line: None,
-            nodes: Vec::with_capacity(USUAL_SIZE),
+            nodes: room.nodes,
             nodes_before: 0,
             root: ENTRY,
             shared: HashTable::with_capacity(USUAL_SIZE),
-            touched: Vec::with_capacity(USUAL_SIZE),
-            loosened: Vec::with_capacity(USUAL_SIZE),
-            suspects: Vec::with_capacity(USUAL_SIZE),
+            touched: room.touched,
+            loosened: room.loosened,
+            suspects: room.suspects,
             is_settled: false,
             first_new: 0,
             recorder: context
@@ -113,6 +122,19 @@ impl<'a> Dag<'a> {
         };
         dag.insert(Node::new(Opcode::EntryToken, &[ValueType::Chain], &[]));
         dag
+    }
+
+    pub(crate) fn into_room(mut self) -> Room {
+        self.nodes.clear();
+        self.touched.clear();
+        self.loosened.clear();
+        self.suspects.clear();
+        Room {
+            nodes: self.nodes,
+            touched: self.touched,
+            loosened: self.loosened,
+            suspects: self.suspects,
+        }
     }
 
     /// Adds a node as it is, unless an equal one exists.

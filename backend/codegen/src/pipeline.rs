@@ -6,7 +6,7 @@ use dagdbg_trace::{DagBlock, DagId, Failure, IrLine, Item, StageName};
 use crate::asm::Printer;
 use crate::build::{self, FunctionInfo, Job};
 use crate::context::Context;
-use crate::dag::Dag;
+use crate::dag::{Dag, Room};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::MachineFunction;
@@ -55,6 +55,7 @@ pub(crate) struct Pipeline<'a, 'r> {
     function: MachineFunction<'a>,
     /// How many nodes the blocks so far have had.
     node_count: usize,
+    room: Room,
     /// Whether to check the backend's own rules after each stage.
     verify: bool,
     recording: &'r mut Recording,
@@ -103,6 +104,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             info,
             function,
             node_count: 0,
+            room: Room::default(),
             verify: context.recording || cfg!(debug_assertions),
             recording,
         }
@@ -159,7 +161,8 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         stages: &[(StageName, DagStage)],
     ) -> Outcome<()> {
         let frame = std::mem::take(&mut self.function.frame);
-        let mut dag = Dag::new(self.function.context, id, frame);
+        let room = std::mem::take(&mut self.room);
+        let mut dag = Dag::new(self.function.context, id, frame, room);
         dag.nodes_before = self.node_count;
         let mut block = Block {
             dag,
@@ -196,7 +199,9 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             self.function.commit_about(None, |_| why);
         }
         let outcome = emit::run(&dag, id, &schedule, &mut self.function, place.number);
-        outcome.map_err(|fault| dag_failure(StageName::EMIT, id, &dag, fault))
+        outcome.map_err(|fault| dag_failure(StageName::EMIT, id, &dag, fault))?;
+        self.room = dag.into_room();
+        Ok(())
     }
 
     fn end_machine_stage(&mut self, name: StageName, mut outcome: Result<()>) -> Outcome<()> {

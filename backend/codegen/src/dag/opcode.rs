@@ -21,13 +21,26 @@ macro_rules! opcodes {
             /// A small number for tables to be indexed by. Nothing is looked up for the others.
             #[inline]
             fn index(self) -> Option<usize> {
+                match self {
+                    Self::Target(node) => Some(Self::GENERIC.len() + node.index()),
+                    _ => Some(self.position()).filter(|it| *it < Self::GENERIC.len()),
+                }
+            }
+
+            /// Of its variant. With every one in its place, this compiles to no jump.
+            #[inline]
+            fn position(self) -> usize {
                 enum Position {
                     $($variant,)*
+                    Math,
+                    Target,
+                    Machine,
                 }
                 match self {
-                    $(Self::$variant => Some(Position::$variant as usize),)*
-                    Self::Target(node) => Some(Self::GENERIC.len() + node.index()),
-                    Self::Math(_) | Self::Machine(_) => None,
+                    $(Self::$variant => Position::$variant as usize,)*
+                    Self::Math(_) => Position::Math as usize,
+                    Self::Target(_) => Position::Target as usize,
+                    Self::Machine(_) => Position::Machine as usize,
                 }
             }
 
