@@ -16,9 +16,9 @@ use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker, Subset};
 use crate::tui::theme::Role;
 
-/// That of `twoaddressinstruction`. A longer name pushes its own row's next column aside, and not
-/// everyone's.
-const MAX_COLUMN_WIDTH: usize = 21;
+/// Enough for any built-in stage or rule. A longer name pushes its own row's next column aside, and
+/// not everyone's.
+const MAX_COLUMN_WIDTH: usize = 24;
 
 type Counts<'a> = FxHashMap<&'a Name, usize>;
 
