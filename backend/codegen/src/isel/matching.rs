@@ -205,7 +205,8 @@ pub(super) fn has_shape(dag: &Dag<'_>, matcher: &Matcher, value: Value) -> bool 
     let test = match &matcher.test {
         Test::Literal(_) => return immediate(dag, value).is_some(),
         Test::Condition(condition) => return node.payload == Payload::Condition(*condition),
-        Test::Node(test) => test,
+        Test::Node(test) if test.opcode == node.opcode => test,
+        Test::Node(_) => return false,
         _ => return true,
     };
     let fits = |operands: &[Value]| {
@@ -213,11 +214,8 @@ pub(super) fn has_shape(dag: &Dag<'_>, matcher: &Matcher, value: Value) -> bool 
         pairs.all(|(matcher, operand)| has_shape(dag, matcher, *operand))
     };
     let operands = &node.operands[usize::from(dag.chain_operand(value.node).is_some())..];
-    node.opcode == test.opcode
-        && test
-            .predicates
-            .iter()
-            .all(|predicate| holds(dag, predicate, value))
+    let mut predicates = test.predicates.iter();
+    predicates.all(|predicate| holds(dag, predicate, value))
         && (test.is_commutative || fits(operands))
 }
 

@@ -150,7 +150,7 @@ impl Liveness {
         function: &MachineFunction<'_>,
         mut live_ins: Vec<(VirtReg, BlockNumber)>,
     ) -> Result<()> {
-        live_ins.sort_unstable();
+        live_ins.sort_unstable_by_key(|(register, _)| *register);
         // Each holds the register that it was last set for, which saves clearing them.
         let mut live_out = vec![None; self.spans.len()];
         let mut last_access = vec![(None, 0); self.spans.len()];

@@ -9,7 +9,6 @@ use crate::target::{PhysReg, Registers, Target};
 
 pub(super) struct Occupancy<'a> {
     registers: &'a Registers,
-
     words_per_register: usize,
     /// A row for each whole register, with a bit for each slot.
     taken: Vec<u64>,
@@ -60,9 +59,13 @@ impl<'a> Occupancy<'a> {
 
     pub(super) fn is_free(&self, register: PhysReg, ranges: &[Range<Slot>]) -> bool {
         let row = &self.taken[self.row(register)];
-        ranges
-            .iter()
-            .all(|range| words(range).all(|(word, mask)| row[word] & mask == 0))
+        ranges.iter().all(|range| Bits::of(range).are_clear_in(row))
+    }
+
+    /// For asking about many registers.
+    pub(super) fn free_during(&self, range: &Range<Slot>) -> impl Fn(PhysReg) -> bool + use<'_> {
+        let bits = Bits::of(range);
+        move |register| bits.are_clear_in(&self.taken[self.row(register)])
     }
 
     /// The first moment of `range` at which the register is taken, and the interval that has it, if
@@ -107,12 +110,45 @@ impl<'a> Occupancy<'a> {
     }
 }
 
+/// The bits of a row that some slots have.
+struct Bits {
+    words: Range<usize>,
+    /// The masks for the first word and the last, which may be the same.
+    head: u64,
+    tail: u64,
+}
+
+impl Bits {
+    fn of(range: &Range<Slot>) -> Self {
+        let (start, end) = (range.start as usize, range.end.max(range.start) as usize);
+        Self {
+            words: start / 64..end.div_ceil(64),
+            head: u64::MAX << (start % 64),
+            tail: u64::MAX >> (end.wrapping_neg() % 64),
+        }
+    }
+
+    fn are_clear_in(&self, row: &[u64]) -> bool {
+        match &row[self.words.clone()] {
+            [] => true,
+            [only] => only & self.head & self.tail == 0,
+            [first, whole @ .., last] => {
+                first & self.head == 0 && last & self.tail == 0 && whole.iter().all(|it| *it == 0)
+            }
+        }
+    }
+}
+
 /// The words of a row that `range` touches, each with the bits that it covers.
 fn words(range: &Range<Slot>) -> impl Iterator<Item = (usize, u64)> + use<> {
-    let (start, end) = (range.start as usize, range.end as usize);
-    (start / 64..end.div_ceil(64)).map(move |word| {
-        let below =
-            |moment: usize| !u64::MAX.unbounded_shl(moment.saturating_sub(word * 64) as u32);
-        (word, below(end) & !below(start))
+    let Bits { words, head, tail } = Bits::of(range);
+    words.clone().map(move |word| {
+        let head = if word == words.start { head } else { u64::MAX };
+        let tail = if word + 1 == words.end {
+            tail
+        } else {
+            u64::MAX
+        };
+        (word, head & tail)
     })
 }

@@ -167,11 +167,8 @@ impl Finder<'_, '_, '_> {
                 }
                 walk.enter(allocator, predecessors);
             }
-            link.choices.retain(|home| {
-                allocator
-                    .occupancy
-                    .is_free(*home, std::slice::from_ref(&path))
-            });
+            let is_free = allocator.occupancy.free_during(&path);
+            link.choices.retain(|home| is_free(*home));
             if link.choices.is_empty() {
                 return None;
             }
