@@ -62,9 +62,8 @@ impl FeatureTable {
         Ok(table)
     }
 
-    fn bit(&self, name: impl AsRef<[u8]>) -> Option<u64> {
-        let mut known = self.names.iter().map(|known| known.as_bytes());
-        Some(1 << known.position(|known| known == name.as_ref())?)
+    fn bit(&self, name: &str) -> Option<u64> {
+        Some(1 << self.names.iter().position(|known| known == name)?)
     }
 
     /// What a record's `Predicates` ask for.
@@ -85,15 +84,18 @@ impl FeatureTable {
     /// The defaults, changed by lists such as `+m,-c` in order. Unknown features are ignored.
     pub(crate) fn switched<'a>(&self, lists: impl IntoIterator<Item = &'a str>) -> Features {
         let mut features = self.default;
-        // clang lists hundreds for each function, and bytes are quicker to split than text.
-        for list in lists.into_iter().map(str::as_bytes) {
-            for switch in list.split(|byte| *byte == b',').map(<[u8]>::trim_ascii) {
-                let signs = switch.iter().take_while(|byte| b"+-".contains(byte));
-                let bit = self.bit(&switch[signs.count()..]).unwrap_or_default();
-                match switch {
-                    [b'-', ..] => features.0 &= !bit,
-                    _ => features.0 |= bit,
-                }
+        for switch in lists
+            .into_iter()
+            .flat_map(|list| list.split(','))
+            .map(str::trim)
+        {
+            let bit = self
+                .bit(switch.trim_start_matches(['+', '-']))
+                .unwrap_or_default();
+            if switch.starts_with('-') {
+                features.0 &= !bit;
+            } else {
+                features.0 |= bit;
             }
         }
         features

@@ -82,6 +82,9 @@ fn a_feature_on_the_command_line_overrides_the_function() {
     let without = traces_with(&target, &options, ir).remove(0);
     assert!(instructions(&without).contains(&"call __mulsi3".to_owned()));
     assert!(without.target.features.is_empty());
+    options.features = "+m,\u{a0}-m".to_owned();
+    let pasted = traces_with(&target, &options, ir).remove(0);
+    assert_eq!(instructions(&pasted), instructions(&without));
 }
 
 #[test]
