@@ -1,7 +1,6 @@
 //! Acting on the command line: one module per command.
 
 mod asm;
-mod blocks;
 mod check;
 mod debug;
 mod diff;

@@ -3,6 +3,7 @@
 //! [`cli`] reads the arguments and [`command`] acts on them. A [`producer`] turns the user's files
 //! into traces, which the commands print and the [`tui`] shows.
 
+mod blocks;
 mod cli;
 mod command;
 mod comparison;

@@ -5,7 +5,8 @@ mod report;
 use dagdbg_check::{Checker, Tally, Verdict};
 use dagdbg_trace::BlockFilter;
 
-use super::{Outcome, blocks, parallel};
+use super::{Outcome, parallel};
+use crate::blocks;
 use crate::cli::CheckArgs;
 use crate::console;
 use crate::problem::Problem;

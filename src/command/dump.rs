@@ -6,7 +6,8 @@ use std::io::{self, IsTerminal};
 use dagdbg_trace::{BlockFilter, Document, Format, FunctionTrace, Selection};
 use rayon::prelude::*;
 
-use super::{Outcome, blocks};
+use super::Outcome;
+use crate::blocks;
 use crate::cli::{DumpArgs, DumpFormat, PlaceArgs};
 use crate::console::{self, Progress};
 use crate::problem::{Problem, stage_named};
@@ -111,7 +112,8 @@ fn part(
     let failure = program.overview().failure(&trace);
     let lacks_block = |filter: &BlockFilter| !filter.matches_any(&trace);
     if failure.is_none() && selection.block.as_ref().is_some_and(lacks_block) {
-        return Ok(Part::OtherBlocks(blocks::names(&trace)));
+        let names = trace.dags.iter().map(|block| blocks::name(&trace, block));
+        return Ok(Part::OtherBlocks(names.collect()));
     }
     Ok(Part::Printed {
         text: Format::from(arguments.format).render(&trace, &selection),

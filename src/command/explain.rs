@@ -2,7 +2,8 @@
 
 use dagdbg_trace::{BlockFilter, DagId, Item, NodeId, Spot, Timeline};
 
-use super::{Outcome, blocks};
+use super::Outcome;
+use crate::blocks;
 use crate::cli::{CompileArgs, ExplainArgs};
 use crate::console::Progress;
 use crate::problem::Problem;

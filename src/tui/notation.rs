@@ -1,8 +1,8 @@
 //! How nodes and instructions are written on the screen: shorter than in a dump, and in colour.
 
 use dagdbg_trace::{
-    DagBlock, Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, MachineOperand, Mark,
-    Node, OpcodeKind, Register, Snapshot, Step, Value,
+    Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, MachineOperand, Mark, Node,
+    OpcodeKind, Register, Snapshot, Step, Value,
 };
 
 use super::demangle::demangled;
@@ -175,14 +175,6 @@ pub(super) fn item_name(snapshot: &Snapshot, item: Item) -> Phrase {
 
 pub(super) fn function_title(trace: &FunctionTrace) -> Phrase {
     Phrase::of(Role::Title, demangled(&trace.name)).fitted(MAX_FUNCTION_WIDTH)
-}
-
-/// The label of a block's IR, or else its number.
-pub(super) fn block_name(trace: &FunctionTrace, block: &DagBlock) -> String {
-    match trace.label(block) {
-        "" => format!("bb.{}", block.number.0),
-        label => label.to_owned(),
-    }
 }
 
 pub(super) fn sign(mark: Mark) -> Phrase {

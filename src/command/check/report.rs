@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dagdbg_check::{Checker, Finding, Tally};
 use dagdbg_trace::{FunctionTrace, Step};
 
-use crate::command::blocks;
+use crate::blocks;
 
 /// The summary names no more of the nodes that kept blocks from being checked.
 const MAX_UNKNOWN_NODES: usize = 12;

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use dagdbg_trace::BlockFilter;
 
 use super::{App, Popup};
+use crate::blocks;
 use crate::examples::Example;
 use crate::producer::{self, TargetChoice};
 use crate::tui::action::{Action, Choice};
-use crate::tui::notation;
 use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
 use crate::tui::theme::Role;
@@ -84,7 +84,7 @@ impl App {
         let mut entries = vec![entry("all blocks", "", Action::Filter(None))];
         let mut seen = HashSet::new();
         for block in &trace.dags {
-            let name = notation::block_name(trace, block);
+            let name = blocks::name(trace, block);
             let action = Action::Filter(Some(BlockFilter::new(&name)));
             if seen.insert(name.clone()) {
                 entries.push(entry(&name, block.number, action));

@@ -8,12 +8,13 @@ use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use super::canvas::framed_width;
+use crate::blocks;
 use crate::problem::Problem;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::phrase::Phrase;
+use crate::tui::syntax;
 use crate::tui::theme::Role;
-use crate::tui::{notation, syntax};
 
 const MAX_MESSAGE_LINES: usize = 4;
 
@@ -93,7 +94,7 @@ fn headline(trace: &FunctionTrace, finding: &Finding) -> Phrase {
         Some(rule) => format!("{rule}, in {},", stage.name),
         None => stage.name.to_string(),
     };
-    let name = notation::block_name(trace, &trace.dags[finding.dag.0 as usize]);
+    let name = blocks::name(trace, &trace.dags[finding.dag.0 as usize]);
     Phrase::of(Role::Title, format_args!("{culprit} changes what "))
         .with(Role::Label, name)
         .with(Role::Title, " does")

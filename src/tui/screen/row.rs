@@ -4,6 +4,7 @@ use dagdbg_trace::{
     BlockHeader, BlockNumber, DagId, Item, Mark, NodeId, Relation, Snapshot, State,
 };
 
+use crate::blocks;
 use crate::tui::explorer::Explorer;
 use crate::tui::phrase::Phrase;
 use crate::tui::theme::Role;
@@ -219,10 +220,7 @@ fn heading(explorer: &Explorer, number: BlockNumber) -> Parts {
 pub(super) fn block_name(explorer: &Explorer, number: BlockNumber) -> String {
     let trace = explorer.timeline().trace();
     let block = trace.dags.iter().find(|block| block.number == number);
-    block.map_or_else(
-        || format!("bb.{}", number.0),
-        |it| notation::block_name(trace, it),
-    )
+    block.map_or_else(|| format!("bb.{}", number.0), |it| blocks::name(trace, it))
 }
 
 fn machine_header(explorer: &Explorer, number: BlockNumber) -> Option<&BlockHeader> {

@@ -1,11 +1,11 @@
 //! Picking and naming the blocks of a trace.
 
-use dagdbg_trace::{BlockFilter, DagId, FunctionTrace};
+use dagdbg_trace::{BlockFilter, DagBlock, DagId, FunctionTrace};
 
 use crate::problem::Problem;
 
 /// The DAGs that `--block` leaves.
-pub(super) fn chosen(
+pub(crate) fn chosen(
     trace: &FunctionTrace,
     filter: Option<&BlockFilter>,
 ) -> impl Iterator<Item = DagId> {
@@ -13,22 +13,21 @@ pub(super) fn chosen(
     all.filter(move |dag| filter.is_none_or(|filter| filter.matches(trace, *dag)))
 }
 
-pub(super) fn none_matches(filter: &BlockFilter) -> Problem {
+pub(crate) fn none_matches(filter: &BlockFilter) -> Problem {
     Problem::new(format!("there is no block `{filter}`"))
 }
 
 /// `bb.1 loop`, or `bb.1` for a block without a label.
-pub(super) fn title(trace: &FunctionTrace, dag: DagId) -> String {
+pub(crate) fn title(trace: &FunctionTrace, dag: DagId) -> String {
     let block = &trace.dags[dag.0 as usize];
     let title = format!("bb.{} {}", block.number.0, trace.label(block));
     title.trim_end().to_owned()
 }
 
-/// What `--block` takes for each.
-pub(super) fn names(trace: &FunctionTrace) -> Vec<String> {
-    let names = trace.dags.iter().map(|block| match trace.label(block) {
+/// The label of a block's IR, or else its number. `--block` takes this.
+pub(crate) fn name(trace: &FunctionTrace, block: &DagBlock) -> String {
+    match trace.label(block) {
         "" => format!("bb.{}", block.number.0),
         label => label.to_owned(),
-    });
-    names.collect()
+    }
 }
