@@ -77,7 +77,8 @@ pub(crate) trait Program: Any + Send + Sync {
     fn check(&self, function: FunctionIndex) -> Result<(), Problem>;
 
     /// Whether the backend is known to fail on a function. A slow producer need not find out.
-    fn fails(&self, function: FunctionIndex) -> Result<bool, Problem>;
+    /// Once `interest` is gone, any answer will do.
+    fn fails(&self, function: FunctionIndex, interest: &Interest) -> Result<bool, Problem>;
 
     /// Compiles a function and records it. Once `interest` is gone, any trace will do.
     fn trace(&self, function: FunctionIndex, interest: &Interest)
@@ -193,10 +194,11 @@ pub(crate) fn join_notes(notes: impl IntoIterator<Item = Option<String>>) -> Opt
     notes.reduce(|first, second| format!("{first}; {second}"))
 }
 
-/// The first bad input in any function.
-pub(crate) fn check_all(program: &dyn Program) -> Result<(), Problem> {
+/// The first bad input in any function. Once `interest` is gone, it looks no further.
+pub(crate) fn check_all(program: &dyn Program, interest: &Interest) -> Result<(), Problem> {
     let functions = program.overview().indices().collect::<Vec<_>>();
-    let problems = functions.into_par_iter().map(|index| program.check(index));
+    let wanted = functions.into_par_iter().filter(|_| !interest.is_gone());
+    let problems = wanted.map(|index| program.check(index));
     problems.find_first(Result::is_err).unwrap_or(Ok(()))
 }
 

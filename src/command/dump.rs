@@ -43,7 +43,7 @@ pub(super) fn run(arguments: &DumpArgs) -> Result<Outcome, Problem> {
     let functions = arguments.compile.functions(&*program)?;
     if functions.len() > 1 {
         // Bad input is reported before anything is printed.
-        producer::check_all(&*program)?;
+        producer::check_all(&*program, &Interest::default())?;
     }
 
     let mut printer = Printer::new(arguments.format.into());

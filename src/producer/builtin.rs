@@ -101,6 +101,18 @@ impl Builtin {
         Ok((id, body))
     }
 
+    fn compile(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+    ) -> Result<Option<String>, Problem> {
+        let (id, body) = self.body(function)?;
+        let is_cancelled = || interest.is_gone();
+        let compiler = self.compiler().cancelled_when(&is_cancelled);
+        let assembly = panics::catch(|| compiler.assembly(id, &body));
+        Ok(assembly.ok().and_then(Result::ok))
+    }
+
     /// The functions whose IR means what it does in `earlier`.
     fn with_same_ir(&self, earlier: &Self) -> Vec<FunctionIndex> {
         if !self.module.has_same_top_level(&earlier.module) {
@@ -154,13 +166,14 @@ impl Program for Builtin {
         }
     }
 
-    fn fails(&self, function: FunctionIndex) -> Result<bool, Problem> {
+    fn fails(&self, function: FunctionIndex, interest: &Interest) -> Result<bool, Problem> {
         let known = &self.findings[function.0].fails;
         if let Some(&fails) = known.get() {
             return Ok(fails);
         }
-        let fails = self.assembly(function)?.is_none();
-        Ok(*known.get_or_init(|| fails))
+        let fails = self.compile(function, interest)?.is_none();
+        // A compile that was cancelled has failed too, which says nothing about the function.
+        Ok(!interest.is_gone() && *known.get_or_init(|| fails))
     }
 
     fn unchanged_since(&self, earlier: &dyn Program) -> BTreeSet<FunctionIndex> {
@@ -187,15 +200,23 @@ impl Program for Builtin {
         }
     }
 
-    fn trace(&self, function: FunctionIndex, _: &Interest) -> Result<FunctionTrace, Problem> {
+    fn trace(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+    ) -> Result<FunctionTrace, Problem> {
         let (id, body) = self.body(function)?;
-        Ok(self.trace_or_bug(function, || self.compiler().trace(id, &body)))
+        let is_cancelled = || interest.is_gone();
+        let compile = || {
+            self.compiler()
+                .cancelled_when(&is_cancelled)
+                .trace(id, &body)
+        };
+        Ok(self.trace_or_bug(function, compile))
     }
 
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {
-        let (id, body) = self.body(function)?;
-        let assembly = panics::catch(|| self.compiler().assembly(id, &body));
-        Ok(assembly.ok().and_then(Result::ok))
+        self.compile(function, &Interest::default())
     }
 
     fn has_source(&self) -> bool {

@@ -146,7 +146,7 @@ impl Program for Driven {
         Ok(())
     }
 
-    fn fails(&self, _: FunctionIndex) -> Result<bool, Problem> {
+    fn fails(&self, _: FunctionIndex, _: &Interest) -> Result<bool, Problem> {
         Ok(false)
     }
 

@@ -51,7 +51,7 @@ impl Program for LogFile {
         Ok(())
     }
 
-    fn fails(&self, function: FunctionIndex) -> Result<bool, Problem> {
+    fn fails(&self, function: FunctionIndex, _: &Interest) -> Result<bool, Problem> {
         let is_last = function.0 == self.log.last_function();
         Ok(is_last
             && self

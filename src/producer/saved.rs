@@ -60,7 +60,7 @@ impl Program for Saved {
         self.trace(function, &Interest::default()).map(drop)
     }
 
-    fn fails(&self, function: FunctionIndex) -> Result<bool, Problem> {
+    fn fails(&self, function: FunctionIndex, _: &Interest) -> Result<bool, Problem> {
         Ok(self.run.contents().functions[function.0].fails)
     }
 

@@ -134,7 +134,7 @@ fn reload(
     if let Some(earlier) = earlier {
         program.learn_from(earlier);
     }
-    ahead_of_surveys(|| producer::check_all(&*program))?;
+    ahead_of_surveys(|| producer::check_all(&*program, interest))?;
     Ok(program)
 }
 
@@ -191,7 +191,9 @@ fn survey(
     }
     for batch in functions.chunks(SURVEY_BATCH) {
         let wanted = batch.par_iter().filter(|_| !interest.is_gone());
-        let verdicts: Vec<_> = wanted.map(|&index| (index, program.fails(index))).collect();
+        let verdicts: Vec<_> = wanted
+            .map(|&index| (index, program.fails(index, interest)))
+            .collect();
         let mut failing = Vec::new();
         for (index, fails) in verdicts {
             failing.extend(fails?.then_some(index));

@@ -26,7 +26,7 @@ impl Program for Canned {
         Ok(())
     }
 
-    fn fails(&self, _: FunctionIndex) -> Result<bool, Problem> {
+    fn fails(&self, _: FunctionIndex, _: &Interest) -> Result<bool, Problem> {
         Ok(false)
     }
 

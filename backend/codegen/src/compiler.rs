@@ -36,6 +36,7 @@ pub struct Compiler<'a> {
     module: &'a Module,
     target: &'a Target,
     options: &'a Options,
+    is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl<'a> Compiler<'a> {
@@ -45,6 +46,15 @@ impl<'a> Compiler<'a> {
             module,
             target,
             options,
+            is_cancelled: &|| false,
+        }
+    }
+
+    /// Makes a compile fail soon after `is_cancelled` starts to hold. Its result then means nothing.
+    pub fn cancelled_when(self, is_cancelled: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self {
+            is_cancelled,
+            ..self
         }
     }
 
@@ -61,6 +71,7 @@ impl<'a> Compiler<'a> {
             optimize: self.options.optimize,
             disabled_rules: &self.options.disabled_rules,
             recording,
+            is_cancelled: self.is_cancelled,
         }
     }
 

@@ -4,6 +4,7 @@ use dagdbg_ir::Module;
 use dagdbg_trace::{Name, ValueType};
 
 use crate::dag::{Extension, Opcode};
+use crate::fault::{Fault, Result};
 use crate::target::{Action, Features, Target};
 
 #[derive(Clone, Copy)]
@@ -14,9 +15,18 @@ pub(crate) struct Context<'a> {
     pub(crate) optimize: bool,
     pub(crate) disabled_rules: &'a [Name],
     pub(crate) recording: bool,
+    pub(crate) is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl Context<'_> {
+    /// Fails once nobody waits for the compile. Each loop that can run for long calls this.
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        match (self.is_cancelled)() {
+            true => Err(Fault::bug("the compile was cancelled")),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn is_disabled(&self, rule: &str) -> bool {
         self.disabled_rules.iter().any(|name| name == rule)
     }

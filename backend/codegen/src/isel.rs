@@ -24,6 +24,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     let mut ranks = Ranks::new(dag);
     for node in dag.topological_order().into_iter().rev() {
         if dag[node].is_alive && needs_selection(dag[node].opcode) {
+            dag.context.check_cancelled()?;
             dag.begin(node);
             if !select_without_pattern(dag, node) {
                 select_by_pattern(dag, &mut ranks, node)?;

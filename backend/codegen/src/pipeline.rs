@@ -136,6 +136,9 @@ impl<'a, 'r> Pipeline<'a, 'r> {
             block.lines = Some(self.info.lines(job.ir_block));
             self.recording.add_block(&block);
             if let Err(failure) = self.select_block(id, &block, &mut jobs, stages) {
+                if (self.function.context.is_cancelled)() {
+                    return Err(failure);
+                }
                 let reached = stages.iter().position(|(name, _)| *name == failure.stage);
                 stages = &stages[..reached.map_or(stages.len(), |position| position + 1)];
                 first_failure.get_or_insert(failure);
@@ -173,7 +176,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         };
         let outcome = stages.iter().try_for_each(|(name, stage)| {
             self.recording.begin_dag(name, &mut block.dag);
-            let mut outcome = stage(&mut block);
+            let mut outcome = stage(&mut block).and(block.dag.context.check_cancelled());
             // Tests do not take the recorder's word for it.
             let may_have_changed = cfg!(debug_assertions) || !block.dag.is_known_unchanged();
             if self.verify && may_have_changed {
@@ -204,7 +207,8 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         Ok(())
     }
 
-    fn end_machine_stage(&mut self, name: StageName, mut outcome: Result<()>) -> Outcome<()> {
+    fn end_machine_stage(&mut self, name: StageName, outcome: Result<()>) -> Outcome<()> {
+        let mut outcome = outcome.and(self.function.context.check_cancelled());
         // A description can break the rules about operands, so those are checked in any case.
         let is_first_or_last = name == StageName::EMIT || name == StageName::BRANCH_RELAXATION;
         if self.verify || is_first_or_last {

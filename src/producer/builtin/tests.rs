@@ -45,7 +45,7 @@ fn a_panic_of_the_compiler_is_a_trace_that_blames_us() {
 fn only_what_a_save_cannot_have_changed_is_taken_over() {
     let old = load(TWO, "riscv32", true);
     assert_eq!(
-        [FIRST, SECOND].map(|it| old.fails(it)),
+        [FIRST, SECOND].map(|it| old.fails(it, &Interest::default())),
         [Ok(false), Ok(false)]
     );
 

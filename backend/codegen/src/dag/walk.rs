@@ -48,6 +48,7 @@ impl Dag<'_> {
     }
 
     pub(crate) fn check_size(&self) -> Result<()> {
+        self.context.check_cancelled()?;
         let limit = match self.context.recording {
             true => limits::RECORDED_NODES,
             false => limits::NODES,

@@ -51,6 +51,7 @@ impl Allocator<'_, '_> {
             .collect();
         let mut standings = Vec::new();
         while let Some((_, Reverse(register))) = queue.pop() {
+            self.function.context.check_cancelled()?;
             if self.assign_if_free(register) {
                 continue;
             }

@@ -46,6 +46,7 @@ fn verdict(listing: &str) -> Option<String> {
         optimize: true,
         disabled_rules: &[],
         recording: false,
+        is_cancelled: &|| false,
     });
     for ty in [ValueType::Integer(8)]
         .into_iter()
