@@ -161,15 +161,10 @@ pub(crate) struct CompileArgs {
     /// Features to switch on or off, as in +m,-c
     #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
     pub(crate) mattr: Vec<String>,
-    /// 0 keeps only the rewrites that correctness needs; 1, 2 and 3 are alike
-    #[arg(
-        short = 'O',
-        value_name = "LEVEL",
-        default_value_t = 2,
-        overrides_with = "level"
-    )]
+    /// 0 keeps only the rewrites that correctness needs; 1, 2 and 3 are alike [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", overrides_with = "level")]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
-    pub(crate) level: u8,
+    pub(crate) level: Option<u8>,
     /// Run without this combine or pattern, named as in its steps; can be repeated
     #[arg(long, value_name = "NAME")]
     pub(crate) disable_rule: Vec<String>,

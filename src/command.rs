@@ -129,7 +129,7 @@ impl CompileArgs {
             input,
             target,
             features: self.mattr.join(","),
-            optimize: self.level > 0,
+            optimize: self.level != Some(0),
             disabled_rules: self.disable_rule.iter().map(Into::into).collect(),
             llvm: self.llvm_request()?,
         })

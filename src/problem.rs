@@ -105,6 +105,21 @@ impl Problem {
         self
     }
 
+    /// Puts it on all of a line, counted from 1.
+    pub(crate) fn at_line(self, file: &TextFile, line: usize) -> Self {
+        let text = file.text.lines().nth(line.saturating_sub(1));
+        let length = text.map_or(1, |text| text.chars().count());
+        let column = 1;
+        self.at(
+            file,
+            Position {
+                line,
+                column,
+                length,
+            },
+        )
+    }
+
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self

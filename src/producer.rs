@@ -20,12 +20,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dagdbg_llc::{Cancel, RunLine};
+use dagdbg_llc::Cancel;
 use dagdbg_trace::{FunctionTrace, Name};
 use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
 pub(crate) use input::Input;
+pub(crate) use llc::{RunChoice, RunLines};
 pub(crate) use llvm::LlvmRequest;
 pub(crate) use rules::NO_RULES;
 pub(crate) use source::Source;
@@ -51,8 +52,16 @@ pub(crate) struct Request {
 /// Is told of each file just before it is read, so that no later change to it can be missed.
 pub(crate) type OnRead<'a> = &'a mut dyn FnMut(&Path);
 
-/// Is told where a slow producer has got to, in a few words, and what it has recorded so far.
-pub(crate) type OnProgress<'a> = &'a mut dyn FnMut(String, FunctionTrace);
+pub(crate) type OnProgress<'a> = &'a mut dyn FnMut(Partial);
+
+/// What a slow producer has recorded so far.
+pub(crate) struct Partial {
+    /// Where it has got to, in a few words.
+    pub(crate) place: String,
+    pub(crate) trace: FunctionTrace,
+    /// Whether the trace has all its stages, and only waits to be confirmed.
+    pub(crate) is_complete: bool,
+}
 
 /// A position in [`Overview::functions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,7 +138,7 @@ pub(crate) trait Program: Any + Send + Sync {
     }
 
     /// What there is to choose from, if it is not the built-in targets.
-    fn run_lines(&self) -> Option<RunLines<'_>> {
+    fn run_lines(&self) -> Option<&RunLines> {
         None
     }
 
@@ -137,12 +146,6 @@ pub(crate) trait Program: Any + Send + Sync {
     fn write_reproducer(&self, _function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
         None
     }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct RunLines<'a> {
-    pub(crate) all: &'a [RunLine],
-    pub(crate) chosen: Option<usize>,
 }
 
 pub(crate) struct Reproducer {

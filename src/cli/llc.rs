@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use clap::{Args, ValueHint};
 
+use crate::producer::RunChoice;
+
 const HEADING: &str = "Your own LLVM";
 
 #[derive(Args)]
@@ -14,10 +16,14 @@ pub(crate) struct LlcArgs {
     #[arg(long, value_name = "PATH", value_hint = ValueHint::CommandName)]
     #[arg(help_heading = HEADING)]
     pub(crate) llc: Option<PathBuf>,
-    /// Take llc's options from the Nth RUN line of FILE [default: the first, if none are given]
-    #[arg(long, value_name = "N", requires = "llc")]
+    /// Follow the Nth RUN line of FILE, or none [default: the first]
+    #[arg(long, value_name = "N|none", value_parser = run_choice, requires = "llc")]
     #[arg(help_heading = HEADING)]
-    pub(crate) run: Option<NonZeroUsize>,
+    pub(crate) run: Option<RunChoice>,
+    /// Use SelectionDAG where llc would use FastISel or GlobalISel, which build no DAGs
+    #[arg(long, requires = "llc")]
+    #[arg(help_heading = HEADING)]
+    pub(crate) selection_dag: bool,
     /// Stop llc after this long [default: when it has finished no stage for 10 s]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "llc")]
     #[arg(help_heading = HEADING)]
@@ -26,10 +32,18 @@ pub(crate) struct LlcArgs {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     #[arg(help_heading = HEADING)]
     pub(crate) isel_table: Option<PathBuf>,
-    /// Options for llc
+    /// Options for llc, which add to those of the RUN line
     #[arg(last = true, value_name = "LLC_OPTIONS", requires = "llc")]
     #[arg(help_heading = HEADING)]
     pub(crate) options: Vec<String>,
+}
+
+fn run_choice(text: &str) -> Result<RunChoice, &'static str> {
+    match text.parse::<NonZeroUsize>() {
+        Ok(number) => Ok(RunChoice::At(number.get() - 1)),
+        Err(_) if text == "none" => Ok(RunChoice::None),
+        Err(_) => Err("expected a number from 1, or `none`"),
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -63,11 +63,13 @@ impl DiffArgs {
         if second.mattr.is_empty() {
             second.mattr.clone_from(&first.mattr);
         }
+        second.level = second.level.or(first.level);
         let (llc, first) = (&mut second.llc, &first.llc);
         if llc.options.is_empty() && llc.run.is_none() {
             llc.options.clone_from(&first.options);
-            llc.run = first.run;
         }
+        llc.run = llc.run.or(first.run);
+        llc.selection_dag |= first.selection_dag;
         llc.timeout = llc.timeout.or(first.timeout);
         // A table fits only the llc that it was built into.
         if llc.isel_table.is_none() && llc.llc == first.llc {
@@ -79,8 +81,8 @@ impl DiffArgs {
     fn parse_against(&self) -> Result<CompileArgs, Problem> {
         let given = shlex::split(self.against.as_deref().unwrap_or_default())
             .ok_or_else(|| Problem::new("in --against: missing closing quote"))?;
-        // These go through the parser, since one has a default and other options require the other.
-        let mut words = vec![OsString::from(format!("-O{}", self.compile.level))];
+        // It goes through the parser, since other options require it.
+        let mut words: Vec<OsString> = Vec::new();
         if let Some(llc) = &self.compile.llc.llc {
             words.extend(["--llc".into(), llc.into()]);
         }

@@ -4,9 +4,6 @@ use crate::cli::CompileArgs;
 use crate::problem::Problem;
 use crate::producer::LlvmRequest;
 
-/// llc's own default.
-const DEFAULT_LEVEL: u8 = 2;
-
 impl CompileArgs {
     pub(super) fn llvm_request(&self) -> Result<LlvmRequest, Problem> {
         let llc = &self.llc;
@@ -18,7 +15,8 @@ impl CompileArgs {
         Ok(LlvmRequest {
             program: llc.llc.clone(),
             options,
-            run_line: llc.run.map(|number| number.get() - 1),
+            run_line: llc.run.unwrap_or_default(),
+            forces_selection_dag: llc.selection_dag,
             timeout: llc.timeout,
             isel_table: llc.isel_table.clone(),
         })
@@ -39,10 +37,7 @@ impl CompileArgs {
             ("-mtriple=", self.target.clone().or(self.mtriple.clone())),
             ("-march=", self.march.clone()),
             ("-mattr=", features),
-            (
-                "-O",
-                (self.level != DEFAULT_LEVEL).then(|| self.level.to_string()),
-            ),
+            ("-O", self.level.map(|level| level.to_string())),
         ];
         let given = options
             .into_iter()

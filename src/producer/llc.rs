@@ -1,35 +1,32 @@
 //! The producer that runs the user's llc.
 
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::time::Duration;
+mod reproducer;
+mod run_lines;
 
-use dagdbg_llc::{Assembled, IselTable, Job, Llc, Module, RunLine};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use dagdbg_llc::{Assembled, Compilation, IselTable, Job, Llc};
 use dagdbg_trace::FunctionTrace;
+
+pub(crate) use run_lines::{RunChoice, RunLines};
 
 use super::input::Code;
 use super::translate::{Machine, Translator};
 use super::{
-    FunctionIndex, Interest, LlvmRequest, OnProgress, OnRead, Overview, Program, Reproducer,
-    Request, RunLines, llvm,
+    FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial, Program, Reproducer, Request,
+    join_notes, llvm,
 };
-use crate::console::printable;
-use crate::files::{self, TextFile};
+use crate::files::TextFile;
 use crate::problem::Problem;
-
-/// A mangled name can be longer than a file's may be.
-const MAX_NAME_LENGTH: usize = 60;
 
 pub(super) struct Driven {
     overview: Overview,
+    /// What llc reads.
     file: TextFile,
     is_source: bool,
-    llc: Llc,
-    module: Module,
-    options: Vec<String>,
-    timeout: Option<Duration>,
-    run_lines: Vec<RunLine>,
-    run_line: Option<usize>,
+    job: Job,
+    run_lines: RunLines,
     /// The table, or why the one in llc's build cannot be used. It can be 60 MB, so it is read
     /// off the interface's thread, when the first trace needs it.
     table: OnceLock<Result<Option<IselTable>, String>>,
@@ -55,42 +52,36 @@ impl Driven {
         };
         let request = &request.llvm;
         let ir = translator.ir(code, |_| Ok(machine(&llc, &request.options)), on_read)?;
-        let file = ir.file;
 
-        let module = Module::new(file.text.to_string());
-        let run_lines = module.run_lines();
-        let run_line = choose_run_line(&file, &run_lines, request)?;
-        let from_file = run_line.map_or(&[][..], |position| &run_lines[position].options);
-        let options = [from_file, &request.options].concat();
-        let table = request.given_table(on_read)?;
-        let target = Job::new(&llc, &module, &options).target();
+        // A string in a C program, or in bitcode, is no RUN line.
+        let choice = match (ir.is_source, request.run_line) {
+            (false, RunChoice::First) => RunChoice::None,
+            (_, choice) => choice,
+        };
+        let run_lines = RunLines::choose(&ir.file, &llc, choice, interest)?;
+        let compilation = run_lines.compilation(&ir.file, &llc, request, interest, on_read)?;
+        let file = input_file(&ir.file, &compilation);
         let overview = Overview {
             file: file.name.clone(),
-            target: format!("{target} · llc {}", llc.version()),
-            functions: module.functions(),
-            note: run_line.and_then(|position| run_line_note(&run_lines, position)),
+            target: format!("{} · llc {}", compilation.target(&llc), llc.version()),
+            functions: compilation.module.functions(),
+            note: join_notes([
+                run_lines.note(&compilation),
+                host_note(&ir.file, choice, &run_lines, &compilation),
+            ]),
         };
+        let is_source = ir.is_source && compilation.keeps_lines;
+        let mut job = Job::new(Arc::new(llc), compilation);
+        (job.file_name, job.timeout) = (ir.file.name, request.timeout);
+        let table = request.given_table(on_read)?;
         Ok(Self {
             overview,
             file,
-            is_source: ir.is_source,
-            llc,
-            module,
-            options,
-            timeout: request.timeout,
+            is_source,
+            job,
             run_lines,
-            run_line,
-            table: table
-                .map(|table| Ok(Some(table)).into())
-                .unwrap_or_default(),
+            table: table.map(|it| Ok(Some(it)).into()).unwrap_or_default(),
         })
-    }
-
-    fn job(&self) -> Job<'_> {
-        let mut job = Job::new(&self.llc, &self.module, &self.options);
-        job.file_name = &self.file.name;
-        job.timeout = self.timeout;
-        job
     }
 
     fn record(
@@ -99,40 +90,17 @@ impl Driven {
         interest: &Interest,
         on_progress: impl FnMut(dagdbg_llc::Progress<'_>),
     ) -> Result<FunctionTrace, Problem> {
-        let mut job = self.job();
-        let table = self.table.get_or_init(|| {
-            let found = self.llc.isel_table(&job.target());
-            found
-                .map(|path| IselTable::open(&path))
-                .transpose()
-                .map_err(|error| error.to_string())
+        let opened = self.table.get_or_init(|| {
+            let found = self.job.llc.isel_table(&self.job.target());
+            let opened = found.map(|path| IselTable::open(&path)).transpose();
+            opened.map_err(|error| error.to_string())
         });
-        job.table = table.as_ref().ok().and_then(Option::as_ref);
-        let trace = job.record(self.overview.name(function), &interest.cancel, on_progress);
+        let table = opened.as_ref().ok().and_then(Option::as_ref);
+        let name = self.overview.name(function);
+        let trace = self.job.record(name, table, &interest.cancel, on_progress);
         let mut trace = trace.map_err(|error| llvm::problem(error, Some(&self.file)))?;
-        trace.notes.extend(table.as_ref().err().cloned());
+        trace.notes.extend(opened.as_ref().err().cloned());
         Ok(trace)
-    }
-
-    /// `stem.function.ll` in the current folder, with a number from the second on.
-    fn reproducer_path(&self, function: &str, number: u32) -> PathBuf {
-        let plain = |text: &str| -> String {
-            let is_plain =
-                |character: &char| character.is_ascii_alphanumeric() || "_-".contains(*character);
-            text.trim_start_matches('-')
-                .chars()
-                .filter(is_plain)
-                .take(MAX_NAME_LENGTH)
-                .collect()
-        };
-        let stem = Path::new(&self.file.name).file_stem().unwrap_or_default();
-        let number = if number > 1 {
-            format!("-{number}")
-        } else {
-            String::new()
-        };
-        let (stem, function) = (plain(&stem.to_string_lossy()), plain(function));
-        format!("{stem}.{function}{number}.{}", self.module.extension()).into()
     }
 }
 
@@ -165,14 +133,11 @@ impl Program for Driven {
         on_progress: OnProgress<'_>,
     ) -> Result<FunctionTrace, Problem> {
         self.record(function, interest, |progress| {
-            let stage = progress
-                .stage()
-                .map_or("IR passes".to_owned(), |stage| stage.to_string());
-            let place = match progress.blocks() {
-                0 | 1 => stage,
-                blocks => format!("{blocks} blocks · {stage}"),
-            };
-            on_progress(place, progress.trace());
+            on_progress(Partial {
+                place: progress.place(),
+                is_complete: progress.is_complete(),
+                trace: progress.trace(),
+            });
         })
     }
 
@@ -185,7 +150,7 @@ impl Program for Driven {
     }
 
     fn assemble(&self, interest: &Interest) -> Result<Option<Assembled>, Problem> {
-        let assembled = self.job().assemble(&interest.cancel);
+        let assembled = self.job.assemble(&interest.cancel);
         assembled
             .map(Some)
             .map_err(|error| llvm::problem(error, Some(&self.file)))
@@ -195,42 +160,44 @@ impl Program for Driven {
         self.is_source
     }
 
-    fn run_lines(&self) -> Option<RunLines<'_>> {
-        Some(RunLines {
-            all: &self.run_lines,
-            chosen: self.run_line,
-        })
+    fn run_lines(&self) -> Option<&RunLines> {
+        Some(&self.run_lines)
     }
 
     fn write_reproducer(&self, function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
-        let name = self.overview.name(function);
-        let module = self.module.reproducer(name);
-        let comment = if self.module.extension() == "mir" {
-            '#'
-        } else {
-            ';'
-        };
-        // A file that is there may have been reduced further by now, so it is never replaced.
-        (1..).find_map(|number| {
-            let path = self.reproducer_path(name, number);
-            let command = self.job().command_line(name, &path);
-            let text = format!(
-                "{comment} {}\n{module}",
-                printable(&command).replace('\n', " ")
-            );
-            let written = match std::fs::read(&path) {
-                Ok(old) if old == text.as_bytes() => Ok(()),
-                Ok(_) => return None,
-                Err(_) => files::create(&path, &text),
-            };
-            Some(written.map(|()| Reproducer { path, command }))
-        })
+        Some(reproducer::write(&self.job, self.overview.name(function)))
     }
+}
+
+/// A text whose lines are not those of the user's file must not go by that name alone.
+fn input_file(test: &TextFile, compilation: &Compilation) -> TextFile {
+    let Some(made_by) = &compilation.made_by else {
+        return test.clone();
+    };
+    TextFile {
+        name: match compilation.keeps_lines {
+            true => test.name.clone(),
+            false => format!("{} ({made_by})", test.name),
+        },
+        text: compilation.module.text().into(),
+    }
+}
+
+/// Someone who opens a test expects its target, so they are told when it has none for llc.
+fn host_note(
+    test: &TextFile,
+    choice: RunChoice,
+    run_lines: &RunLines,
+    compilation: &Compilation,
+) -> Option<String> {
+    let lacks_line = choice == RunChoice::First && run_lines.all.is_empty();
+    (lacks_line && !compilation.names_target() && test.text.contains("RUN:"))
+        .then(|| "no RUN line calls llc, so this is llc's default target".to_owned())
 }
 
 /// What llc would compile for, given IR without a triple.
 fn machine(llc: &Llc, options: &[String]) -> Machine {
-    let target = Job::new(llc, &Module::new(String::new()), options).target();
+    let target = Compilation::new(String::new(), options).target(llc);
     // Only these two of `-march`'s names start no triple.
     let triple = match target.as_str() {
         "x86" => "i386".to_owned(),
@@ -241,33 +208,5 @@ fn machine(llc: &Llc, options: &[String]) -> Machine {
         triple,
         options: &[],
         is_chosen: true,
-    }
-}
-
-/// Options on the command line take the place of the RUN lines, unless one is asked for.
-fn choose_run_line(
-    file: &TextFile,
-    run_lines: &[RunLine],
-    request: &LlvmRequest,
-) -> Result<Option<usize>, Problem> {
-    match request.run_line {
-        Some(position) if position >= run_lines.len() => {
-            let (name, number, count) = (&file.name, position + 1, run_lines.len());
-            Err(Problem::new(format!(
-                "there is no RUN line {number}: {name} has {count} for llc"
-            )))
-        }
-        Some(position) => Ok(Some(position)),
-        None => Ok((request.options.is_empty() && !run_lines.is_empty()).then_some(0)),
-    }
-}
-
-fn run_line_note(run_lines: &[RunLine], position: usize) -> Option<String> {
-    let (number, count) = (position + 1, run_lines.len());
-    match run_lines[position].has_other_input {
-        true => Some(format!(
-            "RUN line {number} of {count}, without what it pipes into llc"
-        )),
-        false => (count > 1).then(|| format!("RUN line {number} of {count}")),
     }
 }

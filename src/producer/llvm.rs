@@ -7,7 +7,7 @@ use std::time::Duration;
 use dagdbg_llc::{Error, IselTable};
 use dagdbg_trace::{FunctionTrace, StageName, State};
 
-use super::OnRead;
+use super::{OnRead, RunChoice};
 use crate::files::TextFile;
 use crate::problem::{Position, Problem};
 
@@ -16,13 +16,23 @@ pub(crate) struct LlvmRequest {
     /// The llc to run. Without one, IR goes to the built-in backend.
     pub(crate) program: Option<PathBuf>,
     pub(crate) options: Vec<String>,
-    /// A position among the file's RUN lines. `options` are added to that line's.
-    pub(crate) run_line: Option<usize>,
+    /// `options` are added to that line's.
+    pub(crate) run_line: RunChoice,
+    /// Whether to keep llc from FastISel and GlobalISel, which build no DAGs.
+    pub(crate) forces_selection_dag: bool,
     pub(crate) timeout: Option<Duration>,
     pub(crate) isel_table: Option<PathBuf>,
 }
 
 impl LlvmRequest {
+    pub(super) fn typed_options(&self) -> Vec<String> {
+        let mut options = self.options.clone();
+        if self.forces_selection_dag {
+            options.extend(["-fast-isel=false", "-global-isel=false"].map(str::to_owned));
+        }
+        options
+    }
+
     pub(super) fn given_table(&self, on_read: OnRead<'_>) -> Result<Option<IselTable>, Problem> {
         let open = |path: &Path| {
             on_read(path);

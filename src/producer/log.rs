@@ -88,7 +88,7 @@ impl Program for LogFile {
         false
     }
 
-    fn run_lines(&self) -> Option<RunLines<'_>> {
-        Some(RunLines::default())
+    fn run_lines(&self) -> Option<&RunLines> {
+        Some(RunLines::NONE)
     }
 }

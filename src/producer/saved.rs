@@ -96,8 +96,8 @@ impl Program for Saved {
         false
     }
 
-    fn run_lines(&self) -> Option<RunLines<'_>> {
-        Some(RunLines::default())
+    fn run_lines(&self) -> Option<&RunLines> {
+        Some(RunLines::NONE)
     }
 
     fn is_self_contained(&self) -> bool {

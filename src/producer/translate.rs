@@ -2,22 +2,21 @@
 
 mod clang;
 mod language;
-mod tool;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dagdbg_llc::Llc;
+use dagdbg_llc::tool::{self, Output};
+use dagdbg_llc::{Launch, Llc};
 
 pub(super) use clang::Machine;
 pub(super) use language::Language;
 
 use super::input::Code;
-use super::{Interest, OnRead};
+use super::{Interest, OnRead, llvm};
 use crate::files::{self, TextFile};
 use crate::problem::Problem;
-use tool::Output;
 
 /// A program that is not IR as text.
 #[derive(Clone, Debug)]
@@ -106,6 +105,18 @@ impl Translator<'_> {
         }
     }
 
+    fn run(&self, program: &Path, arguments: &[OsString], on: &Foreign) -> Result<Output, Problem> {
+        let run = || {
+            let mut launch = Launch::new(program);
+            launch.arguments(arguments);
+            if let Some(bytes) = &on.piped {
+                launch.input(bytes)?;
+            }
+            tool::run(launch, &self.interest.cancel)
+        };
+        run().map_err(|error| llvm::problem(error, None))
+    }
+
     /// An llvm-dis cannot read what a later LLVM wrote, so each one gets a try.
     fn disassemble(&self, bitcode: &Foreign) -> Result<Ir, Problem> {
         let name = bitcode.name();
@@ -115,12 +126,7 @@ impl Translator<'_> {
         .with_help("install LLVM's tools: `apt install llvm`, or `brew install llvm`");
         for program in tool::find("llvm-dis", self.llc) {
             let arguments = [bitcode.argument(), "-o".into(), "-".into()];
-            let output = tool::run(
-                &program,
-                &arguments,
-                bitcode.piped.as_deref(),
-                self.interest,
-            )?;
+            let output = self.run(&program, &arguments, bitcode)?;
             if output.status.success() {
                 return bitcode.ir(output, None);
             }

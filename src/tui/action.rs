@@ -56,6 +56,7 @@ pub(super) enum Action {
     Filter(Option<BlockFilter>),
     SwitchTarget(TargetChoice),
     SwitchRunLine(usize),
+    ToggleSelectionDag,
     Reload,
     Cancel,
     Reproduce,

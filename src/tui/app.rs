@@ -40,7 +40,7 @@ use super::scroll::Scroll;
 use super::search::Search;
 use super::worker::Job;
 use crate::problem::Problem;
-use crate::producer::{Request, TargetChoice};
+use crate::producer::{Request, RunChoice, TargetChoice};
 use comparing::Comparing;
 use loading::Loading;
 
@@ -148,9 +148,10 @@ impl App {
             Action::OpenExample(name) => self.open_example(name),
             Action::SwitchTarget(target) => self.switch_target(target),
             Action::SwitchRunLine(position) => {
-                self.request.llvm.run_line = Some(position);
+                self.request.llvm.run_line = RunChoice::At(position);
                 self.reload();
             }
+            Action::ToggleSelectionDag => self.toggle_selection_dag(),
             Action::Cancel => self.cancel(),
             Action::Reproduce => self.ask_for_reproducer(),
             Action::Edit => self.edit(),

@@ -13,7 +13,7 @@ use super::view::StageViews;
 use super::{baseline, valuation};
 use crate::problem::Problem;
 use crate::producer::{
-    self, Assembled, FunctionIndex, Interest, OnRead, Program, Reproducer, Request,
+    self, Assembled, FunctionIndex, Interest, OnRead, Partial, Program, Reproducer, Request,
 };
 
 /// A survey reports after this many functions.
@@ -58,7 +58,12 @@ pub(super) enum News {
     /// The load has to wait for the compiler to be rebuilt.
     Waiting,
     /// Where a slow producer has got to, and the start of the trace.
-    Partial(FunctionIndex, String, Arc<Timeline>),
+    Partial {
+        function: FunctionIndex,
+        place: String,
+        timeline: Arc<Timeline>,
+        is_complete: bool,
+    },
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
     Failing(Vec<FunctionIndex>),
     Checked(FunctionIndex, Arc<Checked>),
@@ -160,7 +165,14 @@ fn trace(
     report: &mut dyn FnMut(News),
 ) {
     let indexed = |trace| Arc::new(Timeline::new(trace));
-    let mut on_progress = |place, trace| report(News::Partial(function, place, indexed(trace)));
+    let mut on_progress = |partial: Partial| {
+        report(News::Partial {
+            function,
+            place: partial.place,
+            timeline: indexed(partial.trace),
+            is_complete: partial.is_complete,
+        });
+    };
     let trace = program.trace_with_progress(function, interest, &mut on_progress);
     let timeline = trace.map(indexed);
     report(News::Traced(function, timeline.clone()));

@@ -1,22 +1,36 @@
 //! Running llc.
 
 mod binary;
+mod catalog;
+mod compilation;
 mod complaints;
 mod files;
 mod gdb;
 mod job;
+mod launch;
 mod options;
+mod output;
 mod probe;
 mod process;
+mod progress;
+mod recorder;
+mod reference;
+mod scratch;
 mod session;
+pub mod tool;
 mod whole;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use job::Job;
+pub(crate) use catalog::{Catalog, Kind};
+pub use compilation::Compilation;
+pub use job::{Job, Reproducer};
+pub use launch::Launch;
+pub(crate) use options::{Options, Setting};
 pub use probe::Llc;
-pub use session::Progress;
+pub use progress::Progress;
+pub(crate) use scratch::Scratch;
 pub use whole::Assembled;
 
 /// Stops a run from another thread. Clones stop the same runs.

@@ -34,6 +34,14 @@ pub enum Error {
         /// The line and column in the module, from 1, if llc named them.
         position: Option<(u32, u32)>,
     },
+    /// A RUN line asks for something that cannot be done.
+    #[error("this RUN line cannot be followed: {reason}")]
+    RunLine {
+        /// The line of the test on which it starts, from 1.
+        line: u32,
+        /// What is in the way.
+        reason: String,
+    },
     /// A matcher table has no offsets.
     #[error(
         "{} has no matcher table with offsets; \

@@ -2,15 +2,13 @@
 
 mod declaration;
 mod definitions;
-mod run_line;
 
 use std::ops::Range;
 
 use dagdbg_trace::{Listing, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use run_line::RunLine;
-
-use crate::syntax::text::clean;
+use crate::syntax::text::{clean, ir_name};
 use definitions::Definition;
 
 /// A file of IR or of machine IR, which can be cut down to one function.
@@ -22,12 +20,34 @@ pub struct Module {
     documents: Option<Vec<(Name, Range<usize>)>>,
 }
 
-/// A module with one function left to compile.
+/// Which of the other functions keep their bodies while one is compiled.
+#[derive(Clone, Debug)]
+pub(crate) enum Extent {
+    /// Only those that must.
+    Alone,
+    /// All but these.
+    Without(Vec<Name>),
+}
+
+/// A module in which some functions have become declarations.
 pub(crate) struct Cut {
     /// Each line has the number that it has in the whole module, so llc's errors point right.
     pub(crate) text: String,
-    /// Whether other functions had to keep their bodies.
+    /// Whether other functions still have their bodies.
     pub(crate) has_others: bool,
+}
+
+impl Cut {
+    /// The text without the runs of blank lines that stand for the bodies.
+    pub(crate) fn without_gaps(&self) -> String {
+        let mut text = String::new();
+        for line in self.text.lines() {
+            if !line.is_empty() || !(text.is_empty() || text.ends_with("\n\n")) {
+                text.extend([line, "\n"]);
+            }
+        }
+        text
+    }
 }
 
 impl Module {
@@ -64,20 +84,46 @@ impl Module {
         }
     }
 
-    /// The lit `RUN:` lines that call llc.
-    pub fn run_lines(&self) -> Vec<RunLine> {
-        run_line::find(&self.text)
+    /// What llc calls a function in its log and its comments, and how many before it are called the
+    /// same. A numbered function has no name there.
+    pub(crate) fn label<'a>(&self, function: &'a str) -> (&'a str, usize) {
+        let is_numbered = |name: &str| name.parse::<u32>().is_ok();
+        if !is_numbered(function) {
+            return (function, 0);
+        }
+        let earlier = self.definitions.iter().take_while(|it| it.name != function);
+        ("", earlier.filter(|it| is_numbered(&it.name)).count())
     }
 
-    /// The module with only this function to compile, as a file to hand to someone else.
-    pub fn reproducer(&self, function: &str) -> String {
-        let mut text = String::new();
-        for line in self.cut(function).text.lines() {
-            if !line.is_empty() || !(text.is_empty() || text.ends_with("\n\n")) {
-                text.extend([line, "\n"]);
+    /// The functions that `function` names, those that they name, and so on.
+    pub(crate) fn callees(&self, function: &str) -> FxHashSet<Name> {
+        let definitions = self.definitions.iter().map(|it| (&it.name, &it.range));
+        let documents = self
+            .documents
+            .iter()
+            .flatten()
+            .map(|(name, range)| (name, range));
+        let mut unvisited: FxHashMap<&str, &Range<usize>> = definitions
+            .chain(documents)
+            .map(|(name, range)| (name.as_str(), range))
+            .collect();
+        let mut callees = FxHashSet::default();
+        let mut bodies = Vec::from_iter(unvisited.remove(function));
+        while let Some(body) = bodies.pop() {
+            for (name, _) in self.text[body.clone()].split('@').filter_map(ir_name) {
+                if let Some(body) = unvisited.remove(&*name) {
+                    bodies.push(body);
+                    callees.insert(Name::from(&*name));
+                }
             }
         }
-        text
+        callees
+    }
+
+    /// A function's document in a text of machine IR.
+    pub(crate) fn document<'a>(text: &'a str, function: &str) -> Option<&'a str> {
+        let (_, range) = documents(text).into_iter().find(|it| it.0 == function)?;
+        Some(&text[range])
     }
 
     /// `ll` or `mir`, which is how llc tells them apart.
@@ -90,7 +136,12 @@ impl Module {
     }
 
     pub(crate) fn triple(&self) -> Option<&str> {
-        let start = memchr::memmem::find(self.text.as_bytes(), b"target triple = \"")?;
+        let starts_line = |&start: &usize| {
+            let before = self.text[..start].trim_end_matches([' ', '\t']);
+            before.is_empty() || before.ends_with('\n')
+        };
+        let mut starts = memchr::memmem::find_iter(self.text.as_bytes(), b"target triple = \"");
+        let start = starts.find(starts_line)?;
         self.text[start..].split('"').nth(1)
     }
 
@@ -108,26 +159,38 @@ impl Module {
         Some(listing)
     }
 
-    pub(crate) fn cut(&self, function: &str) -> Cut {
-        let mut edits = declaration::edits(&self.text, &self.definitions, function);
-        let mut has_others = edits.has_others;
-        if let Some(documents) = &self.documents {
-            // Without IR, a function that is called is only known by its own document.
-            let own = documents.iter().find(|(name, _)| name == function);
-            let may_call = own.is_some_and(|(_, range)| self.text[range.clone()].contains('@'));
-            has_others |= self.definitions.is_empty() && may_call;
-            let others = documents
-                .iter()
-                .filter(|(name, _)| name != function && !has_others);
-            edits
-                .replacements
-                .extend(others.map(|(_, range)| (range.clone(), String::new())));
+    pub(crate) fn cut(&self, extent: &Extent, function: &str) -> Cut {
+        let mut dropped: FxHashSet<Name> = match extent {
+            Extent::Alone => self.functions().into_iter().collect(),
+            Extent::Without(names) => names.iter().cloned().collect(),
+        };
+        dropped.remove(function);
+        // Without IR, a function that is called is only known by its own document.
+        if self.definitions.is_empty() {
+            let callees = self.callees(function);
+            dropped.retain(|name| !callees.contains(name));
         }
+        let text = self.drop_bodies(&mut dropped);
+        let has_others = dropped.len() + 1 < self.functions().len();
+        Cut { text, has_others }
+    }
+
+    /// The text in which these functions have become declarations.
+    pub(crate) fn without(&self, functions: &[Name]) -> String {
+        self.drop_bodies(&mut functions.iter().cloned().collect())
+    }
+
+    /// Takes the functions whose bodies must stay out of `dropped`.
+    fn drop_bodies(&self, dropped: &mut FxHashSet<Name>) -> String {
+        let mut replacements = declaration::edits(&self.text, &self.definitions, dropped);
+        let documents = self.documents.iter().flatten();
+        let gone = documents.filter(|(name, _)| dropped.contains(name));
+        replacements.extend(gone.map(|(_, range)| (range.clone(), String::new())));
 
         let mut text = String::new();
         let mut position = 0;
-        edits.replacements.sort_by_key(|(range, _)| range.start);
-        for (range, replacement) in edits.replacements {
+        replacements.sort_by_key(|(range, _)| range.start);
+        for (range, replacement) in replacements {
             if range.start >= position {
                 text.extend([&self.text[position..range.start], &replacement]);
                 let lost_lines =
@@ -137,7 +200,7 @@ impl Module {
             }
         }
         text.push_str(&self.text[position..]);
-        Cut { text, has_others }
+        text
     }
 }
 

@@ -1,9 +1,9 @@
 //! Traces from a real LLVM: runs its `llc`, or reads a log that it printed.
 //!
 //! ```text
-//! Module ─ cut to one function ─► Job ─► llc, perhaps under gdb ─┐
-//!                                                                ├─► lines ─► FunctionTrace
-//! Log ─ index ─► one function's parts ───────────────────────────┘
+//! RunLine ─► Compilation ─► Job ─► llc, perhaps under gdb ─┐
+//!                                                          ├─► lines ─► FunctionTrace
+//! Log ─ index ─► one function's parts ─────────────────────┘
 //! ```
 //!
 //! A log tells less than a trace can hold. What it states is marked as recorded, what is worked
@@ -15,13 +15,15 @@ mod error;
 mod input;
 mod isel_table;
 mod likeness;
+mod lit;
 mod log;
 mod machine;
 mod origin;
 mod syntax;
 
-pub use driver::{Assembled, Cancel, Job, Llc, Progress};
+pub use driver::{Assembled, Cancel, Compilation, Job, Launch, Llc, Progress, Reproducer, tool};
 pub use error::Error;
-pub use input::{Module, RunLine};
+pub use input::Module;
 pub use isel_table::IselTable;
+pub use lit::{RunLine, Test};
 pub use log::Log;

@@ -16,7 +16,7 @@ use std::path::Path;
 use dagdbg_trace::{FunctionTrace, Name};
 
 pub(crate) use reader::Reader;
-pub(crate) use recording::Ending;
+pub(crate) use recording::{Ending, Recording};
 
 use crate::IselTable;
 use crate::syntax::text::{clean, read_line};
@@ -115,7 +115,7 @@ impl Log {
     pub fn trace(&self, function: usize, table: Option<&IselTable>) -> io::Result<FunctionTrace> {
         let entry = self.entries.get(function).ok_or(io::ErrorKind::NotFound)?;
         let reader = read_parts(&self.file, entry.name.clone(), &entry.ranges)?;
-        Ok(reader.finish(Ending::EndOfLog, table))
+        Ok(reader.into_recording().trace(Ending::EndOfLog, table))
     }
 }
 

@@ -6,7 +6,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::tool::{self, Output};
+use dagdbg_llc::tool::{self, Output};
+
 use super::{Foreign, Ir, Language, Translator};
 use crate::files;
 use crate::problem::{Position, Problem};
@@ -16,7 +17,8 @@ use crate::producer::OnRead;
 const VARIABLE: &str = "DAGDBG_CFLAGS";
 
 /// `-H` lists each header as it is opened, even if the compile then fails.
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 10] = [
+    "-fno-crash-diagnostics",
     "-S",
     "-emit-llvm",
     "-o",
@@ -89,7 +91,7 @@ impl Translator<'_> {
         let arguments = self.arguments(source, machine)?;
         let mut run = || {
             let began = SystemTime::now();
-            let output = tool::run(clang, &arguments, source.piped.as_deref(), self.interest)?;
+            let output = self.run(clang, &arguments, source)?;
             let headers = headers(&output);
             headers.iter().for_each(|header| on_read(header));
             let is_stale = headers

@@ -94,11 +94,17 @@ impl App {
             (News::Waiting, _) if report.generation == self.loading.generation => {
                 self.loading.progress = Some("waiting for llc to be linked".to_owned());
             }
-            (News::Partial(function, place, timeline), Some(run))
-                if function == run.function && run.is_compiling() =>
-            {
+            (
+                News::Partial {
+                    function,
+                    place,
+                    timeline,
+                    is_complete,
+                },
+                Some(run),
+            ) if function == run.function && run.is_compiling() => {
                 self.loading.progress = Some(place);
-                self.take_partial_trace(timeline);
+                self.take_partial_trace(timeline, is_complete);
             }
             (News::Evaluated(evaluated), _) => self.take_values(*evaluated),
             (News::Reproduced(written), _) => self.take_reproducer(written),

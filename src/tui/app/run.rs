@@ -121,7 +121,7 @@ impl Run {
         Some(self.job(self.surveying.clone(), Task::Check(work)))
     }
 
-    pub(in crate::tui) fn run_lines(&self) -> Option<RunLines<'_>> {
+    pub(in crate::tui) fn run_lines(&self) -> Option<&RunLines> {
         self.program.run_lines()
     }
 

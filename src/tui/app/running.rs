@@ -15,7 +15,7 @@ use crate::tui::theme::Role;
 
 impl App {
     /// Shows the start of a trace, as soon as it reaches the place that the user wants.
-    pub(super) fn take_partial_trace(&mut self, timeline: Arc<Timeline>) {
+    pub(super) fn take_partial_trace(&mut self, timeline: Arc<Timeline>, is_complete: bool) {
         let trace = timeline.trace();
         let shown = self
             .explorer
@@ -23,7 +23,7 @@ impl App {
             .map(|explorer| (explorer.timeline(), explorer.moment().stage));
         let is_same_function = shown.is_some_and(|(shown, _)| shown.trace().name == trace.name);
         // A whole trace from before a save is better than a part of the new one.
-        let is_step_back = is_same_function && self.loading.shown != Shown::Partial;
+        let is_step_back = is_same_function && self.loading.shown != Shown::Partial && !is_complete;
         let is_only_ir = trace
             .stages
             .iter()
@@ -66,6 +66,15 @@ impl App {
         ));
     }
 
+    pub(super) fn toggle_selection_dag(&mut self) {
+        let llvm = &mut self.request.llvm;
+        if llvm.program.is_none() {
+            return self.say("only a run with --llc has other instruction selectors");
+        }
+        llvm.forces_selection_dag = !llvm.forces_selection_dag;
+        self.reload();
+    }
+
     pub(super) fn ask_for_reproducer(&mut self) {
         let job = self.run.as_ref().map(|run| run.reproduce());
         self.effects.extend(job.map(Effect::Work));
@@ -87,7 +96,7 @@ impl App {
     /// Offers the RUN lines in place of the targets. Says whether that is what applies.
     pub(super) fn offer_run_lines(&mut self) -> bool {
         match self.run.as_ref().and_then(|run| run.run_lines()) {
-            Some(RunLines { all: [], .. }) => {
+            Some(run_lines) if run_lines.all.is_empty() => {
                 self.say("this run has its own target, and there is no RUN line to pick");
             }
             Some(run_lines) => self.popup = Some(Popup::Picker(run_line_picker(run_lines))),
@@ -97,12 +106,11 @@ impl App {
     }
 }
 
-fn run_line_picker(RunLines { all, chosen }: RunLines<'_>) -> Picker {
+fn run_line_picker(RunLines { all, chosen }: &RunLines) -> Picker {
     let entries = all.iter().enumerate().map(|(position, run_line)| Entry {
-        name: match run_line.options.as_slice() {
-            [] => "no options".to_owned(),
-            options => options.join(" "),
-        },
+        name: Some(run_line.to_string())
+            .filter(|options| !options.is_empty())
+            .unwrap_or_else(|| "no options".to_owned()),
         detail: Phrase::of(Role::Dim, format_args!("line {}", run_line.line)),
         action: Action::SwitchRunLine(position),
     });

@@ -114,6 +114,7 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("function", "pick a function", "pick-function" ["f"] => Pick(Choice::Function)),
         bind!("block", "filter the DAGs by block", "pick-block" ["b"] => Pick(Choice::Block)),
         bind!("target", "switch target, RUN line", "pick-target" ["t"] => Pick(Choice::Target)),
+        bind!("selector", "SelectionDAG only, or not", "toggle-selection-dag" ["S"] => ToggleSelectionDag),
         bind!("examples", "pick another example", "pick-example" ["x"] => Pick(Choice::Example)),
         bind!("edit", "edit the rule or IR line", "edit" ["e"] => Edit),
         bind!("reload", "run again", "reload" ["r"] => Reload),

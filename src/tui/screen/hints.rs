@@ -107,12 +107,18 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
     let is_wrong = run.is_some_and(Run::has_wrong_code);
     let has_dags = explorer.dag().is_some();
+    let is_llc_done = app.request.llvm.program.is_some() && !app.is_busy();
+    let lacks_dags = is_llc_done && explorer.timeline().trace().dags.is_empty();
     let has_values = has_dags && explorer.valuation.is_some();
     let hints = [
         (is_waiting_for_llc(app), Action::Cancel),
         (has_error(app), Action::Edit),
         (has_failed && item.is_some(), Action::Why),
         (has_failed && lacks_rules, Action::PickRule),
+        (
+            lacks_dags || app.request.llvm.forces_selection_dag,
+            Action::ToggleSelectionDag,
+        ),
         (is_wrong, Action::Check),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),

@@ -8,11 +8,10 @@ mod translator;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::process::Command;
 
 pub(super) use translator::Translator;
 
-use super::binary;
+use super::{Launch, tool};
 
 const SCRIPT: &str = include_str!("record.gdb");
 
@@ -36,16 +35,18 @@ const PREPARATIONS: [&str; 5] = [
 
 const REMEDY: &str = "build LLVM with -DLLVM_ENABLE_ASSERTIONS=ON";
 
-/// The command that runs `llc` under gdb, or the end of a sentence on why there is none.
-pub(super) fn command(
+/// What runs `llc` under gdb, or the end of a sentence on why nothing can. With a `focus`, only the
+/// function of that name is recorded, and the others run at full speed.
+pub(super) fn launch(
     llc: &Path,
     arguments: &[OsString],
     folder: &Path,
-) -> Result<Command, String> {
+    focus: Option<&str>,
+) -> Result<Launch, String> {
     if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
         return Err(format!("gdb can read them only on x86-64 Linux; {REMEDY}"));
     }
-    let Some(gdb) = binary::locate(Path::new("gdb")) else {
+    let Some(gdb) = tool::locate(Path::new("gdb")) else {
         return Err(format!("gdb is not installed; install it, or {REMEDY}"));
     };
     // Without a shell, gdb cannot pass an argument that holds a space. LLVM can read them from a
@@ -55,7 +56,8 @@ pub(super) fn command(
         .and_then(|()| std::fs::write(&argument_file, response_file(arguments)))
         .map_err(|error| format!("gdb's script cannot be written: {error}"))?;
 
-    let mut command = Command::new(gdb);
+    let mut launch = Launch::new(gdb);
+    let command = &mut launch.command;
     command
         .args(["-nx", "-batch", "-readnever"])
         .env_remove("DEBUGINFOD_URLS");
@@ -65,6 +67,11 @@ pub(super) fn command(
             .iter()
             .flat_map(|preparation| ["-ex", preparation]),
     );
+    if let Some(name) = focus {
+        // As numbers, no name can be taken for a command.
+        let bytes: String = name.bytes().map(|byte| format!("{byte}, ")).collect();
+        command.args(["-ex", &format!("set $focus = {{{bytes}0, 0}}")]);
+    }
     let mut argument = OsString::from("@");
     argument.push(argument_file);
     command
@@ -73,7 +80,7 @@ pub(super) fn command(
         .arg("--args")
         .arg(llc)
         .arg(argument);
-    Ok(command)
+    Ok(launch)
 }
 
 /// One argument to a line, in quotes, as LLVM's tools read an `@file`.

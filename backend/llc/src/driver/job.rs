@@ -1,251 +1,209 @@
 //! One module, one llc and one set of options.
 
-use std::ffi::OsString;
 use std::path::Path;
-use std::process::Command;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use dagdbg_trace::{FunctionTrace, Stage, StageName, State};
+use dagdbg_trace::{FunctionTrace, Name};
+use rustc_hash::FxHashMap;
 
 use super::files::Files;
-use super::options::Options;
-use super::session::{Outcome, Session};
-use super::{Assembled, Cancel, Llc, Progress, gdb, whole};
-use crate::log::{Ending, Reader};
-use crate::syntax::text::clean;
+use super::recorder::{Recorded, Recorder};
+use super::reference::{Expected, Findings, Reference};
+use super::{Assembled, Cancel, Compilation, Llc, Options, Progress, output, whole};
+use crate::input::Extent;
 use crate::{Error, IselTable, Module};
 
-/// The debug output that holds the DAGs, the rewrites, the selection attempts and the schedule.
-const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,\
-    legalizevectorops,legalizedag,selectiondag,pre-RA-sched";
-
-/// How to compile a module's functions.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Job<'a> {
+/// Compiles a module's functions.
+#[derive(Debug)]
+pub struct Job {
     /// The compiler.
-    pub llc: &'a Llc,
-    /// Its input.
-    pub module: &'a Module,
+    pub llc: Arc<Llc>,
+    /// Its input and its options.
+    pub compilation: Compilation,
     /// What the module's file is called, which llc writes into the assembly.
-    pub file_name: &'a str,
-    /// Its options. Those that choose the output file and its type are ignored.
-    pub options: &'a [String],
+    pub file_name: String,
     /// How long a run may take. Without one, it may take as long as it keeps finishing stages.
     pub timeout: Option<Duration>,
-    /// Explains failed matches.
-    pub table: Option<&'a IselTable>,
+    reference: Reference,
+    /// How much of the module each function turned out to need.
+    extents: Mutex<FxHashMap<Name, Extent>>,
 }
 
-impl<'a> Job<'a> {
-    /// A job without a timeout or a table.
-    pub fn new(llc: &'a Llc, module: &'a Module, options: &'a [String]) -> Self {
+/// A file and a command with which someone else can repeat a function's run.
+pub struct Reproducer {
+    /// The smallest module tried that gives the function the code that the whole one gives it.
+    pub text: String,
+    program: String,
+    options: Vec<String>,
+}
+
+impl Job {
+    /// A job without a timeout.
+    pub fn new(llc: Arc<Llc>, compilation: Compilation) -> Self {
         Self {
             llc,
-            module,
-            file_name: "input",
-            options,
+            compilation,
+            file_name: "input".to_owned(),
             timeout: None,
-            table: None,
+            reference: Reference::default(),
+            extents: Mutex::default(),
         }
+    }
+
+    /// llc's input.
+    pub fn module(&self) -> &Module {
+        &self.compilation.module
     }
 
     /// The triple or architecture that llc will compile for.
     pub fn target(&self) -> String {
-        let options = Options::new(self.options);
-        let given = options.value("march").or(options.value("mtriple"));
-        let target = given
-            .or(self.module.triple())
-            .unwrap_or(&self.llc.default_triple);
-        clean(target.as_bytes()).into_owned()
+        self.compilation.target(&self.llc)
     }
 
-    /// Compiles one function and records all that this llc can tell, with a call of `on_progress`
-    /// now and then. A crash or a loop is a trace with a failure.
+    /// Records all that this llc can tell about one function, with a call of `on_progress` now and
+    /// then. A crash or a loop is a trace with a failure. `table` explains failed matches.
+    ///
+    /// Recording is much faster without the other functions, so that is tried first. The result
+    /// counts only if the whole module gives the same code; otherwise more of the module is kept.
     pub fn record(
         &self,
         function: &str,
+        table: Option<&IselTable>,
         cancel: &Cancel,
         mut on_progress: impl FnMut(Progress<'_>),
     ) -> Result<FunctionTrace, Error> {
-        let cut = self.module.cut(function);
-        let files = Files::new(self, &cut.text)?;
-        let arguments = files.arguments(self.logging_options(function, cut.has_others));
-        let mut run = |command, translator| {
-            let reader = self.reader(function, cut.has_others);
-            let outcome =
-                Session::new(self, reader, translator).run(command, cancel, &mut on_progress);
-            outcome.map_err(|error| files.in_users_terms(error, self.file_name))
-        };
-
-        if self.needs_gdb() && self.llc.gdb_obstacle.get().is_none() {
-            let obstacle = match gdb::command(&self.llc.file, &arguments, files.folder()) {
-                Ok(command) => {
-                    let mut outcome = run(command, Some(gdb::Translator::default()))?;
-                    match outcome.gdb_obstacle.take() {
-                        Some(obstacle) => obstacle,
-                        None => return Ok(self.finish(outcome, &files)),
-                    }
-                }
-                Err(obstacle) => obstacle,
-            };
-            self.llc.gdb_obstacle.get_or_init(|| obstacle);
+        let mut recorder = Recorder::new(self, function, table, cancel);
+        if self.module().functions().len() == 1 {
+            let whole = Extent::Without(Vec::new());
+            return Ok(recorder.record(&whole, &mut on_progress)?.trace());
         }
-        Ok(self.finish(run(self.command(&arguments), None)?, &files))
+
+        let alone = recorder.record(&Extent::Alone, &mut on_progress);
+        if let (Ok(alone), false) = (&alone, self.reference.is_ready_for(function)) {
+            on_progress(Progress::stand_in(alone));
+        }
+        let findings = self.reference.findings(self, function, cancel)?;
+        let expected = findings.expected(self, function);
+        recorder.others_take(findings.duration);
+        let recorded = match alone {
+            Ok(alone) if expected.is_met_by(&alone) => alone,
+            _ => self.record_more(&recorder, &findings, &mut on_progress)?,
+        };
+        self.extents()
+            .insert(function.into(), recorded.extent.clone());
+        let mut trace = match expected {
+            Expected::Output(Some(part)) => recorded.with_output(part).trace(),
+            _ => recorded.trace(),
+        };
+        trace
+            .notes
+            .extend(note_on_failing(&findings, function, &expected));
+        Ok(trace)
+    }
+
+    fn record_more<'a>(
+        &self,
+        recorder: &Recorder<'a>,
+        findings: &Findings,
+        on_progress: &mut impl FnMut(Progress<'_>),
+    ) -> Result<Recorded<'a>, Error> {
+        let function = recorder.function;
+        let expected = findings.expected(self, function);
+        let (with_callees, whole) = self.larger_extents(function, findings);
+        if matches!(expected, Expected::Unknown) {
+            return recorder.record(&with_callees, on_progress);
+        }
+        let length = |extent| self.module().cut(extent, function).text.len();
+        let is_between = ![length(&Extent::Alone), length(&whole)].contains(&length(&with_callees));
+        match is_between.then(|| recorder.record(&with_callees, on_progress)) {
+            Some(Ok(recorded)) if expected.is_met_by(&recorded) => Ok(recorded),
+            _ => recorder.record(&whole, on_progress),
+        }
+    }
+
+    /// The module with only the function's callees, and with all that llc does not fail on.
+    fn larger_extents(&self, function: &str, findings: &Findings) -> (Extent, Extent) {
+        let callees = self.module().callees(function);
+        let others = self.module().functions().into_iter();
+        let uncalled = others.filter(|name| !callees.contains(name));
+        let failing = findings.failing.clone();
+        let left_out = uncalled.chain(failing.clone()).collect();
+        (Extent::Without(left_out), Extent::Without(failing))
     }
 
     /// Compiles the whole module without recording it. That is fast, and finds the function that
     /// llc fails on.
     pub fn assemble(&self, cancel: &Cancel) -> Result<Assembled, Error> {
-        let files = Files::new(self, self.module.text())?;
-        let mut options = self.selector_options();
+        let options = &self.compilation.options;
+        match options.has("asm-verbose") {
+            true => self.compile(self.module().text(), options.clone(), cancel),
+            false => self.reference.whole(self, cancel),
+        }
+    }
+
+    pub(super) fn compile(
+        &self,
+        text: &str,
+        mut options: Options,
+        cancel: &Cancel,
+    ) -> Result<Assembled, Error> {
+        let files = Files::new(self, text)?;
         options.suggest(whole::NAMES_FUNCTIONS);
-        let command = self.command(&files.arguments(options));
-        let failure = whole::run(command, self.timeout, cancel);
-        let failure = failure.map_err(|error| files.in_users_terms(error, self.file_name))?;
+        let failure = whole::run(files.launch(options)?, self.timeout, cancel);
+        let failure = failure.map_err(|error| files.in_users_terms(error))?;
         Ok(failure.unwrap_or_else(|| Assembled::Text(files.output())))
     }
 
-    /// The command that [`record`](Self::record) runs, for a shell, with `input` as the file that
-    /// holds the function's [reproducer](Module::reproducer).
-    pub fn command_line(&self, function: &str, input: &Path) -> String {
-        let options = self.logging_options(function, self.module.cut(function).has_others);
-        let mut words = vec![self.llc.program.to_string_lossy().into_owned()];
-        words.extend(options.into_words());
-        words.extend([&input.to_string_lossy(), "-o", "-"].map(str::to_owned));
-        Vec::from_iter(words.iter().map(|word| quote(word))).join(" ")
+    fn extents(&self) -> MutexGuard<'_, FxHashMap<Name, Extent>> {
+        self.extents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn is_machine_ir(&self) -> bool {
-        self.module.extension() == "mir"
-    }
-
-    fn needs_gdb(&self) -> bool {
-        !self.llc.has_assertions && !self.is_machine_ir()
-    }
-
-    /// The other two selectors build no DAG, so they are off unless the user names one.
-    fn selector_options(&self) -> Options {
-        let mut options = Options::new(self.options);
-        if !options.has("fast-isel") && !options.has("global-isel") && !self.is_machine_ir() {
-            options.push("-fast-isel=false");
-            options.push("-global-isel=false");
+    /// What repeats the recording of `function`. Until one is confirmed, that is the whole module.
+    pub fn reproducer(&self, function: &str) -> Reproducer {
+        let confirmed = self.extents().get(function).cloned();
+        let extent = confirmed.unwrap_or(Extent::Without(Vec::new()));
+        let cut = self.module().cut(&extent, function);
+        let options = Recorder::logging_options(self, function, &cut);
+        Reproducer {
+            text: cut.without_gaps(),
+            program: self.llc.program.to_string_lossy().into_owned(),
+            options: options.into_words(),
         }
-        options
-    }
-
-    fn logging_options(&self, function: &str, has_others: bool) -> Options {
-        let mut options = self.selector_options();
-        // The assembly's comments say where functions and blocks begin.
-        options.remove("asm-verbose");
-        if self.is_machine_ir() {
-            options.suggest("-print-before-all");
-            options.suggest("-print-after-all");
-            return options;
-        }
-        // `-print-changed` is far faster: it leaves out the IR passes and the many machine passes
-        // that change nothing, and it writes each dump at once.
-        match self.llc.major_version() >= 17 && !options.has("print-after-all") {
-            true => options.suggest("-print-changed"),
-            false => options.suggest("-print-after-all"),
-        }
-        options.suggest("-print-isel-input");
-        options.suggest("-dag-dump-verbose");
-        if self.llc.has_assertions && !options.has("debug") {
-            options.push(DEBUG_TYPES);
-        }
-        // Without the filter, each pass over the module prints all its globals. A numbered
-        // function has no name to filter by.
-        let is_plain = |character: char| character.is_ascii_graphic() && character != ',';
-        if !has_others && function.chars().all(is_plain) && function.parse::<u32>().is_err() {
-            options.suggest(&format!("-filter-print-funcs={function}"));
-        }
-        options
-    }
-
-    fn command(&self, arguments: &[OsString]) -> Command {
-        let mut command = Command::new(&self.llc.file);
-        command.args(arguments);
-        command
-    }
-
-    fn reader(&self, function: &str, has_others: bool) -> Reader {
-        let mut reader = Reader::new(function.into());
-        if has_others {
-            reader.be_selective();
-        }
-        if let Some(source) = self.module.source(function) {
-            reader.recording.set_source(source);
-        }
-        reader
-    }
-
-    fn finish(&self, outcome: Outcome, files: &Files) -> FunctionTrace {
-        let Outcome {
-            mut reader, ending, ..
-        } = outcome;
-        if ending == Ending::Success {
-            reader.end_section();
-            files
-                .output()
-                .lines()
-                .for_each(|line| reader.line(&clean(line.as_bytes())));
-        }
-        let mut trace = reader.finish(ending, self.table);
-        self.label(&mut trace);
-        let has_dags = trace
-            .stages
-            .iter()
-            .any(|stage| matches!(stage.state, State::Dags(_)));
-        if let Some(obstacle) = self.llc.gdb_obstacle.get().filter(|_| self.needs_gdb()) {
-            trace.notes.push(format!(
-                "No DAGs: this llc has no assertions, and {obstacle}"
-            ));
-        } else if !has_dags && !self.is_machine_ir() && trace.failure.is_none() {
-            trace
-                .notes
-                .push("No DAGs: with these options, llc built none for this function".to_owned());
-        }
-        trace
-    }
-
-    /// Fills in what the log does not say.
-    pub(super) fn label(&self, trace: &mut FunctionTrace) {
-        if self.is_machine_ir() {
-            name_input_stage(trace);
-        }
-        trace.target.name = self.target().into();
-        let options = Options::new(self.options);
-        let features = options.value("mattr").unwrap_or_default().split(',');
-        let enabled = features.filter(|feature| !feature.is_empty() && !feature.starts_with('-'));
-        trace.target.features = enabled
-            .map(|feature| feature.trim_start_matches('+').into())
-            .collect();
     }
 }
 
-/// The first dump of a `.mir` file is that file, whichever pass it was printed for.
-fn name_input_stage(trace: &mut FunctionTrace) {
-    let is_machine_code = |stage: &&mut Stage| matches!(stage.state, State::Machine(_));
-    let Some(first) = trace.stages.iter_mut().find(is_machine_code) else {
-        return;
-    };
-    let old_name = std::mem::replace(&mut first.name, StageName::new("mir"));
-    first.title = Some("Reading machine IR".into());
-    if let Some(failure) = trace
-        .failure
-        .as_mut()
-        .filter(|failure| failure.stage == old_name)
-    {
-        failure.stage = first.name.clone();
+impl Reproducer {
+    /// The command's words, with `input` as the file that holds the text.
+    pub fn command(&self, input: &Path) -> Vec<String> {
+        let files = [&input.to_string_lossy(), "-o", "-"].map(str::to_owned);
+        [std::slice::from_ref(&self.program), &self.options, &files].concat()
     }
 }
 
-fn quote(word: &str) -> String {
-    let is_safe =
-        |character: char| character.is_ascii_alphanumeric() || "-_=+,./:@".contains(character);
-    if !word.is_empty() && word.chars().all(is_safe) {
-        return word.to_owned();
+impl Expected<'_> {
+    fn is_met_by(&self, recorded: &Recorded<'_>) -> bool {
+        match (self, recorded.output()) {
+            (Self::Fails, _) => recorded.has_failed(),
+            (Self::Output(Some(part)), Some(own)) => output::have_same_code(part, own),
+            (Self::Output(_) | Self::Unknown, _) => false,
+        }
     }
-    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn note_on_failing(findings: &Findings, function: &str, expected: &Expected<'_>) -> Option<String> {
+    let earlier: Vec<&Name> = (findings.failing.iter())
+        .take_while(|name| *name != function)
+        .collect();
+    let first = earlier.first()?;
+    Some(match (expected, earlier.len() - 1) {
+        (Expected::Unknown, _) => format!(
+            "llc fails on `{first}` and many others, so this function was compiled with only \
+             those that it calls"
+        ),
+        (_, 0) => format!("llc fails on `{first}`, so the module was compiled without its body"),
+        (_, more) => format!(
+            "llc fails on `{first}` and {more} more, so the module was compiled without their bodies"
+        ),
+    })
 }

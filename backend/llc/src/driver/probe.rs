@@ -2,12 +2,11 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::process::Process;
-use super::{Cancel, binary};
+use super::{Cancel, Catalog, Launch, binary, tool};
 use crate::syntax::text::leading_number;
 use crate::{Error, IselTable};
 
@@ -21,25 +20,26 @@ pub struct Llc {
     pub(super) program: PathBuf,
     pub(super) file: PathBuf,
     version: String,
-    pub(super) default_triple: String,
+    default_triple: String,
     pub(super) has_assertions: bool,
     libraries: Vec<PathBuf>,
     /// Why gdb cannot record its DAGs, once a run has found that out.
     pub(super) gdb_obstacle: OnceLock<String>,
+    catalog: OnceLock<Catalog>,
 }
 
 impl Llc {
     /// Asks `program`, a path or a name on the `PATH`, for its version.
     pub fn probe(program: &Path, cancel: &Cancel) -> Result<Self, Error> {
         let not_found = || io::Error::new(io::ErrorKind::NotFound, "no such program on the PATH");
-        let file = binary::locate(program).ok_or_else(|| Error::file(program, not_found()))?;
+        let file = tool::locate(program).ok_or_else(|| Error::file(program, not_found()))?;
         check_finished(&file)?;
         let libraries = libraries(&file, cancel)?;
         libraries
             .iter()
             .try_for_each(|library| check_finished(library))?;
 
-        let (status, lines) = Process::run(version_command(&file), LIMIT, cancel)?;
+        let (status, lines) = Process::run(asking(&file, "--version"), LIMIT, cancel)?;
         let field = |name| {
             lines
                 .iter()
@@ -62,6 +62,7 @@ impl Llc {
                 .iter()
                 .any(|line| line.contains("with assertions") || line.contains("+assertions")),
             gdb_obstacle: OnceLock::new(),
+            catalog: OnceLock::new(),
             libraries,
             file,
         })
@@ -70,6 +71,20 @@ impl Llc {
     /// `22.1.8`.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// What it compiles for when nothing names a target.
+    pub fn default_triple(&self) -> &str {
+        &self.default_triple
+    }
+
+    /// Its options. An llc that does not list them has an empty catalog, which trusts least.
+    pub(crate) fn catalog(&self, cancel: &Cancel) -> &Catalog {
+        self.catalog.get_or_init(|| {
+            let listing = Process::run(asking(&self.file, "--help-list-hidden"), LIMIT, cancel);
+            let (_, lines) = listing.unwrap_or_default();
+            Catalog::parse(lines.iter().map(String::as_str))
+        })
     }
 
     pub(super) fn major_version(&self) -> u32 {
@@ -102,17 +117,17 @@ fn check_finished(file: &Path) -> Result<(), Error> {
     }
 }
 
-fn version_command(file: &Path) -> Command {
-    let mut command = Command::new(file);
-    command.arg("--version");
-    command
+fn asking(file: &Path, option: &str) -> Launch {
+    let mut launch = Launch::new(file);
+    launch.arguments([option]);
+    launch
 }
 
 /// With this variable set, the GNU loader lists the libraries and stops. Others ignore it.
 fn libraries(file: &Path, cancel: &Cancel) -> Result<Vec<PathBuf>, Error> {
-    let mut command = version_command(file);
-    command.env("LD_TRACE_LOADED_OBJECTS", "1");
-    let (status, lines) = Process::run(command, LIMIT, cancel)?;
+    let mut launch = asking(file, "--version");
+    launch.command.env("LD_TRACE_LOADED_OBJECTS", "1");
+    let (status, lines) = Process::run(launch, LIMIT, cancel)?;
     // The loader itself dies on a library that is cut short, before it has named any.
     let has_died = status.is_some_and(|status| status.code().is_none());
     let is_complaint = |line: &String| {

@@ -9,13 +9,13 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::Cancel;
+use super::{Cancel, Launch, launch};
 use crate::Error;
 use crate::syntax::text::clean;
 
@@ -35,24 +35,27 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn spawn(command: Command) -> Result<Self, Error> {
-        let program = Path::new(command.get_program()).to_owned();
-        Self::try_spawn(command).map_err(|error| match Errno::from_io_error(&error) {
+    pub(super) fn spawn(launch: Launch) -> Result<Self, Error> {
+        let program = Path::new(launch.command.get_program()).to_owned();
+        Self::try_spawn(launch).map_err(|error| match Errno::from_io_error(&error) {
             Some(Errno::TXTBSY) => Error::Unfinished(program),
             _ => Error::file(program, error),
         })
     }
 
-    fn try_spawn(command: Command) -> io::Result<Self> {
+    fn try_spawn(launch: Launch) -> io::Result<Self> {
         let file = tempfile::Builder::new().append(true).tempfile()?;
         let output = File::open(file.path())?;
         let sink = file.into_file();
         let (terminal, childs_end) = pty_process::blocking::open().map_err(io_error)?;
-        let command = pty_process::blocking::Command::from(command);
-        let child = command
-            .stdout(sink.try_clone()?)
-            .stderr(sink)
-            .spawn(childs_end);
+        let command = pty_process::blocking::Command::from(launch.command)
+            .stdin(launch.stdin.map_or(Stdio::null(), Stdio::from))
+            .stdout(launch.stdout.map_or_else(|| sink.try_clone(), Ok)?)
+            .stderr(sink);
+        let child = match launch.writable {
+            Some(folder) => launch::with_writes_limited(&folder, || command.spawn(childs_end)),
+            None => command.spawn(childs_end),
+        };
         Ok(Self {
             child: child.map_err(io_error)?,
             _terminal: terminal,
@@ -66,13 +69,13 @@ impl Process {
     /// Runs a command to its end, and returns how it ended and what it printed. One that takes
     /// longer than `limit` has no status.
     pub(super) fn run(
-        command: Command,
+        launch: Launch,
         limit: Duration,
         cancel: &Cancel,
     ) -> Result<(Option<ExitStatus>, Vec<String>), Error> {
-        const MAX_LINES: usize = 1000;
+        const MAX_LINES: usize = 20_000;
         let start = Instant::now();
-        let mut process = Self::spawn(command)?;
+        let mut process = Self::spawn(launch)?;
         let mut lines = Vec::new();
         loop {
             let status = process
@@ -94,7 +97,7 @@ impl Process {
     pub(super) fn poll(&mut self, mut take: impl FnMut(&str)) -> Result<Option<ExitStatus>, Error> {
         let length = self
             .read()
-            .map_err(|error| Error::file("llc's output", error))?;
+            .map_err(|error| Error::file("a tool's output", error))?;
         let is_over = length == 0 && self.status.is_some();
         let is_whole = is_over || self.pending.len() as u64 > 64 * CHUNK;
         let last_end = memchr::memrchr(b'\n', &self.pending).map_or(0, |end| end + 1);

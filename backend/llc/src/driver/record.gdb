@@ -73,6 +73,7 @@ disable $freed $replaced_node $replaced_value
 
 # Its parameters differ between versions, and so does its symbol.
 break llvm::SelectionDAG::Combine
+set $first_stage = $bpnum
 commands
   silent
   set $dag = $rdi
@@ -132,6 +133,32 @@ commands
   call ((void (*)(void *)) _ZNK4llvm18ScheduleDAGSDNodes12dumpScheduleEv)($rdi)
   echo @dagdbg done\n
   continue
+end
+
+set $last_stage = $bpnum
+
+# Among other functions, the stages are watched only in the one whose name has the bytes of $focus.
+define focus_on
+  set $name = ((unsigned char *(*)(void *)) _ZNK4llvm5Value7getNameEv)($arg0)
+  set $at = 0
+  while $focus[$at] != 0 && $name[$at] == $focus[$at]
+    set $at = $at + 1
+  end
+  if $name[$at] == $focus[$at]
+    echo @dagdbg focus\n
+    eval "enable %d-%d", $first_stage, $last_stage
+  else
+    eval "disable %d-%d", $first_stage, $last_stage
+  end
+end
+
+if !$_isvoid($focus)
+  break *_ZN4llvm16SelectionDAGISel20SelectAllBasicBlocksERKNS_8FunctionE
+  commands
+    silent
+    focus_on $rsi
+    continue
+  end
 end
 
 echo @dagdbg ready\n

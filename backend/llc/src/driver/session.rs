@@ -1,14 +1,13 @@
 //! Follows one run of llc until it ends or has to be stopped.
 
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
-
-use dagdbg_trace::{FunctionTrace, StageName};
 
 use super::complaints::Complaints;
 use super::gdb::Translator;
 use super::process::Process;
-use super::{Cancel, Job};
+use super::recorder::Recorder;
+use super::{Launch, Progress};
 use crate::Error;
 use crate::log::{Ending, Reader};
 
@@ -20,34 +19,9 @@ const MAX_LOG_SIZE: u64 = 2 << 30;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A look at a run that has not ended.
-#[derive(Clone, Copy)]
-pub struct Progress<'a> {
-    session: &'a Session<'a>,
-}
-
-impl Progress<'_> {
-    /// The stage that llc has reached, if it has reached one.
-    pub fn stage(&self) -> Option<StageName> {
-        self.session.reader.recording.stage()
-    }
-
-    /// How many blocks have been through all DAG stages.
-    pub fn blocks(&self) -> usize {
-        self.session.reader.recording.finished_blocks()
-    }
-
-    /// What has been recorded so far. The more that is, the rarer the calls become.
-    pub fn trace(&self) -> FunctionTrace {
-        let Session { job, reader, .. } = self.session;
-        let mut trace = reader.recording.trace(Ending::Running, None);
-        job.label(&mut trace);
-        trace
-    }
-}
-
 pub(super) struct Session<'a> {
-    job: &'a Job<'a>,
+    recorder: &'a Recorder<'a>,
+    is_stand_in: bool,
     reader: Reader,
     translator: Option<Translator>,
     complaints: Complaints,
@@ -61,9 +35,15 @@ pub(super) struct Outcome {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(job: &'a Job<'a>, reader: Reader, translator: Option<Translator>) -> Self {
+    pub(super) fn new(
+        recorder: &'a Recorder<'a>,
+        is_stand_in: bool,
+        reader: Reader,
+        translator: Option<Translator>,
+    ) -> Self {
         Self {
-            job,
+            recorder,
+            is_stand_in,
             reader,
             translator,
             complaints: Complaints::default(),
@@ -72,18 +52,18 @@ impl<'a> Session<'a> {
 
     pub(super) fn run(
         mut self,
-        command: Command,
-        cancel: &Cancel,
+        launch: Launch,
         on_progress: &mut impl FnMut(Progress<'_>),
     ) -> Result<Outcome, Error> {
-        let mut process = Process::spawn(command)?;
-        let limit = self.job.timeout.unwrap_or(STALL_LIMIT);
+        let mut process = Process::spawn(launch)?;
+        let Recorder { job, cancel, .. } = self.recorder;
+        let limit = self.recorder.time_limit();
         let mut since = Instant::now();
         let mut next_report = since;
         let mut reported = 0;
         let mut gdb_obstacle = None;
         let ending = loop {
-            let milestones = self.reader.recording.milestones();
+            let (milestones, bytes) = (self.reader.recording.milestones(), process.bytes_read());
             if let Some(status) = process.poll(|line| self.line(line))? {
                 gdb_obstacle = self.translator.as_ref().and_then(Translator::obstacle);
                 break if gdb_obstacle.is_some() {
@@ -93,7 +73,8 @@ impl<'a> Session<'a> {
                 };
             }
             let recording = &self.reader.recording;
-            if self.job.timeout.is_none() && recording.milestones() > milestones {
+            let others_advance = self.reader.is_elsewhere() && process.bytes_read() > bytes;
+            if job.timeout.is_none() && (recording.milestones() > milestones || others_advance) {
                 since = Instant::now();
             }
             if cancel.is_cancelled() {
@@ -107,7 +88,11 @@ impl<'a> Session<'a> {
             let now = Instant::now();
             if now >= next_report && recording.milestones() > reported {
                 reported = recording.milestones();
-                on_progress(Progress { session: &self });
+                on_progress(Progress::running(
+                    self.recorder,
+                    recording,
+                    self.is_stand_in,
+                ));
                 next_report = now + PROGRESS_INTERVAL.max(10 * now.elapsed());
             }
         };

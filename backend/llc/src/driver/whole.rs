@@ -1,14 +1,13 @@
 //! A run on a whole module, of which only the outcome matters.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use dagdbg_trace::Name;
 
-use super::Cancel;
 use super::complaints::Complaints;
 use super::process::Process;
 use super::session::STALL_LIMIT;
+use super::{Cancel, Launch};
 use crate::Error;
 
 /// Has every build of llc print each pass that it starts, with the function. So the last such line
@@ -31,11 +30,11 @@ pub enum Assembled {
 
 /// Returns the failure, if there is one.
 pub(super) fn run(
-    command: Command,
+    launch: Launch,
     timeout: Option<Duration>,
     cancel: &Cancel,
 ) -> Result<Option<Assembled>, Error> {
-    let mut process = Process::spawn(command)?;
+    let mut process = Process::spawn(launch)?;
     let mut output = Output::default();
     let mut since = Instant::now();
     let message = loop {

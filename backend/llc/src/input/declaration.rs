@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use dagdbg_trace::Name;
 use rustc_hash::FxHashSet;
 
 use super::definitions::Definition;
@@ -29,34 +30,37 @@ const BODY_WORDS: [&str; 7] = [
     "personality",
 ];
 
-pub(super) struct Edits {
-    pub(super) replacements: Vec<(Range<usize>, String)>,
-    pub(super) has_others: bool,
-}
+/// The replacements that drop the bodies of `dropped`. Those that must stay are taken out of it.
+pub(super) fn edits(
+    text: &str,
+    definitions: &[Definition],
+    dropped: &mut FxHashSet<Name>,
+) -> Vec<(Range<usize>, String)> {
+    let mut declared = Vec::from_iter(definitions.iter().filter(|it| dropped.contains(&it.name)));
+    for needed in address_taken(text, &declared) {
+        dropped.remove(needed.as_str());
+    }
+    declared.retain(|it| dropped.contains(&it.name));
+    if declared.is_empty() {
+        return Vec::new();
+    }
 
-pub(super) fn edits(text: &str, definitions: &[Definition], function: &str) -> Edits {
-    let others = || definitions.iter().filter(|other| other.name != function);
-    let needed = address_taken(text, &Vec::from_iter(others()));
-    let declared = others().filter(|other| !needed.contains(other.name.as_str()));
-    let mut replacements: Vec<_> = declared
+    let mut replacements: Vec<_> = (declared.iter())
         .map(|other| (other.range.clone(), declare(text, other)))
         .collect();
-    let has_others = replacements.len() < others().count();
-
+    let kept = definitions.iter().map(|it| it.name.as_str());
+    let kept = kept.filter(|name| !dropped.contains(*name)).collect();
     for keyword in [" alias ", " ifunc ", "uselistorder"] {
         for (start, _) in text.match_indices(keyword) {
             let line = line_around(text, start);
             let replacement = match text[line.clone()].starts_with("uselistorder") {
                 true => Some(String::new()),
-                false => declare_alias(&text[line.clone()], keyword, function),
+                false => declare_alias(&text[line.clone()], keyword, &kept),
             };
             replacements.extend(replacement.map(|replacement| (line, replacement)));
         }
     }
-    Edits {
-        replacements,
-        has_others,
-    }
+    replacements
 }
 
 /// The functions whose blocks are named from outside the bodies that go.
@@ -105,7 +109,7 @@ fn without_linkage(text: &str) -> String {
 }
 
 /// An alias must lead to a body, so `@a = alias void (i8), ptr @f` becomes `declare void @a(i8)`.
-fn declare_alias(line: &str, keyword: &str, function: &str) -> Option<String> {
+fn declare_alias(line: &str, keyword: &str, kept: &FxHashSet<&str>) -> Option<String> {
     let line = line.trim_start();
     let (_, rest) = ir_name(line.strip_prefix('@')?)?;
     let name = &line[..line.len() - rest.len()];
@@ -114,7 +118,7 @@ fn declare_alias(line: &str, keyword: &str, function: &str) -> Option<String> {
     let (start, parameters) = pieces(ty, " ")
         .last()
         .filter(|(_, last)| last.starts_with('('))?;
-    if ir_name(target.rsplit_once('@')?.1)?.0 == function {
+    if kept.contains(&*ir_name(target.rsplit_once('@')?.1)?.0) {
         return None;
     }
     let modifiers = without_linkage(&format!("{modifiers} "))

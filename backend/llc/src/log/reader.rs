@@ -2,11 +2,10 @@
 //!
 //! A line that is not understood is skipped, so any other debug output can be mixed in.
 
-use dagdbg_trace::{FunctionTrace, Listing, Name};
+use dagdbg_trace::{Listing, Name};
 
 use super::crash::Crash;
-use super::recording::{Ending, Recording};
-use crate::IselTable;
+use super::recording::Recording;
 use crate::dag::{DagStage, Report, Role};
 use crate::machine::Pass;
 use crate::syntax::heading::{DagTitle, Heading, Moment};
@@ -20,8 +19,8 @@ pub(crate) struct Reader {
     announced: Option<(Moment, Pass)>,
     /// A dump without a title counts only if it is all there is, or if the verifier printed it.
     untitled: Option<(Pass, String)>,
-    /// Whether to leave out the lines about other functions. An indexed log has none.
-    is_selective: bool,
+    /// What the log calls the function, if it has lines about others too. An indexed log has none.
+    focus: Option<Name>,
     is_elsewhere: bool,
     previous: String,
 }
@@ -51,15 +50,21 @@ impl Reader {
             section: Section::None,
             announced: None,
             untitled: None,
-            is_selective: false,
+            focus: None,
             is_elsewhere: false,
             previous: String::new(),
         }
     }
 
-    /// Makes it skip what is about other functions.
-    pub(crate) fn be_selective(&mut self) {
-        self.is_selective = true;
+    /// Makes it skip what is about any function but the one that the log calls `name`.
+    pub(crate) fn focus_on(&mut self, name: Name) {
+        self.focus = Some(name);
+        self.is_elsewhere = true;
+    }
+
+    /// Takes the lines that follow as being about our function, until a heading says otherwise.
+    pub(crate) fn arrive(&mut self) {
+        self.is_elsewhere = false;
     }
 
     pub(crate) fn is_elsewhere(&self) -> bool {
@@ -87,18 +92,18 @@ impl Reader {
         self.section = Section::Schedule;
     }
 
-    pub(crate) fn finish(mut self, ending: Ending, table: Option<&IselTable>) -> FunctionTrace {
+    pub(crate) fn into_recording(mut self) -> Recording {
         self.end_section();
         if let Some((pass, text)) = self.untitled.take().filter(|_| self.recording.is_empty()) {
             self.recording.add_pass(Moment::After, pass, text);
         }
-        self.recording.trace(ending, table)
+        self.recording
     }
 
     fn begin(&mut self, heading: &Heading<'_>) {
         self.end_section();
-        if let Some(function) = heading.function().filter(|_| self.is_selective) {
-            self.is_elsewhere = function != self.recording.name();
+        if let Some((function, focus)) = heading.function().zip(self.focus.as_ref()) {
+            self.is_elsewhere = focus != function;
         }
         match heading {
             Heading::Pass(title) if title.function.is_none() || !self.is_elsewhere => {

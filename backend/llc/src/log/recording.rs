@@ -13,6 +13,7 @@ use crate::machine::{Pass, Passes, Selected};
 use crate::origin::{self, IrBlocks, Tie};
 use crate::syntax::heading::Moment;
 use crate::syntax::node::split_label;
+use crate::syntax::text::clean;
 
 #[derive(Default)]
 pub(crate) struct Recording {
@@ -62,10 +63,6 @@ impl Recording {
             name,
             ..Self::default()
         }
-    }
-
-    pub(super) fn name(&self) -> &str {
-        &self.name
     }
 
     /// Whether nothing of the backend's work has been seen.
@@ -256,6 +253,11 @@ impl Recording {
             self.assembly = vec![previous.into()];
         }
         self.assembly.push(line.into());
+    }
+
+    pub(crate) fn set_assembly(&mut self, text: &str) {
+        let lines = text.lines().map(|line| clean(line.as_bytes()));
+        self.assembly = lines.map(|line| Name::from(&*line)).collect();
     }
 
     /// The first report counts; any later one is its consequence.

@@ -116,7 +116,7 @@ impl Translator {
                     .map(|code: i32| ExitStatus::from_raw(code << 8))
             }
             "signal" => self.status = argument.parse().ok().map(ExitStatus::from_raw),
-            _ if reader.is_elsewhere() => {}
+            "focus" => reader.arrive(),
             "freed" => {
                 if let (Ok(address), Some(block)) =
                     (u64::from_str_radix(argument, 16), reader.recording.block())

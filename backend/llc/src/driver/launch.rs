@@ -1,0 +1,84 @@
+//! How a program is to be started, and what it may touch.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{binary, tool};
+use crate::Error;
+
+/// A program with its arguments and its input.
+pub struct Launch {
+    pub(super) command: Command,
+    pub(super) stdin: Option<File>,
+    /// Without one, standard output is mixed with standard error.
+    pub(super) stdout: Option<File>,
+    /// The only folder that it may write in.
+    pub(super) writable: Option<PathBuf>,
+}
+
+impl Launch {
+    /// A program without arguments or input.
+    pub fn new(program: impl AsRef<Path>) -> Self {
+        Self {
+            command: Command::new(program.as_ref()),
+            stdin: None,
+            stdout: None,
+            writable: None,
+        }
+    }
+
+    /// Adds arguments.
+    pub fn arguments(&mut self, words: impl IntoIterator<Item: AsRef<OsStr>>) -> &mut Self {
+        self.command.args(words);
+        self
+    }
+
+    /// Gives it this as its standard input.
+    pub fn input(&mut self, bytes: &[u8]) -> Result<&mut Self, Error> {
+        let mut file = tempfile::tempfile().map_err(tool::in_temporary)?;
+        let written = file.write_all(bytes).and_then(|()| file.rewind());
+        written.map_err(tool::in_temporary)?;
+        self.stdin = Some(file);
+        Ok(self)
+    }
+
+    /// Has it work in `folder`, find no other program by name, and on Linux write nowhere else.
+    /// A script is the user's own wrapper, which needs its shell's programs and may keep a log.
+    pub(crate) fn confine_to(&mut self, folder: &Path) {
+        self.command.current_dir(folder).env("TMPDIR", folder);
+        if !binary::is_script(self.command.get_program().as_ref()) {
+            self.command.env("PATH", folder);
+            self.writable = Some(folder.to_owned());
+        }
+    }
+}
+
+/// Calls `start` on a thread that can write only in `folder`. A child inherits that from its thread.
+pub(super) fn with_writes_limited<T: Send>(folder: &Path, start: impl FnOnce() -> T + Send) -> T {
+    let limited = || {
+        // A kernel without Landlock leaves the vetting of the options as the only guard.
+        #[cfg(target_os = "linux")]
+        let _ = limit_writes(folder);
+        start()
+    };
+    std::thread::scope(|scope| scope.spawn(limited).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(target_os = "linux")]
+fn limit_writes(folder: &Path) -> Result<(), landlock::RulesetError> {
+    use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules};
+
+    let writes = AccessFs::from_write(ABI::V3);
+    // gdb sets its breakpoints through /proc.
+    let places = [folder, Path::new("/dev/null"), Path::new("/proc")];
+    Ruleset::default()
+        .handle_access(writes)?
+        .create()?
+        .add_rules(path_beneath_rules(places, writes))?
+        .restrict_self()
+        .map(drop)
+}

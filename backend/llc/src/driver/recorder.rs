@@ -1,0 +1,273 @@
+//! One run of llc that records one function.
+
+use std::time::Duration;
+
+use dagdbg_trace::{FunctionTrace, Stage, StageName, State};
+
+use super::files::Files;
+use super::session::{Outcome, STALL_LIMIT, Session};
+use super::{Cancel, Job, Options, Progress, gdb, output};
+use crate::input::{Cut, Extent};
+use crate::log::{Ending, Reader, Recording};
+use crate::{Error, IselTable};
+
+/// The debug output that holds the DAGs, the rewrites, the selection attempts and the schedule.
+const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,\
+    legalizevectorops,legalizedag,selectiondag,pre-RA-sched";
+
+/// llc cannot limit that output to one function, and it is some thousand times the size of the IR.
+/// Among more IR than this, only the DAGs are asked for.
+const MAX_SIZE_FOR_REWRITES: usize = 512 << 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct Recorder<'a> {
+    pub(super) job: &'a Job,
+    pub(super) function: &'a str,
+    pub(super) cancel: &'a Cancel,
+    table: Option<&'a IselTable>,
+    /// How long llc may be busy with other functions.
+    time_for_others: Duration,
+}
+
+pub(super) struct Recorded<'a> {
+    recorder: Recorder<'a>,
+    pub(super) extent: Extent,
+    recording: Recording,
+    ending: Ending,
+    /// The function's part of llc's output.
+    output: Option<String>,
+    lacks_rewrites: bool,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(
+        job: &'a Job,
+        function: &'a str,
+        table: Option<&'a IselTable>,
+        cancel: &'a Cancel,
+    ) -> Self {
+        Self {
+            job,
+            function,
+            cancel,
+            table,
+            time_for_others: Duration::ZERO,
+        }
+    }
+
+    /// Allows for a plain compile of the module taking this long, and for a slower one that logs.
+    pub(super) fn others_take(&mut self, duration: Duration) {
+        self.time_for_others = Duration::from_secs(4 * duration.as_secs());
+    }
+
+    pub(super) fn time_limit(&self) -> Duration {
+        let stall_limit = STALL_LIMIT + self.time_for_others;
+        self.job.timeout.unwrap_or(stall_limit)
+    }
+
+    pub(super) fn record(
+        &self,
+        extent: &Extent,
+        on_progress: &mut impl FnMut(Progress<'_>),
+    ) -> Result<Recorded<'a>, Error> {
+        let module = self.job.module();
+        let cut = module.cut(extent, self.function);
+        let files = Files::new(self.job, &cut.text)?;
+        let is_stand_in = !matches!(extent, Extent::Without(names) if names.is_empty());
+        let outcome = self.run(&cut, &files, is_stand_in, on_progress);
+        let Outcome { reader, ending, .. } = outcome.map_err(|it| files.in_users_terms(it))?;
+
+        let recorded = Recorded {
+            recorder: *self,
+            extent: extent.clone(),
+            recording: reader.into_recording(),
+            ending,
+            output: None,
+            lacks_rewrites: self.job.llc.has_assertions && is_too_large_for_rewrites(&cut),
+        };
+        Ok(match output::part(&files.output(), module, self.function) {
+            Some(part) => recorded.with_output(part),
+            None => recorded,
+        })
+    }
+
+    /// Runs llc under gdb if that is the only way to its DAGs, and on its own if gdb cannot be used.
+    fn run(
+        &self,
+        cut: &Cut,
+        files: &Files<'_>,
+        is_stand_in: bool,
+        on_progress: &mut impl FnMut(Progress<'_>),
+    ) -> Result<Outcome, Error> {
+        let llc = &self.job.llc;
+        let options = Self::logging_options(self.job, self.function, cut);
+        let focus = cut
+            .has_others
+            .then(|| self.job.module().label(self.function).0);
+        let mut run = |launch, translator| {
+            Session::new(self, is_stand_in, self.reader(focus), translator).run(launch, on_progress)
+        };
+        if self.needs_gdb() && llc.gdb_obstacle.get().is_none() {
+            let arguments = files.arguments(options.clone());
+            let obstacle = match gdb::launch(&llc.file, &arguments, files.folder(), focus) {
+                Ok(launch) => {
+                    let mut outcome = run(files.connect(launch)?, Some(Default::default()))?;
+                    match outcome.gdb_obstacle.take() {
+                        Some(obstacle) => obstacle,
+                        None => return Ok(outcome),
+                    }
+                }
+                Err(obstacle) => obstacle,
+            };
+            llc.gdb_obstacle.get_or_init(|| obstacle);
+        }
+        run(files.launch(options)?, None)
+    }
+
+    fn is_machine_ir(&self) -> bool {
+        self.job.module().extension() == "mir"
+    }
+
+    fn needs_gdb(&self) -> bool {
+        !self.job.llc.has_assertions && !self.is_machine_ir()
+    }
+
+    pub(super) fn logging_options(job: &Job, function: &str, cut: &Cut) -> Options {
+        let mut options = job.compilation.options.clone();
+        // The assembly's comments say where functions and blocks begin.
+        options.remove("asm-verbose");
+        let is_machine_ir = job.module().extension() == "mir";
+        // `-print-changed` is far faster: it leaves out the IR passes and the many machine passes
+        // that change nothing, and it writes each dump at once. But what a pass over all functions
+        // does, such as the outliner, shows only in the dump before the next pass.
+        if is_machine_ir || cut.has_others {
+            options.suggest("-print-before-all");
+            options.suggest("-print-after-all");
+        } else if job.llc.major_version() >= 17 && !options.has("print-after-all") {
+            options.suggest("-print-changed");
+        } else {
+            options.suggest("-print-after-all");
+        }
+        // Without the filter, each pass over the module prints all its globals.
+        let (label, _) = job.module().label(function);
+        if !label.is_empty() && label.chars().all(|it| it.is_ascii_graphic() && it != ',') {
+            options.suggest(&format!("-filter-print-funcs={label}"));
+        }
+        if is_machine_ir {
+            return options;
+        }
+        options.suggest("-print-isel-input");
+        options.suggest("-dag-dump-verbose");
+        if job.llc.has_assertions && !options.has("debug") {
+            options.push(match job.llc.major_version() {
+                _ if !is_too_large_for_rewrites(cut) => DEBUG_TYPES,
+                ..18 => "-debug-only=isel",
+                _ => "-debug-only=isel-dump",
+            });
+        }
+        options
+    }
+
+    fn reader(&self, focus: Option<&str>) -> Reader {
+        let mut reader = Reader::new(self.function.into());
+        if let Some(name) = focus {
+            reader.focus_on(name.into());
+        }
+        if let Some(source) = self.job.module().source(self.function) {
+            reader.recording.set_source(source);
+        }
+        reader
+    }
+
+    /// Fills in what the log does not say.
+    pub(super) fn label(&self, trace: &mut FunctionTrace) {
+        if self.is_machine_ir() {
+            name_input_stage(trace);
+        }
+        trace.target.name = self.job.target().into();
+        trace.target.features = self.job.compilation.features().map(Into::into).collect();
+    }
+
+    fn why_no_dags(&self, trace: &FunctionTrace) -> Option<String> {
+        const OFFER: &str = "--selection-dag compiles it with SelectionDAG";
+        let has = |name| trace.stage(&StageName::new(name)).is_some();
+        let has_state = |test: fn(&State) -> bool| trace.stages.iter().any(|it| test(&it.state));
+        let options = &self.job.compilation.options;
+        let mut limits = ["run-pass", "start-before", "start-after"].into_iter();
+        let obstacle = self.job.llc.gdb_obstacle.get();
+        Some(
+            if self.is_machine_ir() || has_state(|it| matches!(it, State::Dags(_))) {
+                return None;
+            } else if has("irtranslator") {
+                format!("GlobalISel compiled this function; {OFFER}")
+            } else if let Some(obstacle) = obstacle.filter(|_| self.needs_gdb()) {
+                format!("this llc has no assertions, and {obstacle}")
+            } else if trace.failure.is_some() {
+                return None;
+            } else if has_state(|it| matches!(it, State::Machine(_)))
+                && !limits.any(|it| options.has(it))
+            {
+                format!("FastISel selected all of this function; {OFFER}")
+            } else {
+                "llc did not select instructions for this function".to_owned()
+            },
+        )
+    }
+}
+
+impl Recorded<'_> {
+    pub(super) fn has_failed(&self) -> bool {
+        self.ending != Ending::Success
+    }
+
+    pub(super) fn output(&self) -> Option<&str> {
+        self.output.as_deref().filter(|_| !self.has_failed())
+    }
+
+    /// Takes this as the function's output. That of the whole module has the true label numbers.
+    pub(super) fn with_output(mut self, part: &str) -> Self {
+        if output::is_assembly(part) {
+            self.recording.set_assembly(part);
+        }
+        self.output = Some(part.to_owned());
+        self
+    }
+
+    pub(super) fn trace(&self) -> FunctionTrace {
+        let mut trace = self
+            .recording
+            .trace(self.ending.clone(), self.recorder.table);
+        self.recorder.label(&mut trace);
+        let no_dags = self.recorder.why_no_dags(&trace);
+        trace
+            .notes
+            .extend(no_dags.map(|why| format!("No DAGs: {why}")));
+        if self.lacks_rewrites {
+            let note = "No single steps: this function's code depends on the rest of the module, \
+                whose log would be too long";
+            trace.notes.push(note.to_owned());
+        }
+        trace
+    }
+}
+
+fn is_too_large_for_rewrites(cut: &Cut) -> bool {
+    cut.has_others && cut.text.len() > MAX_SIZE_FOR_REWRITES
+}
+
+/// The first dump of a `.mir` file is that file, whichever pass it was printed for.
+fn name_input_stage(trace: &mut FunctionTrace) {
+    let is_machine_code = |stage: &&mut Stage| matches!(stage.state, State::Machine(_));
+    let Some(first) = trace.stages.iter_mut().find(is_machine_code) else {
+        return;
+    };
+    let old_name = std::mem::replace(&mut first.name, StageName::new("mir"));
+    first.title = Some("Reading machine IR".into());
+    if let Some(failure) = trace
+        .failure
+        .as_mut()
+        .filter(|failure| failure.stage == old_name)
+    {
+        failure.stage = first.name.clone();
+    }
+}

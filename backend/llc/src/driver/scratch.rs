@@ -1,0 +1,69 @@
+//! A temporary folder that goes away however we end.
+
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use tempfile::{NamedTempFile, TempDir};
+
+use crate::Error;
+
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    folder: TempDir,
+    /// Declared after the folder, so that it is dismissed only when the folder is gone.
+    _sweeper: Option<Sweeper>,
+}
+
+/// A process that removes a folder if we end without dropping this, as when a signal kills us.
+/// It waits for the end of a pipe, which the system closes however we end.
+#[derive(Debug)]
+struct Sweeper(Child);
+
+impl Scratch {
+    pub(crate) fn new() -> Result<Self, Error> {
+        // gdb cannot pass on a path with a space in it.
+        let parent = Some(std::env::temp_dir())
+            .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
+        let parent = parent.unwrap_or_else(|| "/tmp".into());
+        let folder = TempDir::with_prefix_in("dagdbg-", &parent)
+            .map_err(|error| Error::file(&parent, error))?;
+        Ok(Self {
+            _sweeper: Sweeper::start(folder.path()),
+            folder,
+        })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Writes a file under a new name.
+    pub(crate) fn add(&self, text: &str) -> Result<PathBuf, Error> {
+        let write = || {
+            let (mut file, path) = NamedTempFile::new_in(self.path())?.keep()?;
+            file.write_all(text.as_bytes()).map(|()| path)
+        };
+        write().map_err(|error| Error::file(self.path(), error))
+    }
+}
+
+impl Sweeper {
+    fn start(folder: &Path) -> Option<Self> {
+        const SCRIPT: &str = r#"trap '' HUP INT TERM; read -r _; command -p rm -rf -- "$0""#;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", SCRIPT]).arg(folder);
+        shell.stdin(Stdio::piped());
+        shell.stdout(Stdio::null()).stderr(Stdio::null());
+        // In a group of its own, a signal that is meant for our whole job does not reach it.
+        shell.process_group(0).spawn().ok().map(Self)
+    }
+}
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
