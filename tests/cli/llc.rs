@@ -104,35 +104,69 @@ fn json_counts_lines_in_the_users_file() {
     assert_eq!(product["line"], 5);
 }
 
-#[test]
-fn options_come_from_a_run_line_unless_some_are_given() {
+/// A workspace whose `test.ll` has these RUN lines, and has the mock write its arguments to `words`.
+fn with_test(scripts: &[&str]) -> Workspace {
     let workspace = workspace();
-    let run_lines = "; RUN: llc --words=words -first < %s\n; RUN: llc --words=words -second < %s\n";
+    let run_lines: String = scripts.iter().map(|it| format!("; RUN: {it}\n")).collect();
+    let order = format!("; MOCK: --words={}\n", workspace.path("words").display());
     workspace.write(
         "test.ll",
-        run_lines.to_owned() + &workspace.read("logs/scale.ll"),
+        run_lines + &order + &workspace.read("logs/scale.ll"),
     );
-    let options = |arguments: &str| {
-        assert_eq!(
-            workspace
-                .run(&format!("dump test.ll --llc mock/llc {arguments}"))
-                .status,
-            Some(0)
-        );
-        let words = workspace.read("words");
-        let given = words.lines().filter(|word| !word.starts_with("--words"));
-        Vec::from_iter(given.take_while(|word| !word.starts_with("-fast-isel"))).join(" ")
-    };
-    assert_eq!(options(""), "-first");
-    assert_eq!(options("--run 2 -- -extra"), "-second -extra");
-    assert_eq!(
-        options("-mtriple=odd -O0 -- --words=words"),
-        "-mtriple=odd -O0"
-    );
-    workspace.refuses(
-        "dump test.ll --llc mock/llc --run 3",
-        &["no RUN line 3", "has 2"],
-    );
+    workspace
+}
+
+/// The options that `asm` gave llc, and its remarks.
+fn options_and_remarks(workspace: &Workspace, arguments: &str) -> (String, String) {
+    let output = workspace.run(&format!("asm test.ll --llc mock/llc {arguments}"));
+    assert_eq!(output.status, Some(0), "{output:?}");
+    let words = workspace.read("words");
+    let given = words
+        .lines()
+        .take_while(|it| !it.starts_with("-debug-pass"));
+    (Vec::from_iter(given).join(" "), output.stderr)
+}
+
+#[test]
+fn typed_options_add_to_the_run_line() {
+    let workspace = with_test(&["llc -O0 -march=a -mattr=+m < %s", "llc -second %s"]);
+    for (arguments, expected) in [
+        ("", "-O0 -march=a -mattr=+m"),
+        ("-O2 -mattr=+c", "-march=a -mattr=+m -mattr=+c -O2"),
+        ("-mtriple=b", "-O0 -mattr=+m -mtriple=b"),
+        ("--run 2 -- -load mine.so", "-second -load=mine.so"),
+        ("--run none -O1", "-O1"),
+        (
+            "--run none --selection-dag",
+            "-fast-isel=false -global-isel=false",
+        ),
+    ] {
+        assert_eq!(options_and_remarks(&workspace, arguments).0, expected);
+    }
+    let third = "dump test.ll --llc mock/llc --run 3";
+    workspace.refuses(third, &["no RUN line 3", "has 2"]);
+}
+
+#[test]
+fn a_files_options_that_could_reach_outside_are_left_out_and_named() {
+    let workspace = with_test(&["llc -mtriple=a -load=./x.so @more -O1 < %s"]);
+    let (options, remarks) = options_and_remarks(&workspace, "");
+    assert_eq!(options, "-mtriple=a -O1");
+    assert!(remarks.contains("left out -load=./x.so @more"), "{remarks}");
+}
+
+#[test]
+fn a_run_line_that_cannot_be_followed_is_an_error_on_its_line() {
+    let workspace = with_test(&["true", "touch marker | llc -mtriple=a"]);
+    let words = ["test.ll:2", "`touch`", "--run none"];
+    workspace.refuses("asm test.ll --llc mock/llc", &words);
+    assert!(!workspace.path("marker").exists());
+}
+
+#[test]
+fn the_functions_are_those_of_what_the_run_line_makes() {
+    let workspace = with_test(&["sed s/@scale/@renamed/ %s | llc"]);
+    workspace.refuses("dump test.ll --llc mock/llc -f scale", &["renamed"]);
 }
 
 #[test]

@@ -116,14 +116,9 @@ fn what_is_missing_is_said() {
 
 #[test]
 fn the_target_key_picks_a_run_line() {
-    let run_line = |triple| {
-        format!(
-            "; RUN: llc -mtriple={triple} '{}' < %s\n",
-            replay("scale.log")
-        )
-    };
+    let run_line = |triple| format!("; RUN: llc -mtriple={triple} < %s\n");
     let source = run_line("first") + &run_line("second") + &text("scale.ll");
-    let mut ui = Driver::open_with(&source, with_mock("llc", Vec::new()));
+    let mut ui = Driver::open_with(&source, with_mock("llc", vec![replay("scale.log")]));
     ui.shows("first · llc 22.1.0")
         .shows("RUN line 1 of 2")
         .go_to_stage("isel");
@@ -135,13 +130,9 @@ fn the_target_key_picks_a_run_line() {
 
 #[test]
 fn a_save_that_llc_refuses_keeps_the_last_run_and_the_place() {
-    let good = format!(
-        "; RUN: llc '{}' %s\n{}",
-        replay("scale.log"),
-        text("scale.ll")
-    );
+    let good = format!("; MOCK: {}\n{}", replay("scale.log"), text("scale.ll"));
     let bad = format!(
-        "; RUN: llc '--say=x.ll:6:3: error: no' --then=fail %s\n{}",
+        "; MOCK: --say=x.ll:6:3: error: no\n; MOCK: --then=fail\n{}",
         text("scale.ll")
     );
     let mut ui = Driver::open_with(&good, with_mock("llc", Vec::new()));
@@ -158,13 +149,18 @@ fn partial(ui: &Driver, log: &str, end: &str) -> Report {
     Report {
         generation: ui.held.as_ref().unwrap()[0].generation,
         elapsed: Duration::ZERO,
-        news: News::Partial(FunctionIndex(1), "legalize".into(), Arc::new(timeline)),
+        news: News::Partial {
+            function: FunctionIndex(1),
+            place: "legalize".into(),
+            timeline: Arc::new(timeline),
+            is_complete: false,
+        },
     }
 }
 
 #[test]
 fn a_running_llc_shows_what_it_has_and_can_be_stopped() {
-    let source = text("scale.ll").replace("define", "define void @other() { ret void }\ndefine");
+    let source = text("scale.ll").replace("define", "define void @get() { ret void }\ndefine");
     let mut ui = Driver::open_with(&source, with_mock("llc", vec![replay("llvm10.log")]));
     ui.go_to_stage("build").held = Some(Vec::new());
     ui.pick("f", "scale");

@@ -3,6 +3,9 @@
 mod declaration;
 mod definitions;
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use dagdbg_trace::{Listing, Name};
@@ -176,7 +179,7 @@ impl Module {
     }
 
     /// The text in which these functions have become declarations.
-    pub(crate) fn without(&self, functions: &[Name]) -> String {
+    pub fn without(&self, functions: &[Name]) -> String {
         self.drop_bodies(&mut functions.iter().cloned().collect())
     }
 

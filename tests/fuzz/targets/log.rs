@@ -2,8 +2,15 @@
 
 #![no_main]
 
-use dagdbg_llc::{Log, Module};
+use std::sync::LazyLock;
+
+use dagdbg_llc::{Cancel, Llc, Log, Module, RunLine};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+
+static LLC: LazyLock<Llc> = LazyLock::new(|| {
+    let mock = concat!(env!("CARGO_MANIFEST_DIR"), "/../../backend/llc/tests/mock/llc");
+    Llc::probe(mock.as_ref(), &Cancel::default()).unwrap()
+});
 
 fuzz_target!(|bytes: &[u8]| {
     Log::recognize(bytes).unwrap();
@@ -13,10 +20,8 @@ fuzz_target!(|bytes: &[u8]| {
     }
 
     let module = Module::new(String::from_utf8_lossy(bytes).into_owned());
-    module.run_lines();
-    if let Some(function) = module.functions().last() {
-        module.reproducer(function);
-    }
+    module.without(&module.functions());
+    RunLine::find_all(module.text(), &LLC, &Cancel::default());
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -9,6 +9,7 @@ mod program;
 mod pty;
 #[path = "../../manual/readme.rs"]
 mod readme;
+mod real_compile;
 mod round_trip;
 #[path = "../../manual/shell.rs"]
 mod shell;
@@ -19,7 +20,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use dagdbg_llc::{Cancel, Job, Llc, Module};
+use dagdbg_llc::{Cancel, Compilation, Job, Llc};
 use dagdbg_trace::FunctionTrace;
 
 fn home() -> PathBuf {
@@ -48,16 +49,16 @@ fn succeed(command: &mut Command) -> Output {
 fn record(llc: &Path, text: &str, options: &[&str]) -> Vec<FunctionTrace> {
     let cancel = Cancel::default();
     let llc = Llc::probe(llc, &cancel).unwrap();
-    let module = Module::new(text.to_owned());
     let options: Vec<_> = options.iter().map(|option| option.to_string()).collect();
-    let job = Job::new(&llc, &module, &options);
+    let job = Job::new(llc.into(), Compilation::new(text.to_owned(), &options));
     let record = |function: &_| {
-        job.record(function, &cancel, |progress| {
+        job.record(function, None, &cancel, |progress| {
             invariants::check(&progress.trace())
         })
         .unwrap()
     };
-    let traces: Vec<_> = module
+    let traces: Vec<_> = job
+        .module()
         .functions()
         .iter()
         .map(|name| record(name.as_str()))

@@ -1,6 +1,5 @@
 //! Tests that need no LLVM. They read the logs in `../logs` and run the programs in `../mock`.
 
-mod cutting;
 mod dags;
 mod damage;
 mod failures;

@@ -1,16 +1,17 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use dagdbg_llc::{Assembled, Cancel, Error, Job, Llc, Module, Progress};
-use dagdbg_trace::{FailureKind, FunctionTrace, IrLine};
+use dagdbg_llc::{Assembled, Cancel, Compilation, Error, Job, Llc, Progress};
+use dagdbg_trace::{FailureKind, FunctionTrace, IrLine, State};
 
 use crate::{invariants, log_text, path, stage_names};
 
 /// Runs a mock on a function of `fence.ll` or `scale.ll`.
 struct Run {
-    llc: Llc,
-    module: Module,
+    llc: Arc<Llc>,
+    text: String,
     options: Vec<String>,
     timeout: Option<Duration>,
     cancel: Cancel,
@@ -19,24 +20,27 @@ struct Run {
 impl Run {
     fn new(mock: &str, input: &str, options: &[&str]) -> Self {
         Self {
-            llc: Llc::probe(&path("mock").join(mock), &Cancel::default()).unwrap(),
-            module: Module::new(log_text(input)),
+            llc: Llc::probe(&path("mock").join(mock), &Cancel::default())
+                .unwrap()
+                .into(),
+            text: log_text(input),
             options: options.iter().map(|option| option.to_string()).collect(),
             timeout: None,
             cancel: Cancel::default(),
         }
     }
 
-    fn job(&self) -> Job<'_> {
-        let mut job = Job::new(&self.llc, &self.module, &self.options);
+    fn job(&self) -> Job {
+        let compilation = Compilation::new(self.text.clone(), &self.options);
+        let mut job = Job::new(self.llc.clone(), compilation);
         job.timeout = self.timeout;
         job
     }
 
     fn watch(&self, on_progress: impl FnMut(Progress<'_>)) -> Result<FunctionTrace, Error> {
-        let function = self.module.functions().pop().unwrap();
-        self.job()
-            .record(&function, &self.cancel, on_progress)
+        let job = self.job();
+        let function = job.module().functions().pop().unwrap();
+        job.record(&function, None, &self.cancel, on_progress)
             .inspect(invariants::check)
     }
 
@@ -80,9 +84,12 @@ fn llc_gets_one_function_on_its_own_lines_and_its_options_as_they_are() {
         "x.o",
         "-filetype=obj",
     ];
-    Run::new("llc", "fence.ll", &options).record().unwrap();
+    let mut first_input = None;
+    let run = Run::new("llc", "fence.ll", &options);
+    run.watch(|_| first_input = std::fs::read_to_string(&input).ok())
+        .unwrap();
 
-    let input = std::fs::read_to_string(input).unwrap();
+    let input = first_input.unwrap();
     let line_of = |text: &str| text.lines().position(|line| line.contains("fence"));
     assert!(input.contains("declare i16 @same(i16 %n) nounwind\n"));
     assert_eq!(line_of(&input), line_of(&log_text("fence.ll")));
@@ -91,18 +98,54 @@ fn llc_gets_one_function_on_its_own_lines_and_its_options_as_they_are() {
     assert!(!words.contains("x.o") && !words.contains("filetype"));
 }
 
+/// `scale.ll` after another function, in which the mock finds these options.
+fn after_another(options: &[&str]) -> Run {
+    let mut run = Run::new("llc", "scale.ll", &[&replay("scale.log")]);
+    let orders: String = options.iter().map(|it| format!("; MOCK: {it}\n")).collect();
+    let other = format!("define void @other() {{\n{orders}  ret void\n}}\ndefine");
+    run.text = run.text.replace("define", &other);
+    run
+}
+
 #[test]
-fn the_command_line_is_quoted_for_a_shell() {
-    let run = Run::new("llc", "fence.ll", &["-odd=it's", "-fast-isel"]);
-    let line = run.job().command_line("publish", Path::new("my file.ll"));
-    assert!(
-        line.contains(r" '-odd=it'\''s' -fast-isel -print-changed "),
-        "{line}"
-    );
-    assert!(
-        line.ends_with(" -filter-print-funcs=publish 'my file.ll' -o -"),
-        "{line}"
-    );
+fn a_function_alone_stands_in_until_the_whole_module_confirms_it() {
+    let run = after_another(&[]);
+    let (job, mut stand_in) = (run.job(), None);
+    let trace = job.record("scale", None, &run.cancel, |progress| {
+        stand_in = Some(progress.trace()).filter(|_| progress.is_complete());
+    });
+    assert!(stand_in.unwrap().notes[0].starts_with("Unconfirmed"));
+    assert_eq!(trace.unwrap().notes, [""; 0]);
+    assert!(job.reproducer("scale").text.contains("declare void @other"));
+}
+
+#[test]
+fn code_that_depends_on_another_function_is_recorded_with_it() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&log, log_text("scale.log").replace("\tslli\t", "\tother\t")).unwrap();
+    let run = after_another(&[&option("replay", log.path())]);
+    let job = run.job();
+    let trace = job.record("scale", None, &run.cancel, |_| {}).unwrap();
+    let State::Assembly(lines) = &trace.stages.last().unwrap().state else {
+        panic!("no assembly");
+    };
+    assert!(lines.iter().any(|line| line.text.starts_with("\tother\t")));
+    assert!(job.reproducer("scale").text.contains("define void @other"));
+}
+
+#[test]
+fn a_function_is_shown_though_llc_dies_on_another() {
+    let pass = "--say=[now] 0x1   Executing Pass 'Any' on Function 'other'...";
+    let trace = after_another(&[pass, "--then=segfault"]).record().unwrap();
+    assert!(trace.failure.is_none());
+    assert!(trace.notes[0].starts_with("llc fails on `other`"));
+}
+
+#[test]
+fn a_failure_that_needs_the_other_functions_is_found() {
+    let pass = "--say=[now] 0x1   Executing Pass 'Any' on Function 'scale'...";
+    let trace = after_another(&[pass, "--then=segfault"]).record().unwrap();
+    assert_eq!(trace.failure.unwrap().kind, FailureKind::Crash);
 }
 
 #[test]
@@ -241,7 +284,7 @@ fn a_half_linked_program_is_told_from_a_wrong_one() {
 #[test]
 fn lines_of_the_source_are_matched_with_the_ir_that_llc_printed() {
     let mut run = Run::new("llc", "scale.ll", &[&replay("scale.log")]);
-    run.module = Module::new(log_text("scale.ll").replace("entry:", "; one\n; two\nentry:"));
+    run.text = run.text.replace("entry:", "; one\n; two\nentry:");
     let trace = run.record().unwrap();
     let line = trace
         .ir()

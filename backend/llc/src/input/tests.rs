@@ -1,9 +1,8 @@
-use dagdbg_llc::Module;
-
-use crate::log_text;
+use super::{Extent, Module};
 
 fn cut(text: &str, function: &str) -> String {
-    Module::new(text.to_owned()).reproducer(function)
+    let module = Module::new(text.to_owned());
+    module.cut(&Extent::Alone, function).without_gaps()
 }
 
 #[test]
@@ -77,37 +76,17 @@ fn machine_ir_is_cut_by_document() {
     let expected =
         "--- |\n  declare void @f()\n  define void @g() { ret void }\n...\n\n---\nname: 'g'\n...\n";
     assert_eq!(cut(module, "g"), expected);
-    assert_eq!(Module::new(log_text("broken.mir")).extension(), "mir");
+    assert_eq!(Module::new(module.to_owned()).extension(), "mir");
 }
 
 #[test]
-fn run_lines_give_their_options() {
-    let module = Module::new(
-        r#"; RUN: llc -mtriple=riscv32 -mattr="+m,+a" < %s \
-; RUN:   -verify-machineinstrs|FileCheck %s
-; RUN: not --crash llc -O0 %s -o %t.s 2>&1 | FileCheck %s
-; RUN: llc -O0 <%s -o - > /dev/null
-; RUN: opt -S %s | llc -march=x86-64 && echo done
-; RUN: opt -S %s
-; CHECK: RUN: llc -not-this
-"#
-        .to_owned(),
-    );
-    let found = module.run_lines();
-    let found = found
-        .iter()
-        .map(|run| (run.line, run.options.join(" "), run.has_other_input));
-    let expected = [
-        (
-            1,
-            "-mtriple=riscv32 -mattr=+m,+a -verify-machineinstrs",
-            false,
-        ),
-        (3, "-O0", false),
-        (5, "-march=x86-64", true),
-    ];
-    assert_eq!(
-        Vec::from_iter(found),
-        expected.map(|(line, options, piped)| (line, options.to_owned(), piped))
-    );
+fn callees_are_followed_through_other_functions() {
+    let module = "define void @a() { call void @b() }
+define void @b() { call void @\"c d\"() call void @a() }
+define void @\"c d\"() { ret void }
+define void @caller() { call void @a() }
+";
+    let mut callees = Vec::from_iter(Module::new(module.to_owned()).callees("a"));
+    callees.sort();
+    assert_eq!(callees, ["b", "c d"]);
 }
