@@ -96,7 +96,12 @@ pub(crate) trait Program: Any + Send + Sync {
     /// A function's assembly, or `None` if the backend fails on it.
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem>;
 
-    /// The assembly of all that is not a function.
+    /// The assembly that goes before the functions.
+    fn preamble(&self) -> String {
+        String::new()
+    }
+
+    /// The assembly that goes after them.
     fn data(&self) -> Result<String, Problem>;
 
     /// Like [`trace`](Self::trace), for someone who watches.
@@ -131,6 +136,11 @@ pub(crate) trait Program: Any + Send + Sync {
 
     /// Takes over what `earlier` has found out about them, so that a save costs only its change.
     fn learn_from(&self, _earlier: &dyn Program) {}
+
+    /// The likely mistakes in the user's description of the target, each with its place.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The rules that it can run without.
     fn rules(&self) -> &[Name] {

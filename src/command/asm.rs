@@ -22,7 +22,8 @@ pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
         Some(Assembled::Failed { function, message }) => {
             return report_whole_failure(&*program, function.as_deref(), &message);
         }
-        None => assemble_parts(&*program, arguments)?,
+        None if arguments.compile.function.is_none() => assemble_file(&*program)?,
+        None => assemble_functions(&*program, &arguments.compile.functions(&*program)?)?,
     };
     match output {
         // Half a program must not replace a whole one.
@@ -39,18 +40,22 @@ pub(super) fn assemble_whole(program: &dyn Program) -> Result<Option<Assembled>,
     program.assemble(&Interest::default())
 }
 
-/// The assembly of the functions that compile, and the others.
-fn assemble_parts(
+/// The assembly of the whole file, and the functions that it lacks since they fail.
+pub(super) fn assemble_file(
     program: &dyn Program,
-    arguments: &AsmArgs,
 ) -> Result<(String, Vec<FunctionIndex>), Problem> {
-    let functions = arguments.compile.functions(program)?;
-    let results = parallel::map("compiling", &functions, |&index| program.assembly(index))?;
-    let mut text: String = results.iter().flatten().map(String::as_str).collect();
-    if arguments.compile.function.is_none() {
-        text += &program.data()?;
-    }
+    let functions = Vec::from_iter(program.overview().indices());
+    let (text, failed) = assemble_functions(program, &functions)?;
+    Ok((program.preamble() + &text + &program.data()?, failed))
+}
 
+/// The assembly of the functions that compile, and the others.
+fn assemble_functions(
+    program: &dyn Program,
+    functions: &[FunctionIndex],
+) -> Result<(String, Vec<FunctionIndex>), Problem> {
+    let results = parallel::map("compiling", functions, |&index| program.assembly(index))?;
+    let text = results.iter().flatten().map(String::as_str).collect();
     let failed = functions
         .iter()
         .zip(&results)

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use dagdbg_trace::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
 
-use super::asm::assemble_whole;
+use super::asm::{assemble_file, assemble_whole};
 use super::{Outcome, parallel};
 use crate::cli::RecordArgs;
 use crate::problem::Problem;
@@ -80,7 +80,12 @@ fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Probl
 /// The traces are worth saving even if there is no assembly, so the reason is kept for `asm`.
 fn module_assembly(program: &dyn Program) -> ModuleAssembly {
     let assembly = assemble_whole(program).and_then(|whole| match whole {
-        None => program.data().map(ModuleAssembly::Data),
+        None if program.preamble().is_empty() => program.data().map(ModuleAssembly::Data),
+        // The format has no place for a preamble by itself.
+        None => match assemble_file(program)? {
+            (text, failed) if failed.is_empty() => Ok(ModuleAssembly::Whole(text)),
+            _ => program.data().map(ModuleAssembly::Data),
+        },
         Some(Assembled::Text(text)) => Ok(ModuleAssembly::Whole(text)),
         Some(Assembled::Failed { function, message }) => Ok(ModuleAssembly::Failed {
             function: function.map(Into::into),

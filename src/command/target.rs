@@ -48,7 +48,7 @@ fn check(path: &Path) -> Result<String, Problem> {
     let target = producer::load_target_file(path, &mut |_| {})?;
     let mut report = format!("{}: {}\n", target.name(), target.summary());
     for warning in target.warnings() {
-        report += &format!("{}: warning: {}\n", warning.location, warning.message);
+        report += &format!("{warning}\n");
     }
     Ok(report)
 }

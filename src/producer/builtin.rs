@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use dagdbg_codegen::{Compiler, Options, Target};
+use dagdbg_codegen::{BuiltinTarget, Compiler, Options, Target};
 use dagdbg_ir::{Body, FunctionId, Module};
 use dagdbg_trace::{
     Failure, FailureKind, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo,
@@ -53,6 +53,7 @@ impl Builtin {
             interest,
         };
         let machine = |on_read: OnRead<'_>| width::machine(request.target.as_ref(), on_read);
+        let is_made_for_target = matches!(&code, Code::Foreign(foreign) if !foreign.is_bitcode());
         let ir = translator.ir(code, machine, on_read)?;
         let file = ir.file;
         let module = parse(&file)?;
@@ -61,6 +62,7 @@ impl Builtin {
             None => TargetChoice::default_for(&module),
         };
         let (target, sources) = choice.load(on_read)?;
+        let note = note.or_else(|| foreign_note(&module, &target).filter(|_| !is_made_for_target));
         let mut options = Options::default();
         options.features = request.features.clone();
         options.optimize = request.optimize;
@@ -227,6 +229,16 @@ impl Program for Builtin {
         true
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let is_users = matches!(self.description.0, TargetChoice::File(_));
+        let warnings = is_users.then(|| self.target.warnings()).unwrap_or_default();
+        warnings.iter().map(ToString::to_string).collect()
+    }
+
+    fn preamble(&self) -> String {
+        self.compiler().preamble()
+    }
+
     fn data(&self) -> Result<String, Problem> {
         let data = self.compiler().data();
         data.map_err(|error| problem(&self.file, error))
@@ -243,6 +255,14 @@ fn parse(file: &TextFile) -> Result<Module, Problem> {
         return Err(Problem::new(message).with_help("name an llc with --llc"));
     }
     Module::parse(file.text.clone()).map_err(|error| problem(file, error))
+}
+
+fn foreign_note(module: &Module, target: &Target) -> Option<String> {
+    let triple = module.triple().filter(|triple| !triple.is_empty())?;
+    let name = target.name();
+    let is_own = BuiltinTarget::for_triple(triple).is_some_and(|own| own.name == name)
+        || triple.split('-').next() == Some(name);
+    (!is_own).then(|| format!("the IR is for {triple}, not for {name}"))
 }
 
 fn exceptions_note(module: &Module) -> Option<String> {

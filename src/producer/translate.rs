@@ -61,6 +61,10 @@ impl Foreign {
         }
     }
 
+    pub(super) fn is_bitcode(&self) -> bool {
+        matches!(self.language, Language::Bitcode)
+    }
+
     pub(super) fn name(&self) -> String {
         self.path.display().to_string()
     }

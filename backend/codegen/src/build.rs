@@ -7,6 +7,7 @@ mod call;
 mod constants;
 mod control;
 mod copy_elision;
+mod demands;
 mod exceptions;
 mod exports;
 mod function_info;
@@ -17,6 +18,7 @@ mod loops;
 mod memory;
 mod phis;
 mod pointers;
+mod protector;
 mod stack;
 mod switch;
 mod types;
@@ -33,7 +35,7 @@ pub(crate) use function_info::FunctionInfo;
 use crate::dag::{Dag, ENTRY, Value};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::machine::MachineFunction;
+use crate::machine::{FrameIndex, MachineFunction};
 use crate::text::text;
 use loops::Loop;
 use switch::Decision;
@@ -48,13 +50,17 @@ pub(crate) struct Job {
     work: Work,
 }
 
-/// Most IR blocks are one DAG. A `switch`, or an instruction that needs a loop, makes more.
+/// Most IR blocks are one DAG. A `switch`, a loop or the stack protector makes more.
 enum Work {
     Block,
     Switch(Decision),
     LoopBody(Loop),
     /// The instructions from the one that needed the loop on.
     AfterLoop(Loop),
+    /// The instructions from this position on, once the stack guard is known to be intact.
+    Exit(usize),
+    /// What the exit on this line does if the guard is not.
+    Smashed(IrLine),
 }
 
 /// Returns the jobs of the blocks that this one added, which should be built next.
@@ -83,6 +89,8 @@ pub(crate) fn run<'a>(
         Work::Switch(decision) => builder.switch_block(decision)?,
         Work::LoopBody(state) => builder.loop_body(state)?,
         Work::AfterLoop(state) => builder.after_loop(state)?,
+        Work::Exit(position) => builder.instructions_from(position, None)?,
+        Work::Smashed(line) => builder.report_smashing(line)?,
     }
     Ok(builder.further_jobs)
 }
@@ -114,6 +122,9 @@ impl<'a> Builder<'_, 'a> {
         if self.ir_block == BlockId::ENTRY {
             let reason = "each argument is copied from its register, or loaded from the stack";
             self.step(IrLine(0), Self::arguments, || Why::new("arguments", reason))?;
+            if let Some(slot) = self.dag.frame.guard {
+                self.place_guard(slot)?;
+            }
         } else {
             let line = self.info.line(block.line);
             self.dag.record_building(line, None, || {
@@ -121,22 +132,30 @@ impl<'a> Builder<'_, 'a> {
             });
             self.info.meet_phi_inputs(self.ir_block);
         }
-        self.instructions_from(0)
+        self.instructions_from(0, self.dag.frame.guard)
     }
 
-    fn instructions_from(&mut self, start: usize) -> Result<()> {
+    /// `guard` is the stack protector's slot, if that is still to be checked.
+    fn instructions_from(&mut self, start: usize, guard: Option<FrameIndex>) -> Result<()> {
         let instructions = &self.info.body.block(self.ir_block).instructions;
+        let exit = guard.and_then(|slot| Some((slot, protector::exit(instructions)?)));
         for (position, instruction) in instructions.iter().enumerate().skip(start) {
             let is_phi = matches!(instruction.kind, InstructionKind::Phi { .. });
             if is_phi || self.elided_stores.contains(&position) {
                 continue;
             }
+            if let Some((slot, _)) = exit.filter(|(_, exit)| *exit == position) {
+                return self.check_guard(slot, position);
+            }
+            let line = self.info.line(instruction.line);
+            let demands = self.info.check_instruction_demands(instruction);
+            demands.map_err(|fault| fault.at_line(line))?;
             if loops::is_needed(self.dag.context, self.info.body, instruction) {
                 return self.enter_loop(position);
             }
             let following = &instructions[position + 1..];
             self.step(
-                self.info.line(instruction.line),
+                line,
                 |builder| builder.instruction(instruction, following),
                 || why(instruction),
             )?;

@@ -7,6 +7,7 @@ use crate::context::Context;
 use crate::pipeline::Pipeline;
 use crate::recording::Recording;
 use crate::target::Target;
+use crate::variant::{Request, Variant};
 
 /// What llc takes on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +59,21 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn context(&self, function: FunctionId, recording: bool) -> Context<'a> {
+    fn variant(&self, function: FunctionId) -> Variant {
+        let request = Request {
+            module: self.module,
+            function: self.module.function(function),
+            overrides: &self.options.features,
+        };
+        request.variant(self.target)
+    }
+
+    fn context<'c>(
+        &'c self,
+        function: FunctionId,
+        variant: &'c Variant,
+        recording: bool,
+    ) -> Context<'c> {
         let own = self
             .module
             .function(function)
@@ -67,7 +82,12 @@ impl<'a> Compiler<'a> {
         Context {
             module: self.module,
             target: self.target,
-            features: self.target.features.switched([own, &self.options.features]),
+            features: self.target.features.switched([
+                variant.implied_features,
+                own,
+                &self.options.features,
+            ]),
+            variant,
             optimize: self.options.optimize,
             disabled_rules: &self.options.disabled_rules,
             recording,
@@ -77,7 +97,8 @@ impl<'a> Compiler<'a> {
 
     /// Compiles a function, and records every stage and step. A failure is part of the trace.
     pub fn trace(&self, function: FunctionId, body: &Body) -> FunctionTrace {
-        let (header, context) = (self.module.function(function), self.context(function, true));
+        let (header, variant) = (self.module.function(function), self.variant(function));
+        let context = self.context(function, &variant, true);
         let mut target = TargetInfo::default();
         target.name = self.target.name().into();
         target.features = self.target.features.names(context.features);
@@ -109,8 +130,17 @@ impl<'a> Compiler<'a> {
         if global.linkage == Linkage::AvailableExternally {
             return Ok(String::new());
         }
-        let context = self.context(function, false);
+        let variant = self.variant(function);
+        let context = self.context(function, &variant, false);
         Pipeline::new(context, function, body, &mut Recording::default()).run()
+    }
+
+    /// The module's own assembly, which goes before its functions, since they may use its macros.
+    pub fn preamble(&self) -> String {
+        match self.module.assembly() {
+            [] => String::new(),
+            lines => format!("\t.text\n{}\n", lines.join("\n")),
+        }
     }
 
     /// The assembly of the module's variables and aliases, which goes after that of its functions.

@@ -5,13 +5,15 @@ use dagdbg_trace::{Name, ValueType};
 
 use crate::dag::{Extension, Opcode};
 use crate::fault::{Fault, Result};
-use crate::target::{Action, Features, Target};
+use crate::target::{Action, Features, PhysReg, Target};
+use crate::variant::Variant;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) module: &'a Module,
     pub(crate) target: &'a Target,
     pub(crate) features: Features,
+    pub(crate) variant: &'a Variant,
     pub(crate) optimize: bool,
     pub(crate) disabled_rules: &'a [Name],
     pub(crate) recording: bool,
@@ -25,6 +27,13 @@ impl Context<'_> {
             true => Err(Fault::bug("the compile was cancelled")),
             false => Ok(()),
         }
+    }
+
+    /// Whether the target or the program keeps a register from being given out.
+    pub(crate) fn is_reserved(&self, register: PhysReg) -> bool {
+        let registers = &self.target.registers;
+        registers.is_reserved(register)
+            || self.variant.reserved.contains(&registers[register].whole)
     }
 
     pub(crate) fn is_disabled(&self, rule: &str) -> bool {

@@ -87,8 +87,16 @@ fn action_note(dag: &Dag<'_>, node: NodeId, (action, location): Setting<'_>) -> 
 }
 
 fn act(dag: &mut Dag<'_>, node: NodeId, setting: Setting<'_>) -> Result<()> {
+    use Opcode::{BlockAddress, ConstantPool, GlobalAddress, JumpTable};
+    let is_address = matches!(
+        dag[node].opcode,
+        GlobalAddress | BlockAddress | JumpTable | ConstantPool
+    );
     match setting {
         (Action::Legal, _) => Ok(()),
+        (Action::Custom, _) if is_address && dag.context.variant.has_relative_addresses => {
+            Err(Fault::unsupported("addresses in the medium code model").at_node(node))
+        }
         (Action::Custom, _) => {
             match dag.context.target.hooks.lower(dag, node) {
                 Some(lowered) => {

@@ -32,6 +32,7 @@ mod symbol;
 mod target;
 mod targets;
 mod text;
+mod variant;
 
 pub use compiler::{Compiler, Options};
 pub use dagdbg_tablegen::{Error as TargetError, SourceFile};

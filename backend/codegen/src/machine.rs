@@ -139,7 +139,7 @@ impl<'a> MachineFunction<'a> {
     /// Whether the allocator must leave a register alone in this function.
     pub(crate) fn is_reserved(&self, register: PhysReg) -> bool {
         let registers = &self.context.target.registers;
-        registers.is_reserved(register) || self.frame.pointer == Some(registers[register].whole)
+        self.context.is_reserved(register) || self.frame.pointer == Some(registers[register].whole)
     }
 
     pub(crate) fn register_count(&self) -> usize {

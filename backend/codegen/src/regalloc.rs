@@ -44,7 +44,8 @@ fn allocate(function: &mut MachineFunction<'_>) -> Result<()> {
         constants::make_in_place_of_copies(function);
     }
     let mut liveness = Liveness::compute(function)?;
-    if optimize {
+    // After a `longjmp`, a value that looked dead is read again, so no other may share its slot.
+    if optimize && !function.frame.is_reentered {
         coalesce::run(function, &mut liveness);
     }
     let mut allocator = Allocator::new(function, liveness);

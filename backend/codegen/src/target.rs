@@ -9,6 +9,7 @@ mod check;
 mod expression;
 mod features;
 mod fields;
+mod flags;
 mod hooks;
 mod instructions;
 mod meaning;
@@ -94,7 +95,10 @@ impl Target {
         };
         match definitions.next() {
             Some(second) => Err(second.error("a description has one `Target`; this is the second")),
-            None => Self::read(&records, def),
+            None => {
+                let target = Self::read(&records, def)?;
+                flags::check(&target, &records).map(|()| target)
+            }
         }
     }
 
@@ -165,6 +169,12 @@ impl Target {
         names
     }
 
+    /// The register with this name in assembly, or with this other name in a constraint.
+    pub(crate) fn register_named(&self, name: &str) -> Option<PhysReg> {
+        let name = self.hooks.register_alias(name).unwrap_or(name);
+        self.registers.named(name)
+    }
+
     pub(crate) fn is_legal(&self, ty: ValueType) -> bool {
         match ty {
             ValueType::Integer(bits) => self.registers.legal_widths().contains(&bits),
@@ -231,7 +241,7 @@ impl Target {
     /// Without threads, a thread-local variable is an ordinary one.
     pub(crate) fn has_threads(&self) -> bool {
         let key = (Opcode::GlobalTLSAddress, self.pointer_type);
-        let setting = self.actions.operation(key, self.features.switched([""]));
+        let setting = self.actions.operation(key, self.features.switched([]));
         setting.is_none_or(|setting| setting.action != Action::Expand)
     }
 

@@ -12,8 +12,8 @@ pub struct Attributes {
     pub signext: bool,
     /// The value prefers a register.
     pub inreg: bool,
-    /// The value is a nested function's static chain.
-    pub nest: bool,
+    /// An attribute that gives the value a register or a place of its own, such as `nest`.
+    pub special_place: Option<&'static str>,
     /// The function returns this argument.
     pub returned: bool,
     /// The pointer says where to write the function's result.

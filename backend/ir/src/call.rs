@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use crate::{
     Attributes, CallingConvention, Constant, ConstantKind, FunctionType, GlobalId, Operand,
 };
@@ -22,6 +24,10 @@ pub struct Call {
     pub arguments: Vec<Argument>,
     /// The result's attributes, as written at the call.
     pub return_attributes: Attributes,
+    /// Whether the call itself is marked `returns_twice`. The callee may be, too.
+    pub returns_twice: bool,
+    /// The tag of its first operand bundle, such as `deopt`. The operands are not kept.
+    pub bundle: Option<SmolStr>,
 }
 
 impl Call {

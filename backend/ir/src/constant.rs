@@ -50,6 +50,8 @@ pub enum ConstantKind {
     },
     /// A computation on other constants.
     Expr(Arc<ConstantExpr>),
+    /// An expression of which only the opcode is kept, such as `shufflevector`.
+    Opaque(&'static str),
     /// A metadata argument of a call. Its content is not kept.
     Metadata,
 }

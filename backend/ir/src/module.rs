@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
+use crate::global::AttributeGroup;
 use crate::layout::LayoutCache;
 use crate::verify::Extent;
 use crate::{
@@ -21,6 +23,9 @@ pub struct Module {
     pub(crate) data_layout: Option<String>,
     pub(crate) source_filename: Option<String>,
     pub(crate) assembly: Vec<String>,
+    pub(crate) flags: Vec<(String, String)>,
+    /// By their spelling: `#0`.
+    pub(crate) groups: FxHashMap<SmolStr, Arc<AttributeGroup>>,
     pub(crate) typed_pointers: bool,
     pub(crate) structs: Vec<NamedStruct>,
     pub(crate) named_types: FxHashMap<Name, Type>,
@@ -41,7 +46,7 @@ pub(crate) struct NamedStruct {
 }
 
 impl Module {
-    /// Reads the top level. Function bodies and metadata are only skipped.
+    /// Reads the top level. Function bodies, and all metadata but the flags, are only skipped.
     pub fn parse(text: Arc<str>) -> Result<Module, Error> {
         parse::module(text)
     }
@@ -74,6 +79,12 @@ impl Module {
     /// The lines of `module asm`.
     pub fn assembly(&self) -> &[String] {
         &self.assembly
+    }
+
+    /// The value of one of `!llvm.module.flags`, if that is a string or a number.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.flags.iter().find(|(key, _)| key == name)?;
+        Some(value)
     }
 
     /// Whether pointers are written `i8*` rather than `ptr`. A text with neither counts as typed,

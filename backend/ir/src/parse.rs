@@ -12,6 +12,7 @@ mod function;
 mod global;
 mod intrinsics;
 mod metadata;
+mod module_flags;
 mod named_types;
 mod outline;
 mod parser;

@@ -67,7 +67,8 @@ impl Module {
     pub fn is_machine_ir(text: &str) -> bool {
         let mut lines = text.lines().map(str::trim);
         let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
-        first.is_some_and(|line| line.starts_with("---") || line.starts_with("name:"))
+        let starts = ["---", "...", "name:", "%YAML"];
+        first.is_some_and(|line| starts.iter().any(|start| line.starts_with(start)))
     }
 
     /// The whole file.

@@ -35,6 +35,7 @@ pub(crate) fn evaluate<'a>(sources: &'a Sources, program: &'a Program<'a>) -> Re
         multiclasses: FxHashMap::default(),
         instances: FxHashMap::default(),
         bindings: Vec::new(),
+        iterators: Vec::new(),
         drafts: Vec::new(),
         expansions: Vec::new(),
         defined: Vec::new(),
@@ -64,6 +65,8 @@ struct Evaluator<'a> {
     instances: FxHashMap<(ClassId, Vec<Value>), RecordId>,
     /// The storage of every [`Scope`].
     bindings: Vec<Binding<'a>>,
+    /// The variables of the `foreach` statements being run, innermost last.
+    iterators: Vec<(&'a str, Value)>,
     /// The records being defined, innermost last.
     drafts: Vec<Draft<'a>>,
     /// The `defm`s being expanded, innermost last.

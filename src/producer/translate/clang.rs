@@ -17,7 +17,8 @@ use crate::producer::OnRead;
 const VARIABLE: &str = "DAGDBG_CFLAGS";
 
 /// `-H` lists each header as it is opened, even if the compile then fails.
-const OPTIONS: [&str; 10] = [
+const OPTIONS: [&str; 11] = [
+    "-fomit-frame-pointer",
     "-fno-crash-diagnostics",
     "-S",
     "-emit-llvm",

@@ -16,6 +16,7 @@ const CACHE_SIZE: usize = 24;
 
 pub(in crate::tui) struct Run {
     program: Arc<dyn Program>,
+    pub(in crate::tui) warnings: Vec<String>,
     /// What each function is called on the screen.
     labels: Vec<Name>,
     pub(super) generation: Generation,
@@ -38,6 +39,7 @@ pub(super) enum Opening {
 impl Run {
     pub(super) fn new(program: Arc<dyn Program>, generation: Generation) -> Self {
         Self {
+            warnings: program.warnings(),
             labels: program.overview().functions.iter().map(demangled).collect(),
             program,
             generation,

@@ -1,4 +1,4 @@
-//! The lines that say what a trace lacks, and how to get it.
+//! The lines that say what a trace lacks and how to get it, and what is odd about the target.
 
 use ratatui::layout::{Margin, Rect};
 
@@ -16,8 +16,19 @@ pub(super) fn lines(app: &App, width: u16) -> Vec<Phrase> {
         .iter()
         .flat_map(|explorer| &explorer.timeline().trace().notes);
     notes
+        .cloned()
+        .chain(warning(app))
         .flat_map(|note| Phrase::of(Role::Warning, note).wrapped(width, 0, MAX_LINES_PER_NOTE))
         .collect()
+}
+
+/// The first warning is enough to act on, and the rest must not crowd out the code.
+fn warning(app: &App) -> Option<String> {
+    Some(match app.run.as_ref()?.warnings.as_slice() {
+        [] => return None,
+        [only] => only.clone(),
+        [first, rest @ ..] => format!("{first} (`dagdbg target check` lists {} more)", rest.len()),
+    })
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, lines: Vec<Phrase>) {

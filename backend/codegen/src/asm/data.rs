@@ -21,9 +21,6 @@ pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<Str
         sections: Sections::of(target, module.globals().map(|(_, global)| global)),
         text: String::new(),
     };
-    for line in module.assembly() {
-        printer.line(line);
-    }
     for (_, global) in module.globals() {
         printer
             .global(global)

@@ -83,15 +83,10 @@ impl Builder<'_, '_> {
             ));
         }
         self.dag.frame.is_interrupt_handler = is_handler;
-        let is_unknown =
-            |key: &&str| header.attribute(key).is_some() && !(is_handler && *key == "interrupt");
-        match ["prefix", "prologue", "interrupt", "naked"]
-            .into_iter()
-            .find(is_unknown)
-        {
-            Some(extra) => Err(Fault::unsupported(format!("`{extra}` on a function"))),
-            None => Ok(()),
+        if !is_handler && header.attribute("interrupt").is_some() {
+            return Err(Fault::unsupported("`interrupt` on a function"));
         }
+        self.info.check_function_demands()
     }
 
     /// An argument that arrives whole in a virtual register needs no second one for other blocks.

@@ -122,6 +122,8 @@ impl<'a> Builder<'_, 'a> {
         let header = self.info.header;
         let is_allowed = call.tail == TailKind::Tail
             && self.dag.context.optimize
+            && self.dag.frame.guard.is_none()
+            && !self.dag.frame.is_reentered
             && header.attribute("disable-tail-calls") != Some("true");
         if !is_allowed {
             return Tail::Never;
@@ -159,11 +161,25 @@ impl<'a> Builder<'_, 'a> {
 }
 
 /// The callee's header, if it has the call's type. Attributes may be written there or at the call.
-fn declaration<'a>(context: Context<'a>, call: &ir::Call) -> Option<&'a ir::Function> {
+pub(super) fn declaration<'a>(context: Context<'a>, call: &ir::Call) -> Option<&'a ir::Function> {
     let GlobalKind::Function(id) = context.module.global(call.direct_callee()?).kind else {
         return None;
     };
     Some(context.module.function(id)).filter(|declared| declared.ty == call.ty)
+}
+
+pub(super) fn returns_twice(context: Context<'_>, call: &ir::Call) -> bool {
+    let callee = call
+        .direct_callee()
+        .map(|id| &context.module.global(id).kind);
+    let is_marked = |id| {
+        context
+            .module
+            .function(id)
+            .attribute("returns_twice")
+            .is_some()
+    };
+    call.returns_twice || matches!(callee, Some(&GlobalKind::Function(id)) if is_marked(id))
 }
 
 /// Without its `llvm.`.

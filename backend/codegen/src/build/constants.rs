@@ -39,6 +39,9 @@ impl Builder<'_, '_> {
                 return Ok(types.map(|ty| self.dag.zero(ty)).collect());
             }
             ConstantKind::Expr(expression) => return self.expression(expression, &constant.ty),
+            ConstantKind::Opaque(opcode) => {
+                return Err(Fault::unsupported(format!("`{opcode}` in a constant")));
+            }
             ConstantKind::Bytes(bytes) => {
                 let byte = |byte: &u8| self.dag.int(Int::new(8, (*byte).into()));
                 bytes.iter().map(byte).collect()

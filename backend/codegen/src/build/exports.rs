@@ -2,18 +2,22 @@
 
 use dagdbg_ir::{BlockId, Body, InstructionKind, Operand};
 
-use super::loops;
+use super::{loops, protector};
 use crate::context::Context;
 
 /// By value.
-pub(super) fn find_exports(context: Context<'_>, body: &Body) -> Vec<bool> {
+pub(super) fn find_exports(context: Context<'_>, body: &Body, is_guarded: bool) -> Vec<bool> {
     let mut is_exported = vec![false; body.value_count()];
-    // An instruction that needs a loop cuts its block in two. This counts the cuts before a value.
+    // A loop or the stack protector's check cuts a block in two. This counts the cuts before a value.
     let mut cuts_before = vec![0u32; body.value_count()];
     for (block, contents) in body.blocks().filter(|(_, block)| block.reachable) {
         let mut cuts = 0;
-        for instruction in &contents.instructions {
-            cuts += u32::from(loops::is_needed(context, body, instruction));
+        let exit = is_guarded
+            .then(|| protector::exit(&contents.instructions))
+            .flatten();
+        for (position, instruction) in contents.instructions.iter().enumerate() {
+            cuts +=
+                u32::from(exit == Some(position) || loops::is_needed(context, body, instruction));
             let is_read_elsewhere = match &instruction.kind {
                 InstructionKind::Phi { .. } => true,
                 InstructionKind::Switch { cases, .. } => cases.len() > 1,

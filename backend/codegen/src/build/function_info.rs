@@ -7,12 +7,12 @@ use dagdbg_trace::{BlockNumber, IrLine, Name, ValueType};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::call::intrinsic_name;
+use super::call::{intrinsic_name, returns_twice};
 use super::exports::find_exports;
 use super::live_out::LiveOut;
 use super::phis::PhiTable;
 use super::types::member_types;
-use super::{Job, Work};
+use super::{Job, Work, protector};
 use crate::calls::Incoming;
 use crate::context::Context;
 use crate::fault::{Fault, Result};
@@ -66,13 +66,14 @@ impl<'a> FunctionInfo<'a> {
             .zip(&header.parameters)
             .find(has_sret)
             .map(|(id, _)| id);
+        let is_guarded = protector::is_needed(context, header, body);
         let mut info = Self {
             context,
             header,
             body,
             blocks: Vec::new(),
             ir_blocks: Vec::new(),
-            is_exported: find_exports(context, body),
+            is_exported: find_exports(context, body, is_guarded),
             registers: FxHashMap::default(),
             stack_objects: FxHashMap::default(),
             phis: PhiTable::new(body),
@@ -93,10 +94,27 @@ impl<'a> FunctionInfo<'a> {
                     .is_some_and(|id| !info.stack_objects.contains_key(&id))
         };
         function.frame.has_variable_size = info.instructions().any(is_dynamic_alloca);
-        if function.frame.has_variable_size || info.calls_intrinsic("frameaddress") {
+        if function.frame.has_variable_size || info.asks_for_frame_pointer() {
             function.frame.pointer = context.target.hooks.frame_pointer();
         }
+        function.frame.is_reentered = info.has_call(|call| returns_twice(context, call));
+        let word = context.target.pointer_bytes();
+        let guard = is_guarded.then(|| {
+            function
+                .frame
+                .new_local("StackGuardSlot".into(), word, word)
+        });
+        function.frame.guard = guard;
         info
+    }
+
+    fn asks_for_frame_pointer(&self) -> bool {
+        let is_asked = match self.header.attribute("frame-pointer") {
+            None | Some("none") => false,
+            Some("non-leaf") => self.has_call(|call| intrinsic_name(self.context, call).is_none()),
+            Some(_) => true,
+        };
+        is_asked || self.calls_intrinsic("frameaddress")
     }
 
     /// Those of the blocks that can be reached.
@@ -107,7 +125,7 @@ impl<'a> FunctionInfo<'a> {
 
     pub(super) fn has_call(&self, test: impl Fn(&Call) -> bool) -> bool {
         let mut instructions = self.instructions();
-        instructions.any(|it| matches!(&it.kind, InstructionKind::Call(call) if test(call)))
+        instructions.any(|it| matches!(&it.kind, InstructionKind::Call(call) | InstructionKind::Invoke { call, .. } if test(call)))
     }
 
     pub(super) fn calls_intrinsic(&self, stem: &str) -> bool {

@@ -127,7 +127,7 @@ impl<'a> Builder<'_, 'a> {
                 "the result is what the loop left in its variables",
             )
         })?;
-        self.instructions_from(state.position + 1)
+        self.instructions_from(state.position + 1, self.dag.frame.guard)
     }
 
     fn slot(&mut self, state: &Loop, variable: Variable) -> Region {

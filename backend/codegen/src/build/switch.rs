@@ -116,7 +116,9 @@ impl Builder<'_, '_> {
         }
         let value = self.value_of(&search.value)?;
         let ranges = &search.ranges;
-        if let Some(entries) = search.table(self.dag.context.target.min_jump_table_entries) {
+        let may_have_table = self.info.header.attribute("no-jump-tables") != Some("true");
+        let min_entries = self.dag.context.target.min_jump_table_entries;
+        if let Some(entries) = search.table(min_entries.filter(|_| may_have_table)) {
             self.check_range(value, &search, entries)?;
         } else if ranges.len() <= MAX_IN_A_ROW {
             let matches = self.is_in_range(value, &ranges[0]);

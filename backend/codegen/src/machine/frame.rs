@@ -19,6 +19,10 @@ pub(crate) struct Frame {
     pub(crate) has_variable_size: bool,
     /// What it interrupts expects no register to change.
     pub(crate) is_interrupt_handler: bool,
+    /// It calls something like `setjmp`, after which old contents of the frame are read again.
+    pub(crate) is_reentered: bool,
+    /// The stack protector's word, which goes above all other locals.
+    pub(crate) guard: Option<FrameIndex>,
     pub(crate) first_vararg: Option<FrameIndex>,
     /// How much of the top of the frame holds the variadic arguments that came in registers.
     pub(crate) vararg_bytes: u64,
@@ -108,9 +112,9 @@ impl Frame {
     /// Places the locals from `start` on, and returns where they end. Small ones come first, where
     /// an instruction's offset can reach them.
     pub(crate) fn place_locals(&mut self, start: u64) -> u64 {
-        let mut locals: Vec<_> = self.locals.iter_mut().collect();
-        locals.sort_by_key(|object| object.size);
-        locals.into_iter().fold(start, |end, object| {
+        let mut locals: Vec<_> = (0..).map(FrameIndex).zip(&mut self.locals).collect();
+        locals.sort_by_key(|(index, object)| (Some(*index) == self.guard, object.size));
+        locals.into_iter().fold(start, |end, (_, object)| {
             let offset = end.checked_next_multiple_of(object.align).unwrap_or(end);
             object.offset = Some(offset.cast_signed());
             offset.saturating_add(object.size)

@@ -96,7 +96,13 @@ fn registers_to_save(function: &MachineFunction<'_>) -> Vec<PhysReg> {
             is_written[target.registers[register].whole.index()] = true;
         }
     }
-    let changes = |it: &PhysReg| is_written[it.index()] || function.frame.pointer == Some(*it);
+    // A debugger that follows the frame pointers expects each frame to hold its return address.
+    if let Some(pointer) = function.frame.pointer {
+        for register in [pointer].into_iter().chain(target.hooks.link_register()) {
+            is_written[register.index()] = true;
+        }
+    }
+    let changes = |it: &PhysReg| is_written[it.index()];
     let mut saved: Vec<_> = target
         .abi
         .callee_saved

@@ -1,8 +1,9 @@
 //! What is likely to be a mistake in a description that loads.
 
 mod coverage;
-mod flags;
 mod shadowing;
+
+use std::fmt;
 
 use dagdbg_trace::{Location, ValueType};
 use rustc_hash::FxHashSet;
@@ -20,13 +21,17 @@ pub struct TargetWarning {
     pub message: String,
 }
 
+impl fmt::Display for TargetWarning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: warning: {}", self.location, self.message)
+    }
+}
+
 impl Target {
-    /// The patterns that can never win, the legal operations that no pattern covers, and the
-    /// branches, calls and returns that lack a flag, by line.
+    /// The patterns that can never win, and the legal operations that no pattern covers, by line.
     pub fn warnings(&self) -> Vec<TargetWarning> {
         let mut warnings = shadowing::warnings(self);
         warnings.extend(coverage::warnings(self));
-        warnings.extend(flags::warnings(self));
         warnings.sort_by_cached_key(|it| {
             (
                 it.location.file.clone(),

@@ -3,67 +3,79 @@
 //! LLVM compiles them. We read descriptions at run time, so we interpret the subset that such code
 //! is usually written in.
 
+mod number;
+
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use std::vec::IntoIter;
 
-/// A function of one number, `Imm`.
+use number::{Kind, Number};
+
+/// A function of one number, `Imm`, which is an `int64_t`.
 #[derive(Clone, Debug)]
 pub(crate) enum Expression {
     Imm,
-    Number(i64),
+    Number(Number),
     /// The second operand is a call's `<N>`, or else unused.
     Apply(Operation, Box<[Expression; 2]>),
 }
 
-type Operation = fn(i64, i64) -> i64;
+type Operation = fn(Number, Number) -> Number;
 
 /// Bounds the depth of the tree, which is walked recursively.
 const MAX_TOKENS: usize = 256;
 
 /// From the loosest binding to the tightest.
 const BINARY: [&[(&str, Operation)]; 10] = [
-    &[("||", |a, b| i64::from(a != 0 || b != 0))],
-    &[("&&", |a, b| i64::from(a != 0 && b != 0))],
-    &[("|", |a, b| a | b)],
-    &[("^", |a, b| a ^ b)],
-    &[("&", |a, b| a & b)],
+    &[("||", |a, b| (a.is_true() || b.is_true()).into())],
+    &[("&&", |a, b| (a.is_true() && b.is_true()).into())],
+    &[("|", |a, b| a.combine(b, |a, b| a | b))],
+    &[("^", |a, b| a.combine(b, |a, b| a ^ b))],
+    &[("&", |a, b| a.combine(b, |a, b| a & b))],
     &[
-        ("==", |a, b| i64::from(a == b)),
-        ("!=", |a, b| i64::from(a != b)),
+        ("==", |a, b| a.compare(b).is_eq().into()),
+        ("!=", |a, b| a.compare(b).is_ne().into()),
     ],
     &[
-        ("<", |a, b| i64::from(a < b)),
-        ("<=", |a, b| i64::from(a <= b)),
-        (">", |a, b| i64::from(a > b)),
-        (">=", |a, b| i64::from(a >= b)),
+        ("<", |a, b| a.compare(b).is_lt().into()),
+        ("<=", |a, b| a.compare(b).is_le().into()),
+        (">", |a, b| a.compare(b).is_gt().into()),
+        (">=", |a, b| a.compare(b).is_ge().into()),
     ],
     &[
-        ("<<", |a, b| a.wrapping_shl(b as u32)),
-        (">>", |a, b| a.wrapping_shr(b as u32)),
+        ("<<", |a, b| a.map(|a| a.wrapping_shl(b.bits() as u32))),
+        (">>", |a, b| a.map(|a| a.wrapping_shr(b.bits() as u32))),
     ],
-    &[("+", i64::wrapping_add), ("-", i64::wrapping_sub)],
-    &[("*", i64::wrapping_mul)],
+    &[
+        ("+", |a, b| a.combine(b, i128::wrapping_add)),
+        ("-", |a, b| a.combine(b, i128::wrapping_sub)),
+    ],
+    &[("*", |a, b| a.combine(b, i128::wrapping_mul))],
 ];
 
 const UNARY: [(&str, Operation); 5] = [
-    ("-", |a, _| a.wrapping_neg()),
-    ("~", |a, _| !a),
-    ("!", |a, _| i64::from(a == 0)),
-    ("isPowerOf2_64", |a, _| i64::from(a.count_ones() == 1)),
-    ("Log2_64", |a, _| 63 - i64::from(a.leading_zeros())),
+    ("-", |a, _| a.map(|a| -a)),
+    ("~", |a, _| a.map(|a| !a)),
+    ("!", |a, _| (!a.is_true()).into()),
+    ("isPowerOf2_64", |a, _| (a.bits().count_ones() == 1).into()),
+    ("Log2_64", |a, _| {
+        Number::new(63 - i128::from(a.bits().leading_zeros()), Kind::Unsigned)
+    }),
 ];
 
 const WITH_WIDTH: [(&str, Operation); 3] = [
-    ("isInt", |a, width| i64::from(sign_extend(a, width) == a)),
+    ("isInt", |a, width| {
+        (sign_extend(a, width).bits() == a.bits()).into()
+    }),
     ("isUInt", |a, width| {
-        i64::from(a.cast_unsigned().unbounded_shr(width as u32) == 0)
+        (a.bits().cast_unsigned().unbounded_shr(width.bits() as u32) == 0).into()
     }),
     ("SignExtend64", sign_extend),
 ];
 
-fn sign_extend(value: i64, width: i64) -> i64 {
-    value << (64 - width) >> (64 - width)
+fn sign_extend(value: Number, width: Number) -> Number {
+    let unused = 64 - width.bits();
+    (value.bits() << unused >> unused).into()
 }
 
 fn find(table: &[(&str, Operation)], token: &str) -> Option<Operation> {
@@ -101,7 +113,10 @@ impl Expression {
         let [function, "<", width, ">", "(", "Imm", ")"] = split_tokens(bare_code)[..] else {
             return None;
         };
-        let count = 1_i128 << number(width).ok().filter(|width| (1..64).contains(width))?;
+        let count = 1_i128
+            << Number::parse(width)
+                .map(Number::bits)
+                .filter(|width| (1..64).contains(width))?;
         match function {
             "isInt" => Some(-count / 2..=count / 2 - 1),
             "isUInt" => Some(0..=count - 1),
@@ -110,11 +125,15 @@ impl Expression {
     }
 
     pub(crate) fn evaluate(&self, imm: i64) -> i64 {
+        self.value(imm).bits()
+    }
+
+    fn value(&self, imm: i64) -> Number {
         match self {
-            Self::Imm => imm,
+            Self::Imm => imm.into(),
             Self::Number(value) => *value,
             Self::Apply(operation, operands) => {
-                operation(operands[0].evaluate(imm), operands[1].evaluate(imm))
+                operation(operands[0].value(imm), operands[1].value(imm))
             }
         }
     }
@@ -172,11 +191,7 @@ impl<'a> Parser<'a> {
     fn unary(&mut self) -> Result<Expression, String> {
         let token = self.next()?;
         if let Some(operation) = find(&UNARY, token) {
-            return Ok(Expression::apply(
-                operation,
-                self.unary()?,
-                Expression::Number(0),
-            ));
+            return Ok(Expression::apply(operation, self.unary()?, Expression::Imm));
         }
         if let Some(operation) = find(&WITH_WIDTH, token) {
             let width = self.width()?;
@@ -196,21 +211,16 @@ impl<'a> Parser<'a> {
         self.expect("<")?;
         let width = number(self.next()?)?;
         self.expect(">")?;
-        match width {
+        match width.bits() {
             1..=64 => Ok(Expression::Number(width)),
-            _ => Err(format!("the width {width} is not from 1 to 64")),
+            width => Err(format!("the width {width} is not from 1 to 64")),
         }
     }
 }
 
-fn number(token: &str) -> Result<i64, String> {
-    let digits = token.trim_end_matches(['u', 'U', 'l', 'L']);
-    let value = match digits.strip_prefix("0x") {
-        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16),
-        None => digits.parse(),
-    };
-    let unknown = |_| format!("`{token}` is not a number, `Imm` or a known function");
-    value.map(u64::cast_signed).map_err(unknown)
+fn number(token: &str) -> Result<Number, String> {
+    let unknown = || format!("`{token}` is not a number, `Imm` or a known function");
+    Number::parse(token).ok_or_else(unknown)
 }
 
 #[cfg(test)]
@@ -244,6 +254,27 @@ mod tests {
         assert_eq!(evaluate("Imm - 1 - 1", 5), 3);
         assert_eq!(evaluate("Imm > 0 && Imm <= 4 || !Imm", 0), 1);
         assert_eq!(evaluate("Log2_64(Imm) + SignExtend64<4>(0xfULL)", 8), 2);
+    }
+
+    /// The values are those that clang computes for the same code.
+    #[test]
+    fn literals_have_the_base_and_the_type_that_c_gives_them() {
+        for (code, imm, expected) in [
+            ("010 + 0b11 + 0X1f", 0, 42),
+            ("Imm < 32ULL", -5, 0),
+            ("Imm < 32U", -5, 1),
+            ("Imm & ~0xfU", -1, 0xffff_fff0),
+            ("-0x80000000", 0, 0x8000_0000),
+            ("-2147483648", 0, -0x8000_0000),
+            ("1 << 31", 0, -0x8000_0000),
+            ("(Imm + 0ULL) >> 60", -1, 15),
+            ("Imm >> 60ULL", -1, -1),
+            ("Imm < 0x8000000000000000", -1, 0),
+            ("Log2_64(Imm) - 1 < 5", 1, 0),
+        ] {
+            assert_eq!(evaluate(code, imm), expected, "{code}");
+        }
+        assert!(Expression::parse("09").is_err() && Expression::parse("1uu").is_err());
     }
 
     #[test]

@@ -143,6 +143,12 @@ impl<'r> Def<'r> {
     pub(super) fn value_type(self) -> Loaded<ValueType> {
         match self.count("Size")? {
             0 => Ok(ValueType::Chain),
+            // Any other would be taken for the integer of its size, and share its patterns.
+            bits if self.name() != format!("i{bits}") => Err(self.error(format!(
+                "`{}` is not an integer type, and registers can hold no other kind; \
+                 for another name of i{bits}, use `defvar`",
+                self.name()
+            ))),
             bits if bits.is_power_of_two() && bits <= 128 => Ok(ValueType::Integer(bits)),
             _ => Err(self.error("a type's size must be a power of two, up to 128")),
         }

@@ -7,12 +7,13 @@ use dagdbg_trace::{BlockNumber, InstructionId, NodeId, ValueType};
 
 use super::fields::{Def, Loaded};
 use super::nodes::Nodes;
-use super::{ClassId, InstructionSet, MachineOpcode, PhysReg, Registers};
+use super::{ClassId, InstructionSet, MachineOpcode, PhysReg, Registers, Target};
 use crate::dag::{Dag, Opcode, Value};
 use crate::fault::Result;
 use crate::int::Int;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
+use crate::variant::{Request, Variant};
 
 pub(crate) trait Hooks: Send + Sync {
     /// Lowers an operation whose action is `Custom`. `None` leaves it as it is.
@@ -21,6 +22,11 @@ pub(crate) trait Hooks: Send + Sync {
     /// The same for an operation on a type that is not legal, as LLVM's `ReplaceNodeResults`.
     fn lower_illegal_result(&self, _: &mut Dag<'_>, _: NodeId) -> Option<Lowered> {
         None
+    }
+
+    /// The ABI that a function asks for. `architecture` is the start of the IR's triple, if it has one.
+    fn variant(&self, _: &Request<'_>, _architecture: &str, _: &Target) -> Variant {
+        Variant::default()
     }
 
     /// Whether a value of this illegal type is cheaper to extend with its sign than with zeros.

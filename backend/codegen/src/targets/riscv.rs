@@ -2,6 +2,7 @@
 
 mod frame;
 mod lowering;
+mod variant;
 
 use std::ops::RangeInclusive;
 
@@ -13,7 +14,8 @@ use crate::fault::{Fault, Result};
 use crate::int::Int;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
-use crate::target::{ClassId, Hooks, Lookup, Lowered, MachineOpcode, PhysReg};
+use crate::target::{ClassId, Hooks, Lookup, Lowered, MachineOpcode, PhysReg, Target};
+use crate::variant::{Request, Variant};
 
 pub(super) struct RiscV {
     /// The width of a register.
@@ -130,6 +132,16 @@ impl Hooks for RiscV {
         self.lower_word_operation(dag, node)
     }
 
+    /// The flags and features of another architecture's IR mean nothing here.
+    fn variant(&self, request: &Request<'_>, architecture: &str, target: &Target) -> Variant {
+        match (architecture, self.xlen) {
+            ("", _) | ("riscv32" | "myriscvx32", 32) | ("riscv64", 64) => {
+                variant::read(request, target)
+            }
+            _ => Variant::default(),
+        }
+    }
+
     fn prefers_sign_extension(&self, ty: ValueType) -> bool {
         self.xlen == 64 && ty == ValueType::Integer(32)
     }
@@ -241,7 +253,10 @@ impl Hooks for RiscV {
 
     fn reach_frame(&self, frame: &FrameLayout, offset: i64) -> (Vec<Instruction>, PhysReg, i64) {
         match frame.pointer {
-            Some(pointer) => self.reach(pointer, offset.wrapping_sub(frame.size())),
+            Some(pointer) => self.reach(
+                pointer,
+                offset.wrapping_sub(frame.size() - frame.vararg_bytes.cast_signed()),
+            ),
             None => self.reach(self.stack_pointer, offset),
         }
     }

@@ -9,6 +9,16 @@ use crate::error::Result;
 use crate::text::Kind;
 use crate::{Attributes, CallingConvention, Type, limits};
 
+const SPECIAL_PLACES: [&str; 7] = [
+    "nest",
+    "inalloca",
+    "preallocated",
+    "alignstack",
+    "swiftself",
+    "swiftasync",
+    "swifterror",
+];
+
 impl Parser<'_> {
     pub(super) fn calling_convention(&mut self) -> Result<CallingConvention> {
         let word = self.word();
@@ -80,7 +90,6 @@ impl Parser<'_> {
             "zeroext" => attributes.zeroext = true,
             "signext" => attributes.signext = true,
             "inreg" => attributes.inreg = true,
-            "nest" => attributes.nest = true,
             "returned" => attributes.returned = true,
             "sret" => attributes.sret = true,
             "byval" => attributes.byval = Some(self.byval_type(pointee)?),
@@ -89,7 +98,10 @@ impl Parser<'_> {
                 attributes.align = Some(self.parenthesized(Self::alignment)?)
             }
             "align" => attributes.align = Some(self.alignment()?),
-            _ => {}
+            word => {
+                let special = SPECIAL_PLACES.into_iter().find(|known| *known == word);
+                attributes.special_place = attributes.special_place.or(special);
+            }
         }
         if attributes.zeroext && attributes.signext {
             return Err(self.error(token.span, "a value cannot be both `zeroext` and `signext`"));

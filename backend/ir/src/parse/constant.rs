@@ -100,6 +100,15 @@ impl Parser<'_> {
         Ok(ConstantKind::Global(id))
     }
 
+    /// A global's address, with the type that it has.
+    pub(super) fn global(&mut self) -> Result<Constant> {
+        let id = self.global_id()?;
+        Ok(Constant {
+            ty: self.module.global(id).pointer_type.clone(),
+            kind: ConstantKind::Global(id),
+        })
+    }
+
     fn global_id(&mut self) -> Result<GlobalId> {
         let token = self.expect(Kind::Global)?;
         let name = self.name_of(token)?;
@@ -109,6 +118,9 @@ impl Parser<'_> {
 
     fn keyword_constant(&mut self, ty: &Type) -> Result<ConstantKind> {
         let start = self.token.span;
+        if self.at_opaque_expression() {
+            return self.skip_expression().map(ConstantKind::Opaque);
+        }
         if self.at_expression() {
             let constant = self.expression()?;
             self.check(start, expect_type(ty, &constant.ty))?;

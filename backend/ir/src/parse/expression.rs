@@ -12,28 +12,38 @@ use crate::{
 
 type Typed = (ConstantExpr, Type);
 
+/// No backend here implements these, so their operands are only skipped.
+const OPAQUE: [&str; 7] = [
+    "fneg",
+    "extractelement",
+    "insertelement",
+    "shufflevector",
+    "extractvalue",
+    "insertvalue",
+    "ptrauth",
+];
+
 impl Parser<'_> {
     pub(super) fn at_expression(&self) -> bool {
         let word = self.word();
         CastOp::from_keyword(word).is_some()
             || BinaryOp::from_keyword(word).is_some()
-            || matches!(
-                word,
-                "getelementptr"
-                    | "icmp"
-                    | "fcmp"
-                    | "select"
-                    | "fneg"
-                    | "extractelement"
-                    | "insertelement"
-                    | "shufflevector"
-                    | "extractvalue"
-                    | "insertvalue"
-                    | "ptrauth"
-            )
+            || matches!(word, "getelementptr" | "icmp" | "fcmp" | "select")
+            || self.at_opaque_expression()
     }
 
-    /// An expression, whose type follows from its operands.
+    pub(super) fn at_opaque_expression(&self) -> bool {
+        OPAQUE.contains(&self.word())
+    }
+
+    /// Returns its opcode.
+    pub(super) fn skip_expression(&mut self) -> Result<&'static str> {
+        let find = |word: &str| OPAQUE.into_iter().find(|known| *known == word);
+        let opcode = self.expect_keyword(find, "an expression")?;
+        self.skip_parentheses().map(|()| opcode)
+    }
+
+    /// An expression that is not opaque, whose type follows from its operands.
     pub(super) fn expression(&mut self) -> Result<Constant> {
         let token = self.advance();
         let opcode = self.spelling(token);
@@ -46,11 +56,7 @@ impl Parser<'_> {
                 "getelementptr" => self.address_expression()?,
                 "icmp" => self.icmp_expression()?,
                 "fcmp" => self.fcmp_expression()?,
-                "select" => self.parenthesized(Self::select_expression)?,
-                _ => {
-                    let message = format!("`{opcode}` is not supported in a constant");
-                    return Err(self.error(token.span, message));
-                }
+                _ => self.parenthesized(Self::select_expression)?,
             }
         };
         Ok(Constant {

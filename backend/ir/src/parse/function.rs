@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Parser;
 use super::outline::Item;
@@ -14,9 +14,6 @@ use crate::verify::passing;
 use crate::{
     Function, FunctionId, FunctionType, Global, GlobalId, GlobalKind, Name, Parameter, Type,
 };
-
-/// The attribute groups, by their spelling: `#0`.
-pub(super) type AttributeGroups<'a> = FxHashMap<&'a str, Arc<AttributeGroup>>;
 
 impl Parser<'_> {
     /// Reads up to the end of the parameters and the address space.
@@ -99,12 +96,11 @@ impl Parser<'_> {
     pub(super) fn function_tail(
         &mut self,
         item: &Item,
-        groups: &AttributeGroups,
         global: &mut Global,
         function: &mut Function,
     ) -> Result<()> {
         let is_definition = self.spelling(item.first) == "define";
-        self.function_properties(is_definition, groups, global, function)?;
+        self.function_properties(is_definition, global, function)?;
         if is_definition {
             function.body_start = Some(self.token);
             self.skip_body(item)?;
@@ -119,7 +115,6 @@ impl Parser<'_> {
     fn function_properties(
         &mut self,
         is_definition: bool,
-        groups: &AttributeGroups,
         global: &mut Global,
         function: &mut Function,
     ) -> Result<()> {
@@ -136,7 +131,7 @@ impl Parser<'_> {
                     let group = self.advance();
                     function
                         .attributes
-                        .extend(groups.get(self.spelling(group)).cloned());
+                        .extend(self.module.groups.get(self.spelling(group)).cloned());
                 }
                 (_, key @ ("personality" | "prefix" | "prologue")) => {
                     self.advance();

@@ -9,6 +9,13 @@ use crate::text::{Kind, Span, Token};
 
 const EXPECTED_ITEM: &str = "a function, a global or another top-level item";
 
+#[derive(Default)]
+pub(super) struct Outline {
+    pub(super) items: Vec<Item>,
+    /// The names of the metadata definitions, such as `!7`.
+    pub(super) metadata: Vec<Token>,
+}
+
 pub(super) struct Item {
     pub(super) kind: ItemKind,
     pub(super) first: Token,
@@ -38,19 +45,22 @@ impl Item {
     }
 }
 
-pub(super) fn outline(module: &Module) -> Result<Vec<Item>> {
+pub(super) fn outline(module: &Module) -> Result<Outline> {
     let mut parser = Parser::new(module, Span::new(0..module.text.len()), 1);
-    let mut items = Vec::new();
+    let mut outline = Outline::default();
     while !parser.at(Kind::End) {
         if let Some(kind) = parser.item_kind() {
-            items.push(parser.skip_item(kind)?);
+            outline.items.push(parser.skip_item(kind)?);
         } else if parser.at_dropped_item() {
+            outline
+                .metadata
+                .extend(parser.at(Kind::Metadata).then_some(parser.token));
             parser.skip_dropped_item()?;
         } else {
             return Err(parser.unexpected(EXPECTED_ITEM));
         }
     }
-    Ok(items)
+    Ok(outline)
 }
 
 impl Parser<'_> {

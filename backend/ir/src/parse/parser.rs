@@ -1,7 +1,6 @@
 //! A position in the tokens, and the small steps that every part of the grammar takes.
 
 use std::borrow::Cow;
-use std::str::FromStr;
 
 use crate::error::{Result, excerpt};
 use crate::text::{Kind, Lexer, Span, Token, count_newlines, group_end, unescape};
@@ -209,10 +208,15 @@ impl<'m> Parser<'m> {
         self.token = self.lexer.next_token();
     }
 
-    pub(super) fn number<T: FromStr>(&mut self) -> Result<T> {
+    pub(super) fn number<T: TryFrom<i128>>(&mut self) -> Result<T> {
         let token = self.expect(Kind::Integer)?;
-        let parsed = self.spelling(token).parse();
-        parsed.map_err(|_| self.error(token.span, "this number is out of range"))
+        let spelling = self.spelling(token);
+        let value = match spelling.strip_prefix("u0x") {
+            Some(digits) => i128::from_str_radix(digits, 16),
+            None => spelling.parse(),
+        };
+        let parsed = value.ok().and_then(|value| value.try_into().ok());
+        parsed.ok_or_else(|| self.error(token.span, "this number is out of range"))
     }
 
     pub(super) fn string(&mut self) -> Result<Cow<'m, str>> {

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::function::AttributeGroups;
-use super::outline::{Item, ItemKind, outline};
-use super::{Parser, intrinsics, named_types};
+use super::outline::{Item, ItemKind, Outline, outline};
+use super::{Parser, intrinsics, module_flags, named_types};
 use crate::error::Result;
 use crate::text::{Kind, Span, Token, find_tokens};
 use crate::{GlobalId, GlobalKind, Module, limits, verify};
@@ -20,7 +19,7 @@ pub(crate) fn module(text: Arc<str>) -> Result<Module> {
         text: text.clone(),
         ..Module::default()
     };
-    let items = outline(&module)?;
+    let Outline { items, metadata } = outline(&module)?;
     let of_kind = |kind| items.iter().filter(move |item| item.kind == kind);
     let undeclared = intrinsics::find_undeclared(&text, &items);
     module.typed_pointers = undeclared.is_empty() && !shows_opaque_pointers(&text);
@@ -32,12 +31,14 @@ pub(crate) fn module(text: Arc<str>) -> Result<Module> {
         item.parser(&module).comdat()?;
     }
     named_types::define_types(&mut module, of_kind(ItemKind::Type))?;
-    let mut groups = AttributeGroups::default();
+    module.flags = module_flags::read(&module, &metadata);
     for item in of_kind(ItemKind::Attributes) {
         let (name, group) = item.parser(&module).attribute_group()?;
-        groups.insert(&text[name.range()], Arc::new(group));
+        module
+            .groups
+            .insert(text[name.range()].into(), Arc::new(group));
     }
-    read_globals(&mut module, &items, &groups)?;
+    read_globals(&mut module, &items)?;
     note_taken_labels(&mut module)?;
     intrinsics::declare(&mut module, &undeclared);
     Ok(module)
@@ -110,7 +111,7 @@ struct Head<'a> {
     last: Token,
 }
 
-fn read_globals(module: &mut Module, items: &[Item], groups: &AttributeGroups) -> Result<()> {
+fn read_globals(module: &mut Module, items: &[Item]) -> Result<()> {
     let globals = items
         .iter()
         .filter(|item| matches!(item.kind, ItemKind::Data | ItemKind::Function));
@@ -119,7 +120,7 @@ fn read_globals(module: &mut Module, items: &[Item], groups: &AttributeGroups) -
         .collect::<Result<_>>()?;
     let mut unfolded_bytes = 0;
     for head in &heads {
-        read_tail(module, head, groups, &mut unfolded_bytes)?;
+        read_tail(module, head, &mut unfolded_bytes)?;
     }
     if let Some(id) = verify::find_alias_cycle(module) {
         let message = format!(
@@ -156,19 +157,14 @@ fn read_head<'a>(module: &mut Module, item: &'a Item) -> Result<Head<'a>> {
 }
 
 /// Works on copies, because the tail's constants may refer to the global itself.
-fn read_tail(
-    module: &mut Module,
-    head: &Head,
-    groups: &AttributeGroups,
-    unfolded_bytes: &mut usize,
-) -> Result<()> {
+fn read_tail(module: &mut Module, head: &Head, unfolded_bytes: &mut usize) -> Result<()> {
     let mut parser = Parser::new(module, head.last.span.to(head.item.span), head.last.line);
     parser.unfolded_bytes = *unfolded_bytes;
     parser.advance();
     let mut global = module.global(head.id).clone();
     if let GlobalKind::Function(id) = global.kind {
         let mut function = module.function(id).clone();
-        parser.function_tail(head.item, groups, &mut global, &mut function)?;
+        parser.function_tail(head.item, &mut global, &mut function)?;
         *unfolded_bytes = parser.unfolded_bytes;
         module.functions[id.index()] = function;
     } else {

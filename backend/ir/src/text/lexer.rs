@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use logos::Logos;
 
-use super::Span;
+use super::scan::rest_of_string;
+use super::{Span, count_newlines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Token {
@@ -14,7 +15,7 @@ pub(crate) struct Token {
 }
 
 // Text copied from a web page brings odd spaces and Markdown fences; both count as blank. A
-// string ends on its line, so that a missing quote is reported where it is missing.
+// string ends on its line here, so that a missing quote is reported where it is missing.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\x0c\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
 #[logos(skip(r"(;|```)[^\n]*", allow_greedy = true))]
@@ -22,7 +23,11 @@ pub(crate) struct Token {
 #[logos(subpattern string = r#""[^"\n]*""#)]
 #[logos(subpattern name = r"(?&letter)+|(?&string)")]
 pub(crate) enum Kind {
-    #[regex("(?&letter)+", priority = 0)]
+    /// Unlike a name, it has no dash, so `i32-1` is a type and a number.
+    #[regex(
+        r"[a-zA-Z$._0-9\u{c0}-\u{1fff}\u{3001}-\u{d7ff}\u{10000}-\u{10ffff}]+",
+        priority = 0
+    )]
     Word,
     #[regex("(?&name):")]
     Label,
@@ -135,6 +140,7 @@ impl<'a> Lexer<'a> {
         let kind = loop {
             match self.tokens.next() {
                 Some(Ok(Kind::Newline)) => self.line += 1,
+                Some(Ok(Kind::UnclosedString)) => return self.long_string(),
                 Some(Ok(kind)) => break kind,
                 Some(Err(())) => break Kind::Invalid,
                 None => break Kind::End,
@@ -144,6 +150,24 @@ impl<'a> Lexer<'a> {
             kind,
             span: Span::new(self.tokens.span()),
             line: self.line,
+        }
+    }
+
+    /// Goes on with a string that its line does not close, if a later line does.
+    fn long_string(&mut self) -> Token {
+        let (line, rest) = (self.line, self.tokens.remainder());
+        let kind = match self.tokens.slice().as_bytes()[0] {
+            b'"' => Kind::String,
+            b'c' => Kind::Bytes,
+            _ => Kind::UnclosedString,
+        };
+        let length = rest_of_string(rest.as_bytes()).filter(|_| kind != Kind::UnclosedString);
+        self.line += count_newlines(&rest[..length.unwrap_or(0)]);
+        self.tokens.bump(length.unwrap_or(0));
+        Token {
+            kind: length.map_or(Kind::UnclosedString, |_| kind),
+            span: Span::new(self.tokens.span()),
+            line,
         }
     }
 }

@@ -29,13 +29,29 @@ pub(crate) fn group_end(text: &str, start: usize) -> Option<usize> {
     loop {
         offset += find_any(&bytes[offset..], [open, close, b'"', b';'])? + 1;
         match bytes[offset - 1] {
-            b'"' => offset += memchr2(b'"', b'\n', &bytes[offset..])? + 1,
+            b'"' => {
+                offset += memchr2(b'"', b'\n', &bytes[offset..])? + 1;
+                if bytes[offset - 1] == b'\n' {
+                    offset += rest_of_string(&bytes[offset..]).unwrap_or(0);
+                }
+            }
             b';' => offset += memchr(b'\n', &bytes[offset..])? + 1,
             bracket if bracket == open => depth += 1,
             _ if depth == 1 => return Some(offset),
             _ => depth -= 1,
         }
     }
+}
+
+/// How many bytes are left of a string that has run past the end of its line.
+///
+/// LLVM allows that, but far more often a quote is missing, and the next one opens another string.
+/// So the next quote counts as the end only if what follows it could follow a string.
+pub(super) fn rest_of_string(bytes: &[u8]) -> Option<usize> {
+    let length = memchr(b'"', bytes)? + 1;
+    let next = bytes[length..].iter().find(|byte| !b" \t".contains(byte));
+    next.is_none_or(|byte| b",)]};\r\n".contains(byte))
+        .then_some(length)
 }
 
 /// `memchr` stops at three needles. Testing a chunk without branches lets the compiler vectorize.

@@ -187,7 +187,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// TableGen fills in a `foreach` variable by name, before any field. So within the loop it
+    /// takes the place of a field of that name, even in what a record inherits.
     pub(super) fn own_field(&mut self, name: &str, position: Position) -> Result<Value> {
+        if let Some((_, value)) = self.iterators.iter().rfind(|(other, _)| *other == name) {
+            return Ok(value.clone());
+        }
         let slot = self.field_slot(name, position)?;
         self.force(slot)
     }

@@ -66,11 +66,14 @@ impl<'a> Evaluator<'a> {
         if let Some(&id) = self.instances.get(&key) {
             return Ok(Value::Record(id));
         }
+        // The record is the same everywhere, so no loop around this use has a say in it.
+        let iterators = std::mem::take(&mut self.iterators);
         let id = self.make_record(None, call.position, |this| {
             this.apply_class(call, |_, index, _| {
                 Ok(Variable::Known(key.1[index].clone()))
             })
         })?;
+        self.iterators = iterators;
         self.instances.insert(key, id);
         Ok(Value::Record(id))
     }

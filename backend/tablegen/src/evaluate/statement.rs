@@ -159,7 +159,10 @@ impl<'a> Evaluator<'a> {
         items.iter().try_for_each(|item| {
             self.with_temporary_bindings(|this| {
                 let scope = this.bind_value(here.scope, variable.text, item.clone());
-                this.run_block(body, &here.with_scope(scope))
+                this.iterators.push((variable.text, item.clone()));
+                let outcome = this.run_block(body, &here.with_scope(scope));
+                this.iterators.pop();
+                outcome
             })
         })
     }

@@ -3,15 +3,16 @@
 use dagdbg_trace::ValueType;
 
 use super::constraints::{Choice, Constraint, Direction};
+use crate::context::Context;
 use crate::dag::Dag;
 use crate::fault::{Fault, Result};
-use crate::target::{PhysReg, Target};
+use crate::target::PhysReg;
 
 pub(super) type Homes = Vec<(PhysReg, ValueType)>;
 
 /// All registers here are whole ones.
 pub(super) struct Picker<'a> {
-    target: &'a Target,
+    context: Context<'a>,
     frame_pointer: Option<PhysReg>,
     taken: Vec<PhysReg>,
     /// Those that hold only an input, which an output may overwrite if no other is left.
@@ -25,11 +26,11 @@ impl<'a> Picker<'a> {
         let mentioned = constraints
             .iter()
             .filter_map(|constraint| match constraint.choice {
-                Choice::Register(name) => named(target, name),
+                Choice::Register(name) => target.register_named(name),
                 _ => None,
             });
         Self {
-            target,
+            context: dag.context,
             frame_pointer: dag.frame.pointer,
             taken: mentioned.collect(),
             shareable: Vec::new(),
@@ -41,7 +42,7 @@ impl<'a> Picker<'a> {
         let Choice::Register(name) = constraint.choice else {
             return Ok(None);
         };
-        match named(self.target, name) {
+        match self.context.target.register_named(name) {
             register @ Some(_) if register == self.frame_pointer => Err(unusable(constraint)),
             register => Ok(register),
         }
@@ -49,18 +50,18 @@ impl<'a> Picker<'a> {
 
     /// One register for each part of a value of type `ty`.
     pub(super) fn pick(&mut self, constraint: &Constraint<'_>, ty: ValueType) -> Result<Homes> {
-        let registers = &self.target.registers;
-        let (part, count) = self.target.register_parts(ty);
+        let registers = &self.context.target.registers;
+        let (part, count) = self.context.target.register_parts(ty);
         let class = registers
             .class_for(part)
             .ok_or_else(|| unusable(constraint))?;
         let frame_pointer = self.frame_pointer;
         let members = registers[class].members.iter().copied().filter(|member| {
-            !registers.is_reserved(*member) && Some(registers[*member].whole) != frame_pointer
+            !self.context.is_reserved(*member) && Some(registers[*member].whole) != frame_pointer
         });
         let picked: Vec<_> = match constraint.choice {
             Choice::Register(name) => {
-                let first = named(self.target, name);
+                let first = self.context.target.register_named(name);
                 members
                     .skip_while(|it| Some(registers[*it].whole) != first)
                     .collect()
@@ -92,10 +93,4 @@ pub(super) fn unusable(constraint: &Constraint<'_>) -> Fault {
     Fault::unsupported(format!(
         "the constraint `{text}` for this operand of inline assembly"
     ))
-}
-
-fn named(target: &Target, name: &str) -> Option<PhysReg> {
-    target
-        .registers
-        .named(target.hooks.register_alias(name).unwrap_or(name))
 }

@@ -37,12 +37,14 @@ const RIGHT: &str = "
 
 /// The checker's complaint, if it has one.
 fn verdict(listing: &str) -> Option<String> {
+    let variant = Default::default();
     let target = BuiltinTarget::named("msp430").unwrap().load().unwrap();
     let module = Module::parse("".into()).unwrap();
     let mut function = MachineFunction::new(Context {
         module: &module,
         target: &target,
         features: target.features.switched([]),
+        variant: &variant,
         optimize: true,
         disabled_rules: &[],
         recording: false,

@@ -1,4 +1,5 @@
-//! RISC-V's prologues, epilogues and stack addresses. A frame pointer marks the top of the frame.
+//! RISC-V's prologues, epilogues and stack addresses. A frame pointer marks the top of the saved
+//! registers, so that the return address and the caller's frame pointer are just below it.
 
 use super::{RiscV, fits_immediate};
 use crate::machine::{FrameLayout, Instruction};
@@ -15,7 +16,11 @@ impl RiscV {
                 .imm(offset)
         }));
         if let Some(pointer) = frame.pointer {
-            code.extend(self.add_offset(pointer, self.stack_pointer, near));
+            code.extend(self.add_offset(
+                pointer,
+                self.stack_pointer,
+                near - frame.vararg_bytes.cast_signed(),
+            ));
         }
         code.extend(self.move_stack(-far));
         code
@@ -24,7 +29,11 @@ impl RiscV {
     pub(super) fn close_frame(&self, frame: &FrameLayout) -> Vec<Instruction> {
         let (near, far) = split(frame);
         let mut code = match frame.pointer {
-            Some(pointer) => self.add_offset(self.stack_pointer, pointer, -near),
+            Some(pointer) => self.add_offset(
+                self.stack_pointer,
+                pointer,
+                frame.vararg_bytes.cast_signed() - near,
+            ),
             None => self.move_stack(far),
         };
         code.extend(self.save_slots(frame, near).map(|(register, offset)| {

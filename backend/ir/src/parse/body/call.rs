@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::{BodyParser, Parsed};
 use crate::error::Result;
 use crate::parse::Parser;
@@ -88,8 +90,8 @@ impl<'m> BodyParser<'m> {
         let callee = self.callee(&ty, address_space)?;
         self.input = after_arguments;
 
-        self.skip_call_attributes()?;
-        self.skip_bundles()?;
+        let returns_twice = self.has_call_attribute("returns_twice")?;
+        let bundle = self.first_bundle()?;
         let result = ty.return_type.clone();
         let call = Call {
             tail,
@@ -98,6 +100,8 @@ impl<'m> BodyParser<'m> {
             callee,
             arguments,
             return_attributes,
+            returns_twice,
+            bundle,
         };
         self.check_intrinsic(&call, callee_span)?;
         Ok((Box::new(call), result))
@@ -123,6 +127,8 @@ impl<'m> BodyParser<'m> {
     fn skip_callee(&mut self) -> Result<()> {
         if self.input.word() == "asm" {
             self.input.inline_asm()?;
+        } else if self.input.at_opaque_expression() {
+            self.input.skip_expression()?;
         } else if self.input.at_expression() {
             self.input.expression()?;
         } else {
@@ -143,6 +149,10 @@ impl<'m> BodyParser<'m> {
             let outcome = verify::constraints(self.input.module, &assembly.constraints, ty);
             self.input.check(self.input.previous.span, outcome)?;
             return Ok(Callee::InlineAsm(assembly));
+        }
+        // Since LLVM 15, a function may be called as any type, however pointers are spelled.
+        if self.input.at(Kind::Global) {
+            return Ok(Callee::Operand(Operand::Constant(self.input.global()?)));
         }
         let pointer = self
             .input
@@ -212,12 +222,16 @@ impl<'m> BodyParser<'m> {
         Ok((Argument { value, attributes }, ty))
     }
 
-    fn skip_call_attributes(&mut self) -> Result<()> {
+    /// Reads all the attributes after the arguments.
+    fn has_call_attribute(&mut self, wanted: &str) -> Result<bool> {
+        let mut is_found = false;
         loop {
             // Nothing marks the end of an instruction, so a word may be the next one's opcode.
             let at_attribute = match self.input.token.kind {
                 Kind::AttributeGroup => {
-                    self.input.advance();
+                    let name = self.input.advance();
+                    let group = self.input.module.groups.get(self.input.spelling(name));
+                    is_found |= group.is_some_and(|it| it.iter().any(|(key, _)| key == wanted));
                     continue;
                 }
                 Kind::String => true,
@@ -227,23 +241,24 @@ impl<'m> BodyParser<'m> {
                 _ => false,
             };
             if !at_attribute {
-                return Ok(());
+                return Ok(is_found);
             }
-            self.input.function_attribute()?;
+            is_found |= self.input.function_attribute()?.0 == wanted;
         }
     }
 
-    /// Operand bundles are checked like any other use, and then dropped.
-    fn skip_bundles(&mut self) -> Result<()> {
+    /// Reads all operand bundles. Their operands are checked like any other use, and then dropped.
+    fn first_bundle(&mut self) -> Result<Option<SmolStr>> {
         if !self.input.eat(Kind::LeftBracket) {
-            return Ok(());
+            return Ok(None);
         }
-        self.list(Kind::RightBracket, |parser| {
-            parser.input.expect(Kind::String)?;
+        let tags = self.list(Kind::RightBracket, |parser| {
+            let tag = parser.input.string()?;
             parser.input.expect(Kind::LeftParen)?;
-            parser.list(Kind::RightParen, |parser| parser.argument(None))
+            parser.list(Kind::RightParen, |parser| parser.argument(None))?;
+            Ok(SmolStr::from(tag))
         })?;
-        Ok(())
+        Ok(tags.into_iter().next())
     }
 
     /// Other functions may be called as any type through a `ptr`, but not intrinsics.

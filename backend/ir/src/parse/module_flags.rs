@@ -1,0 +1,60 @@
+//! `!llvm.module.flags`, the only metadata that changes what the code must do.
+
+use rustc_hash::FxHashSet;
+
+use super::Parser;
+use crate::Module;
+use crate::error::Result;
+use crate::text::{Kind, Span, Token};
+
+/// The names and values of the flags that are strings or numbers. `definitions` are the names of
+/// all metadata.
+pub(super) fn read(module: &Module, definitions: &[Token]) -> Vec<(String, String)> {
+    let spelling = |token: &Token| &module.text[token.span.range()];
+    let parser = |name: &Token| {
+        let rest = Span::new(name.span.range().end..module.text.len());
+        Parser::new(module, rest, name.line)
+    };
+    let lists = definitions
+        .iter()
+        .filter(|it| spelling(it) == "!llvm.module.flags");
+    let members = lists.flat_map(|list| parser(list).node_list().unwrap_or_default());
+    let wanted: FxHashSet<_> = members.map(|member| spelling(&member)).collect();
+    let nodes = definitions
+        .iter()
+        .filter(|it| wanted.contains(spelling(it)));
+    nodes.filter_map(|it| parser(it).flag().ok()).collect()
+}
+
+impl Parser<'_> {
+    fn open_node(&mut self) -> Result<()> {
+        self.expect(Kind::Equals)?;
+        self.eat_word("distinct");
+        self.expect(Kind::Metadata)?;
+        self.expect(Kind::LeftBrace).map(drop)
+    }
+
+    /// `= !{!0, !1}`
+    fn node_list(&mut self) -> Result<Vec<Token>> {
+        self.open_node()?;
+        self.list(Kind::RightBrace, |parser| parser.expect(Kind::Metadata))
+    }
+
+    /// `= !{i32 1, !"target-abi", !"lp64d"}`. The first number says how modules are merged.
+    fn flag(&mut self) -> Result<(String, String)> {
+        self.open_node()?;
+        self.flag_field()?;
+        self.expect(Kind::Comma)?;
+        let name = self.flag_field()?;
+        self.expect(Kind::Comma)?;
+        Ok((name, self.flag_field()?))
+    }
+
+    fn flag_field(&mut self) -> Result<String> {
+        if self.eat(Kind::Metadata) {
+            return Ok(self.string()?.into_owned());
+        }
+        self.expect(Kind::Word)?;
+        Ok(self.number::<i128>()?.to_string())
+    }
+}
