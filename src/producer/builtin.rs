@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use dagdbg_codegen::{BuiltinTarget, Compiler, Options, Target};
+use dagdbg_codegen::{Compiler, Options, Target};
 use dagdbg_ir::{Body, FunctionId, Module};
 use dagdbg_trace::{
     Failure, FailureKind, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo,
@@ -258,11 +258,8 @@ fn parse(file: &TextFile) -> Result<Module, Problem> {
 }
 
 fn foreign_note(module: &Module, target: &Target) -> Option<String> {
-    let triple = module.triple().filter(|triple| !triple.is_empty())?;
-    let name = target.name();
-    let is_own = BuiltinTarget::for_triple(triple).is_some_and(|own| own.name == name)
-        || triple.split('-').next() == Some(name);
-    (!is_own).then(|| format!("the IR is for {triple}, not for {name}"))
+    let triple = module.triple().filter(|triple| !target.suits(triple))?;
+    Some(format!("the IR is for {triple}, not for {}", target.name()))
 }
 
 fn exceptions_note(module: &Module) -> Option<String> {

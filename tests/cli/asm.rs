@@ -31,7 +31,12 @@ fn llcs_options_reach_the_backend() {
         here.output("asm tail-call.ll -mattr=-m")
             .contains("__mulsi3")
     );
-    assert!(here.output("asm add-one.ll -march=msp430").contains("r12"));
+    let other = here.run("asm add-one.ll -march=msp430");
+    assert!(other.stdout.contains("r12"));
+    assert_eq!(
+        other.stderr,
+        "note: the IR is for riscv32, not for msp430\n"
+    );
     assert!(!here.output("asm several.ll -f times8").contains("mul"));
     assert!(here.output("asm several.ll -f times8 -O0").contains("mul"));
 }

@@ -60,7 +60,8 @@ fn the_second_run_has_the_options_of_the_first_but_for_those_given() {
     let workspace = Workspace::new();
     let text = difference(&workspace, "diff several.ll -f times8 --against -O0");
     assert!(text.contains("+++ several.ll -O0") && text.contains("first difference, in combine1:"));
-    workspace.output("diff several.ll -t msp430 --against -O1");
+    let same = workspace.run("diff several.ll -t msp430 --against -O1");
+    assert_eq!(same.status, Some(0));
     workspace.output("diff several.ll -O0 --against -mtriple=riscv32");
     workspace.output("diff - --against -O1 < several.ll");
     difference(

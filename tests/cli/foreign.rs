@@ -170,7 +170,8 @@ fn another_triple_gets_the_target_whose_pointers_are_as_wide() {
         assert_eq!(output.stderr, note);
         assert_eq!(
             output.stdout,
-            here.output(&format!("dump other.ll -s build -t {target}"))
+            here.run(&format!("dump other.ll -s build -t {target}"))
+                .stdout
         );
     }
 }

@@ -22,7 +22,8 @@ fn a_copy_of_each_listed_target_checks_and_compiles_alike() {
             here.output(&format!("target check my_{name}.td"))
                 .starts_with(&format!("my_{name}: "))
         );
-        let assembly = |target| here.output(&format!("asm several.ll -t {target}"));
+        let assembly = |target| here.run(&format!("asm several.ll -t {target}")).stdout;
+        assert!(assembly(name.to_owned()).contains("times8:"));
         assert_eq!(assembly(format!("my_{name}.td")), assembly(name.to_owned()));
     }
 }

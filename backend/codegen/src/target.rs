@@ -148,6 +148,13 @@ impl Target {
         &self.name
     }
 
+    /// Whether IR with this triple is meant for it. IR without a triple suits every target.
+    pub fn suits(&self, triple: &str) -> bool {
+        let architecture = triple.split('-').next().unwrap_or_default();
+        ["", self.name()].contains(&architecture)
+            || self.hooks.architectures().contains(&architecture)
+    }
+
     /// How much the description holds, in a line.
     pub fn summary(&self) -> String {
         format!(

@@ -46,10 +46,11 @@ impl Request<'_> {
         last.is_some_and(|switch| !switch.starts_with('-'))
     }
 
+    /// The flags and features of another architecture's IR mean nothing to this target.
     pub(crate) fn variant(&self, target: &Target) -> Variant {
-        let triple = self.module.triple().unwrap_or_default();
-        target
-            .hooks
-            .variant(self, triple.split('-').next().unwrap_or_default(), target)
+        match target.suits(self.module.triple().unwrap_or_default()) {
+            true => target.hooks.variant(self, target),
+            false => Variant::default(),
+        }
     }
 }

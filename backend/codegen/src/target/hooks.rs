@@ -24,8 +24,11 @@ pub(crate) trait Hooks: Send + Sync {
         None
     }
 
-    /// The ABI that a function asks for. `architecture` is the start of the IR's triple, if it has one.
-    fn variant(&self, _: &Request<'_>, _architecture: &str, _: &Target) -> Variant {
+    /// How the triples begin whose IR suits this target.
+    fn architectures(&self) -> &'static [&'static str];
+
+    /// The ABI that a function in such IR asks for.
+    fn variant(&self, _: &Request<'_>, _: &Target) -> Variant {
         Variant::default()
     }
 

@@ -180,6 +180,10 @@ impl Width {
 }
 
 impl Hooks for Msp430 {
+    fn architectures(&self) -> &'static [&'static str] {
+        &["msp430"]
+    }
+
     fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
         match dag[node].opcode {
             Opcode::GlobalAddress => self.lower_global(dag, node),

@@ -132,14 +132,15 @@ impl Hooks for RiscV {
         self.lower_word_operation(dag, node)
     }
 
-    /// The flags and features of another architecture's IR mean nothing here.
-    fn variant(&self, request: &Request<'_>, architecture: &str, target: &Target) -> Variant {
-        match (architecture, self.xlen) {
-            ("", _) | ("riscv32" | "myriscvx32", 32) | ("riscv64", 64) => {
-                variant::read(request, target)
-            }
-            _ => Variant::default(),
+    fn architectures(&self) -> &'static [&'static str] {
+        match self.xlen {
+            32 => &["riscv32", "myriscvx32", "myriscvx"],
+            _ => &["riscv64"],
         }
+    }
+
+    fn variant(&self, request: &Request<'_>, target: &Target) -> Variant {
+        variant::read(request, target)
     }
 
     fn prefers_sign_extension(&self, ty: ValueType) -> bool {

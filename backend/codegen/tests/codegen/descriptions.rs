@@ -1,6 +1,6 @@
 //! A user's own copy of a target: edits take effect, and mistakes are reported on their line.
 
-use dagdbg_codegen::{BuiltinTarget, SourceFile, Target, TargetError, TargetWarning};
+use dagdbg_codegen::{BuiltinTarget, SourceFile, Target, TargetError};
 use dagdbg_trace::{FailureKind, FunctionTrace, StageName};
 
 use crate::{builtin, example, instructions, text, trace};
@@ -251,16 +251,17 @@ fn a_terminator_in_the_middle_of_a_block_is_the_descriptions_fault() {
 }
 
 #[test]
-fn a_missing_flag_that_gives_wrong_code_gets_a_warning() {
+fn what_would_give_wrong_code_is_an_error() {
+    let vector =
+        "def v4i8 : ValueType<32>;\ndef V : RegisterClass<\"V\", [v4i8], 32, (add A0)>;\ndef SUB :";
     let cases = [
-        ("  let isTerminator = 1;", "BEQ has `isBranch` but not"),
-        ("isReturn = 1, ", "RetRA leaves the function but lacks"),
-        ("isReturn = 1, ", "PseudoTAIL leaves the function but lacks"),
-        ("isCall = 1, ", "PseudoCALL calls but lacks `isCall`"),
+        ("  let isTerminator = 1;", "", "BEQ branches but lacks"),
+        ("isReturn = 1, ", "", "RetRA leaves the function but lacks"),
+        ("isCall = 1, ", "", "PseudoCALL calls but lacks `isCall`"),
+        ("def SUB :", vector, "`v4i8` is not an integer type"),
     ];
-    for (flag, start) in cases {
-        let warnings = edited(flag, "").unwrap().warnings();
-        let is_about_it = |it: &TargetWarning| it.message.starts_with(start);
-        assert!(warnings.iter().any(is_about_it), "{warnings:?}");
+    for (old, new, start) in cases {
+        let message = edited(old, new).err().expect(start).message;
+        assert!(message.starts_with(start), "{message}");
     }
 }

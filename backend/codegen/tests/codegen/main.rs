@@ -1,6 +1,7 @@
 //! The backend through its public interface. Whether its code runs is for `tests/oracle` to say.
 
 mod allocation;
+mod demands;
 mod descriptions;
 mod explanations;
 mod failures;

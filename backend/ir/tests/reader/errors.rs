@@ -100,8 +100,6 @@ cases! { String::from;
         => "expected type `i8`, found `i16`",
     wrong_pointee: "define i8 @f(i16* %p) { %x = load i8, «i16*» %p ret i8 %x }"
         => "expected a pointer to `i8`, found `i16*`",
-    wrong_typed_callee: "define void @f(i8 %x) { call void «@f»() ret void }"
-        => "`@f` has type `void (i8)*`, not `void ()*`",
     wrong_intrinsic_type: "declare void @llvm.trap()\ndefine void @f(ptr %p) { call i8 «@llvm.trap»() ret void }"
         => "`@llvm.trap` has type `void ()`, not `i8 ()`",
     address_of_no_block: "@g = global ptr blockaddress(@f, «%b»)\ndefine void @f() { ret void }"

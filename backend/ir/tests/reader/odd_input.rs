@@ -22,6 +22,25 @@ fn the_way_a_file_is_saved_does_not_matter() {
 }
 
 #[test]
+fn rare_spellings_that_llvm_accepts_read_like_the_usual_ones() {
+    let function = |line| format!("declare void @g(...)\ndefine void @f() {{\n{line} ret void\n}}");
+    for (rare, usual) in [
+        ("%x = add i32-1, 2", "%x = add i32 -1, 2"),
+        ("%x = alloca [u0x10 x i8]", "%x = alloca [16 x i8]"),
+        (
+            "call void asm \"{\n}}\", \"\"()",
+            "call void asm \"{\\0A}}\",\n\"\"()",
+        ),
+    ] {
+        assert_eq!(
+            read(&function(rare)).unwrap(),
+            read(&function(usual)).unwrap()
+        );
+    }
+    read(&function("call void @g()")).unwrap();
+}
+
+#[test]
 fn a_name_is_the_same_however_it_is_spelled() {
     let body =
         body(r#"define i8 @f(i8 %"gr\C3\B6ße") { "a b": br label %"end" end: ret i8 %größe }"#);

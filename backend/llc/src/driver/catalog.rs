@@ -31,7 +31,9 @@ impl Catalog {
         let mut entries: FxHashMap<String, Entry> = FxHashMap::default();
         let mut latest = "";
         for line in lines {
-            let text = line.split(" - ").next().unwrap_or_default().trim();
+            let text = line.split(" - ").next().unwrap_or_default();
+            // An option without help has only the dash.
+            let text = text.trim_end_matches(" -").trim();
             if text.starts_with('=') {
                 if let Some(entry) = entries.get_mut(latest) {
                     entry.kind = Kind::Choice;

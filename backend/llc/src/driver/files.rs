@@ -75,8 +75,9 @@ impl<'a> Files<'a> {
         error
     }
 
-    /// Empty if llc's options kept it from writing any.
+    /// Empty if llc's options kept it from writing any. It names the user's file, too.
     pub(super) fn output(&self) -> String {
-        String::from_utf8_lossy(&std::fs::read(self.output_path()).unwrap_or_default()).into_owned()
+        let bytes = std::fs::read(self.output_path()).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).replace(&*self.input.to_string_lossy(), &self.job.file_name)
     }
 }

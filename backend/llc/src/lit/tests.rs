@@ -12,7 +12,7 @@ const LISTING: &str = "\
     =diff                        -   One
   --scheduler=<value>            - A choice
     =fast                        -   One
-  --some-switch                  - A switch
+  --some-switch                  -
 ";
 
 fn lines(test: &str) -> Vec<RunLine> {

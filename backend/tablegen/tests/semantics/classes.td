@@ -54,3 +54,12 @@ assert !eq(!cast<string>(!getdagop(Both.Seen)), "Colour"), "another class's fiel
 
 def Local { int Base = 1; defvar twice = !mul(Base, 2); int Twice = twice; let Base = 21; }
 assert !eq(Local.Twice, 42), "a defvar in a body binds late";
+
+class Boxed { int Width = 100; int Copy = Width; int Given = 0; }
+foreach Width = [4] in def Looped : Boxed {
+  let Given = Width;
+  int Apart = Boxed<>.Copy;
+}
+assert !eq(Looped.Given, 4), "a loop's variable hides a field of its name";
+assert !eq(Looped.Copy, 4), "and does so in what the record inherits";
+assert !eq(Looped.Apart, 100), "but not in another record that it uses";
