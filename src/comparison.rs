@@ -7,6 +7,7 @@
 mod alignment;
 mod line;
 mod listing;
+mod noise;
 mod order;
 
 use std::collections::{HashMap, VecDeque};
@@ -32,11 +33,34 @@ pub(crate) enum Verdict {
 pub(crate) struct Comparison<'a> {
     old: &'a Timeline,
     new: &'a Timeline,
+    strictness: Strictness,
+}
+
+/// What counts as a difference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    Everything,
+    /// What each version of LLVM numbers, lists or annotates in its own way does not.
+    CodeOnly,
+}
+
+impl Strictness {
+    /// Two builds of one version are compared strictly, since their author may have changed those.
+    pub(crate) fn between(old: &Overview, new: &Overview) -> Self {
+        match old.target == new.target {
+            true => Self::Everything,
+            false => Self::CodeOnly,
+        }
+    }
 }
 
 impl<'a> Comparison<'a> {
-    pub(crate) fn new(old: &'a Timeline, new: &'a Timeline) -> Self {
-        Self { old, new }
+    pub(crate) fn new(old: &'a Timeline, new: &'a Timeline, strictness: Strictness) -> Self {
+        Self {
+            old,
+            new,
+            strictness,
+        }
     }
 
     pub(crate) fn stages(&self) -> Range<usize> {
@@ -72,8 +96,8 @@ impl<'a> Comparison<'a> {
     fn sides(&self, stage: usize) -> Option<(Vec<Line>, Vec<Line>)> {
         let (mut old, mut new) = match self.counterpart(stage) {
             Some(other) => (
-                listing::stage(self.old, other),
-                listing::stage(self.new, stage),
+                listing::stage(self.old, other, self.strictness),
+                listing::stage(self.new, stage, self.strictness),
             ),
             None => Default::default(),
         };

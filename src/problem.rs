@@ -1,5 +1,7 @@
 //! Anything that the user is told went wrong, with its place in a file if it has one.
 
+mod advice;
+
 use std::fmt::Display;
 use std::io;
 use std::ops::Range;
@@ -71,7 +73,7 @@ impl Problem {
     /// Why a function of `file` did not compile, at its line of IR.
     pub(crate) fn of_failure(file: &str, trace: &FunctionTrace, failure: &Failure) -> Self {
         let (function, stage, message) = (&trace.name, &failure.stage, &failure.message);
-        let (verdict, help) = verdict(failure.kind);
+        let verdict = verdict(failure.kind);
         let first_line = trace.stage(&StageName::IR).map(|_| IrLine(0));
         let excerpt = failure
             .line
@@ -80,7 +82,8 @@ impl Problem {
         Self {
             excerpt: excerpt.map(Box::new),
             details: failure.details.clone(),
-            ..Self::new(format!("`{function}` {verdict} in {stage}: {message}")).with_help(help)
+            help: advice::advice(trace, failure),
+            ..Self::new(format!("`{function}` {verdict} in {stage}: {message}"))
         }
     }
 
@@ -179,24 +182,14 @@ pub(crate) fn stage_named(trace: &FunctionTrace, name: &str) -> Result<StageName
     }
 }
 
-/// What a failure is called, and what to do about it.
-fn verdict(kind: FailureKind) -> (&'static str, &'static str) {
+/// What a failure is called.
+fn verdict(kind: FailureKind) -> &'static str {
     match kind {
-        FailureKind::Unsupported => (
-            "stopped",
-            "the IR is valid, but this backend does not implement it",
-        ),
-        FailureKind::Target => (
-            "failed",
-            "the target needs a pattern, an operation action or a lowering for this",
-        ),
-        FailureKind::Loop => ("looped", "some rewrites keep undoing each other"),
-        FailureKind::Crash => ("failed", "the last stage is as far as llc got"),
-        FailureKind::Timeout => ("timed out", "if it only needs longer, give it a --timeout"),
-        _ => (
-            "hit a bug",
-            "the fault is the backend's, not your input's; please report it with this file",
-        ),
+        FailureKind::Unsupported => "stopped",
+        FailureKind::Target | FailureKind::Crash => "failed",
+        FailureKind::Loop => "looped",
+        FailureKind::Timeout => "timed out",
+        _ => "hit a bug",
     }
 }
 

@@ -20,6 +20,7 @@ mod notation;
 mod phrase;
 mod picker;
 mod query;
+mod queue;
 mod screen;
 mod scroll;
 mod search;
@@ -33,9 +34,8 @@ mod watch;
 mod worker;
 
 use std::io;
-use std::path::Path;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::{self, JoinHandle};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use dagdbg_trace::BlockFilter;
@@ -52,9 +52,10 @@ use crate::producer::{self, Request};
 use app::{App, Effect};
 use editor::Editor;
 use keymap::Keymap;
+use queue::Queue;
 use terminal::{Signal, Terminal};
 use watch::Watcher;
-use worker::{Job, Report};
+use worker::{Job, Lane, Report};
 
 /// How long the workers are waited for at the end.
 const FAREWELL: Duration = Duration::from_millis(150);
@@ -83,9 +84,10 @@ enum Event {
 /// Runs the debugger until the user leaves it.
 pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
     let (sender, events) = mpsc::channel();
+    let folder = std::env::current_dir().unwrap_or_default();
     let watcher = start
         .watches
-        .then(|| Watcher::start(sender.clone()))
+        .then(|| Watcher::start(folder.clone(), sender.clone()))
         .transpose()?;
 
     let began = Instant::now();
@@ -102,14 +104,18 @@ pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
 
     let session = || {
         let terminal = Terminal::open(&sender)?;
+        let queue = Queue::new(move |job| {
+            // Sending fails only once the user has left.
+            let mut report = |report| drop(sender.send(Event::Report(report)));
+            job.run(&mut |path| watch_file(watcher.as_ref(), path), &mut report);
+        });
         Session {
             app,
             terminal,
             editor: Editor::default(),
-            watcher,
-            sender,
+            folder,
             events,
-            workers: Vec::new(),
+            queue,
         }
         .run(theme)
     };
@@ -120,10 +126,10 @@ struct Session {
     app: App,
     terminal: Terminal,
     editor: Editor,
-    watcher: Option<Watcher>,
-    sender: Sender<Event>,
+    /// The working folder that the debugger was started in.
+    folder: PathBuf,
     events: Receiver<Event>,
-    workers: Vec<JoinHandle<()>>,
+    queue: Queue,
 }
 
 impl Session {
@@ -131,7 +137,7 @@ impl Session {
         loop {
             for effect in self.app.take_effects() {
                 match effect {
-                    Effect::Work(job) => self.start(job),
+                    Effect::Work(job) => self.start(job)?,
                     Effect::Copy(text) => self.terminal.copy(&text)?,
                     Effect::Edit(destination) => {
                         let outcome = self.terminal.lend(|| self.editor.open(&destination))?;
@@ -161,7 +167,7 @@ impl Session {
         self.terminal
             .draw(|frame| screen::draw(frame, app, theme))?;
         if let Some(job) = app.job_for_missing_values() {
-            self.start(job);
+            self.start(job)?;
         }
         Ok(())
     }
@@ -185,20 +191,15 @@ impl Session {
     /// Gives the workers a moment to stop their llc and remove its files.
     fn wind_down(&mut self) {
         self.app.stop_work();
-        let began = Instant::now();
-        while !self.workers.iter().all(JoinHandle::is_finished) && began.elapsed() < FAREWELL {
-            thread::sleep(FAREWELL / 50);
-        }
+        self.queue.finish(FAREWELL);
     }
 
-    fn start(&mut self, job: Job) {
-        let (sender, watcher) = (self.sender.clone(), self.watcher.clone());
-        self.workers.retain(|worker| !worker.is_finished());
-        self.workers.push(thread::spawn(move || {
-            // Sending fails only once the user has left.
-            let mut report = |report| drop(sender.send(Event::Report(report)));
-            job.run(&mut |path| watch_file(watcher.as_ref(), path), &mut report);
-        }));
+    fn start(&mut self, job: Job) -> io::Result<()> {
+        // A build may have deleted the folder and made it again, and we would be left in the old one.
+        if job.task.lane() == Lane::Loading {
+            let _ = std::env::set_current_dir(&self.folder);
+        }
+        self.queue.push(job)
     }
 }
 

@@ -113,7 +113,13 @@ fn compare(
 ) -> Result<Option<String>, Problem> {
     Ok(match pair {
         (Some(first), Some(second)) => {
-            report::function(&timeline(old, first)?, &timeline(new, second)?, labels)
+            let strictness = comparison::Strictness::between(old.overview(), new.overview());
+            report::function(
+                &timeline(old, first)?,
+                &timeline(new, second)?,
+                strictness,
+                labels,
+            )
         }
         (Some(first), None) => Some(report::only_in(old.overview().name(first), &labels.old)),
         (None, Some(second)) => Some(report::only_in(new.overview().name(second), &labels.new)),

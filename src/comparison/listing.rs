@@ -9,7 +9,7 @@ use dagdbg_trace::{
 use rustc_hash::FxHashMap;
 
 use super::line::{self, Line};
-use super::order;
+use super::{Strictness, noise, order};
 
 type Blocks<'a> = FxHashMap<&'a str, Option<BlockNumber>>;
 
@@ -18,21 +18,30 @@ struct Scope<'a> {
     dag: DagId,
     graph: &'a Graph,
     blocks: &'a Blocks<'a>,
+    strictness: Strictness,
 }
 
-pub(super) fn stage(timeline: &Timeline, stage: usize) -> Vec<Line> {
+pub(super) fn stage(timeline: &Timeline, stage: usize, strictness: Strictness) -> Vec<Line> {
     match timeline.snapshot(stage).state() {
         State::Ir(_) => Vec::new(),
         State::Dags(dags) => {
             let blocks = blocks_by_name(timeline.trace());
-            let lines = |state| dag(timeline.trace(), &blocks, state);
+            let lines = |state| dag(timeline.trace(), &blocks, state, strictness);
             dags.iter().flat_map(lines).collect()
         }
         State::Machine(code) => {
-            let preamble = code.preamble.iter().map(|text| Line::of_text(text, None));
-            preamble.chain(code.blocks.iter().flat_map(block)).collect()
+            let preamble = code.preamble.iter().filter(|it| !noise::says_nothing(it));
+            let preamble = preamble.map(|text| Line::of_text(text, None));
+            let blocks = code.blocks.iter().flat_map(|it| block(it, strictness));
+            preamble.chain(blocks).collect()
         }
-        State::Assembly(lines) => lines.iter().zip(0..).map(assembly).collect(),
+        State::Assembly(lines) => {
+            let counts = |(line, _): &(&AssemblyLine, u32)| {
+                let is_code = noise::is_code(&line.text) || line::block_label(&line.text).is_some();
+                is_code || strictness == Strictness::Everything
+            };
+            lines.iter().zip(0..).filter(counts).map(assembly).collect()
+        }
     }
 }
 
@@ -44,7 +53,12 @@ pub(super) fn failure(trace: &FunctionTrace) -> Option<Line> {
     Some(line.with_words(&format!("fails {:?} {}", failure.kind, failure.stage)))
 }
 
-fn dag(trace: &FunctionTrace, blocks: &Blocks<'_>, state: &DagState) -> Vec<Line> {
+fn dag(
+    trace: &FunctionTrace,
+    blocks: &Blocks<'_>,
+    state: &DagState,
+    strictness: Strictness,
+) -> Vec<Line> {
     let DagState { dag, graph, .. } = state;
     let mut lines = Vec::new();
     if let Some(block) = trace.dags.get(dag.0 as usize) {
@@ -59,6 +73,7 @@ fn dag(trace: &FunctionTrace, blocks: &Blocks<'_>, state: &DagState) -> Vec<Line
         dag: *dag,
         graph,
         blocks,
+        strictness,
     };
     let nodes = match &state.schedule {
         Some(schedule) => {
@@ -92,7 +107,13 @@ impl Scope<'_> {
         let text = format!("  {}", graph.line(node));
         let line = Line::new(text, Some(Item::Node(dag, node.id))).with_node(dag, node.id);
         let mut line = self.with_own_parts(line, node);
-        for value in &node.operands {
+        for (position, value) in node.operands.iter().enumerate() {
+            // A build that adds an intrinsic numbers the later ones anew, too.
+            let may_differ =
+                self.strictness == Strictness::CodeOnly || node.opcode.starts_with("llvm.");
+            if may_differ && noise::is_table_number(graph, node, position) {
+                continue;
+            }
             line = match graph.node(value.node).filter(|operand| operand.is_leaf()) {
                 Some(leaf) => self.with_own_parts(line, leaf),
                 None => line.with_node(dag, value.node),
@@ -140,15 +161,23 @@ fn blocks_by_name(trace: &FunctionTrace) -> Blocks<'_> {
     blocks
 }
 
-fn block(block: &MachineBlock) -> Vec<Line> {
+fn block(block: &MachineBlock, strictness: Strictness) -> Vec<Line> {
     let header = &block.header;
     let heading = Line::new(format!("{}:", header.label()), None);
     let mut lines = vec![heading.with_words(&header.number.to_string())];
     lines.extend(list("successors", &header.successors));
     lines.extend(list("liveins", &header.live_ins));
-    lines.extend(block.instructions.iter().map(|instruction| {
-        let item = Item::Instruction(instruction.id);
-        Line::of_text(format!("  {instruction}"), Some(item))
+    lines.extend(block.instructions.iter().filter_map(|instruction| {
+        let (text, item) = (
+            format!("  {instruction}"),
+            Some(Item::Instruction(instruction.id)),
+        );
+        Some(match strictness {
+            Strictness::Everything => Line::of_text(text, item),
+            Strictness::CodeOnly => {
+                Line::new(text, item).with_words(&noise::instruction(instruction)?)
+            }
+        })
     }));
     lines
 }

@@ -7,7 +7,7 @@ use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 
 use super::worker::SURVEY_BATCH;
-use crate::comparison::{self, Comparison, Row, Verdict};
+use crate::comparison::{self, Comparison, Row, Strictness, Verdict};
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program};
 
@@ -130,13 +130,17 @@ impl Work {
         }
     }
 
+    fn strictness(&self) -> Strictness {
+        Strictness::between(self.baseline.program.overview(), self.program.overview())
+    }
+
     fn outcome(&self, old: Option<FunctionIndex>, new: &Timeline, interest: &Interest) -> Outcome {
         let old = match old.map(|index| self.baseline.timeline(index, interest)) {
             None => return Outcome::New,
             Some(Err(problem)) => return Outcome::Unknown(problem.summary().0.to_owned()),
             Some(Ok(old)) => old,
         };
-        let comparison = Comparison::new(&old, new);
+        let comparison = Comparison::new(&old, new, self.strictness());
         if comparison.is_disjoint() {
             return Outcome::Unknown("its runs have no stage in common".to_owned());
         }
@@ -169,7 +173,7 @@ impl Work {
         let compare = || {
             let old = self.baseline.timeline(old?, interest).ok()?;
             let new = Timeline::new(self.program.trace(new, interest).ok()?);
-            Some(Comparison::new(&old, &new).differs())
+            Some(Comparison::new(&old, &new, self.strictness()).differs())
         };
         compare().unwrap_or(true)
     }

@@ -14,7 +14,7 @@ use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{execute, terminal};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
-use signal_hook::consts::SIGTSTP;
+use signal_hook::consts::{SIGCONT, SIGTSTP};
 
 use super::Event;
 use input::Reader;
@@ -38,7 +38,7 @@ pub(super) struct Signal(i32);
 
 impl Signal {
     pub(super) fn is_fatal(self) -> bool {
-        self.0 != SIGTSTP
+        ![SIGTSTP, SIGCONT].contains(&self.0)
     }
 }
 
@@ -91,11 +91,19 @@ impl Terminal {
 
     /// Does what a signal would have done had it not been caught.
     pub(super) fn obey(&mut self, Signal(signal): Signal) -> io::Result<()> {
-        if signal == SIGTSTP {
-            return self.suspend();
+        match signal {
+            SIGTSTP => self.suspend(),
+            // SIGSTOP cannot be caught, and the shell has had the terminal since.
+            SIGCONT => {
+                restore();
+                self.screen = blank_screen()?;
+                take()
+            }
+            _ => {
+                restore();
+                signal_hook::low_level::emulate_default_handler(signal)
+            }
         }
-        restore();
-        signal_hook::low_level::emulate_default_handler(signal)
     }
 }
 

@@ -1,17 +1,20 @@
 //! Noticing that a file was saved.
 //!
 //! Editors write in place, rename a new file over the old, or delete and create. Only the folder
-//! outlives all three, so folders are watched, and their events are matched against paths.
+//! outlives all three, so folders are watched, and their events are matched against paths. Some file
+//! systems, such as NFS and a container's shared folders, send no events, so the files are also
+//! looked at twice a second.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::ModifyKind;
-use notify::{Config, EventKind, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{Config, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::Event;
 use crate::problem::Problem;
@@ -20,82 +23,99 @@ use crate::problem::Problem;
 const QUIET: Duration = Duration::from_millis(12);
 /// A file that is never quiet is still read this often.
 const PATIENCE: Duration = Duration::from_millis(500);
-const POLL_INTERVAL: Duration = Duration::from_millis(300);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-#[derive(Clone)]
 pub(super) struct Watcher {
-    sources: Arc<Mutex<Sources>>,
-    /// The paths whose change matters: each file, and each link on the way to it.
-    entries: Arc<Mutex<HashSet<PathBuf>>>,
-}
-
-struct Sources {
-    /// The system refuses these when too many are in use.
-    native: Option<RecommendedWatcher>,
-    polling: Option<PollWatcher>,
+    /// What relative paths start from. It may be gone for a while, so the system is not asked.
+    folder: PathBuf,
+    /// The system refuses one when too many are in use.
+    native: Option<Mutex<RecommendedWatcher>>,
     handler: Handler,
+    stamps: Arc<Mutex<Stamps>>,
 }
 
 #[derive(Clone)]
 struct Handler {
+    /// The paths whose change matters: each file, and each link on the way to it.
     entries: Arc<Mutex<HashSet<PathBuf>>>,
     changes: Sender<()>,
 }
 
+/// How each file looked when it was last seen, if it was there.
+#[derive(Default)]
+struct Stamps(HashMap<PathBuf, Option<Stamp>>);
+
+#[derive(PartialEq)]
+struct Stamp {
+    inode: u64,
+    size: u64,
+    modified: Option<SystemTime>,
+}
+
 impl Watcher {
-    pub(super) fn start(events: Sender<Event>) -> Result<Self, Problem> {
+    pub(super) fn start(folder: PathBuf, events: Sender<Event>) -> Result<Self, Problem> {
         let (changes, raw_changes) = mpsc::channel();
-        let entries = Arc::<Mutex<_>>::default();
         let handler = Handler {
-            entries: entries.clone(),
+            entries: Arc::default(),
             changes,
         };
-        let sources = Sources {
-            native: RecommendedWatcher::new(handler.clone(), Config::default()).ok(),
-            polling: None,
-            handler,
-        };
+        let stamps = Arc::<Mutex<Stamps>>::default();
+        let polled = stamps.clone();
         thread::Builder::new()
-            .spawn(move || debounce(&raw_changes, &events))
+            .spawn(move || report_changes(&raw_changes, &polled, &events))
             .map_err(|error| Problem::io("cannot watch files", &error))?;
+        let native = RecommendedWatcher::new(handler.clone(), Config::default());
         Ok(Self {
-            sources: Arc::new(Mutex::new(sources)),
-            entries,
+            folder,
+            native: native.ok().map(Mutex::new),
+            handler,
+            stamps,
         })
     }
 
     /// Watches a file, which need not exist. Adding it again mends what a rename or a deleted
     /// folder has broken.
     pub(super) fn add(&self, path: &Path) {
-        let entries = entries_leading_to(path);
-        lock(&self.entries).extend(entries.iter().cloned());
-        let mut sources = lock(&self.sources);
+        let path = self.folder.join(path);
+        lock(&self.stamps).0.insert(path.clone(), Stamp::of(&path));
+        let entries = entries_leading_to(&path);
+        lock(&self.handler.entries).extend(entries.iter().cloned());
+        let Some(native) = &self.native else {
+            return;
+        };
         for folder in entries.iter().filter_map(|entry| entry.parent()) {
-            sources.watch(folder);
+            // Where this fails, the file's stamp still tells.
+            let _ = lock(native).watch(folder, RecursiveMode::NonRecursive);
         }
         // The way there may have changed just before the watch began.
-        if entries_leading_to(path) != entries {
-            let _ = sources.handler.changes.send(());
+        if entries_leading_to(&path) != entries {
+            let _ = self.handler.changes.send(());
         }
     }
 }
 
-impl Sources {
-    fn watch(&mut self, folder: &Path) {
-        let native = self.native.as_mut();
-        if native.is_some_and(|native| native.watch(folder, RecursiveMode::NonRecursive).is_ok()) {
-            return;
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        Some(Self {
+            inode: file.ino(),
+            size: file.len(),
+            modified: file.modified().ok(),
+        })
+    }
+}
+
+impl Stamps {
+    /// Looks at every file again, and says whether any has changed.
+    fn refresh(&mut self) -> bool {
+        let mut has_changed = false;
+        for (path, stamp) in &mut self.0 {
+            let old = std::mem::replace(stamp, Stamp::of(path));
+            has_changed |= old != *stamp;
         }
-        if self.polling.is_none() {
-            let config = Config::default().with_poll_interval(POLL_INTERVAL);
-            self.polling = PollWatcher::new(self.handler.clone(), config).ok();
-        }
-        if let Some(polling) = &mut self.polling {
-            // A folder that can't even be listed can't be watched; `r` still reloads.
-            let _ = polling.watch(folder, RecursiveMode::NonRecursive);
-        }
+        has_changed
     }
 }
 
@@ -119,11 +139,20 @@ impl notify::EventHandler for Handler {
     }
 }
 
-fn debounce(changes: &Receiver<()>, events: &Sender<Event>) -> Option<()> {
+fn report_changes(
+    changes: &Receiver<()>,
+    stamps: &Mutex<Stamps>,
+    events: &Sender<Event>,
+) -> Option<()> {
     loop {
-        changes.recv().ok()?;
+        match changes.recv_timeout(POLL_INTERVAL) {
+            Err(RecvTimeoutError::Disconnected) => return None,
+            Err(RecvTimeoutError::Timeout) if !lock(stamps).refresh() => continue,
+            _ => {}
+        }
         let began = Instant::now();
         while changes.recv_timeout(QUIET).is_ok() && began.elapsed() < PATIENCE {}
+        lock(stamps).refresh();
         events.send(Event::FilesChanged).ok()?;
     }
 }
@@ -132,7 +161,7 @@ fn debounce(changes: &Receiver<()>, events: &Sender<Event>) -> Option<()> {
 /// If the way breaks off, the end is the first entry that is missing.
 fn entries_leading_to(path: &Path) -> Vec<PathBuf> {
     let mut entries = Vec::new();
-    let mut rest = std::path::absolute(path).unwrap_or_default();
+    let mut rest = path.to_owned();
     let mut resolved = PathBuf::new();
     while let Some(component) = rest.components().next() {
         match component {
@@ -158,4 +187,22 @@ fn entries_leading_to(path: &Path) -> Vec<PathBuf> {
 /// No panic can leave these half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_is_noticed_without_any_event() {
+        let folder = tempfile::tempdir().unwrap();
+        let (sender, events) = mpsc::channel();
+        let mut watcher = Watcher::start(folder.path().to_owned(), sender).unwrap();
+        watcher.native = None;
+        watcher.add(Path::new("a.ll"));
+        std::fs::write(folder.path().join("a.ll"), "new").unwrap();
+        // The limit only ends a test that would otherwise hang.
+        let event = events.recv_timeout(Duration::from_secs(60));
+        assert!(matches!(event, Ok(Event::FilesChanged)));
+    }
 }

@@ -47,6 +47,17 @@ pub(super) enum Task {
     Evaluate(valuation::Work),
 }
 
+/// Jobs of one lane wait for each other. Nothing that the user waits for is behind a survey.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Lane {
+    Loading,
+    Tracing,
+    Comparing,
+    Viewing,
+    /// The work on all functions, which spreads over as many threads as `--jobs` allows.
+    Surveying,
+}
+
 pub(super) struct Report {
     pub(super) generation: Generation,
     pub(super) elapsed: Duration,
@@ -77,6 +88,18 @@ pub(super) enum News {
 impl Generation {
     pub(super) fn next(self) -> Self {
         Self(self.0 + 1)
+    }
+}
+
+impl Task {
+    pub(super) fn lane(&self) -> Lane {
+        match self {
+            Self::Reload(..) => Lane::Loading,
+            Self::Trace(..) => Lane::Tracing,
+            Self::Compare(work) if work.function.is_some() => Lane::Comparing,
+            Self::LayOut(_) | Self::Evaluate(_) | Self::Reproduce(..) => Lane::Viewing,
+            Self::Survey(_) | Self::Check(_) | Self::Compare(_) => Lane::Surveying,
+        }
     }
 }
 
@@ -174,6 +197,9 @@ fn trace(
         });
     };
     let trace = program.trace_with_progress(function, interest, &mut on_progress);
+    if interest.is_gone() {
+        return;
+    }
     let timeline = trace.map(indexed);
     report(News::Traced(function, timeline.clone()));
     if let Ok(timeline) = timeline {

@@ -8,6 +8,7 @@ use dagdbg_trace::{
 };
 
 use super::Comparison;
+use super::Strictness;
 
 /// A node's id, opcode and operands.
 type Sketch<'a> = (u32, &'a str, Vec<u32>);
@@ -43,7 +44,7 @@ fn assembly(text: &str) -> Timeline {
 
 /// How many rows differ. The verdict must agree with them.
 fn differences(old: &Timeline, new: &Timeline) -> usize {
-    let comparison = Comparison::new(old, new);
+    let comparison = Comparison::new(old, new, Strictness::Everything);
     let count = comparison.rows(0).iter().filter(|row| row.differs).count();
     assert_eq!(comparison.differs(), count > 0);
     count
@@ -83,7 +84,7 @@ fn runs_with_no_stage_in_common_are_not_called_the_same() {
     let old = assembly("ret");
     let mut trace = old.trace().clone();
     trace.stages[0].name = StageName::ASM;
-    assert!(Comparison::new(&old, &Timeline::new(trace)).differs());
+    assert!(Comparison::new(&old, &Timeline::new(trace), Strictness::Everything).differs());
 }
 
 #[test]

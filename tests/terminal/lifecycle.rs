@@ -58,6 +58,19 @@ fn ctrl_z_gives_the_terminal_back_until_the_job_goes_on() {
 }
 
 #[test]
+fn raw_mode_comes_back_after_a_stop_that_cannot_be_caught() {
+    let (_folder, mut pty) = started();
+    pty.signal(Signal::STOP);
+    waitpid(Some(pty.pid()), WaitOptions::UNTRACED).unwrap();
+    pty.leave_raw_mode();
+    assert!(!pty.is_raw());
+    pty.signal(Signal::CONT);
+    pty.wait_until("raw mode", |pty| pty.is_raw());
+    pty.send("l");
+    pty.wait_for("[build]");
+}
+
+#[test]
 fn a_resize_lays_the_screen_out_again() {
     let (_folder, mut pty) = started();
     pty.resize(80, 24);

@@ -74,6 +74,17 @@ impl Pty {
         self.screen().contents()
     }
 
+    /// Does what a shell does when its job stops.
+    pub(crate) fn leave_raw_mode(&self) {
+        let terminal = std::fs::File::open(self.pair.master.tty_name().unwrap()).unwrap();
+        let mut stty = std::process::Command::new("stty");
+        assert!(stty.arg("sane").stdin(terminal).status().unwrap().success());
+    }
+
+    pub(crate) fn is_raw(&self) -> bool {
+        !settings(&self.pair).contains("ICANON")
+    }
+
     pub(crate) fn is_taken(&self) -> bool {
         self.screen().alternate_screen() && settings(&self.pair) != self.first_settings
     }

@@ -181,3 +181,22 @@ fn c_is_compiled_again_when_it_or_a_header_is_saved() {
         wait_for_sum(&mut pty, number);
     }
 }
+
+#[test]
+fn the_working_folder_may_be_deleted_and_made_again() {
+    let parent = workspace();
+    let folder = parent.path().join("build");
+    let fill = |number| {
+        fs::create_dir(&folder).unwrap();
+        in_place(&folder.join("input.ll"), &adding(number));
+    };
+    fill(1);
+    let mut pty = dagdbg(&folder, &["input.ll", "-s", "build"]);
+    wait_for_sum(&mut pty, 1);
+    for number in 2..4 {
+        fs::remove_dir_all(&folder).unwrap();
+        pty.wait_for("stale");
+        fill(number);
+        wait_for_sum(&mut pty, number);
+    }
+}

@@ -94,9 +94,9 @@ impl Transfer {
     pub(crate) fn lower_without_call(&self, dag: &mut Dag<'_>, chain: Value) -> Result<Value> {
         match self.pieces(dag, MAX_FORCED_STORES) {
             Some(pieces) => Ok(self.piece_by_piece(dag, chain, &pieces)),
-            None => Err(Fault::unsupported(
-                "copying this much memory without a call",
-            )),
+            None => Err(Fault::unsupported(format!(
+                "copying memory without a call in over {MAX_FORCED_STORES} stores"
+            ))),
         }
     }
 

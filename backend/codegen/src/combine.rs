@@ -103,7 +103,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     }
     while let Some(node) = worklist.pop() {
         if dag.id_count() > limit {
-            return Err(dag.endless(node));
+            return Err(dag.endless(node, limit));
         }
         if dag[node].is_alive && combine(dag, node) {
             dag.check_size()?;

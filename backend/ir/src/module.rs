@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 
 use crate::global::AttributeGroup;
 use crate::layout::LayoutCache;
+use crate::text::{Kind, Lexer};
 use crate::verify::Extent;
 use crate::{
     Body, Error, Function, FunctionId, Global, GlobalId, GlobalKind, Name, StructType, Type,
@@ -179,8 +180,8 @@ impl Module {
             .filter(|(_, function)| function.is_definition())
     }
 
-    /// Whether the two differ at most inside bodies, and in nothing that one body tells of
-    /// another. Then the ids are the same, and functions with the same text mean the same.
+    /// Whether the two differ at most in comments, in spacing and inside bodies, and in nothing
+    /// that one body tells of another. Then the ids are the same, and functions with the same text mean the same.
     pub fn has_same_top_level(&self, other: &Module) -> bool {
         let is_same_from_outside = |(ours, theirs): (&Function, &Function)| {
             ours.name == theirs.name
@@ -188,7 +189,9 @@ impl Module {
                 && ours.taken_label_names().eq(theirs.taken_label_names())
         };
         self.typed_pointers == other.typed_pointers
-            && self.text_between_bodies().eq(other.text_between_bodies())
+            && self.definitions().count() == other.definitions().count()
+            && (self.text_between_bodies().zip(other.text_between_bodies()))
+                .all(|(ours, theirs)| ours == theirs || tokens(ours).eq(tokens(theirs)))
             && self.functions.len() == other.functions.len()
             && self
                 .functions
@@ -213,4 +216,14 @@ impl Module {
     pub fn source(&self, id: FunctionId) -> &str {
         &self.text[self.function(id).source.range()]
     }
+}
+
+/// Each token's text, and whether it starts a line, which decides where a declaration ends.
+fn tokens(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let (mut lexer, mut line) = (Lexer::new(text, 0, 1), 0);
+    std::iter::from_fn(move || {
+        let token = Some(lexer.next_token()).filter(|token| token.kind != Kind::End)?;
+        let starts_line = std::mem::replace(&mut line, token.line) != token.line;
+        Some((&text[token.span.range()], starts_line))
+    })
 }

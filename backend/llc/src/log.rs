@@ -1,14 +1,16 @@
 //! Logs that someone already has.
 
 mod crash;
+mod culprit;
 mod encoding;
 mod index;
+mod margin;
 mod reader;
 mod recognize;
 mod recording;
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -37,6 +39,7 @@ const LONG_STAGE: u64 = 256 << 10;
 pub struct Log {
     file: File,
     entries: Vec<Entry>,
+    is_cut_off: bool,
 }
 
 impl Log {
@@ -75,7 +78,7 @@ impl Log {
             } else if stage.end - stage.start > patience {
                 patience *= 4;
                 copy.flush()?;
-                let reader = read_parts(&file, Name::default(), &[stage])?;
+                let (reader, _) = read_parts(&file, Name::default(), &[stage])?;
                 if reader.recording.is_looping() {
                     break;
                 }
@@ -83,8 +86,13 @@ impl Log {
         }
         copy.flush()?;
         drop(copy);
+        let is_cut_off = input.get_ref().limit() == 0;
         let entries = index.finish();
-        Ok(Self { file, entries })
+        Ok(Self {
+            file,
+            entries,
+            is_cut_off,
+        })
     }
 
     fn index(file: File) -> io::Result<Self> {
@@ -95,11 +103,15 @@ impl Log {
             index.line(&line);
         }
         let entries = index.finish();
-        Ok(Self { file, entries })
+        Ok(Self {
+            file,
+            entries,
+            is_cut_off: false,
+        })
     }
 
-    /// The functions that reached the backend, in order. A log that names none has one without a
-    /// name.
+    /// The functions that reached the backend, in order. A log that names none has one called
+    /// `<unnamed>`.
     pub fn functions(&self) -> impl ExactSizeIterator<Item = &Name> {
         self.entries.iter().map(|entry| &entry.name)
     }
@@ -114,21 +126,58 @@ impl Log {
     /// its failed matches.
     pub fn trace(&self, function: usize, table: Option<&IselTable>) -> io::Result<FunctionTrace> {
         let entry = self.entries.get(function).ok_or(io::ErrorKind::NotFound)?;
-        let reader = read_parts(&self.file, entry.name.clone(), &entry.ranges)?;
-        Ok(reader.into_recording().trace(Ending::EndOfLog, table))
+        let (reader, unread) = read_parts(&self.file, entry.name.clone(), &entry.ranges)?;
+        let mut trace = reader.into_recording().trace(Ending::EndOfLog, table);
+        trace.notes.extend(self.note_on_unread(&unread)?);
+        if self.is_cut_off {
+            let limit = MAX_STREAM_SIZE >> 30;
+            trace.notes.push(format!(
+                "Only the first {limit} GiB of this stream were read"
+            ));
+        }
+        Ok(trace)
+    }
+
+    /// `offsets` are those of the lines' starts.
+    fn note_on_unread(&self, offsets: &[u64]) -> io::Result<Option<String>> {
+        const MAX_NAMED: usize = 8;
+        let mut numbers = Vec::new();
+        let (mut start, mut number) = (0, 1);
+        for &offset in offsets.iter().take(MAX_NAMED) {
+            let between = BufReader::new(FileAt(&self.file, start).take(offset - start));
+            (start, number) = (offset, number + between.split(b'\n').count());
+            numbers.push(number.to_string());
+        }
+        let lines = match offsets.len() {
+            0 => return Ok(None),
+            1 => format!("Line {}", numbers[0]),
+            ..=MAX_NAMED => format!("Lines {}", numbers.join(", ")),
+            count => format!(
+                "Lines {} and {} more",
+                numbers.join(", "),
+                count - MAX_NAMED
+            ),
+        };
+        Ok(Some(format!(
+            "{lines} could not be read as part of a DAG, so nodes or operands may be missing"
+        )))
     }
 }
 
-fn read_parts(file: &File, function: Name, parts: &[Range<u64>]) -> io::Result<Reader> {
+/// Also returns the offsets of the lines that stand within a DAG and could not be read.
+fn read_parts(file: &File, function: Name, parts: &[Range<u64>]) -> io::Result<(Reader, Vec<u64>)> {
     let mut reader = Reader::new(function);
-    let mut line = Vec::new();
+    let (mut line, mut unread) = (Vec::new(), Vec::new());
     for part in parts {
+        let mut offset = part.start;
         let mut part = BufReader::new(FileAt(file, part.start).take(part.end - part.start));
         while read_line(&mut part, &mut line)? {
-            reader.line(&clean(&line));
+            reader.line(&clean(margin::strip(&line)));
+            unread.extend(reader.has_skipped_line().then_some(offset));
+            offset += line.len() as u64;
         }
     }
-    Ok(reader)
+    Ok((reader, unread))
 }
 
 /// Reads from an offset of its own, so that several threads can share the file.

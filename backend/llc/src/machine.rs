@@ -6,12 +6,14 @@
 mod alignment;
 mod assembly;
 mod changes;
+mod dataflow;
 mod dump;
 mod emission;
 mod pass;
 mod passes;
 
 pub(crate) use assembly::assembly_stage;
+pub(crate) use dump::lone_instruction;
 pub(crate) use emission::Selected;
 pub(crate) use pass::Pass;
 pub(crate) use passes::Passes;

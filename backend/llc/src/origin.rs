@@ -28,6 +28,7 @@ struct Block {
     counted: Vec<IrLine>,
     /// LLVM skips, and does not count, a store that copies an argument into an `alloca`.
     has_alloca: bool,
+    has_call: bool,
 }
 
 /// The IR that one DAG was built from.
@@ -46,6 +47,8 @@ pub(crate) enum Tie {
     Guessed,
     /// It is one of several that the block's terminator became, as a `switch` does.
     Continuation,
+    /// It is a part that FastISel gave up on: one call, or the block up to some instruction.
+    Fallback,
 }
 
 impl Block {
@@ -62,6 +65,7 @@ impl Block {
         let opcode = opcode(text);
         self.lines.end = IrLine(line.0 + 1);
         self.has_alloca |= opcode == Some("alloca");
+        self.has_call |= matches!(opcode, Some("call" | "tail" | "musttail" | "notail"));
         if opcode.is_some_and(|opcode| opcode != "phi") && !text.contains("@llvm.dbg.") {
             self.counted.push(line);
         }
@@ -83,6 +87,7 @@ impl IrBlocks {
                     lines: IrLine(line)..IrLine(line + 1),
                     counted: Vec::new(),
                     has_alloca: false,
+                    has_call: false,
                 });
             }
             if let Some(block) = blocks.last_mut().filter(|_| text.starts_with(' ')) {
@@ -95,17 +100,23 @@ impl IrBlocks {
         }
     }
 
-    /// The block that LLVM turns to after the one at `previous`, or first of all.
-    pub(crate) fn next(&self, previous: Option<usize>) -> Option<(BlockNumber, Name)> {
-        let turn = match previous {
+    /// The position of the block that LLVM turns to after this many others.
+    pub(crate) fn in_turn(&self, turn: usize) -> Option<usize> {
+        self.order.get(turn).copied()
+    }
+
+    /// The position of the block that LLVM turns to after the one at `previous`, or first of all.
+    pub(crate) fn after(&self, previous: Option<usize>) -> Option<usize> {
+        self.in_turn(match previous {
             Some(previous) => self.order.iter().position(|other| *other == previous)? + 1,
             None => 0,
-        };
-        let position = *self.order.get(turn)?;
-        Some((
-            BlockNumber(position as u32),
-            self.blocks[position].name().into(),
-        ))
+        })
+    }
+
+    /// The number and the name of the machine block for the IR block at `position`.
+    pub(crate) fn identity(&self, position: usize) -> (BlockNumber, Name) {
+        let name = self.blocks[position].name();
+        (BlockNumber(position as u32), name.into())
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -210,10 +221,19 @@ impl Origins {
         };
         let origin = |certainty| move |line| Origin { line, certainty };
         if tie == Tie::Continuation {
-            let terminator = block.counted.last().copied();
+            let terminator = block
+                .counted
+                .last()
+                .copied()
+                .map(origin(Certainty::Inferred));
+            let orders = 0..=block.counted.len();
             return Self {
-                by_order: Vec::from_iter(terminator.map(origin(Certainty::Inferred))),
+                by_order: orders.filter_map(|_| terminator).collect(),
             };
+        }
+        // A call is counted as if it were the block's first instruction, wherever it stands.
+        if tie == Tie::Fallback && block.has_call && last_order <= Some(2) {
+            return Self::default();
         }
 
         let expected = block.counted.len() + 1;

@@ -138,10 +138,9 @@ impl<'a> Evaluator<'a> {
     ) -> Result<T> {
         self.spend(1, position)?;
         if self.depth >= limits::EVALUATION_DEPTH {
-            return Err(self.error(
-                position,
-                "this expands too deeply; is the recursion endless?",
-            ));
+            let limit = limits::EVALUATION_DEPTH;
+            let message = format!("this expands more than {limit} deep; is the recursion endless?");
+            return Err(self.error(position, message));
         }
         self.depth += 1;
         let result = work(self);

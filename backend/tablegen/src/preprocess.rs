@@ -153,8 +153,17 @@ impl Preprocessor<'_> {
             ));
         }
         self.includes += 1;
-        if self.includes > limits::INCLUDES || self.open_files.len() > limits::NESTING {
-            return Err(error("there are too many includes".into()));
+        if self.includes > limits::INCLUDES {
+            return Err(error(format!(
+                "there are over {} includes",
+                limits::INCLUDES
+            )));
+        }
+        if self.open_files.len() > limits::NESTING {
+            return Err(error(format!(
+                "includes are nested more than {} deep",
+                limits::NESTING
+            )));
         }
         let written = unescape(path.text(&self.sources)).map_err(error)?;
         let file = (self.find_file)(&written, &self.sources.file(path.position).name)

@@ -133,7 +133,7 @@ fn includes_under_ever_new_names_are_stopped() {
         Ok(file(format!("./{from}")))
     })
     .unwrap_err();
-    assert_eq!(error.message, "there are too many includes");
+    assert_eq!(error.message, "includes are nested more than 100 deep");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use dagdbg_trace::{FunctionTrace, Timeline};
 
-use crate::comparison::{self, Comparison, Line, Row, Verdict};
+use crate::comparison::{self, Comparison, Line, Row, Strictness, Verdict};
 
 /// How many equal rows are printed on each side of a difference.
 const CONTEXT: usize = 2;
@@ -33,8 +33,13 @@ pub(super) fn only_in(function: &str, label: &str) -> String {
 }
 
 /// How a function differs, if it does.
-pub(super) fn function(old: &Timeline, new: &Timeline, labels: &Labels) -> Option<String> {
-    let comparison = Comparison::new(old, new);
+pub(super) fn function(
+    old: &Timeline,
+    new: &Timeline,
+    strictness: Strictness,
+    labels: &Labels,
+) -> Option<String> {
+    let comparison = Comparison::new(old, new, strictness);
     let (old, new) = (old.trace(), new.trace());
     let verdicts: Vec<_> = comparison
         .stages()

@@ -83,7 +83,10 @@ impl App {
     /// Makes the open run the baseline of the one that is about to replace it.
     pub(super) fn compare_with(&mut self, new: &Run) {
         let mut fresh = Comparing::default();
-        let given = self.comparing.baseline.take().filter(|it| it.is_given);
+        // A run that was replaced before it showed anything is not what the user compares with.
+        let was_shown = self.run.as_ref().is_some_and(Run::has_traces);
+        let given = self.comparing.baseline.take();
+        let given = given.filter(|it| it.is_given || !was_shown);
         let earlier = || Some(Arc::new(self.run.as_ref()?.as_baseline(new)));
         fresh.baseline = given.or_else(earlier);
         fresh.shows_both = self.comparing.shows_both && fresh.baseline.is_some();

@@ -64,6 +64,10 @@ impl Run {
         self.tracing.is_some()
     }
 
+    pub(super) fn has_traces(&self) -> bool {
+        !self.cache.is_empty()
+    }
+
     pub(in crate::tui) fn has_wrong_code(&self) -> bool {
         self.checks.wrong().next().is_some()
     }

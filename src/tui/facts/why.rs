@@ -1,6 +1,6 @@
 //! The answer to "why?": how an item was selected, or why it could not be, and its history.
 
-use dagdbg_trace::{Candidate, Failure, Location, Spot, StageName, Step, Timeline, Verdict};
+use dagdbg_trace::{Candidate, Failure, Location, Spot, StageName, State, Step, Timeline, Verdict};
 
 use super::story::{Chapter, Outcome, Story};
 use crate::tui::notation;
@@ -154,7 +154,13 @@ fn why_unselected(story: &Story<'_>) -> String {
     let end = last
         .filter(|it| it.outcome == Outcome::Ended)
         .map(|it| it.stage);
-    let is_early = |end: &usize| isel.is_none_or(|isel| *end < isel);
+    let is_early = |end: &usize| {
+        let is_dag = !matches!(
+            trace.stages[*end].state,
+            State::Machine(_) | State::Assembly(_)
+        );
+        is_dag && isel.is_none_or(|isel| *end < isel)
+    };
     match (end.filter(is_early), &trace.failure) {
         (Some(end), _) => format!(
             "Its trail ends in {}, before selection.",

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use crossterm::event;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGURG, SIGWINCH};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGURG, SIGWINCH};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, raise};
 
@@ -71,12 +71,12 @@ fn forward_input(events: &Sender<Event>, pauses: &Receiver<Pause>) -> Option<()>
 }
 
 pub(super) fn forward_signals(events: Sender<Event>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, RETURNED])?;
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, RETURNED])?;
     thread::spawn(move || {
         for signal in signals.forever() {
             match (signal, IS_LENT.load(Ordering::SeqCst)) {
                 (RETURNED, _) => IS_LENT.store(false, Ordering::SeqCst),
-                (SIGINT | SIGQUIT, true) => {}
+                (SIGINT | SIGQUIT | SIGCONT, true) => {}
                 // The shell sees a job stop only when this process does.
                 (_, true) => drop(emulate_default_handler(signal)),
                 (_, false) => drop(events.send(Event::Signal(Signal(signal)))),

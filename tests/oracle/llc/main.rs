@@ -13,6 +13,7 @@ mod real_compile;
 mod round_trip;
 #[path = "../../manual/shell.rs"]
 mod shell;
+mod stories;
 mod through_gdb;
 
 use std::fs;

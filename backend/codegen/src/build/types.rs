@@ -14,6 +14,9 @@ const MAX_VALUE_BITS: u64 = 1 << 14;
 /// Real code handles large aggregates in memory, not as values.
 const MAX_MEMBERS: usize = 4096;
 
+/// Arrays and structs can nest or be empty, so those within a value have a limit of their own.
+const MAX_PARTS: usize = 16 * MAX_MEMBERS;
+
 /// One scalar or vector of an IR value, and how many bytes into the value it lies in memory.
 #[derive(Clone, Copy)]
 pub(super) struct Member {
@@ -34,8 +37,13 @@ pub(super) fn value_type(context: Context<'_>, ty: &Type) -> Result<ValueType> {
         Type::Vector { length, .. } => scalar.map(|element| vector_of(element, length)),
         _ => scalar,
     };
-    let whole = whole.filter(|whole| whole.size_in_bits() <= Some(MAX_VALUE_BITS));
-    whole.ok_or_else(|| Fault::unsupported(format!("values of type `{ty}`")))
+    match whole {
+        Some(whole) if whole.size_in_bits() <= Some(MAX_VALUE_BITS) => Ok(whole),
+        Some(_) => Err(Fault::unsupported(format!(
+            "values of over {MAX_VALUE_BITS} bits, such as `{ty}`"
+        ))),
+        None => Err(Fault::unsupported(format!("values of type `{ty}`"))),
+    }
 }
 
 fn float_type(kind: FloatKind) -> Option<FloatType> {
@@ -65,13 +73,17 @@ pub(super) fn members(context: Context<'_>, whole: &Type) -> Result<SmallVec<[Me
     }
     let mut members = SmallVec::new();
     let mut waiting: SmallVec<[_; 4]> = smallvec![(whole, 0)];
-    for _ in 0..MAX_MEMBERS {
+    for _ in 0..MAX_PARTS {
         match waiting.pop() {
+            _ if members.len() > MAX_MEMBERS => {
+                let what = format!("a value with over {MAX_MEMBERS} members");
+                return Err(Fault::unsupported(what));
+            }
             None => return Ok(members),
             Some((Type::Void, _)) => {}
             Some((Type::Array { length, element }, offset)) => {
                 let stride = target.layout.alloc_size(module, element);
-                let indices = (0..(*length).min(MAX_MEMBERS as u64)).rev();
+                let indices = (0..(*length).min(MAX_PARTS as u64)).rev();
                 waiting.extend(indices.map(|index| (&**element, offset + index * stride)));
             }
             Some((ty, offset)) => match module
@@ -90,6 +102,6 @@ pub(super) fn members(context: Context<'_>, whole: &Type) -> Result<SmallVec<[Me
         }
     }
     Err(Fault::unsupported(format!(
-        "a value with over {MAX_MEMBERS} members"
+        "a value made of over {MAX_PARTS} arrays, structs and members"
     )))
 }

@@ -56,9 +56,9 @@ impl Dag<'_> {
         limit.check(self.nodes_before + self.nodes.len())
     }
 
-    pub(crate) fn endless(&self, node: NodeId) -> Fault {
+    pub(crate) fn endless(&self, node: NodeId, limit: usize) -> Fault {
         let message = format!(
-            "the rewrites do not end; the last was of {}",
+            "the rewrites do not end within the limit of {limit} nodes; the last was of {}",
             self.show(node)
         );
         Fault::new(FailureKind::Loop, message).at_node(node)
@@ -97,10 +97,11 @@ impl Dag<'_> {
             if self.nodes.len() > limit {
                 return Err(match growth {
                     Growth::Finite => {
-                        let what = format!("a block that needs over {limit} nodes");
+                        let what =
+                            format!("a block whose types take over {limit} nodes to legalize");
                         Fault::unsupported(what).at_node(node)
                     }
-                    Growth::MayLoop => self.endless(node),
+                    Growth::MayLoop => self.endless(node, limit),
                 });
             }
             if stack.len() == depth {

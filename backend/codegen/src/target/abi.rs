@@ -174,7 +174,10 @@ const MAX_CONDITIONS: usize = 32;
 fn read_action(lookup: &Lookup<'_>, def: Def<'_>, depth: usize) -> Loaded<CcAction> {
     let registers = |field| lookup.registers.list(def, field);
     let slot = || Ok((u64::from(def.count("Size")?), def.alignment("Align")?));
-    Ok(if def.is_a("CCPredicateAction") && depth < MAX_CONDITIONS {
+    if depth > MAX_CONDITIONS {
+        return Err(def.error(format!("conditions may nest at most {MAX_CONDITIONS} deep")));
+    }
+    Ok(if def.is_a("CCPredicateAction") {
         let action = read_action(lookup, def.def("SubAction")?, depth + 1)?;
         CcAction::If(read_condition(def)?, Box::new(action))
     } else if def.is_a("CCPromoteToType") {

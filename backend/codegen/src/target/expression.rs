@@ -90,7 +90,7 @@ impl Expression {
     pub(super) fn parse(code: &str) -> Result<Self, String> {
         let tokens = split_tokens(code);
         if tokens.len() > MAX_TOKENS {
-            return Err("the expression is too long".to_owned());
+            return Err(format!("the expression has over {MAX_TOKENS} tokens"));
         }
         let mut parser = Parser(tokens.into_iter().peekable());
         parser.0.next_if_eq(&"return");

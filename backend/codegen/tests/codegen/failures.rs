@@ -114,3 +114,23 @@ fn a_frame_that_addresses_cannot_span_is_refused() {
         "{failure:?}"
     );
 }
+
+#[test]
+fn a_value_at_a_limit_compiles_and_one_past_it_is_told_the_limit() {
+    let message = |ty: &str| {
+        let ir = format!("define void @f(ptr %p) {{\n%x = load {ty}, ptr %p\nret void\n}}");
+        trace(&builtin("riscv32"), &ir).failure.map(|it| it.message)
+    };
+    assert_eq!(message("[2048 x {i8, i8}]"), None);
+    assert!(
+        message("[4097 x i8]")
+            .unwrap()
+            .contains("over 4096 members")
+    );
+    assert!(
+        message("[70000 x {}]")
+            .unwrap()
+            .contains("over 65536 arrays")
+    );
+    assert!(message("i16385").unwrap().contains("over 16384 bits"));
+}

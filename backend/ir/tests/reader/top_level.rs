@@ -181,6 +181,7 @@ fn the_top_level_is_the_same_unless_an_edit_can_reach_another_function() {
     let body = |new: &str| text.replace("{ ret void }", &format!("{{\n{new}\nret void }}"));
     let is_same = |changed: String| module(text).has_same_top_level(&module(&changed));
     assert!(is_same(body("add i8 %x, 1")));
+    assert!(is_same(format!("; a comment\n\n{text}\n; and another")));
     for changed in [
         text.replace("i8 1", "i8 2"),
         text.replace("%x", "zeroext %x"),

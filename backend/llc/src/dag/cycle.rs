@@ -68,6 +68,8 @@ impl Detector {
             Role::Shown => drop(self.shapes.entry(node.head.id).or_insert(signature.shape)),
             Role::Visited(_) | Role::Replaced => self.subject = signature,
             Role::Replacement => {
+                // Under gdb, this line is the first that shows the node.
+                self.shapes.entry(node.head.id).or_insert(signature.shape);
                 let rewrite = Signature {
                     shape: hash((self.subject.shape, signature.shape)),
                     opcode: hash((self.subject.opcode, signature.opcode)),

@@ -7,11 +7,11 @@ use dagdbg_trace::{
     Certainty, Change, DagId, EdgeKind, Item, Link, Name, Node, NodeId, Origin, Relation, Step,
     Value,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::event::{Attempt, Event, Role, Worker};
 use super::live_graph::LiveGraph;
-use crate::syntax::node::PrintedNode;
+use crate::syntax::node::{Operand, PrintedNode};
 
 /// The steps of one stage of one block.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +27,8 @@ pub(super) struct Player<'a, 'b> {
     graph: &'a mut LiveGraph<'b>,
     history: History,
     visit: Visit,
+    /// The nodes that the stage ends with, if it ends.
+    outcome: FxHashMap<NodeId, &'a PrintedNode>,
 }
 
 #[derive(Default)]
@@ -57,12 +59,17 @@ impl Visit {
 }
 
 impl<'a, 'b> Player<'a, 'b> {
-    pub(super) fn new(dag: DagId, graph: &'a mut LiveGraph<'b>) -> Self {
+    pub(super) fn new(
+        dag: DagId,
+        graph: &'a mut LiveGraph<'b>,
+        outcome: &'a [PrintedNode],
+    ) -> Self {
         Self {
             dag,
             graph,
             history: History::default(),
             visit: Visit::default(),
+            outcome: outcome.iter().map(|node| (node.head.id, node)).collect(),
         }
     }
 
@@ -168,6 +175,7 @@ impl<'a, 'b> Player<'a, 'b> {
     fn end_visit(&mut self) {
         let mut visit = std::mem::take(&mut self.visit);
         let operands = visit.subject.map_or_else(Vec::new, |id| self.operands(id));
+        visit.morphed = visit.morphed.or_else(|| self.silent_morph(&visit));
         let results = self.apply(&visit);
         if results.is_empty() && visit.attempts.is_empty() {
             return;
@@ -193,6 +201,22 @@ impl<'a, 'b> Player<'a, 'b> {
         self.push_step(reason.into(), visit.subject, changes);
     }
 
+    /// Hand-written selection changes a node in place without a word, but the last dump shows it.
+    fn silent_morph(&mut self, visit: &Visit) -> Option<NodeId> {
+        let is_silent = visit.worker == Some(Worker::Selector) && visit.replacements.is_empty();
+        let selected = *self.outcome.get(&visit.subject.filter(|_| is_silent)?)?;
+        if selected.head.opcode == visit.opcode {
+            return None;
+        }
+        // An operand that is made later cannot be shown yet.
+        let mut selected = selected.clone();
+        selected.operands.retain(|operand| match operand {
+            Operand::Value(value) => self.graph.known(value.node).is_some(),
+            Operand::Leaf(_) => true,
+        });
+        Some(self.graph.learn(&selected, None))
+    }
+
     /// Makes the visit's changes, and returns the nodes that came of it.
     fn apply(&mut self, visit: &Visit) -> Vec<NodeId> {
         let mut results = Vec::from_iter(visit.morphed);
@@ -209,7 +233,11 @@ impl<'a, 'b> Player<'a, 'b> {
         // are the new nodes that no other new node uses. A combine that only made nodes gave up.
         if visit.worker != Some(Worker::Combiner) {
             visit.created.iter().for_each(|id| self.graph.add(*id));
-            results.extend(visit.created.iter().filter(|id| !self.graph.is_used(**id)));
+            let is_leaf = |id| self.graph.known(id).is_some_and(|node| node.is_leaf());
+            // Selection makes operands for matches that it then gives up.
+            let is_spare = |id| visit.worker == Some(Worker::Selector) && is_leaf(id);
+            let unused = visit.created.iter().filter(|id| !self.graph.is_used(**id));
+            results.extend(unused.filter(|id| !is_spare(**id)));
         }
         if let Some(subject) = visit.subject {
             let relation = if visit.keeps_subject() {

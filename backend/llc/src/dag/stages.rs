@@ -72,7 +72,7 @@ fn finished_stage(
     graph: &mut LiveGraph<'_>,
     previous: Option<&Graph>,
 ) -> BlockStage {
-    let mut player = Player::new(dag, graph);
+    let mut player = Player::new(dag, graph, &phase.dump);
     phase.events.iter().for_each(|event| player.play(event));
     let result = player.catch_up(&phase.dump);
     let mut history = player.finish();
@@ -88,7 +88,7 @@ fn finished_stage(
 fn unfinished_stage(log: &BlockLog, dag: DagId, graph: &mut LiveGraph<'_>) -> BlockStage {
     let turn = log.cycle.as_ref().map(|cycle| cycle.events.clone());
     let end = turn.as_ref().map_or(log.events.len(), |turn| turn.end);
-    let mut player = Player::new(dag, graph);
+    let mut player = Player::new(dag, graph, &[]);
     let mut first_step = None;
     for (position, event) in log.events[..end].iter().enumerate() {
         player.play(event);

@@ -15,13 +15,14 @@ end
 
 # Watching single rewrites is slow, so it begins only when a stage has freed many nodes.
 define watch_rewrites
-  enable $replaced_node $replaced_value
+  enable $replaced_node $replaced_value $replaced_whole
 end
 
 define enter_stage
   set $freed_count = 0
   set $is_shown = 0
-  disable $replaced_node $replaced_value
+  set $last_replaced = 0
+  disable $replaced_node $replaced_value $replaced_whole
   dump_dag
 end
 
@@ -31,11 +32,15 @@ define show_rewrite
     echo @dagdbg checkpoint\n
     dump_dag
   end
-  echo @dagdbg replaced\n
-  dump_tree $arg0 1
-  echo @dagdbg replacement\n
-  dump_tree $arg1 5
-  echo @dagdbg shown\n
+  # One of the three ways to replace a node can call another.
+  if $arg0 != $last_replaced
+    set $last_replaced = $arg0
+    echo @dagdbg replaced\n
+    dump_tree $arg0 1
+    echo @dagdbg replacement\n
+    dump_tree $arg1 5
+    echo @dagdbg shown\n
+  end
 end
 
 # Stops the script here if llc has no SelectionDAG::dump.
@@ -47,6 +52,7 @@ commands
   silent
   printf "@dagdbg freed %lx\n", $rsi
   set $freed_count = $freed_count + 1
+  set $last_replaced = 0
   if $freed_count == 500
     watch_rewrites
   end
@@ -69,7 +75,15 @@ commands
   continue
 end
 
-disable $freed $replaced_node $replaced_value
+break *_ZN4llvm12SelectionDAG18ReplaceAllUsesWithENS_7SDValueES1_
+set $replaced_whole = $bpnum
+commands
+  silent
+  show_rewrite $rsi $rcx
+  continue
+end
+
+disable $freed $replaced_node $replaced_value $replaced_whole
 
 # Its parameters differ between versions, and so does its symbol.
 break llvm::SelectionDAG::Combine
@@ -132,6 +146,28 @@ commands
   echo @dagdbg emit\n
   call ((void (*)(void *)) _ZNK4llvm18ScheduleDAGSDNodes12dumpScheduleEv)($rdi)
   echo @dagdbg done\n
+  continue
+end
+
+# These three tell which IR block a DAG is for, since llc names a block only after selecting it.
+break llvm::SelectionDAGISel::SelectBasicBlock
+commands
+  silent
+  echo @dagdbg ir-block\n
+  continue
+end
+
+break *_ZN4llvm16SelectionDAGISel16FinishBasicBlockEv
+commands
+  silent
+  echo @dagdbg finish-ir-block\n
+  continue
+end
+
+break *_ZN4llvm8FastISel13startNewBlockEv
+commands
+  silent
+  echo @dagdbg fast-isel\n
   continue
 end
 

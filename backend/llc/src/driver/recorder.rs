@@ -188,30 +188,25 @@ impl<'a> Recorder<'a> {
         trace.target.features = self.job.compilation.features().map(Into::into).collect();
     }
 
-    fn why_no_dags(&self, trace: &FunctionTrace) -> Option<String> {
-        const OFFER: &str = "--selection-dag compiles it with SelectionDAG";
-        let has = |name| trace.stage(&StageName::new(name)).is_some();
-        let has_state = |test: fn(&State) -> bool| trace.stages.iter().any(|it| test(&it.state));
-        let options = &self.job.compilation.options;
-        let mut limits = ["run-pass", "start-before", "start-after"].into_iter();
-        let obstacle = self.job.llc.gdb_obstacle.get();
-        Some(
-            if self.is_machine_ir() || has_state(|it| matches!(it, State::Dags(_))) {
-                return None;
-            } else if has("irtranslator") {
-                format!("GlobalISel compiled this function; {OFFER}")
-            } else if let Some(obstacle) = obstacle.filter(|_| self.needs_gdb()) {
-                format!("this llc has no assertions, and {obstacle}")
-            } else if trace.failure.is_some() {
-                return None;
-            } else if has_state(|it| matches!(it, State::Machine(_)))
-                && !limits.any(|it| options.has(it))
-            {
-                format!("FastISel selected all of this function; {OFFER}")
-            } else {
-                "llc did not select instructions for this function".to_owned()
-            },
-        )
+    /// Says why some or all DAGs are missing, if they are.
+    fn note_on_dags(&self, trace: &FunctionTrace, has_fast_isel: bool) -> Option<String> {
+        const OFFER: &str = "--selection-dag, or S in the debugger, uses SelectionDAG instead";
+        let has_dags = !trace.dags.is_empty();
+        let obstacle = self.job.llc.gdb_obstacle.get().filter(|_| self.needs_gdb());
+        Some(match obstacle {
+            _ if self.is_machine_ir() => return None,
+            _ if has_dags && has_fast_isel => {
+                format!("Only what FastISel gave up on has DAGs; {OFFER}")
+            }
+            _ if has_dags => return None,
+            _ if trace.stage(&StageName::new("irtranslator")).is_some() => {
+                format!("No DAGs: GlobalISel compiled this function; {OFFER}")
+            }
+            _ if has_fast_isel => format!("No DAGs: FastISel selected this function; {OFFER}"),
+            Some(obstacle) => format!("No DAGs: this llc has no assertions, and {obstacle}"),
+            None if trace.failure.is_some() => return None,
+            None => "No DAGs: llc built none for this function".to_owned(),
+        })
     }
 }
 
@@ -238,10 +233,10 @@ impl Recorded<'_> {
             .recording
             .trace(self.ending.clone(), self.recorder.table);
         self.recorder.label(&mut trace);
-        let no_dags = self.recorder.why_no_dags(&trace);
-        trace
-            .notes
-            .extend(no_dags.map(|why| format!("No DAGs: {why}")));
+        let note = self
+            .recorder
+            .note_on_dags(&trace, self.recording.has_fast_isel());
+        trace.notes.extend(note);
         if self.lacks_rewrites {
             let note = "No single steps: this function's code depends on the rest of the module, \
                 whose log would be too long";

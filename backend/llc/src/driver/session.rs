@@ -82,7 +82,10 @@ impl<'a> Session<'a> {
             } else if recording.is_looping() || since.elapsed() > limit {
                 break Ending::Stopped(limit);
             } else if process.bytes_read() > MAX_LOG_SIZE {
-                break Ending::Died(format!("its log grew past {} GB", MAX_LOG_SIZE >> 30));
+                break Ending::Died(format!(
+                    "its log grew past the limit of {} GiB",
+                    MAX_LOG_SIZE >> 30
+                ));
             }
 
             let now = Instant::now();

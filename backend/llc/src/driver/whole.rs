@@ -48,7 +48,8 @@ pub(super) fn run(
             None if cancel.is_cancelled() => return Err(Error::Cancelled),
             None if timeout.is_none() && output.passes > passes => since = Instant::now(),
             None if since.elapsed() > timeout.unwrap_or(STALL_LIMIT) => {
-                break "llc was stopped for taking too long".to_owned();
+                let seconds = timeout.unwrap_or(STALL_LIMIT).as_secs_f64();
+                break format!("llc was stopped after {seconds} s");
             }
             None => {}
         }

@@ -2,6 +2,8 @@
 
 use dagdbg_trace::{BlockNumber, FailureKind, Instruction, InstructionId, MachineFunction};
 
+use super::culprit;
+use crate::machine::Pass;
 use crate::syntax::instruction;
 use crate::syntax::text::{leading_number, number_after};
 
@@ -93,8 +95,42 @@ impl Crash {
         })
     }
 
-    /// The instruction that the verifier's first complaint is about.
+    /// The pass that it happened in. The verifier only finds what the pass before it did.
+    pub(super) fn failing_pass(&self) -> Option<Pass> {
+        let by_message = self.message.as_deref().and_then(culprit::global_isel_pass);
+        let by_stack = || Some(Pass::new(self.pass()?, None));
+        by_message
+            .or_else(by_stack)
+            .filter(|_| !self.is_from_verifier())
+    }
+
+    /// The instruction that GlobalISel gave up on, as text.
+    pub(super) fn generic_instruction(&self) -> Option<&str> {
+        culprit::global_isel_instruction(self.message.as_ref()?)
+    }
+
+    /// The instruction that the report is about.
     pub(super) fn instruction(&self, function: &MachineFunction) -> Option<InstructionId> {
+        let (block, text) = match self.generic_instruction() {
+            Some(text) => (None, text),
+            None => self
+                .verifier_place()
+                .map(|(block, text)| (Some(block), text))?,
+        };
+        let blamed = instruction::parse(text)?;
+        let blocks = function.blocks.iter();
+        let blocks = blocks.filter(|other| block.is_none_or(|block| other.header.number == block));
+        let mut candidates = blocks
+            .flat_map(|block| &block.instructions)
+            .filter(|other| other.opcode == blamed.opcode);
+        let exact = candidates
+            .clone()
+            .find(|other| have_same_operands(other, &blamed));
+        Some(exact.or(candidates.next())?.id)
+    }
+
+    /// The block and the instruction that the verifier's first complaint is about.
+    fn verifier_place(&self) -> Option<(BlockNumber, &str)> {
         let first_complaint = self
             .details
             .iter()
@@ -106,20 +142,7 @@ impl Crash {
         };
         let block = BlockNumber(number_after(field("- basic block: ")?, "%bb.")?);
         let text = field("- instruction: ")?;
-        let blamed = instruction::parse(text.split_once("B\t").map_or(text, |(_, text)| text))?;
-
-        let block = function
-            .blocks
-            .iter()
-            .find(|other| other.header.number == block)?;
-        let mut candidates = block
-            .instructions
-            .iter()
-            .filter(|other| other.opcode == blamed.opcode);
-        let exact = candidates
-            .clone()
-            .find(|other| have_same_operands(other, &blamed));
-        Some(exact.or(candidates.next())?.id)
+        Some((block, text.split_once("B\t").map_or(text, |(_, text)| text)))
     }
 }
 

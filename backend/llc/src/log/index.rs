@@ -5,6 +5,7 @@ use std::ops::Range;
 use dagdbg_trace::Name;
 use rustc_hash::FxHashMap;
 
+use super::margin;
 use crate::syntax::heading::Heading;
 use crate::syntax::text::clean;
 
@@ -35,10 +36,13 @@ impl Index {
     /// Takes the next line, with its end.
     pub(super) fn line(&mut self, line: &[u8]) {
         // Nearly all of a log is nodes and instructions, which start in ways that no heading does.
-        let first = line.trim_ascii_start().first();
-        if !matches!(first, None | Some(b't' | b'%' | b'$' | b'r' | b'0'..=b'9'))
-            && let Some(heading) = Heading::parse(&clean(line))
-        {
+        let text = margin::strip(line);
+        let may_be_heading = match text.trim_ascii_start() {
+            [b'0'..=b'9', b'.', ..] | [b'r', b'u', ..] => true,
+            [] | [b't' | b'%' | b'$' | b'r' | b'0'..=b'9', ..] => false,
+            _ => true,
+        };
+        if may_be_heading && let Some(heading) = Heading::parse(&clean(text)) {
             self.last_heading = self.offset;
             self.add(&heading, self.offset);
         }
@@ -84,7 +88,9 @@ impl Index {
     }
 
     pub(super) fn finish(mut self) -> Vec<Entry> {
-        let last = self.current.unwrap_or_else(|| self.switch_to("", 0));
+        let last = self
+            .current
+            .unwrap_or_else(|| self.switch_to("<unnamed>", 0));
         let entry = &mut self.entries[last];
         entry.ranges.push(self.start..self.offset);
         // A crash in a pass over the IR leaves no other sign of its function.

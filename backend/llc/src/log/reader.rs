@@ -23,6 +23,8 @@ pub(crate) struct Reader {
     focus: Option<Name>,
     is_elsewhere: bool,
     previous: String,
+    /// Whether the last line stood within a DAG and was no node.
+    has_skipped_line: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +55,7 @@ impl Reader {
             focus: None,
             is_elsewhere: false,
             previous: String::new(),
+            has_skipped_line: false,
         }
     }
 
@@ -71,7 +74,12 @@ impl Reader {
         self.is_elsewhere
     }
 
+    pub(super) fn has_skipped_line(&self) -> bool {
+        self.has_skipped_line
+    }
+
     pub(crate) fn line(&mut self, line: &str) {
+        self.has_skipped_line = false;
         match Heading::parse(line) {
             None | Some(Heading::Fatal | Heading::Blamed(_)) => self.body_line(line),
             Some(heading) => self.begin(&heading),
@@ -153,13 +161,23 @@ impl Reader {
         let is_interrupted = || may_interrupt && Crash::begin(line, "").is_some();
         match &mut self.section {
             Section::None => return false,
-            Section::Crash => self.recording.add_crash_line(line),
+            Section::Crash => {
+                let may_be_broken_off = split_label(&self.previous).is_some()
+                    || self.previous.contains("Cannot select: ");
+                let is_taken = self.recording.add_crash_line(line);
+                self.has_skipped_line = !is_taken && is_part_of_node(line, may_be_broken_off);
+            }
             _ if is_interrupted() => return false,
             Section::Ir(_) if text == "}" => self.end_ir(),
             Section::Ir(ir) if ir.is_empty() => *ir = format!("{}\n{line}\n", self.previous),
             Section::Ir(ir) => ir.extend([line, "\n"]),
             Section::Dag(_, nodes) if split_label(line).is_some() => nodes.push(line.to_owned()),
-            Section::Dag(_, nodes) => return continue_dag(nodes, line, &self.previous),
+            Section::Dag(_, nodes) => {
+                let goes_on = continue_dag(nodes, line, &self.previous);
+                let is_stray = goes_on && !is_broken_off(&self.previous);
+                self.has_skipped_line = is_stray && is_part_of_node(line, !nodes.is_empty());
+                return goes_on;
+            }
             Section::Schedule if text.starts_with("SU(") || split_label(line).is_some() => {
                 self.recording.add_schedule_line(text);
             }
@@ -190,7 +208,9 @@ impl Reader {
     /// Takes a line that may start or end something without a [`Heading`].
     fn untitled_line(&mut self, line: &str) {
         let text = line.trim_start();
-        if text == "*** Final schedule ***" {
+        if text == "Enabling fast-isel" {
+            self.recording.notice_fast_isel();
+        } else if text == "*** Final schedule ***" {
             self.expect_schedule();
         } else if text.starts_with("SelectionDAG has ") {
             self.begin_untitled_dag();
@@ -264,6 +284,19 @@ fn continue_dag(nodes: &mut [String], line: &str, previous: &str) -> bool {
         && Report::parse(line).is_none()
         && !line.contains("SelectionDAG has ");
     line.is_empty() || nodes.is_empty() || is_stray
+}
+
+/// Whether a line that is no node looks like one, or like the rest of one that a mail program broke.
+fn is_part_of_node(line: &str, follows_node: bool) -> bool {
+    let is_operand = |word: &str| {
+        let number = word.strip_prefix('t').or_else(|| word.strip_prefix("0x"));
+        number.and_then(leading_number).is_some() || word.contains(":i") || word.contains(":f")
+    };
+    let has_operand = line.split([' ', ',']).any(is_operand);
+    let is_frame = line.trim_start().starts_with('#');
+    !is_frame
+        && ((has_operand && (follows_node || line.contains(" = ")))
+            || line.contains(" In function: "))
 }
 
 fn is_broken_off(line: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use super::encoding::decoded;
+use super::margin;
 use crate::dag::Report;
 use crate::syntax::heading::Heading;
 use crate::syntax::node::split_label;
@@ -24,7 +25,7 @@ pub(super) fn read_start(mut input: impl Read) -> io::Result<(bool, Vec<u8>)> {
     // What could be decoded is enough to go by.
     let _ = decoded(start.as_slice()).and_then(|mut start| start.read_to_end(&mut text));
     let mut lines = text.split(|&byte| byte == b'\n');
-    if lines.any(|line| is_only_in_logs(&clean(line))) {
+    if lines.any(|line| is_only_in_logs(&clean(margin::strip(line)))) {
         return Ok((true, start));
     }
 
@@ -40,7 +41,9 @@ pub(super) fn read_start(mut input: impl Read) -> io::Result<(bool, Vec<u8>)> {
 }
 
 fn is_only_in_logs(line: &str) -> bool {
-    const STARTS: [&str; 4] = [
+    const STARTS: [&str; 6] = [
+        "Stack dump:",
+        "UNREACHABLE executed",
         "Args: ",
         "*** Final LLVM Code",
         "*** IR Dump ",
@@ -55,6 +58,7 @@ fn is_only_in_logs(line: &str) -> bool {
             is_node
                 || STARTS.iter().any(|start| line.starts_with(start))
                 || line.contains(": Cannot select: ")
+                || (line.contains(": Assertion `") && line.ends_with("' failed."))
         }
     }
 }

@@ -32,7 +32,17 @@ pub(crate) struct Recording {
     entered: Option<Pass>,
     assembly: Vec<Name>,
     crash: Option<Crash>,
+    /// Where selection is among the IR blocks, if gdb tells.
+    turn: Option<Turn>,
+    has_fast_isel: bool,
     milestones: usize,
+}
+
+/// LLVM selects an IR block's instructions, and then finishes it, which builds a `switch`'s blocks.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    finished: usize,
+    is_finishing: bool,
 }
 
 #[derive(Clone)]
@@ -109,6 +119,23 @@ impl Recording {
         }
     }
 
+    pub(crate) fn notice_fast_isel(&mut self) {
+        self.has_fast_isel = true;
+    }
+
+    pub(crate) fn has_fast_isel(&self) -> bool {
+        self.has_fast_isel
+    }
+
+    pub(crate) fn begin_ir_block(&mut self) {
+        self.turn.get_or_insert_default().is_finishing = false;
+    }
+
+    pub(crate) fn finish_ir_block(&mut self) {
+        let turn = self.turn.get_or_insert_default();
+        (turn.finished, turn.is_finishing) = (turn.finished + 1, true);
+    }
+
     pub(crate) fn block(&mut self) -> Option<&mut BlockLog> {
         self.current.as_mut()
     }
@@ -155,6 +182,12 @@ impl Recording {
         match (&mut self.current, &report) {
             (Some(block), _) if !block.is_selected() => block.report(report),
             (_, Report::Node(Role::Created, _)) => self.building.push(line.to_owned()),
+            // A bug report may have only the node that the type legalizer gave up on.
+            (None, Report::Node(Role::Blamed, _)) if self.passes.last().is_none() => {
+                let block = self.current.insert(BlockLog::default());
+                block.announce(DagStage::LegalizeTypes);
+                block.report(report);
+            }
             // A log of rewrites alone has no dump to start a block with.
             (None, Report::Node(Role::Visited(_), _)) if self.passes.last().is_none() => {
                 self.current.insert(BlockLog::default()).report(report);
@@ -177,12 +210,18 @@ impl Recording {
             .identity
             .clone()
             .unwrap_or_else(|| self.guess_identity(log, previous));
-        let position = self.ir_blocks.position(number, &name).or(previous);
+        let position = self.ir_blocks.position(number, &name);
         let tie = match log.identity {
+            _ if position.is_none() => Tie::Continuation,
+            _ if self.has_fast_isel => Tie::Fallback,
             _ if position == previous => Tie::Continuation,
-            None if previous.is_some() => Tie::Guessed,
+            None if previous.is_some() && self.turn.is_none() => Tie::Guessed,
             _ => Tie::Named,
         };
+        let by_turn = self
+            .turn
+            .and_then(|turn| self.ir_blocks.in_turn(turn.finished.checked_sub(1)?));
+        let position = position.or(by_turn).or(previous);
         let source = position.and_then(|position| self.ir_blocks.get(position, tie));
 
         let mut info = DagBlock::new(number, name);
@@ -198,8 +237,13 @@ impl Recording {
     /// A block is named only at its end under gdb, and not at all if llc dies while building it.
     /// One that has nodes for IR instructions is the IR block whose turn it is.
     fn guess_identity(&self, log: &BlockLog, previous: Option<usize>) -> (BlockNumber, Name) {
-        let is_continuation = previous.is_some() && log.last_order() <= Some(1);
-        let next = self.ir_blocks.next(previous).filter(|_| !is_continuation);
+        let next = match self.turn {
+            Some(turn) if turn.is_finishing => None,
+            Some(turn) => self.ir_blocks.in_turn(turn.finished),
+            None if previous.is_some() && log.last_order() <= Some(1) => None,
+            None => self.ir_blocks.after(previous),
+        };
+        let next = next.map(|position| self.ir_blocks.identity(position));
         next.unwrap_or_else(|| {
             let taken = self
                 .finished
@@ -275,15 +319,20 @@ impl Recording {
         self.crash.get_or_insert(crash);
     }
 
-    pub(super) fn add_crash_line(&mut self, line: &str) {
+    /// Returns false for a line that stands among the operands of an unselected node and is none.
+    pub(super) fn add_crash_line(&mut self, line: &str) -> bool {
         let Some(crash) = &mut self.crash else {
-            return;
+            return true;
         };
         match &mut self.current {
             Some(block) if crash.unselected().is_some() && split_label(line).is_some() => {
                 block.report(Report::Node(Role::Shown, line));
+                true
             }
-            _ => crash.add_line(line),
+            _ => {
+                crash.add_line(line);
+                crash.unselected().is_none()
+            }
         }
     }
 }

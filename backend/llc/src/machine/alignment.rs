@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use dagdbg_trace::{BlockHeader, Instruction, MachineOperand, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dataflow;
 use super::dump::is_annotation;
 use crate::likeness::{common_subsequence, hash};
 
@@ -91,11 +92,13 @@ pub(super) fn align(old: &Sequence<'_>, new: &Sequence<'_>) -> Alignment {
             match_moved(&mut gaps, &mut same);
         }
     }
-    let mut replacements: Vec<_> = gaps
-        .iter()
-        .flat_map(|gap| gap.replacements(old, new))
-        .collect();
+    let mut replacements = dataflow::replacements(&old.instructions, &new.instructions, &same);
+    let mut seen: FxHashSet<_> = replacements.iter().copied().collect();
+    let near = gaps.iter().flat_map(|gap| gap.replacements(old, new));
+    replacements.extend(near.filter(|pair| seen.insert(*pair)));
     replacements.extend(distant_replacements(old, new, &same, &replacements));
+    // A history follows an instruction's first link, and a copy only carries what another computes.
+    replacements.sort_by_key(|&(_, to)| new.instructions[to].opcode == "COPY");
     Alignment { same, replacements }
 }
 

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use dagdbg_trace::{BlockHeader, BlockNumber, Instruction, MachineBlock, MachineFunction, Name};
+use dagdbg_trace::{
+    BlockHeader, BlockNumber, Instruction, MachineBlock, MachineFunction, Name, Step,
+};
 use rustc_hash::FxHashSet;
 
+use super::changes;
 use crate::syntax::instruction;
 
 /// A function whose instructions have no ids or origins yet.
@@ -70,4 +73,13 @@ impl Dump {
 /// Whether it only annotates the code, so that nothing expands into it.
 pub(super) fn is_annotation(instruction: &Instruction) -> bool {
     instruction.opcode.starts_with("DBG_") || instruction.opcode == "CFI_INSTRUCTION"
+}
+
+/// A function that has only this instruction, and the step that makes it.
+pub(crate) fn lone_instruction(text: &str) -> (MachineFunction, Step) {
+    let dump = Dump::parse(&format!("bb.0:\n  {text}"));
+    let function = dump.into_function(|_, instruction| Arc::new(instruction));
+    let mut step = Step::new(None, "the report shows this instruction".into());
+    step.changes = changes::between(&MachineFunction::default(), &function);
+    (function, step)
 }

@@ -7,6 +7,11 @@ use dagdbg_trace::BlockNumber;
 use super::text::{ir_name, leading_number};
 use crate::dag::DagStage;
 
+const FATAL: [&str; 3] = [
+    "LLVM ERROR: ",
+    "rustc-LLVM ERROR: ",
+    "fatal error: error in backend: ",
+];
 const BLAME: &str = "In function: ";
 
 /// A line that starts a part of the log.
@@ -30,7 +35,7 @@ pub(crate) enum Heading<'a> {
     Assembly(&'a str),
     /// The first line of a report that names its function only further down.
     Fatal,
-    /// `In function: f`, within such a report.
+    /// A line of a report that names the function, such as `In function: f`.
     Blamed(&'a str),
 }
 
@@ -81,8 +86,16 @@ impl<'a> Heading<'a> {
                 Some(Self::Assembly(function))
             }
             b'I' if text.starts_with(BLAME) => Some(Self::Blamed(&text[BLAME.len()..])),
-            b'L' if text.starts_with("LLVM ERROR: ") => Some(Self::Fatal),
-            b'f' if text.starts_with("fatal error: error in backend: ") => Some(Self::Fatal),
+            b'L' | b'f' | b'r' if FATAL.iter().any(|start| text.starts_with(start)) => {
+                let named = text
+                    .strip_suffix(')')
+                    .and_then(|it| it.rsplit_once("(in function: "));
+                Some(named.map_or(Self::Fatal, |(_, function)| Self::Blamed(function)))
+            }
+            b'0'..=b'9' if text.get(1..).is_some_and(|rest| rest.starts_with('.')) => {
+                let (_, function) = text.split_once("' on function '@")?;
+                Some(Self::Blamed(function.strip_suffix('\'')?.trim_matches('"')))
+            }
             b'I' | b'O' | b'T' | b'V' | b'L' | b'S' if text.ends_with('\'') => {
                 dag_title(text).map(Self::Dag)
             }

@@ -211,3 +211,66 @@ fn a_block_that_was_never_named_is_the_next_in_llvms_order() {
     );
     assert_eq!(origin.certainty, Certainty::Inferred);
 }
+
+const UNSELECTED: &str = "rustc-LLVM ERROR: Cannot select: t9: i64 = odd t2, t3
+  t2: f32,ch = CopyFromReg t0, Register:f32 %3
+  t3: i32 = add t4, Constant:i32<1>
+In function: half
+";
+
+#[test]
+fn a_paste_reads_alike_behind_any_margin() {
+    let facts = |text: String| {
+        let trace = read(text);
+        let graph = trace.stages[0].dag(DagId(0)).unwrap().graph.to_string();
+        (trace.name, graph, trace.notes)
+    };
+    let plain = facts(UNSELECTED.to_owned());
+    assert!(plain.0 == "half" && plain.1.contains("t3: i32 = add") && plain.2.is_empty());
+    for margin in [
+        "> ",
+        ">> > ",
+        "2025-03-02T10:15:42.1234567Z ",
+        "build (linux)\tRun make\t2025-03-02T10:15:42Z ",
+        "[10:15:42] ",
+        "#12 34.56 ",
+        "# | ",
+    ] {
+        let text: String = UNSELECTED
+            .lines()
+            .map(|it| format!("{margin}{it}\n"))
+            .collect();
+        assert!(Log::recognize(text.as_bytes()).unwrap().0, "{margin}");
+        assert_eq!(facts(text), plain, "{margin}");
+    }
+}
+
+#[test]
+fn the_lines_of_a_paste_that_were_not_read_are_named() {
+    let broken = UNSELECTED.replace("t0, ", "t0,\n").replace("  t3", "?? t3");
+    assert!(read(broken).notes[0].starts_with("Lines 3, 4 could not be read"));
+}
+
+#[test]
+fn a_report_without_dumps_names_its_function_and_its_stage() {
+    let assertion = "llc: a.cpp:1: void f(): Assertion `x' failed.
+Stack dump:
+2.\tRunning pass 'Toy DAG->DAG Pattern Instruction Selection' on function '@above'
+ #8 0x1000b80 (anonymous namespace)::SelectionDAGLegalize::LegalizeOp(llvm::SDNode*) a.cpp:0:0";
+    let generic =
+        "LLVM ERROR: unable to legalize instruction: %2:_(s8) = G_ODD %0:_ (in function: g)";
+    let typed = "SoftenFloatOperand Op #1: t7: i8 = odd t4\n\nLLVM ERROR: Do not know how to";
+    for (text, name, stage, item) in [
+        (assertion, "above", "legalize", None),
+        (generic, "g", "legalizer", Some("G_ODD")),
+        (typed, "<unnamed>", "legalize-types", Some("odd")),
+    ] {
+        assert!(Log::recognize(text.as_bytes()).unwrap().0, "{text}");
+        let trace = read(text);
+        assert_eq!(
+            (trace.name.as_str(), failure(&trace).stage.as_str()),
+            (name, stage)
+        );
+        assert_eq!(blamed(&trace).as_deref(), item);
+    }
+}

@@ -191,7 +191,8 @@ impl<'a> Evaluator<'a> {
             _ => return Ok(text.clone()),
         };
         if prefix.len() + text.len() > limits::STRING_BYTES {
-            return Err(self.error(written.position, "this name is too long"));
+            let message = format!("this makes a name of over {} bytes", limits::STRING_BYTES);
+            return Err(self.error(written.position, message));
         }
         let name: Arc<str> = [prefix, text].concat().into();
         self.spend_on(&Value::String(name.clone()), 0, written.position)?;

@@ -3,7 +3,7 @@
 use dagdbg_tablegen::{DagArgument, Value};
 use dagdbg_trace::Conversion;
 
-use super::{Kind, Matcher, NodeTest, Predicate, Reader, Test};
+use super::{Kind, MAX_TESTS, Matcher, NodeTest, Predicate, Reader, Test};
 use crate::dag::{Condition, Opcode};
 use crate::target::expression::Expression;
 use crate::target::fields::{Def, Loaded, as_dag};
@@ -51,7 +51,11 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn take_room(&mut self, tests: usize) -> Loaded<()> {
-        let too_large = || self.error("this pattern is too large once its fragments are inlined");
+        let too_large = || {
+            self.error(format!(
+                "this pattern has over {MAX_TESTS} parts once its fragments are inlined"
+            ))
+        };
         self.room = self.room.checked_sub(tests).ok_or_else(too_large)?;
         Ok(())
     }

@@ -124,6 +124,9 @@ impl Translator {
                     block.forget(Label::Address(address));
                 }
             }
+            "ir-block" => reader.recording.begin_ir_block(),
+            "finish-ir-block" => reader.recording.finish_ir_block(),
+            "fast-isel" => reader.recording.notice_fast_isel(),
             "checkpoint" => reader.expect_dag(None),
             "replaced" => self.expected = Some(Expected::Tree(Role::Replaced, Vec::new())),
             "replacement" => self.expected = Some(Expected::Tree(Role::Replacement, Vec::new())),

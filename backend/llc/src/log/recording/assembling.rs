@@ -54,6 +54,8 @@ impl Recording {
         }
 
         if has_failed {
+            let unfinished = self.unfinished_pass(trace.stages.last());
+            trace.stages.extend(unfinished);
             trace.failure = Some(self.failure(&trace, &ending, cycle));
         }
         trace

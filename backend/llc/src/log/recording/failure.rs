@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use dagdbg_trace::{
-    DagId, Failure, FailureKind, FunctionTrace, Item, Relation, Stage, StageName, State,
+    DagId, Failure, FailureKind, FunctionTrace, Item, MachineFunction, Relation, Stage, StageName,
+    State,
 };
 
 use super::{Ending, Recording};
 use crate::log::crash::Crash;
+use crate::log::culprit;
+use crate::machine;
 
 /// A longer cycle is left to the list of steps.
 const MAX_NAMED_REWRITES: usize = 6;
@@ -19,6 +22,38 @@ impl Recording {
             Ending::EndOfLog => self.has_crashed() || self.is_looping(),
             Ending::Died(_) | Ending::Stopped(_) => true,
         }
+    }
+
+    /// The stage of the pass that llc died in. That printed nothing, so it has the code that the
+    /// pass was given or, in a bug report, only the instruction that the message names.
+    pub(super) fn unfinished_pass(&self, last: Option<&Stage>) -> Option<Stage> {
+        let crash = self.crash.as_ref().filter(|_| self.current.is_none())?;
+        let pass = crash.failing_pass()?;
+        let is_selection = pass.name == StageName::EMIT;
+        let mut steps = Vec::new();
+        let code = match (last.map(|last| &last.state), crash.generic_instruction()) {
+            (None, _) if is_selection => {
+                let stage = culprit::dag_stage(&crash.details).name();
+                return Some(Stage::new(stage, State::Dags(Vec::new())));
+            }
+            (Some(State::Machine(code)), _) if !is_selection => code.clone(),
+            (None, Some(instruction)) => {
+                let (code, step) = machine::lone_instruction(instruction);
+                steps.push(step);
+                code
+            }
+            (None, None) | (Some(State::Ir(_)), Some(_)) => MachineFunction::default(),
+            _ => return None,
+        };
+        let is_new = self.passes.stages().iter().all(|it| it.name != pass.name);
+        let name = match is_new {
+            true => pass.name,
+            false => StageName::new(&format!("{}-again", pass.name)),
+        };
+        let mut stage = Stage::new(name, State::Machine(code));
+        stage.steps = steps;
+        stage.title = Some(format!("{}, which did not finish", pass.title).into());
+        Some(stage)
     }
 
     /// `trace` has all its stages, the last of which failed.
