@@ -1,7 +1,7 @@
 //! The run that the open one is compared with, and the slow work of comparing.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use dagdbg_trace::Timeline;
 use rayon::prelude::*;
@@ -26,6 +26,8 @@ pub(super) struct Work {
     pub(super) program: Arc<dyn Program>,
     /// One function to compare line by line, or else all are surveyed.
     pub(super) function: Option<(FunctionIndex, Arc<Timeline>)>,
+    /// Whether its lines are on the screen, so that no key should have to wait for them.
+    pub(super) wants_rows: bool,
 }
 
 pub(super) enum Found {
@@ -54,7 +56,8 @@ pub(super) enum Outcome {
 
 pub(super) struct ComparedStage {
     pub(super) verdict: Verdict,
-    pub(super) rows: Vec<Row>,
+    /// They take more memory than the traces, so they are made only when they are shown.
+    rows: LazyLock<Vec<Row>, Box<dyn FnOnce() -> Vec<Row> + Send>>,
 }
 
 impl Baseline {
@@ -134,7 +137,12 @@ impl Work {
         Strictness::between(self.baseline.program.overview(), self.program.overview())
     }
 
-    fn outcome(&self, old: Option<FunctionIndex>, new: &Timeline, interest: &Interest) -> Outcome {
+    fn outcome(
+        &self,
+        old: Option<FunctionIndex>,
+        new: &Arc<Timeline>,
+        interest: &Interest,
+    ) -> Outcome {
         let old = match old.map(|index| self.baseline.timeline(index, interest)) {
             None => return Outcome::New,
             Some(Err(problem)) => return Outcome::Unknown(problem.summary().0.to_owned()),
@@ -145,7 +153,18 @@ impl Work {
             return Outcome::Unknown("its runs have no stage in common".to_owned());
         }
         let wanted = comparison.stages().take_while(|_| !interest.is_gone());
-        let stages = wanted.map(|stage| ComparedStage::new(comparison.rows(stage)));
+        let stages = wanted.map(|stage| {
+            let (old, new, strictness) = (old.clone(), new.clone(), self.strictness());
+            let rows = move || Comparison::new(&old, &new, strictness).rows(stage);
+            let compared = ComparedStage {
+                verdict: comparison.verdict(stage),
+                rows: LazyLock::new(Box::new(rows)),
+            };
+            if self.wants_rows {
+                compared.rows();
+            }
+            compared
+        });
         Outcome::Compared(stages.collect())
     }
 
@@ -180,13 +199,8 @@ impl Work {
 }
 
 impl ComparedStage {
-    fn new(rows: Vec<Row>) -> Self {
-        let verdict = match rows.as_slice() {
-            [] => Verdict::NotCompared,
-            rows if rows.iter().any(|row| row.differs) => Verdict::Differs,
-            _ => Verdict::Same,
-        };
-        Self { verdict, rows }
+    pub(super) fn rows(&self) -> &[Row] {
+        &self.rows
     }
 }
 

@@ -122,6 +122,7 @@ impl App {
             baseline,
             program: run.program().clone(),
             function,
+            wants_rows: self.comparing.shows_both,
         };
         let job = run.job(interest, Task::Compare(work));
         self.effects.push(Effect::Work(job));

@@ -92,7 +92,7 @@ fn title(app: &App) -> Phrase {
     let Some(compared) = app.comparison().and_then(|detail| detail.stage(stage)) else {
         return title;
     };
-    let count = compared.rows.iter().filter(|row| row.differs).count();
+    let count = compared.rows().iter().filter(|row| row.differs).count();
     let (role, words) = match compared.verdict {
         Verdict::NotCompared => return title,
         Verdict::Same => (Role::Dim, "the same in this stage".to_owned()),

@@ -45,7 +45,10 @@ fn what_is_not_supported_is_named_with_its_line() {
             "%r = load <vscale x 4 x i8>, ptr %p",
             "values of type `<vscale x 4 x i8>`",
         ),
-        ("%r = load i65536, ptr %p", "values of over 16384 bits, such as `i65536`"),
+        (
+            "%r = load i65536, ptr %p",
+            "values of over 16384 bits, such as `i65536`",
+        ),
         (
             "%r = call i32 asm \"$0\", \"=0,0\"(i32 %n)",
             "the constraint `=0` for this operand of inline assembly",

@@ -15,7 +15,7 @@ impl App {
     /// The two sides of the stage on the screen.
     pub(in crate::tui) fn compared_rows(&self) -> &[Row] {
         let rows = || self.comparison()?.stage(self.place()?.0.stage);
-        rows().map_or(&[], |compared| &compared.rows)
+        rows().map_or(&[], |compared| compared.rows())
     }
 
     /// The cursor's position in those.
@@ -112,7 +112,7 @@ impl App {
     fn first_difference(&self) -> Option<(usize, usize)> {
         let detail = self.comparison()?;
         let stage = detail.first_differing_stage()?;
-        let rows = &detail.stage(stage)?.rows;
+        let rows = detail.stage(stage)?.rows();
         Some((stage, rows.iter().position(|row| row.differs)?))
     }
 
