@@ -19,15 +19,13 @@ pub(crate) struct Token {
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\x0c\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
 #[logos(skip(r"(;|```)[^\n]*", allow_greedy = true))]
-#[logos(subpattern letter = r"[-a-zA-Z$._0-9\u{c0}-\u{1fff}\u{3001}-\u{d7ff}\u{10000}-\u{10ffff}]")]
+#[logos(subpattern start = r"[a-zA-Z$._\u{c0}-\u{1fff}\u{3001}-\u{d7ff}\u{10000}-\u{10ffff}]")]
+#[logos(subpattern letter = r"(?&start)|[-0-9]")]
 #[logos(subpattern string = r#""[^"\n]*""#)]
 #[logos(subpattern name = r"(?&letter)+|(?&string)")]
 pub(crate) enum Kind {
-    /// Unlike a name, it has no dash, so `i32-1` is a type and a number.
-    #[regex(
-        r"[a-zA-Z$._0-9\u{c0}-\u{1fff}\u{3001}-\u{d7ff}\u{10000}-\u{10ffff}]+",
-        priority = 0
-    )]
+    /// Unlike a name, it has no dash and starts with no digit, so `i32-1` and `16x` are two tokens.
+    #[regex(r"(?&start)((?&start)|[0-9])*", priority = 0)]
     Word,
     #[regex("(?&name):")]
     Label,

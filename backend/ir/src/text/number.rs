@@ -77,7 +77,10 @@ pub(crate) fn float_bits(literal: &str, kind: FloatKind) -> Option<u128> {
         ("H", FloatKind::Half) | ("R", FloatKind::BFloat) => raw().filter(|bits| bits >> 16 == 0),
         ("K", FloatKind::X86Fp80) if digits.len() == 20 => raw(),
         // These two are written with the low word first.
-        ("L", FloatKind::Fp128) | ("M", FloatKind::PpcFp128) if digits.len() == 32 => {
+        // Fewer digits than a word has are the high one.
+        ("L", FloatKind::Fp128) | ("M", FloatKind::PpcFp128)
+            if matches!(digits.len(), ..16 | 32) =>
+        {
             Some(raw()?.rotate_left(64))
         }
         _ => from_double(u64::from_str_radix(hex, 16).ok()?, kind),

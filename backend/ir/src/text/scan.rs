@@ -50,7 +50,7 @@ pub(crate) fn group_end(text: &str, start: usize) -> Option<usize> {
 pub(super) fn rest_of_string(bytes: &[u8]) -> Option<usize> {
     let length = memchr(b'"', bytes)? + 1;
     let next = bytes[length..].iter().find(|byte| !b" \t".contains(byte));
-    next.is_none_or(|byte| b",)]};\r\n".contains(byte))
+    next.is_none_or(|byte| b",()]};\r\n".contains(byte))
         .then_some(length)
 }
 

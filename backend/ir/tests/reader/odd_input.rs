@@ -26,6 +26,11 @@ fn rare_spellings_that_llvm_accepts_read_like_the_usual_ones() {
     let function = |line| format!("declare void @g(...)\ndefine void @f() {{\n{line} ret void\n}}");
     for (rare, usual) in [
         ("%x = add i32-1, 2", "%x = add i32 -1, 2"),
+        ("%x = alloca <2x i8>", "%x = alloca <2 x i8>"),
+        (
+            "%x = fneg fp128 0xL1",
+            "%x = fneg fp128 0xL00000000000000000000000000000001",
+        ),
         ("%x = alloca [u0x10 x i8]", "%x = alloca [16 x i8]"),
         (
             "call void asm \"{\n}}\", \"\"()",
