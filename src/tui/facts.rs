@@ -49,7 +49,7 @@ pub(super) enum Section {
 
 pub(super) fn gather(explorer: &Explorer) -> Vec<Fact<'_>> {
     let Some(spot) = explorer.spot() else {
-        return Vec::new();
+        return remarks::of_bare_failure(explorer);
     };
     let mut facts = match spot.item {
         Item::Node(dag, id) => node::facts(explorer, dag, id),

@@ -175,3 +175,13 @@ fn a_running_llc_shows_what_it_has_and_can_be_stopped() {
         .is_on("mul");
     assert!(ui.held.unwrap()[0].interest.is_gone());
 }
+
+#[test]
+fn an_assertion_without_any_code_shows_its_stack() {
+    let paste = "llc: a.cpp:1: void f(): Assertion `x' failed.\nStack dump:\n\
+        2.\tRunning pass 'Toy Instruction Selection' on function '@above'\n \
+        #8 0x1000b80 llvm::ToyLowering::LowerOperation(llvm::SDValue) (llc+0x1)\n";
+    Driver::open(paste)
+        .shows("`above` failed")
+        .shows("LowerOperation");
+}

@@ -34,6 +34,12 @@ pub(super) fn facts(explorer: &Explorer, spot: Spot) -> Vec<Fact<'static>> {
     facts
 }
 
+/// A report that comes without any code, such as an assertion with its stack.
+pub(super) fn of_bare_failure(explorer: &Explorer) -> Vec<Fact<'static>> {
+    let details = explorer.failure().into_iter().flat_map(|it| &it.details);
+    Vec::from_iter(details.map(|line| Section::Report.fact(remark(line))))
+}
+
 /// An indented line only adds to the one above it.
 fn remark(line: &str) -> Phrase {
     let role = if line.starts_with(' ') {

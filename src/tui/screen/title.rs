@@ -11,6 +11,8 @@ use crate::tui::theme::Role;
 
 /// However little room there is, the file's name keeps this much.
 const MIN_FILE_WIDTH: usize = 10;
+/// The status line has had all of a note, which here must not crowd out the file.
+const MAX_NOTE_WIDTH: usize = 64;
 /// One at the left edge, and one between the two ends.
 const SPACES: usize = 2;
 
@@ -68,7 +70,8 @@ fn remarks(app: &App) -> Phrase {
     if let Some(run) = &app.run
         && let Some(note) = &run.overview().note
     {
-        remarks.push(Role::Warning, format_args!("  {note}"));
+        let note = Phrase::of(Role::Warning, format_args!("  {note}"));
+        remarks = remarks.then(note.fitted(MAX_NOTE_WIDTH));
     }
     remarks
 }
