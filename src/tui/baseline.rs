@@ -26,6 +26,8 @@ pub(super) struct Work {
     pub(super) program: Arc<dyn Program>,
     /// One function to compare line by line, or else all are surveyed.
     pub(super) function: Option<(FunctionIndex, Arc<Timeline>)>,
+    /// A survey leaves this one out, since a second trace of it would double the memory.
+    pub(super) open: FunctionIndex,
     /// Whether its lines are on the screen, so that no key should have to wait for them.
     pub(super) wants_rows: bool,
 }
@@ -176,7 +178,9 @@ impl Work {
     ) {
         let unchanged = self.program.unchanged_since(&*self.baseline.program);
         let indices = self.program.overview().indices();
-        let functions: Vec<_> = indices.filter(|it| !unchanged.contains(it)).collect();
+        let functions: Vec<_> = indices
+            .filter(|it| !unchanged.contains(it) && *it != self.open)
+            .collect();
         for batch in functions.chunks(SURVEY_BATCH) {
             let wanted = batch.par_iter().copied().filter(|_| !interest.is_gone());
             let differs = |&new: &FunctionIndex| self.differs(counterparts[new.0], new, interest);

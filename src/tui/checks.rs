@@ -19,6 +19,8 @@ pub(super) struct Checks {
 pub(super) struct Work {
     pub(super) program: Arc<dyn Program>,
     pub(super) known: Checks,
+    /// The function that is being traced for the screen, and is checked with that.
+    pub(super) awaited: Option<FunctionIndex>,
     /// The program of which that is known, if it is the one before a save. Then only the
     /// functions that the save may have changed are checked.
     pub(super) earlier: Option<Arc<dyn Program>>,
@@ -39,6 +41,7 @@ impl Work {
             match self.known.functions.get(&function) {
                 Some(known) if is_unchanged => report(function, known.clone()),
                 None if is_unchanged && !wants_all => {}
+                _ if Some(function) == self.awaited => {}
                 _ => {
                     let trace = self.program.trace(function, interest);
                     let checked = trace.map(|trace| Checked::of(&trace, interest));

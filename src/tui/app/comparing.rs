@@ -94,6 +94,15 @@ impl App {
         self.comparing = fresh;
     }
 
+    /// The survey leaves the open function to its own comparison. So if the user leaves that before
+    /// it has one, the survey starts again.
+    pub(super) fn survey_again_if_needed(&mut self) {
+        if self.comparing.detail.is_none() {
+            std::mem::take(&mut self.comparing.surveying).withdraw();
+            self.survey_differences();
+        }
+    }
+
     pub(super) fn survey_differences(&mut self) {
         self.start_comparing(self.comparing.surveying.clone(), None);
     }
@@ -122,6 +131,7 @@ impl App {
             baseline,
             program: run.program().clone(),
             function,
+            open: run.function,
             wants_rows: self.comparing.shows_both,
         };
         let job = run.job(interest, Task::Compare(work));

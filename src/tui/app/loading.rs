@@ -147,6 +147,7 @@ impl App {
     pub(super) fn open_function(&mut self, function: FunctionIndex) {
         self.loading.may_open_failure = false;
         self.request_trace(function);
+        self.survey_again_if_needed();
     }
 
     pub(super) fn open_example(&mut self, name: &str) {
@@ -182,6 +183,7 @@ impl App {
             }
         };
         let function = self.function_to_keep(&run);
+        run.function = function;
         let survey = run.survey();
         let note = &run.overview().note;
         let old = self.run.as_ref();

@@ -121,6 +121,7 @@ impl Run {
         let work = checks::Work {
             program: self.program.clone(),
             known: earlier.unwrap_or(self).checks.clone(),
+            awaited: earlier.map(|_| self.function),
             earlier: earlier.map(|earlier| earlier.program.clone()),
         };
         self.checks.is_under_way = true;
