@@ -3,6 +3,7 @@
 //! [`load`] turns a [`Request`] into a [`Program`], which compiles its functions on demand.
 //! Nothing outside this module knows who makes the traces.
 
+mod architecture;
 mod builtin;
 mod input;
 mod llc;

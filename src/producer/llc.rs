@@ -11,6 +11,7 @@ use dagdbg_trace::FunctionTrace;
 
 pub(crate) use run_lines::{RunChoice, RunLines};
 
+use super::architecture::with_architecture;
 use super::input::Code;
 use super::translate::{Machine, Translator};
 use super::{
@@ -100,7 +101,7 @@ impl Driven {
         let trace = self.job.record(name, table, &interest.cancel, on_progress);
         let mut trace = trace.map_err(|error| llvm::problem(error, Some(&self.file)))?;
         trace.notes.extend(opened.as_ref().err().cloned());
-        Ok(trace)
+        Ok(with_architecture(trace))
     }
 }
 
@@ -136,7 +137,7 @@ impl Program for Driven {
             on_progress(Partial {
                 place: progress.place(),
                 is_complete: progress.is_complete(),
-                trace: progress.trace(),
+                trace: with_architecture(progress.trace()),
             });
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dagdbg_llc::{IselTable, Log};
 use dagdbg_trace::FunctionTrace;
 
+use super::architecture::with_architecture;
 use super::{FunctionIndex, Interest, LlvmRequest, OnRead, Overview, Program, RunLines, llvm};
 use crate::files::cannot_read;
 use crate::problem::Problem;
@@ -73,7 +74,7 @@ impl Program for LogFile {
                 problem.with_help("llc prints those with -debug-only=isel and -print-after-all")
             );
         }
-        Ok(trace)
+        Ok(with_architecture(trace))
     }
 
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {

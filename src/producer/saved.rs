@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dagdbg_trace::{FunctionTrace, ModuleAssembly, SavedRun, SavedRunError};
 
+use super::architecture::with_architecture;
 use super::{Assembled, FunctionIndex, Interest, Overview, Program, Request, RunLines, llvm};
 use crate::files;
 use crate::problem::Problem;
@@ -65,7 +66,7 @@ impl Program for Saved {
     }
 
     fn trace(&self, function: FunctionIndex, _: &Interest) -> Result<FunctionTrace, Problem> {
-        let trace = self.run.trace(function.0);
+        let trace = self.run.trace(function.0).map(with_architecture);
         trace.map_err(|error| problem(&self.name, &error))
     }
 

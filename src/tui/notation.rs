@@ -1,7 +1,7 @@
 //! How nodes and instructions are written on the screen: shorter than in a dump, and in colour.
 
 use dagdbg_trace::{
-    Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, MachineOperand, Mark, Node,
+    Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, Label, MachineOperand, Mark, Node,
     OpcodeKind, Register, Snapshot, Step, Value,
 };
 
@@ -72,13 +72,14 @@ fn leaf_value(node: &Node) -> Option<Phrase> {
                 _ => name.with(Role::Constant, format_args!("{offset:+}")),
             }
         }
-        Detail::Verbatim(text) if node.opcode.ends_with("ConstantFP") => {
-            Phrase::of(Role::Constant, text.trim_matches(['<', '>']))
+        float @ (Detail::Float { .. } | Detail::RoundedFloat(_)) => {
+            Phrase::of(Role::Constant, float.to_string().trim_matches(['<', '>']))
         }
         // `<0>` alone would not say that it is a jump table.
-        Detail::Verbatim(text) if node.opcode.ends_with("JumpTable") => {
-            Phrase::of(Role::Symbol, format_args!("jump-table{text}"))
-        }
+        table @ Detail::Label {
+            label: Label::JumpTable(_),
+            ..
+        } => Phrase::of(Role::Symbol, format_args!("jump-table{table}")),
         other => Phrase::of(Role::Constant, other.to_string().trim()),
     })
 }

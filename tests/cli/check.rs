@@ -130,3 +130,42 @@ fn the_built_in_backend_raises_no_alarm() {
         }
     }
 }
+
+const GLOBAL: &str = "@count = global i32 0
+define i32 @read() {
+  %value = load i32, ptr @count
+  ret i32 %value
+}
+";
+
+#[test]
+fn a_node_means_the_same_under_any_opcode_unless_its_description_says_otherwise() {
+    let workspace = Workspace::new();
+    workspace.write("global.ll", GLOBAL);
+    workspace.output("target new mine --from riscv32");
+    let copy = workspace.read("mine.td");
+    let definition = r#""HI", SDTIntUnaryOp>;"#;
+    assert!(copy.contains(definition));
+    let check = |replacement: &str| {
+        workspace.write("mine.td", copy.replace(definition, replacement));
+        workspace.run("check global.ll -t mine.td")
+    };
+    let renamed = check(r#""RLA", SDTIntUnaryOp>;"#).stdout;
+    assert!(renamed.starts_with("1 block: 1 checked"), "{renamed}");
+    let wrong = check(r#""HI", SDTIntUnaryOp> { let Meaning = (shl $a, 11); }"#).stdout;
+    assert!(wrong.contains("legalize changes what"), "{wrong}");
+    let endless = check(r#""HI", SDTIntUnaryOp> { let Meaning = (riscv_call $a); }"#).stderr;
+    assert!(
+        endless.contains("must be made of generic nodes"),
+        "{endless}"
+    );
+}
+
+#[test]
+fn a_store_of_an_undefined_bit_may_be_dropped() {
+    let workspace = Workspace::new();
+    let ir = "define void @f(ptr %p) {\n  store i1 undef, ptr %p\n  ret void\n}\n";
+    workspace.write("undef.ll", ir);
+    let report = workspace.output("check undef.ll");
+    assert!(report.starts_with("1 block: 1 checked"), "{report}");
+}

@@ -68,17 +68,17 @@ fn a_newer_cut_or_damaged_file_is_named_as_that() {
     let workspace = Workspace::new();
     workspace.output("record several.ll -o saved");
     let good = fs::read(workspace.path("saved")).unwrap();
-    let first_line = b"dagdbg run 1\n".len();
+    let first_line = b"dagdbg run 2\n".len();
     let mut flipped = good.clone();
     flipped[good.len() - 100] ^= 1;
     for (bytes, complaint) in [
-        (b"dagdbg run 2\nanything".to_vec(), "is in version 2"),
+        (b"dagdbg run 3\nanything".to_vec(), "is in version 3"),
         (good[..good.len() - 1].to_vec(), "is cut short"),
         (good[..first_line].to_vec(), "is cut short"),
         (flipped, "is damaged"),
         ([&good[..], b"\n"].concat(), "follows its last function"),
         (
-            [b"dagdbg run 1\r\n", &good[first_line..]].concat(),
+            [b"dagdbg run 2\r\n", &good[first_line..]].concat(),
             "line ends",
         ),
     ] {

@@ -54,3 +54,25 @@ fn dump(title: &str, body: &str) -> String {
     let body = body.trim_end();
     format!("{title} selection DAG: %bb.0 'f:'\nSelectionDAG has 9 nodes:\n{HEAD}{body}\n{end}\n\n")
 }
+
+/// A log does not tell which of its two orders MIPS has.
+#[test]
+fn the_first_byte_of_a_word_depends_on_the_machine() {
+    let word = "  t4: i32,ch = load<(load (s32))> t0, t1, undef:i32";
+    let low = format!("{word}\n  t5: i32 = and t4, Constant:i32<255>");
+    let high = format!("{word}\n  t5: i32 = srl t4, Constant:i32<24>");
+    let first = "  t6: i32,ch = load<(load (s8)), zext from i8> t0, t1, undef:i32";
+    let workspace = Workspace::new();
+    for (namespace, before, expected) in [
+        ("X86ISD", &low, "1 checked"),
+        ("X86ISD", &high, "1 failed"),
+        ("SystemZISD", &low, "1 failed"),
+        ("SystemZISD", &high, "1 checked"),
+        ("MipsISD", &low, "1 not checked"),
+    ] {
+        let log = dump("Initial", before) + &dump("Optimized lowered", first);
+        workspace.write("pair.log", log.replace("RISCVISD", namespace));
+        let report = workspace.run("check pair.log").stdout;
+        assert!(report.contains(expected), "{namespace}\n{before}\n{report}");
+    }
+}

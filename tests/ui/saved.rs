@@ -132,7 +132,7 @@ fn a_file_of_version_1_opens_whole() {
 
 /// The file with some numbers of its only function changed, and its checksum made right.
 fn with_other_numbers(file: &[u8], random: &mut Rng) -> Vec<u8> {
-    let contents = b"dagdbg run 1\n".len();
+    let contents = b"dagdbg run 2\n".len();
     let length = u64::from_le_bytes(*file[contents..].first_chunk().unwrap());
     let (head, part) = file.split_at(contents + 8 + length as usize);
     let json = inflate::decompress_to_vec_zlib(&part[8..]).unwrap();

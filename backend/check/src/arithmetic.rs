@@ -75,9 +75,17 @@ impl Function {
             (Operation::AnyExtend, [a]) if a.width < width => {
                 a.joined(&Word::undef(width - a.width, noise))
             }
-            (Operation::Resize(Unsigned) | Operation::AnyExtend | Operation::Assert(..), [a]) => {
-                a.slice(0, width)
+            (Operation::Otherwise, [a, b]) => (*if a.is_poison { b } else { a }).clone(),
+            (Operation::Pad, [a]) if a.undefined == ones(a.width) => {
+                a.slice(0, width).with_undefined(ones(width))
             }
+            (
+                Operation::Resize(Unsigned)
+                | Operation::AnyExtend
+                | Operation::Assert(..)
+                | Operation::Pad,
+                [a],
+            ) => a.slice(0, width),
             (Operation::Slice(start), [a]) => a.slice(start, width),
             (Operation::Join, [low, high]) => low.joined(high).slice(0, width),
             (Operation::Float(operation), _) => operation.apply(width, operands)?,

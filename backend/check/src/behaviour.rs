@@ -116,7 +116,15 @@ impl<'e> Behaviour<'e> {
                 let position = self.stores.len();
                 self.bytes
                     .extend(range.clone().map(|at| ((epoch, at), position)));
-                self.stores.push((epoch, Written { range, value }));
+                let order = self.evaluator.world.order;
+                self.stores.push((
+                    epoch,
+                    Written {
+                        range,
+                        value,
+                        order,
+                    },
+                ));
             }
             Effect::VolatileLoad(access) => {
                 self.add_volatile(epoch, range(access), Direction::Load);
@@ -251,7 +259,8 @@ impl<'e> Behaviour<'e> {
         let store = self.last_store(epoch, address);
         let range = &store.or(after.last_store(epoch, address))?.range;
         let contents = |run: &Self| {
-            let word = word_of(range.clone().map(|address| run.byte(epoch, address)));
+            let bytes = range.clone().map(|address| run.byte(epoch, address));
+            let word = word_of(bytes, self.evaluator.world.order);
             match range.clone().any(|it| run.last_store(epoch, it).is_some()) {
                 true => Some(word.to_string()),
                 false => Some("not written".to_owned()),

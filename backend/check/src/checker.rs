@@ -106,12 +106,12 @@ impl<'t> Checker<'t> {
         search.verdict()
     }
 
-    /// A block's steps in a stage, if the DAG is whole after each. A log of llc names no rules,
-    /// and leaves out some changes.
+    /// A block's steps in a stage, if the DAG is whole after each.
     fn whole_steps(&self, stage: usize, dag: DagId) -> Option<&[usize]> {
         let positions = self.steps[stage].get(&dag)?;
-        let has_rule = |position: &usize| self.step(stage, *position).rule.is_some();
-        positions.iter().all(has_rule).then_some(positions)
+        self.trace.stages[stage]
+            .has_whole_steps
+            .then_some(positions)
     }
 
     fn step(&self, stage: usize, position: usize) -> &'t Step {

@@ -68,17 +68,20 @@ pub(crate) struct Evaluator<'d> {
     ordinary_callees: FxHashSet<Column>,
     /// Whether any DAG has set the stack pointer.
     has_moved_stack: bool,
+    /// That of the first DAG's root.
+    last_opcode: Option<Name>,
 }
 
 impl<'d> Evaluator<'d> {
     /// Runs the block's first DAG, which decides what its inputs are.
     pub(crate) fn new(dialect: &'d Dialect<'d>, first: &Graph, trials: Vec<Inputs>) -> Self {
+        let root = first.root().and_then(|root| first.node(root.node));
         let mut evaluator = Self {
             dialect,
             columns: Columns::new(trials.iter().map(Inputs::seed).collect()),
             chains: Chains::new(),
             void_trials: vec![false; trials.len()],
-            world: World::new(Survey::of(first), trials),
+            world: World::new(Survey::of(first), trials, dialect.order()),
             scratch: Vec::new(),
             is_settled: false,
             nodes: FxHashMap::default(),
@@ -89,6 +92,7 @@ impl<'d> Evaluator<'d> {
             loads: access::Loads::default(),
             ordinary_callees: FxHashSet::default(),
             has_moved_stack: false,
+            last_opcode: root.map(|root| root.opcode.clone()),
         };
         // In the order of the nodes, which is that of the program, so that inputs are listed so.
         let live = LiveGraph::of(first);
@@ -265,10 +269,12 @@ impl<'d> Evaluator<'d> {
         if node.operands.contains(&Item::Unknown) {
             return None;
         }
-        let numbers = match node.opcode.split_once("::") {
-            Some((prefix, name)) => self.target_node(prefix, name, node, flow)?,
-            None if node.has_vectors() => self.vector_node(node, flow)?,
-            None => self.generic_node(node, flow)?,
+        let numbers = if node.opcode.contains("::") {
+            self.target_node(node, flow)?
+        } else if node.has_vectors() {
+            self.vector_node(node, flow)?
+        } else {
+            self.generic_node(node, flow)?
         };
         // A description can be wrong about types, too.
         let fitted = numbers.iter().zip(&node.widths);

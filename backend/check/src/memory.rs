@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use dagdbg_trace::ByteOrder;
+
 use crate::column::{Column, Columns};
 use crate::word::Word;
 
@@ -23,6 +25,7 @@ pub(crate) enum Direction {
 pub(crate) struct Written<'a> {
     pub(crate) range: Range<u64>,
     pub(crate) value: &'a Word,
+    pub(crate) order: ByteOrder,
 }
 
 impl Access {
@@ -62,17 +65,20 @@ impl fmt::Display for Direction {
 
 impl Written<'_> {
     pub(crate) fn byte(&self, address: u64) -> Option<Word> {
-        let offset = self
-            .range
-            .contains(&address)
-            .then(|| address - self.range.start)?;
-        Some(self.value.slice(8 * offset as u32, 8))
+        let position = self.range.contains(&address).then(|| match self.order {
+            ByteOrder::Little => address - self.range.start,
+            ByteOrder::Big => self.range.end - 1 - address,
+        })?;
+        Some(self.value.slice(8 * position as u32, 8))
     }
 }
 
-/// The word of some bytes, the lowest first. There must be one.
-pub(crate) fn word_of(bytes: impl Iterator<Item = Word>) -> Word {
-    let word = bytes.reduce(|low, high| low.joined(&high));
+/// The word of some bytes, which come by rising address. There must be one.
+pub(crate) fn word_of(bytes: impl Iterator<Item = Word>, order: ByteOrder) -> Word {
+    let word = bytes.reduce(|earlier, later| match order {
+        ByteOrder::Little => earlier.joined(&later),
+        ByteOrder::Big => later.joined(&earlier),
+    });
     word.unwrap_or_else(|| Word::poison(8, 0))
 }
 

@@ -1,5 +1,7 @@
 //! The pure functions that nodes are made of.
 
+use dagdbg_trace::{Flag, Flags};
+
 use crate::condition::Condition;
 use crate::float::FloatOperation;
 use crate::word::Sign::{self, Signed, Unsigned};
@@ -49,6 +51,10 @@ pub(crate) enum Operation {
     Slice(u32),
     /// The first operand with the second above it.
     Join,
+    /// The first operand, or where that is poison, poison with the bits of the second.
+    Otherwise,
+    /// Extends with zeros, but leaves a value wholly undefined if it is so.
+    Pad,
     Float(FloatOperation),
 }
 
@@ -161,23 +167,16 @@ impl Operation {
 }
 
 impl Promises {
-    pub(crate) fn of(flags: &str) -> Self {
-        let mut promises = Self::default();
-        for flag in flags.split_whitespace() {
-            match flag {
-                "nuw" => promises.no_unsigned_wrap = true,
-                "nsw" => promises.no_signed_wrap = true,
-                "exact" => promises.exact = true,
-                "disjoint" => promises.disjoint = true,
-                "nneg" => promises.not_negative = true,
-                "samesign" => promises.same_sign = true,
-                "nnan" | "ninf" | "nsz" | "arcp" | "contract" | "afn" | "reassoc" | "fast" => {
-                    promises.fast_math = true;
-                }
-                _ => {}
-            }
+    pub(crate) fn of(flags: &Flags) -> Self {
+        Self {
+            no_unsigned_wrap: flags.has(Flag::NoUnsignedWrap),
+            no_signed_wrap: flags.has(Flag::NoSignedWrap),
+            exact: flags.has(Flag::Exact),
+            disjoint: flags.has(Flag::Disjoint),
+            not_negative: flags.has(Flag::NonNegative),
+            same_sign: flags.has(Flag::SameSign),
+            fast_math: flags.has_fast_math(),
         }
-        promises
     }
 
     /// The readings under which the result must not wrap.

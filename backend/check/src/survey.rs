@@ -70,10 +70,8 @@ impl Survey {
         if let Some(Detail::FrameIndex(index @ ..0)) = address.map(|address| &address.detail)
             && let Detail::Memory { access, .. } = load
         {
-            let digits = access.split_once(", align ").map_or("", |(_, rest)| rest);
-            let digits = digits.split([',', ')']).next().unwrap_or_default();
-            let alignment = digits.parse().unwrap_or(1);
-            self.stack_arguments.insert(*index, alignment);
+            self.stack_arguments
+                .insert(*index, access.align.unwrap_or(1));
         }
     }
 

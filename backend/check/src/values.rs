@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use dagdbg_trace::{Change, DagId, Direction, FunctionTrace, Graph, Name, Node, NodeId, Value};
+use dagdbg_trace::{
+    ByteOrder, Change, DagId, Direction, FunctionTrace, Graph, Name, Node, NodeId, Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::checker::first_graph;
@@ -18,6 +20,7 @@ pub struct Values {
     words: FxHashMap<Value, Word>,
     branches: FxHashMap<NodeId, bool>,
     inputs: Vec<(Name, Word)>,
+    is_big_endian: bool,
 }
 
 /// A value that is held in two halves.
@@ -54,6 +57,7 @@ impl Values {
             branches: graph.nodes().iter().filter_map(branch).collect(),
             words: results.filter_map(|it| Some((it, word(it)?))).collect(),
             inputs,
+            is_big_endian: dialect.order() == ByteOrder::Big,
         }
     }
 
@@ -65,6 +69,11 @@ impl Values {
     /// Whether a conditional branch is taken, if the node is one and its condition is defined.
     pub fn takes_branch(&self, node: NodeId) -> Option<bool> {
         self.branches.get(&node).copied()
+    }
+
+    /// Whether a vector has its first element in its highest bits.
+    pub fn is_big_endian(&self) -> bool {
+        self.is_big_endian
     }
 
     /// Each input of the block, with its name.

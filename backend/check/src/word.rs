@@ -107,7 +107,7 @@ impl Word {
         [self.slice(0, half), self.slice(half, half)]
     }
 
-    /// Its elements, if it is a vector of so many.
+    /// Its elements from the lowest bits up, if it is a vector of so many.
     pub fn elements(&self, count: u32) -> impl Iterator<Item = Self> {
         let width = (self.width / count.max(1)).max(1);
         (0..count).map(move |index| self.slice(index * width, width))

@@ -5,7 +5,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use dagdbg_trace::Name;
+use dagdbg_trace::{ByteOrder, Label, Name};
 use dashu_int::{IBig, UBig};
 use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -25,8 +25,9 @@ const MAX_STACK_ARGUMENTS: i32 = 1024;
 pub(crate) enum Object {
     Global(Name),
     External(Name),
-    /// A jump table, a block or a constant, by what a dump says of it.
-    Unnamed(Name),
+    Label(Label),
+    /// What the thread pointer points at.
+    Thread,
     Stack(i32),
     /// What the input with this number points at.
     Pointee(usize),
@@ -49,6 +50,7 @@ struct Trial {
 
 pub(crate) struct World {
     pub(crate) survey: Survey,
+    pub(crate) order: ByteOrder,
     trials: Vec<Trial>,
     /// Each object's number, which decides its address.
     objects: FxHashMap<Object, u64>,
@@ -63,7 +65,7 @@ pub(crate) fn room_for_object(pointer_width: u32) -> u32 {
 }
 
 impl World {
-    pub(crate) fn new(survey: Survey, inputs: Vec<Inputs>) -> Self {
+    pub(crate) fn new(survey: Survey, inputs: Vec<Inputs>, order: ByteOrder) -> Self {
         let trial = |inputs| Trial {
             inputs,
             drawn: Vec::new(),
@@ -72,6 +74,7 @@ impl World {
         };
         Self {
             survey,
+            order,
             trials: inputs.into_iter().map(trial).collect(),
             objects: FxHashMap::default(),
             names: FxHashMap::default(),
@@ -109,7 +112,7 @@ impl World {
                 (Object::Stack(i32::MIN), self.argument_offset(index, width))
             }
             // Such an address needs its upper part rounded up, if it is made of two.
-            Object::Global(_) | Object::Unnamed(_) if width >= 32 => (object, 0x800),
+            Object::Global(_) | Object::Label(_) | Object::Thread if width >= 32 => (object, 0x800),
             _ => (object, 0),
         };
         let number = self.number(object);
@@ -161,13 +164,25 @@ impl World {
         if let Some(source) = source.filter(|_| range.clone().any(is_new)) {
             let bytes = self.draw(source, width, trial).bits.to_le_bytes();
             let bytes = bytes.iter().copied().chain(std::iter::repeat(0));
-            for (address, byte) in range.clone().zip(bytes) {
+            for (address, byte) in self.lowest_first(range.clone()).zip(bytes) {
                 let memory = &mut self.trials[trial].memory;
                 memory.entry((epoch, address)).or_insert(byte);
             }
         }
-        let bytes = range.rev().map(|address| self.byte(epoch, address, trial));
+        let bytes = self
+            .lowest_first(range)
+            .rev()
+            .map(|address| self.byte(epoch, address, trial));
         Word::new(width, bytes.fold(UBig::ZERO, |high, low| (high << 8) | low))
+    }
+
+    /// The addresses of a value's bytes, from the least significant on.
+    fn lowest_first(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = u64> + use<> {
+        let order = self.order;
+        range.clone().map(move |address| match order {
+            ByteOrder::Little => address,
+            ByteOrder::Big => range.end - 1 - (address - range.start),
+        })
     }
 
     pub(crate) fn byte(&self, epoch: Epoch, address: u64, trial: usize) -> u8 {
@@ -182,7 +197,8 @@ impl World {
         let bytes = word
             .elements(word.width / 8)
             .map(|byte| byte.low_u64() as u8);
-        self.trials[trial].constants.extend((start..).zip(bytes));
+        let addresses = self.lowest_first(start..start.saturating_add((word.width / 8).into()));
+        self.trials[trial].constants.extend(addresses.zip(bytes));
     }
 
     fn generate(&mut self, source: &Source, width: u32, seed: u64) -> Word {

@@ -103,6 +103,7 @@ impl<'a> Compiler<'a> {
         target.name = self.target.name().into();
         target.features = self.target.features.names(context.features);
         target.instructions = self.target.instruction_infos.clone();
+        target.architecture = Some(self.target.architecture().clone());
         target.zero_registers = Some(self.target.zero_registers());
         let name = header
             .name

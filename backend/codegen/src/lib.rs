@@ -36,5 +36,5 @@ mod variant;
 
 pub use compiler::{Compiler, Options};
 pub use dagdbg_tablegen::{Error as TargetError, SourceFile};
-pub use target::{Target, TargetWarning};
+pub use target::{Target, TargetWarning, architecture_of_namespace, architecture_of_triple};
 pub use targets::{BuiltinTarget, builtin_file};

@@ -27,7 +27,9 @@ impl Recording {
         let stages = &mut self.0.as_mut()?.stages;
         let position = stages.iter().position(|stage| stage.name == *name);
         let position = position.unwrap_or_else(|| {
-            stages.push(Stage::new(name.clone(), State::Dags(Vec::new())));
+            let mut stage = Stage::new(name.clone(), State::Dags(Vec::new()));
+            stage.has_whole_steps = true;
+            stages.push(stage);
             stages.len() - 1
         });
         Some(&mut stages[position])

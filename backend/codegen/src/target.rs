@@ -5,6 +5,7 @@
 
 mod abi;
 mod actions;
+mod architecture;
 mod check;
 mod expression;
 mod features;
@@ -23,10 +24,11 @@ use std::sync::Arc;
 
 use dagdbg_ir::DataLayout;
 use dagdbg_tablegen::{Error, Location, Records, SourceFile};
-use dagdbg_trace::{InstructionInfo, Name, TypeAction, ValueType};
+use dagdbg_trace::{Architecture, InstructionInfo, Name, TypeAction, ValueType};
 
 pub(crate) use abi::{Abi, CcAction, CcCondition, Convention, Interrupts, Libcall};
 pub(crate) use actions::Action;
+pub use architecture::{architecture_of_namespace, architecture_of_triple};
 pub use check::TargetWarning;
 pub(crate) use expression::Expression;
 pub(crate) use features::Features;
@@ -67,6 +69,7 @@ pub struct Target {
     pub(crate) abi: Abi,
     pub(crate) hooks: Box<dyn Hooks>,
     pub(crate) instruction_infos: Arc<[InstructionInfo]>,
+    architecture: Arc<Architecture>,
 }
 
 impl Target {
@@ -96,7 +99,8 @@ impl Target {
         match definitions.next() {
             Some(second) => Err(second.error("a description has one `Target`; this is the second")),
             None => {
-                let target = Self::read(&records, def)?;
+                let mut target = Self::read(&records, def)?;
+                target.architecture = target.read_architecture(&records)?.into();
                 flags::check(&target, &records).map(|()| target)
             }
         }
@@ -135,6 +139,7 @@ impl Target {
             actions: actions::Actions::read(&lookup, &features)?,
             abi: Abi::read(&lookup)?,
             instruction_infos: instructions.infos(records),
+            architecture: Arc::default(),
             hooks,
             features,
             registers,

@@ -70,7 +70,19 @@ class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properti
   string Opcode = opcode;
   SDTypeProfile TypeProfile = profile;
   list<SDNodeProperty> Properties = properties;
+
+  // What a node of the target's own does, in generic nodes, with $a, $b and so on for its operands.
+  // A node that the hooks make needs none, as they bring its meaning with them.
+  dag Meaning = ?;
 }
+
+// For meanings only. (set_flags x, y) compares two values for the node that is glued to it, and
+// (test_flags SETLT) there asks a condition of them. (numbered_condition n, SETEQ, SETNE, ...) is
+// the condition at position n of those listed.
+class MeaningOperator;
+def set_flags : MeaningOperator;
+def test_flags : MeaningOperator;
+def numbered_condition : MeaningOperator;
 
 def imm : SDNode<"ISD::Constant", SDTLeaf>;
 def timm : SDNode<"ISD::TargetConstant", SDTLeaf>;

@@ -149,6 +149,24 @@ impl Module {
         self.text[start..].split('"').nth(1)
     }
 
+    /// Whether a function has an attribute such as `"unsafe-fp-math"="true"`, itself or in a group.
+    pub(crate) fn has_attribute(&self, function: &str, key: &str) -> bool {
+        let Some(definition) = self.definitions.iter().find(|it| it.name == function) else {
+            return false;
+        };
+        let header = &self.text[definition.parameters_end..definition.body];
+        let group = |word: &str| {
+            let start = format!("attributes {word} ");
+            let start = memchr::memmem::rfind(self.text.as_bytes(), start.as_bytes())?;
+            self.text[start..].split('}').next()
+        };
+        let groups = header
+            .split_whitespace()
+            .filter(|word| word.starts_with('#'));
+        let wanted = format!("\"{key}\"=\"true\"");
+        header.contains(&wanted) || groups.filter_map(group).any(|it| it.contains(&wanted))
+    }
+
     /// The function's IR as it is written.
     pub(crate) fn source(&self, function: &str) -> Option<Listing> {
         let definition = self

@@ -1,13 +1,17 @@
 //! One block's DAG at one moment.
 
+mod detail;
+mod flags;
 mod graph;
 mod node;
 mod schedule;
 
 use std::sync::Arc;
 
+pub use detail::{Access, Conversion, Detail, FloatLiterals, Label};
+pub use flags::{Flag, Flags};
 pub use graph::{Graph, Use};
-pub use node::{Conversion, Detail, EdgeKind, Node, NodeId, OpcodeKind, ResultType, Value};
+pub use node::{EdgeKind, Node, NodeId, OpcodeKind, ResultType, Value};
 pub use schedule::{Dependence, Schedule, Unit, UnitId};
 
 /// A position in [`FunctionTrace::dags`](crate::FunctionTrace::dags).

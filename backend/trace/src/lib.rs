@@ -7,6 +7,7 @@
 //! Nodes and instructions are immutable and shared: a snapshot points at the same allocation as
 //! the one before it wherever nothing changed.
 
+mod architecture;
 mod candidate;
 mod dag;
 mod format;
@@ -21,10 +22,12 @@ mod stage_name;
 mod step;
 mod value_type;
 
+pub use architecture::{AddressPart, Architecture, ByteOrder, NodeMeaning, Relocation, Threads};
 pub use candidate::{Candidate, Verdict};
 pub use dag::{
-    Conversion, DagId, DagState, Dependence, Detail, EdgeKind, Graph, KnownBits, Node, NodeId,
-    OpcodeKind, ResultType, Schedule, Unit, UnitId, Use, Value,
+    Access, Conversion, DagId, DagState, Dependence, Detail, EdgeKind, Flag, Flags, FloatLiterals,
+    Graph, KnownBits, Label, Node, NodeId, OpcodeKind, ResultType, Schedule, Unit, UnitId, Use,
+    Value,
 };
 pub use format::{Document, Format, Selection};
 pub use lineage::{Certainty, Item, Link, Origin, Relation};

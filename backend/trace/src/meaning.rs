@@ -66,6 +66,19 @@ pub enum Term {
     },
 }
 
+impl Term {
+    /// Whether any node in it is one of a target's own.
+    pub fn has_target_node(&self) -> bool {
+        match self {
+            Self::Typed(_, inner) => inner.has_target_node(),
+            Self::Node {
+                opcode, operands, ..
+            } => opcode.contains("::") || operands.iter().any(Self::has_target_node),
+            _ => false,
+        }
+    }
+}
+
 impl InstructionInput {
     /// An input.
     pub fn new(name: Name, kind: InputKind) -> Self {

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    AssemblyLine, BlockNumber, DagId, DagState, IrLine, Item, Link, Listing, Location,
-    MachineFunction, Name, Semantics, StageName, Step, TypeAction, ValueType,
+    Architecture, AssemblyLine, BlockNumber, DagId, DagState, IrLine, Item, Link, Listing,
+    Location, MachineFunction, Name, Semantics, StageName, Step, TypeAction, ValueType,
 };
 
 /// Everything that was recorded about one function.
@@ -50,6 +50,8 @@ pub struct Stage {
     /// Its decisions, in order. Undoing them all gives the state of the stage before, or an empty
     /// state if that is of another kind.
     pub steps: Vec<Step>,
+    /// Whether a DAG is complete after each step. A log leaves changes out, so there it is not.
+    pub has_whole_steps: bool,
     /// What it turned into what, in order.
     pub links: Vec<Link>,
     /// The compiler's own title for it, where its name does not imply one.
@@ -85,6 +87,10 @@ pub struct TargetInfo {
     pub instructions: Arc<[InstructionInfo]>,
     /// The registers that always read as zero, without their `$`, if the producer knows them.
     pub zero_registers: Option<Vec<Name>>,
+    /// What is true of the machine.
+    pub architecture: Option<Arc<Architecture>>,
+    /// Whether the function's attributes or the options allow fast-math for nodes without flags.
+    pub allows_fast_math: bool,
 }
 
 /// An instruction's definition.
@@ -206,6 +212,7 @@ impl Stage {
             name,
             state,
             steps: Vec::new(),
+            has_whole_steps: false,
             links: Vec::new(),
             title: None,
             folded: Vec::new(),

@@ -1,12 +1,13 @@
 //! A run in a file.
 //!
-//! The file starts with the line `dagdbg run 1`, which ends in the format's version. Parts follow:
+//! The file starts with the line `dagdbg run 2`, which ends in the format's version. Parts follow:
 //! the [`Contents`], then one for each function. A part is its length, as eight bytes with the
 //! lowest first, and that many bytes of zlib, which hold the JSON that [`schema`] describes. So a
 //! function can be read without the others, and zlib's checksum tells of any damage to it.
 
 mod check;
 mod mirror;
+mod node;
 mod schema;
 mod tables;
 
@@ -24,7 +25,7 @@ use mirror::Mirror;
 use tables::{Reader, StoredFunction, Writer};
 
 const SIGNATURE: &str = "dagdbg run ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Compressing is most of the work of saving, so this favours speed.
 const COMPRESSION: Compression = Compression::new(2);
 /// How much JSON is compressed at a time.
@@ -36,6 +37,7 @@ const MAX_PART_BYTES: u64 = 1 << 30;
 #[derive(Debug)]
 pub struct SavedRun {
     bytes: Vec<u8>,
+    version: u32,
     contents: Contents,
     parts: Vec<Range<usize>>,
 }
@@ -125,7 +127,8 @@ impl SavedRun {
 
     /// Reads a file's contents, and sees that all its parts are there.
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
-        let first = part_at(&bytes, after_first_line(&bytes)?)?;
+        let (version, start) = first_line(&bytes)?;
+        let first = part_at(&bytes, start)?;
         let mut end = first.end;
         let contents: Contents =
             unpack::<schema::Contents>(&bytes[first])?.restore(&Reader::default())?;
@@ -140,6 +143,7 @@ impl SavedRun {
         }
         Ok(Self {
             bytes,
+            version,
             contents,
             parts,
         })
@@ -153,7 +157,7 @@ impl SavedRun {
     /// Unpacks a function. It panics on a position that the contents do not have.
     pub fn trace(&self, function: usize) -> Result<FunctionTrace> {
         let part = &self.bytes[self.parts[function].clone()];
-        let trace = unpack::<StoredFunction>(part)?.restore()?;
+        let trace = unpack::<StoredFunction>(part)?.restore(self.version)?;
         if trace.name != self.contents.functions[function].name {
             return Err(damaged("a function is not the one that the contents name"));
         }
@@ -173,7 +177,8 @@ fn damaged(what: impl ToString) -> SavedRunError {
     SavedRunError::Damaged(what.to_string())
 }
 
-fn after_first_line(bytes: &[u8]) -> Result<usize> {
+/// The version, and where the parts begin.
+fn first_line(bytes: &[u8]) -> Result<(u32, usize)> {
     let end = bytes.iter().position(|&byte| byte == b'\n');
     let line = &bytes[..end.ok_or(SavedRunError::Cut)?];
     if line.ends_with(b"\r") {
@@ -187,7 +192,7 @@ fn after_first_line(bytes: &[u8]) -> Result<usize> {
             .ok()
     };
     match version() {
-        Some(VERSION) => Ok(line.len() + 1),
+        Some(version @ 1..=VERSION) => Ok((version, line.len() + 1)),
         Some(version) if version > VERSION => Err(SavedRunError::Newer(version)),
         _ => Err(damaged("its first line names no version")),
     }

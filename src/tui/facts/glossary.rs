@@ -38,7 +38,7 @@ pub(super) fn of_node(node: &Node) -> Vec<Fact<'static>> {
         ),
         _ => entry(node).map(|entry| entry.text.as_str()),
     };
-    let flags = node.flags.split_whitespace().filter_map(|flag| {
+    let flags = node.flags.words().filter_map(|flag| {
         let text = GLOSSARY.flags.get(flag)?;
         Some(Phrase::of(Role::Keyword, format_args!("{flag} ")).with(Role::Text, text))
     });

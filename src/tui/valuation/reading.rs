@@ -15,6 +15,7 @@ pub(in crate::tui) struct Reading {
     is_float: bool,
     /// Of a vector's elements.
     count: Option<u32>,
+    is_big_endian: bool,
 }
 
 impl Reading {
@@ -27,6 +28,7 @@ impl Reading {
             word: values.get(Value { node, result })?.clone(),
             is_float: ty.is_float(),
             count: ty.element_count(),
+            is_big_endian: values.is_big_endian(),
         })
     }
 
@@ -39,7 +41,11 @@ impl Reading {
                 ..*self
             };
             let elements = self.word.elements(count).map(|word| element(word).brief());
-            return Some(format!("<{}>", Vec::from_iter(elements).join(", ")));
+            let mut elements = Vec::from_iter(elements);
+            if self.is_big_endian {
+                elements.reverse();
+            }
+            return Some(format!("<{}>", elements.join(", ")));
         }
         let number = match self.word.to_float().filter(|_| self.is_float) {
             Some(number) if self.word.width() == 32 => Some(format!("{:?}", number as f32)),
@@ -101,6 +107,7 @@ impl From<Word> for Reading {
             word,
             is_float: false,
             count: None,
+            is_big_endian: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib;
 use serde_json::Value;
 
-const FIRST_LINE: &[u8] = b"dagdbg run 1\n";
+const FIRST_LINE: &[u8] = b"dagdbg run 2\n";
 
 /// A mutator for libFuzzer, whose own takes one turn in eight.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {

@@ -51,3 +51,37 @@ fn llvm_22_raises_no_alarm_on_the_examples() {
         }
     }
 }
+
+/// Each is right for a reason that only some machines, or some functions, have.
+#[test]
+fn right_code_raises_no_alarm_on_any_architecture() {
+    let cases = [
+        ("first_lane", "s390x mips armebv7 aarch64_be"),
+        ("wide_shift", "mipsel mips"),
+        (
+            "plain_store",
+            "powerpc64le powerpc hexagon bpfel bpfeb s390x",
+        ),
+        ("middle_byte", "s390x mips powerpc x86_64"),
+    ];
+    let run = |function, target| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dagdbg"));
+        command.arg("check").arg(input("no-alarm.ll"));
+        command.args(["-f", function, "--llc", "llc-22", "--"]);
+        let output = command.arg(format!("-mtriple={target}")).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    for (function, targets) in cases {
+        for target in targets.split(' ') {
+            let report = run(function, target);
+            assert!(
+                report.contains("1 checked"),
+                "{function} {target}:\n{report}"
+            );
+        }
+    }
+    for (function, target) in [("nearly_half", "riscv32"), ("any_zero", "aarch64")] {
+        let report = run(function, target);
+        assert!(report.contains(", 0 failed"), "{function}:\n{report}");
+    }
+}

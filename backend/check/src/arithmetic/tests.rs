@@ -74,7 +74,7 @@ fn apply(opcode: &str, flags: &str, [a, b]: &[Word; 2]) -> Word {
     let (operation, count) = Operation::named(opcode).unwrap();
     let function = Function {
         operation,
-        promises: Promises::of(flags),
+        promises: Promises::of(&dagdbg_trace::Flags::parse(flags)),
         width: 8,
     };
     function.apply(&[a, b, a][..count], 0)

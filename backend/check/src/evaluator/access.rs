@@ -66,10 +66,15 @@ impl Evaluator<'_> {
         let value = node.number(0)?;
         let (access, stored) = self.access(node, flow, 1, self.columns.width(value))?;
         flow.accesses.push((access, Direction::Store));
-        let width = 8 * access.bytes;
+        let mut value = self.columns.resize(Unsigned, value, stored);
+        if stored % 8 != 0 {
+            value = self
+                .columns
+                .apply(Operation::Pad, 8 * access.bytes, &[value]);
+        }
         let effect = Effect::Store(Store {
             access,
-            value: self.columns.extend_from(Unsigned, value, stored, width),
+            value,
             is_volatile: is_volatile(flow.node),
         });
         flow.chain = self.chains.then(flow.chain, effect);
@@ -86,7 +91,7 @@ impl Evaluator<'_> {
     ) -> Option<(Access, u32)> {
         let is_plain = match &flow.node.detail {
             // What a range promises is not in the dump.
-            Detail::Memory { access, .. } => !access.contains("!range"),
+            Detail::Memory { access, .. } => !access.has_range,
             Detail::None => true,
             _ => false,
         };
@@ -99,7 +104,7 @@ impl Evaluator<'_> {
             address: node.number(address)?,
             bytes: width.div_ceil(8),
         };
-        (is_plain && self.dialect.is_little_endian).then_some((access, width))
+        (is_plain && self.dialect.architecture.byte_order.is_some()).then_some((access, width))
     }
 
     pub(super) fn end_lifetime(
@@ -107,9 +112,11 @@ impl Evaluator<'_> {
         node: &Application<'_>,
         flow: &mut Flow<'_>,
     ) -> Option<()> {
-        let (address, detail) = (node.number(0)?, flow.node.detail.to_string());
-        let size = detail.trim_end_matches('>').rsplit(' ').next();
-        let size = size.and_then(|digits| digits.parse().ok());
+        let address = node.number(0)?;
+        let size = match flow.node.detail {
+            Detail::Lifetime(bytes) => u32::try_from(bytes).ok(),
+            _ => None,
+        };
         let bytes = size.unwrap_or(room_for_object(self.columns.width(address)));
         let effect = Effect::Forget(Access { address, bytes });
         flow.chain = self.chains.then(flow.chain, effect);
@@ -158,7 +165,7 @@ impl Evaluator<'_> {
     }
 
     fn read_in_trial(&mut self, load: &Load, source: Option<&Source>, trial: usize) -> Word {
-        let (access, columns) = (load.access, &self.columns);
+        let (access, columns, order) = (load.access, &self.columns, self.world.order);
         let range = access.range(columns, trial);
         if range.end == u64::MAX {
             return Word::poison(8 * access.bytes, trial as u64);
@@ -168,6 +175,7 @@ impl Evaluator<'_> {
         let stores = stores.map(|store| Written {
             range: store.access.range(columns, trial),
             value: columns.word(store.value, trial),
+            order,
         });
         let stores: Vec<_> = stores.collect();
         let stored = |address| stores.iter().find_map(|store| store.byte(address));
@@ -175,17 +183,21 @@ impl Evaluator<'_> {
         let initial = Written {
             value: &self.world.read((load.epoch, range.clone()), source, trial),
             range: range.clone(),
+            order,
         };
         let word = match stores.is_empty() {
             true => initial.value.clone(),
-            false => word_of(range.filter_map(|at| stored(at).or_else(|| initial.byte(at)))),
+            false => word_of(
+                range.filter_map(|at| stored(at).or_else(|| initial.byte(at))),
+                order,
+            ),
         };
         word.poisoned_if(!access.is_valid(columns, trial))
     }
 }
 
 fn is_volatile(node: &Node) -> bool {
-    matches!(&node.detail, Detail::Memory { access, .. } if access.contains("(volatile "))
+    matches!(&node.detail, Detail::Memory { access, .. } if access.is_volatile)
 }
 
 /// `[%p+4]`, after what the IR calls the address, or else `[t7]`, after the load.
@@ -194,9 +206,10 @@ fn input_name(load: &Node) -> Name {
         let Detail::Memory { access, .. } = &load.detail else {
             return None;
         };
-        let (_, place) = access.split_once(" from ")?;
-        let place = place.split([',', ')']).next()?;
-        let place = place.replace("%ir.", "%").replace(' ', "");
+        let place = match access.place.as_ref()? {
+            (base, 0) => base.replace("%ir.", "%"),
+            (base, offset) => format!("{}+{offset}", base.replace("%ir.", "%")),
+        };
         let is_plain = |it: char| it.is_ascii_alphanumeric() || "%@._+-".contains(it);
         (place.starts_with(['%', '@']) && place.chars().all(is_plain)).then_some(place)
     };

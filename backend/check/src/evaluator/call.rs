@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use dagdbg_trace::{EdgeKind, Register};
+use dagdbg_trace::{ByteOrder, EdgeKind, Register};
 
-use super::stack::is_stack_pointer;
 use super::{Application, Evaluator, Flow, Glue, Item};
 use crate::chain::{Call, Effect, Registers};
 use crate::column::Column;
@@ -40,7 +39,7 @@ impl Evaluator<'_> {
                 let name = format!("{}().{name}", callee.filter(is_plain).unwrap_or("call"));
                 Some(self.input((Some(epoch), register, width), &name, shape))
             }
-            (Glue::Empty, _) if is_stack_pointer(register) => {
+            (Glue::Empty, _) if self.is_stack_pointer(register) => {
                 Some(self.stack_pointer(flow.chain, width))
             }
             (Glue::Empty, _) => self.incoming(register, width, shape),
@@ -66,7 +65,7 @@ impl Evaluator<'_> {
             let mut registers = flow.take_registers();
             registers.push((name, value));
             flow.glue = Glue::Registers(Rc::new(registers));
-        } else if is_stack_pointer(register) {
+        } else if self.is_stack_pointer(register) {
             self.set_stack_pointer(value, flow);
         } else {
             flow.chain = self
@@ -134,6 +133,15 @@ impl Evaluator<'_> {
         registers: &Registers,
         flow: &Flow<'_>,
     ) -> Option<Column> {
+        // Only on a little-endian machine is it known how a value is spread over registers.
+        let widest = libcall
+            .arguments
+            .iter()
+            .fold(libcall.result, |a, b| a.max(*b));
+        let is_little = self.dialect.architecture.byte_order == Some(ByteOrder::Little);
+        if !is_little && widest > self.columns.width(registers.first()?.1) {
+            return None;
+        }
         let mut parts = registers.iter().map(|(_, value)| *value).peekable();
         let mut arguments = Vec::new();
         for &width in &libcall.arguments {

@@ -33,6 +33,9 @@ impl Evaluator<'_> {
             "lifetime.end" => self.end_lifetime(node, flow).map(none),
             "stacksave" | "stackrestore" | "dynamic_stackalloc" => self.stack_node(node, flow),
             "thread_pointer" => self.thread_pointer(node.width()?).map(one),
+            "call" | "tail_call" | "return" | "set_flags" | "test_flags" => {
+                self.primitive(node, flow)
+            }
             "br_jt" => self.branch_through_table(node, flow).map(none),
             "trap" | "debugtrap" => self.trap(flow).map(none),
             "br" | "brind" | "brcond" | "br_cc" => self.generic_branch(node, flow).map(none),
@@ -51,12 +54,36 @@ impl Evaluator<'_> {
         node: &Application<'_>,
         operands: &[Column],
     ) -> Option<Numbers> {
+        let width = node.width()?;
         let function = Function {
             operation,
-            promises: node.promises,
-            width: node.width()?,
+            promises: self.promises(node, operation),
+            width,
         };
-        Some(one(self.columns.call(function, operands)))
+        let result = self.columns.call(function, operands);
+        let is_shift = matches!(operation, Operation::ShiftLeft | Operation::ShiftRight(_));
+        if !(is_shift && self.dialect.architecture.masks_shift_counts) {
+            return Some(one(result));
+        }
+        let count = self
+            .columns
+            .with_constant(Operation::And, operands[1], (width - 1).into());
+        let masked = self.columns.apply(operation, width, &[operands[0], count]);
+        Some(one(self.columns.binary(
+            Operation::Otherwise,
+            result,
+            masked,
+        )))
+    }
+
+    /// A function's attributes can relax all its operations on floats.
+    fn promises(&self, node: &Application<'_>, operation: Operation) -> Promises {
+        let is_relaxed =
+            matches!(operation, Operation::Float(_)) && self.dialect.allows_fast_math();
+        Promises {
+            fast_math: node.promises.fast_math || is_relaxed,
+            ..node.promises
+        }
     }
 
     /// The nodes that are more than one operation, or have an operand that is no number.
@@ -110,7 +137,7 @@ impl Evaluator<'_> {
         };
         let function = Function {
             operation,
-            promises: node.promises,
+            promises: self.promises(node, operation),
             width: 1,
         };
         Some(self.columns.call(function, &sides))
@@ -230,7 +257,7 @@ impl Evaluator<'_> {
         let function = Function {
             operation: Operation::Join,
             promises: Promises {
-                fast_math: node.promises.fast_math,
+                fast_math: node.promises.fast_math || self.dialect.allows_fast_math(),
                 ..Promises::default()
             },
             width,
@@ -247,9 +274,10 @@ impl Evaluator<'_> {
         self.branch(flag, node.operands.last()?, flow)
     }
 
-    /// A description's tables hold addresses. LLVM's may hold distances.
     fn branch_through_table(&mut self, node: &Application<'_>, flow: &mut Flow<'_>) -> Option<()> {
-        let table = node.number(0).filter(|_| self.dialect.is_described())?;
+        let table = node
+            .number(0)
+            .filter(|_| self.dialect.architecture.has_plain_lowering)?;
         let bytes = self.columns.width(table).div_ceil(8);
         let offset = self
             .columns

@@ -8,12 +8,10 @@ use super::{Application, Evaluator, Flow, Item, Numbers};
 use crate::column::Column;
 use crate::condition::Condition;
 use crate::dialect::width_of;
-use crate::operation::{ADD, Operation, Promises};
+use crate::operation::{Operation, Promises};
 use crate::survey::Shape;
 use crate::word::Sign::{Signed, Unsigned};
 
-/// On MSP430 it stands for "no base" in an address.
-const STATUS_REGISTER: &str = "sr";
 /// For a number that nothing gives a type.
 const DEFAULT_WIDTH: u32 = 64;
 
@@ -25,7 +23,10 @@ impl Evaluator<'_> {
     ) -> Option<Numbers> {
         let Some(semantics) = self.dialect.semantics(node.opcode) else {
             self.read_registers(&mut node.operands)?;
-            return self.standard_instruction(&node).map(one);
+            return match self.dialect.meaning(node.opcode, node.operands.len()) {
+                Some(_) => self.target_node(&node, flow),
+                None => self.standard_instruction(&node).map(one),
+            };
         };
         let inputs = node.operands.get_mut(..semantics.inputs.len())?;
         self.read_registers(inputs)?;
@@ -45,7 +46,7 @@ impl Evaluator<'_> {
         Some(numbers)
     }
 
-    /// Those that every target has, or that its hooks make.
+    /// Those that every target has.
     fn standard_instruction(&mut self, node: &Application<'_>) -> Option<Column> {
         let (width, columns) = (node.width()?, &mut self.columns);
         Some(match node.opcode {
@@ -58,16 +59,16 @@ impl Evaluator<'_> {
                 let rest = columns.apply(Operation::Slice(columns.width(part)), width, &[whole]);
                 columns.apply(Operation::Join, width, &[part, rest])
             }
-            "ADDframe" => columns.apply(ADD, width, &node.numbers(2)?),
             _ => return None,
         })
     }
 
     fn read_registers(&mut self, operands: &mut [Item]) -> Option<()> {
+        let absolute_base = self.dialect.architecture.absolute_base.as_ref();
         for item in operands {
             if let Item::Register(register, width) = item {
                 *item = Item::Number(match register {
-                    Register::Physical(name) if name == STATUS_REGISTER => {
+                    Register::Physical(name) if Some(&*name) == absolute_base => {
                         self.columns.constant(*width, 0)
                     }
                     _ => self.incoming(register, *width, Shape::Any)?,
@@ -101,7 +102,7 @@ impl Evaluator<'_> {
     }
 
     /// `wanted` is the width of the place that the term stands in, if that has one.
-    fn term(
+    pub(super) fn term(
         &mut self,
         term: &Term,
         wanted: Option<u32>,
@@ -132,8 +133,12 @@ impl Evaluator<'_> {
                 let items = operands
                     .iter()
                     .map(|it| self.term(it, of_operands, inputs, flow));
+                let operands: SmallVec<_> = items.collect::<Option<_>>()?;
+                if opcode == "numbered_condition" {
+                    return self.numbered_condition(&operands).map(Item::Condition);
+                }
                 let application = Application {
-                    operands: items.collect::<Option<_>>()?,
+                    operands,
                     opcode: with_carry(opcode, flow),
                     promises: Promises::default(),
                     widths: SmallVec::from_elem(width.unwrap_or(DEFAULT_WIDTH), 1),
@@ -175,7 +180,8 @@ impl Evaluator<'_> {
 /// Whether a node's result can have another type than its operands.
 fn has_own_type(opcode: &str) -> bool {
     let resizes = opcode.ends_with("_extend") || opcode == "truncate";
-    resizes || matches!(opcode, "load" | "setcc" | "build_pair") || opcode.ends_with("SELECT_CC")
+    let compares = matches!(opcode, "setcc" | "test_flags" | "numbered_condition");
+    resizes || compares || matches!(opcode, "load" | "build_pair") || opcode.contains("::")
 }
 
 /// An instruction that adds leaves its carry in the flags, for the node that is glued to it.

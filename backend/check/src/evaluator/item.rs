@@ -30,7 +30,8 @@ pub(super) enum Item {
     Type(ValueType),
     Condition(Condition),
     Register(Register, u32),
-    /// An operand that says nothing about values, such as a register mask.
+    RegisterMask,
+    /// An operand that says nothing about values.
     Nothing,
     Unknown,
 }

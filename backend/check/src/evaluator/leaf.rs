@@ -23,25 +23,24 @@ impl Evaluator<'_> {
             ("BasicBlock", detail) => Item::Block(block_name(detail)),
             ("ValueType", Detail::Type(ty)) => Item::Type(*ty),
             ("Register", Detail::Register(register)) => Item::Register(register.clone(), width?),
-            ("RegisterMask" | "SrcValue", _) => Item::Nothing,
+            ("RegisterMask", _) => Item::RegisterMask,
+            ("SrcValue", _) => Item::Nothing,
             (code, _) if code.starts_with("set") => Item::Condition(Condition::named(code)?),
             (opcode, detail) => Item::Number(self.constant(opcode, detail, width?)?),
         })
     }
 
     fn constant(&mut self, opcode: &str, detail: &Detail, width: u32) -> Option<Column> {
-        Some(match (opcode, detail) {
-            ("Constant", Detail::Constant(number)) => self.columns.constant(width, *number),
-            ("Constant", Detail::Verbatim(text)) => {
-                let number: IBig = bracketed(text)?.parse().ok()?;
-                self.columns.insert(vec![Word::wrapping(width, number)])
+        let word = match detail {
+            Detail::Constant(number) => Word::wrapping(width, *number),
+            Detail::WideConstant(digits) => Word::wrapping(width, digits.parse::<IBig>().ok()?),
+            // This leaves the payload of a NaN open.
+            Detail::Float { bits, .. } if float::is_supported(width) => {
+                Word::of_float(width, Word::new(width, *bits).to_float()?)
             }
-            ("ConstantFP", Detail::Verbatim(text)) if float::is_supported(width) => {
-                let number = self.dialect.float_constant(bracketed(text)?)?;
-                self.columns.insert(vec![Word::of_float(width, number)])
-            }
-            _ => self.symbol_address(opcode, detail, width)?,
-        })
+            _ => return self.symbol_address(opcode, detail, width),
+        };
+        Some(self.columns.insert(vec![word]))
     }
 
     /// What a register holds when the block starts.
@@ -85,10 +84,6 @@ impl Evaluator<'_> {
         self.registers.insert(key, column);
         column
     }
-}
-
-fn bracketed(text: &str) -> Option<&str> {
-    text.strip_prefix('<')?.strip_suffix('>')
 }
 
 fn block_name(detail: &Detail) -> Name {

@@ -9,22 +9,21 @@ use crate::column::Column;
 use crate::operation::{Operation, SUBTRACT};
 use crate::survey::Shape;
 
-const NAMES: [&str; 4] = ["sp", "x2", "rsp", "esp"];
 /// A generic node does not tell what its target calls it.
 const USUAL_NAME: &str = "$sp";
 
-pub(super) fn is_stack_pointer(register: &Register) -> bool {
-    matches!(register, Register::Physical(name) if NAMES.contains(&name.as_str()))
-}
-
 impl Evaluator<'_> {
-    /// LLVM's targets lower these in many ways, and a description in one.
+    pub(super) fn is_stack_pointer(&self, register: &Register) -> bool {
+        let known = self.dialect.architecture.stack_pointer.as_ref();
+        matches!(register, Register::Physical(name) if Some(name) == known)
+    }
+
     pub(super) fn stack_node(
         &mut self,
         node: &Application<'_>,
         flow: &mut Flow<'_>,
     ) -> Option<Numbers> {
-        if !self.dialect.is_described() {
+        if !self.dialect.architecture.has_plain_lowering {
             return None;
         }
         if node.opcode == "stackrestore" {
@@ -51,7 +50,7 @@ impl Evaluator<'_> {
             _ => None,
         });
         moved.unwrap_or_else(|| {
-            let register = Register::Physical(NAMES[0].into());
+            let register = Register::Physical(USUAL_NAME.into());
             self.input((None, &register, width), USUAL_NAME, Shape::Pointer)
         })
     }

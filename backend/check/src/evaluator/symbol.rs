@@ -1,6 +1,6 @@
 //! The addresses of objects, whole or in the parts that instructions take.
 
-use dagdbg_trace::{Detail, Name};
+use dagdbg_trace::{AddressPart, Detail, Label, Threads};
 
 use super::Evaluator;
 use crate::column::Column;
@@ -8,10 +8,6 @@ use crate::memory::Access;
 use crate::operation::{ADD, Operation};
 use crate::word::{Sign, Word};
 use crate::world::{Object, room_for_object};
-
-/// RISC-V's target flags for the two parts of an address, and of a distance from `tp`.
-const LOWER_PARTS: [u8; 2] = [3, 8];
-const UPPER_PARTS: [u8; 2] = [4, 9];
 
 impl Evaluator<'_> {
     /// `opcode` is without its `Target`.
@@ -21,10 +17,12 @@ impl Evaluator<'_> {
         detail: &Detail,
         width: u32,
     ) -> Option<Column> {
-        let (object, offset, target_flags) = symbol_of(opcode, detail)?;
+        let (object, offset, target_flags) = symbol_of(detail)?;
         let mut start = self.address(object.clone(), width);
         match (opcode, &object) {
-            ("ConstantPool", Object::Unnamed(constant)) => self.fill_pool(start, constant)?,
+            (_, Object::Label(Label::Pooled { bits, value })) => {
+                self.fill_pool(start, *bits, *value)?
+            }
             ("GlobalTLSAddress", _) => {
                 let thread = self.thread_pointer(width)?;
                 if target_flags == 0 {
@@ -35,13 +33,18 @@ impl Evaluator<'_> {
         }
         let columns = &mut self.columns;
         let address = columns.with_constant(ADD, start, offset.into());
-        Some(if LOWER_PARTS.contains(&target_flags) {
-            columns.extend_from(Sign::Signed, address, 12, width)
-        } else if UPPER_PARTS.contains(&target_flags) {
-            let rounded = columns.with_constant(ADD, address, 0x800);
-            columns.apply(Operation::Slice(12), width, &[rounded])
-        } else {
-            address
+        let mut relocations = self.dialect.architecture.relocations.iter();
+        let relocation = relocations.find(|it| it.target_flags == target_flags);
+        let bits = |bits: u8| Some(u32::from(bits)).filter(|it| (1..64).contains(it));
+        Some(match relocation.map(|it| it.part) {
+            Some(AddressPart::Low(low)) => {
+                columns.extend_from(Sign::Signed, address, bits(low)?, width)
+            }
+            Some(AddressPart::High(low)) => {
+                let rounded = columns.with_constant(ADD, address, 1 << (bits(low)? - 1));
+                columns.apply(Operation::Slice(bits(low)?), width, &[rounded])
+            }
+            None => address,
         })
     }
 
@@ -63,23 +66,17 @@ impl Evaluator<'_> {
         address
     }
 
-    /// LLVM has many ways to find a thread's variables, and a description has one.
     pub(super) fn thread_pointer(&mut self, width: u32) -> Option<Column> {
-        self.dialect.is_described().then(|| match width {
-            // So small a machine has one thread, whose variables are like any other.
-            ..32 => self.columns.constant(width, 0),
-            _ => self.address(Object::Unnamed("tp".into()), width),
+        Some(match self.dialect.architecture.threads? {
+            Threads::Single => self.columns.constant(width, 0),
+            Threads::ByPointer => self.address(Object::Thread, width),
         })
     }
 
-    /// `constant` is as in `i64 -5`.
-    fn fill_pool(&mut self, address: Column, constant: &str) -> Option<()> {
-        let (width, number) = constant.strip_prefix('i')?.split_once(' ')?;
-        let width = width
-            .parse()
-            .ok()
-            .filter(|width| (8..=128).contains(width))?;
-        let word = Word::wrapping(width, number.parse::<i128>().ok()?);
+    fn fill_pool(&mut self, address: Column, bits: u32, value: i64) -> Option<()> {
+        let word = (8..=128)
+            .contains(&bits)
+            .then(|| Word::wrapping(bits, value))?;
         for trial in self.columns.trials() {
             let start = self.columns.word(address, trial).low_u64();
             self.world.keep_constant(start, &word, trial);
@@ -89,31 +86,23 @@ impl Evaluator<'_> {
 }
 
 /// With its offset and its target flags.
-fn symbol_of(opcode: &str, detail: &Detail) -> Option<(Object, i64, u8)> {
-    match (opcode, detail) {
-        ("FrameIndex", Detail::FrameIndex(index)) => Some((Object::Stack(*index), 0, 0)),
-        (_, Detail::External { symbol, .. }) => Some((Object::External(symbol.clone()), 0, 0)),
-        (
-            _,
-            Detail::Global {
-                global,
-                offset,
-                target_flags,
-            },
-        ) => {
+fn symbol_of(detail: &Detail) -> Option<(Object, i64, u8)> {
+    match detail {
+        Detail::FrameIndex(index) => Some((Object::Stack(*index), 0, 0)),
+        Detail::External { symbol, .. } => Some((Object::External(symbol.clone()), 0, 0)),
+        Detail::Global {
+            global,
+            offset,
+            target_flags,
+        } => {
             let name = global.find('@').map_or(&**global, |at| &global[at..]);
             Some((Object::Global(name.into()), *offset, *target_flags))
         }
-        ("ConstantPool" | "JumpTable" | "BlockAddress", Detail::Verbatim(text)) => {
-            let (name, rest) = text.strip_prefix('<')?.rsplit_once('>')?;
-            let (offset, flags) = rest.split_once("[TF=").unwrap_or((rest, "0]"));
-            let offset = match offset.trim_matches([' ', '+']) {
-                "" => 0,
-                digits => digits.parse().ok()?,
-            };
-            let flags = flags.strip_suffix(']')?.parse().ok()?;
-            Some((Object::Unnamed(Name::from(name)), offset, flags))
-        }
+        Detail::Label {
+            label,
+            offset,
+            target_flags,
+        } => Some((Object::Label(label.clone()), *offset, *target_flags)),
         _ => None,
     }
 }

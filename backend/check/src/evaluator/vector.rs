@@ -1,6 +1,7 @@
-//! Nodes on vectors. A vector is one word, with its first element in the lowest bits.
+//! Nodes on vectors. A vector is the word that a load of it would give, so its first element is in
+//! the lowest bits on a little-endian machine, and in the highest on a big-endian one.
 
-use dagdbg_trace::ValueType;
+use dagdbg_trace::{ByteOrder, Detail, ValueType};
 
 use super::generic::one;
 use super::{Application, Evaluator, Flow, Item, Numbers};
@@ -17,6 +18,7 @@ impl Evaluator<'_> {
     ) -> Option<Numbers> {
         match node.opcode {
             "load" | "store" if node.conversion.is_some() => None,
+            "bitcast" if node.regroups() && self.dialect.architecture.byte_order.is_none() => None,
             "load" | "store" | "bitcast" | "undef" | "poison" | "freeze" | "CopyFromReg"
             | "CopyToReg" => self.generic_node(node, flow),
             "extract_vector_elt" => self.extract_element(node).map(one),
@@ -41,11 +43,21 @@ impl Evaluator<'_> {
             self.columns
                 .apply(Operation::Slice(index * width), width, &[vector])
         };
-        Some((0..count).map(element).collect())
+        let lowest_first = (0..count).map(element).collect();
+        Some(self.in_order(lowest_first))
+    }
+
+    /// Turns the order of a vector's elements into that of its bits, or back.
+    fn in_order(&self, mut elements: Vec<Column>) -> Vec<Column> {
+        if self.dialect.order() == ByteOrder::Big {
+            elements.reverse();
+        }
+        elements
     }
 
     /// An element may be given in a wider type.
     fn vector_of(&mut self, elements: &[Column], width: u32) -> Option<Column> {
+        let elements = self.in_order(elements.to_vec());
         let (first, others) = elements.split_first()?;
         let mut vector = self.columns.resize(Unsigned, *first, width);
         for element in others {
@@ -88,13 +100,14 @@ impl Evaluator<'_> {
             }
         };
         if node.opcode == "vector_shuffle" {
-            let mask = flow.node.detail.to_string();
-            let pick = |position: &str| match position {
-                "u" => Some(undef),
-                _ => elements.get(position.parse::<usize>().ok()?).copied(),
+            let Detail::Shuffle(lanes) = &flow.node.detail else {
+                return None;
             };
-            let positions = mask.strip_prefix('<')?.strip_suffix('>')?.split(',');
-            elements = positions.map(pick).collect::<Option<_>>()?;
+            let pick = |lane: &Option<u32>| match lane {
+                Some(lane) => elements.get(*lane as usize).copied(),
+                None => Some(undef),
+            };
+            elements = lanes.iter().map(pick).collect::<Option<_>>()?;
         }
         elements.resize(count, undef);
         Some(elements)
@@ -182,6 +195,12 @@ impl Application<'_> {
     pub(super) fn has_vectors(&self) -> bool {
         let mut types = self.operand_types.iter().chain([&self.ty]).flatten();
         types.any(|ty| ty.element_count().is_some())
+    }
+
+    /// Whether its result has another number of elements than its first operand.
+    fn regroups(&self) -> bool {
+        let count = |ty: Option<ValueType>| ty?.element_count().or(Some(1));
+        count(self.ty) != count(self.operand_type(0))
     }
 
     /// How many elements its first result has.

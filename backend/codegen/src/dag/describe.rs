@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use dagdbg_trace as trace;
-use dagdbg_trace::{Detail, Graph, Name, NodeId, OpcodeKind, ResultType};
+use dagdbg_trace::{Detail, Flag, Graph, Label, Name, NodeId, OpcodeKind, ResultType, ValueType};
 use smallvec::SmallVec;
 
-use super::{Dag, Flags, Node, Opcode, Payload, float, result};
+use super::{Access, Dag, Flags, Node, Opcode, Payload, float, result};
 use crate::journal::origin;
 use crate::symbol::{Symbol, SymbolName, escape_controls};
-use crate::text::{Text, text};
+use crate::text::text;
 
 impl Dag<'_> {
     pub(crate) fn opcode_name(&self, id: NodeId) -> Name {
@@ -63,7 +63,7 @@ impl Dag<'_> {
             described.types.push(ResultType::Known(ty));
         }
         described.operands = SmallVec::from_slice(&node.operands);
-        described.flags = flag_names(node.flags);
+        described.flags = describe_flags(node.flags);
         described.detail = match earlier {
             Some(earlier) if earlier.kind == described.kind => earlier.detail.clone(),
             _ => self.detail(id),
@@ -78,9 +78,10 @@ impl Dag<'_> {
             target_flags,
             ..
         } = *symbol;
-        let flags = match target_flags {
-            0 => String::new(),
-            _ => format!(" [TF={target_flags}]"),
+        let labelled = |label| Detail::Label {
+            label,
+            offset,
+            target_flags,
         };
         let module = self.context.module;
         match symbol.name.clone() {
@@ -95,12 +96,10 @@ impl Dag<'_> {
             },
             SymbolName::Block { function, label } => {
                 let function = &module.global(function).name;
-                verbatim(format_args!("<@{function}, %{label}> {offset}{flags}"))
+                labelled(Label::Block(text!("@{function}, %{label}")))
             }
-            SymbolName::JumpTable(number) => verbatim(format_args!("<{number}>{flags}")),
-            SymbolName::Pooled { bits, value } => {
-                verbatim(format_args!("<i{bits} {value}> {offset}{flags}"))
-            }
+            SymbolName::JumpTable(number) => labelled(Label::JumpTable(number)),
+            SymbolName::Pooled { bits, value } => labelled(Label::Pooled { bits, value }),
         }
     }
 
@@ -108,20 +107,21 @@ impl Dag<'_> {
         let node = &self[id];
         match node.payload {
             Payload::None | Payload::Condition(_) | Payload::FloatCondition(_) => Detail::None,
-            Payload::Constant(bits) if node.types[0].is_float() => {
-                verbatim(format_args!("<{}>", float::spell(node.types[0], bits)))
-            }
-            Payload::Constant(int) => Detail::Constant(int.signed()),
+            Payload::Constant(int) => match node.types[0] {
+                ValueType::Float(ty) => Detail::Float {
+                    ty,
+                    bits: int.unsigned(),
+                },
+                _ => Detail::Constant(int.signed()),
+            },
             Payload::WideConstant(_) => {
                 let number = self.as_number(result(id, 0), true).unwrap_or_default();
-                i128::try_from(&number)
-                    .map_or_else(|_| verbatim(format_args!("<{number}>")), Detail::Constant)
+                i128::try_from(&number).map_or_else(
+                    |_| Detail::WideConstant(text!("{number}")),
+                    Detail::Constant,
+                )
             }
-            Payload::Mask(ref mask) => {
-                let source = |lane: &Option<u32>| lane.map_or("u".to_owned(), |it| it.to_string());
-                let sources: Vec<_> = mask.iter().map(source).collect();
-                verbatim(format_args!("<{}>", sources.join(",")))
-            }
+            Payload::Mask(ref mask) => Detail::Shuffle(mask.iter().copied().collect()),
             Payload::Register(register) => Detail::Register(register.describe(self.context.target)),
             Payload::Frame(object) => Detail::FrameIndex(object.number()),
             Payload::Type(ty) => Detail::Type(ty),
@@ -131,30 +131,47 @@ impl Dag<'_> {
             },
             Payload::Symbol(ref symbol) => self.symbol_detail(symbol),
             Payload::Memory(ref access) if matches!(node.opcode, Opcode::Machine(_)) => {
-                let access = text!("Mem:{access}");
                 Detail::Memory {
-                    access,
+                    access: access.describe(text!("Mem:{access}")).into(),
                     conversion: None,
                 }
             }
             Payload::Memory(ref access) => Detail::Memory {
-                access: text!("{access}"),
+                access: access.describe(text!("{access}")).into(),
                 conversion: access.conversion.map(|conversion| (conversion, access.ty)),
             },
-            Payload::Lifetime(bytes) => verbatim(format_args!("<0 to {bytes}>")),
+            Payload::Lifetime(bytes) => Detail::Lifetime(bytes),
         }
     }
 }
 
-fn verbatim(text: std::fmt::Arguments<'_>) -> Detail {
-    Detail::Verbatim(text.into_name())
+impl Access {
+    fn describe(&self, text: Name) -> trace::Access {
+        let (place, align) = (&self.place, self.place.align());
+        trace::Access {
+            text,
+            is_volatile: self.is_volatile,
+            has_range: false,
+            align: (align != self.bytes()).then_some(align),
+            place: (!place.base.is_empty()).then(|| (place.base.clone(), place.offset)),
+        }
+    }
 }
 
-fn flag_names(flags: Flags) -> Name {
-    if flags.is_empty() {
-        return Name::default();
-    }
-    let names = flags.iter_names().flat_map(|(name, _)| [" ", name]);
-    let letters = names.skip(1).flat_map(str::chars);
-    letters.map(|letter| letter.to_ascii_lowercase()).collect()
+const FLAGS: [(Flags, Flag); 10] = [
+    (Flags::NUW, Flag::NoUnsignedWrap),
+    (Flags::NSW, Flag::NoSignedWrap),
+    (Flags::EXACT, Flag::Exact),
+    (Flags::NNAN, Flag::NoNans),
+    (Flags::NINF, Flag::NoInfinities),
+    (Flags::NSZ, Flag::NoSignedZeros),
+    (Flags::ARCP, Flag::AllowReciprocal),
+    (Flags::CONTRACT, Flag::AllowContraction),
+    (Flags::AFN, Flag::ApproximateFunctions),
+    (Flags::REASSOC, Flag::AllowReassociation),
+];
+
+fn describe_flags(flags: Flags) -> trace::Flags {
+    let set = FLAGS.iter().filter(|(own, _)| flags.contains(*own));
+    set.map(|(_, flag)| *flag).collect()
 }

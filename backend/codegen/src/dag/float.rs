@@ -140,25 +140,6 @@ pub(super) fn condition_name(predicate: FloatPredicate) -> &'static str {
     }
 }
 
-/// As a dump has it: `1.500000e+00`, or the bits for a format that C's `%e` does not know.
-pub(super) fn spell(ty: ValueType, bits: Int) -> String {
-    let number = match ty {
-        ValueType::Float(FloatType::F32) => f32::from_bits(bits.unsigned() as u32).into(),
-        ValueType::Float(FloatType::F64) => f64::from_bits(bits.unsigned() as u64),
-        _ => return format!("APFloat({})", bits.unsigned()),
-    };
-    match format!("{number:.6e}").split_once('e') {
-        Some((digits, exponent)) => {
-            format!(
-                "{digits}e{:+03}",
-                exponent.parse::<i32>().unwrap_or_default()
-            )
-        }
-        None if number.is_nan() => "nan".to_owned(),
-        None => number.to_string().to_uppercase(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use dagdbg_tablegen::{Dag, Error, Record, RecordId, Records, Value};
-use dagdbg_trace::{Location, ValueType};
+use dagdbg_trace::{Location, Name, ValueType};
 
 pub(crate) type Loaded<T> = Result<T, Error>;
 
@@ -103,6 +103,13 @@ impl<'r> Def<'r> {
 
     pub(super) fn defs(self, field: &str) -> Loaded<Vec<Self>> {
         self.list(field, |value| self.as_def(value))
+    }
+
+    pub(super) fn strings(self, field: &str) -> Loaded<Vec<Name>> {
+        self.list(field, |value| match value {
+            Value::String(text) => Some(Name::new(text)),
+            _ => None,
+        })
     }
 
     pub(super) fn dag(self, field: &str) -> Loaded<&'r Dag> {

@@ -1,4 +1,4 @@
-//! Spells out an instruction's `Meaning` for the trace. Nothing in the compiler reads the result.
+//! Spells out the `Meaning` of an instruction or a node for the trace. Nothing in the compiler reads the result.
 //!
 //! This does not use the reader of patterns, so that a fault in one cannot hide in both.
 
@@ -6,7 +6,7 @@ use dagdbg_tablegen::{Dag, DagArgument, Value};
 use dagdbg_trace::{Conversion, InputKind, InstructionInput, Name, Semantics, Term, ValueType};
 
 use super::Target;
-use super::fields::Def;
+use super::fields::{Def, Loaded};
 use super::instructions::{Definition, OperandInfo, OperandKind, Properties};
 use crate::dag::Opcode;
 
@@ -68,6 +68,21 @@ pub(super) fn read(def: Def<'_>, definition: &Definition) -> Option<Semantics> {
         .then_some(semantics)
 }
 
+/// The meaning of a target's own node, whose operands are `$a`, `$b` and so on.
+pub(super) fn of_node(def: Def<'_>) -> Loaded<Term> {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    let scope: Vec<_> = names.into_iter().zip((0..).map(Term::Input)).collect();
+    let mut reader = Reader {
+        def,
+        room: MAX_TERMS,
+    };
+    let term = reader.dag(def.dag("Meaning")?, &scope, 0);
+    let term = term.filter(|it| depth(it) <= MAX_DEPTH && !it.has_target_node());
+    term.ok_or_else(|| {
+        def.error("a node's `Meaning` must be made of generic nodes and its operands, `$a` to `$h`")
+    })
+}
+
 fn input(operand: &OperandInfo) -> InstructionInput {
     let kind = match &operand.kind {
         OperandKind::Immediate { ty, range } if *range.start() == i64::MIN => {
@@ -102,14 +117,14 @@ fn operand_terms(inputs: &[OperandInfo]) -> Vec<(&str, Term)> {
 /// A call of its only operand, if the instruction is marked as one.
 fn plain_call(definition: &Definition) -> Option<Term> {
     let opcode = match definition.is(Properties::RETURN) {
-        true => "ISD::TAIL",
-        false => "ISD::CALL",
+        true => "tail_call",
+        false => "call",
     };
     let is_call = definition.is(Properties::CALL) && definition.inputs().len() == 1;
     is_call.then(|| node(opcode, vec![Term::Input(0)]))
 }
 
-fn node(opcode: &str, operands: Vec<Term>) -> Term {
+pub(super) fn node(opcode: &str, operands: Vec<Term>) -> Term {
     Term::Node {
         opcode: opcode.into(),
         operands,
@@ -170,7 +185,10 @@ impl Reader<'_> {
             let ty = operator.value_type().ok()?;
             Some(Term::Typed(ty, Box::new(operands.pop()?)))
         } else {
-            let name = operator.string("Opcode").ok()?;
+            let name = match operator.is_a("MeaningOperator") {
+                true => operator.name(),
+                false => operator.string("Opcode").ok()?,
+            };
             let generic = name.strip_prefix("ISD::").and_then(Opcode::generic);
             Some(node(generic.map_or(name, |it| it.generic_name()), operands))
         }

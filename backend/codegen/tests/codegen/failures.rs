@@ -56,7 +56,7 @@ fn what_is_not_supported_is_named_with_its_line() {
         ("%r = load ppc_fp128, ptr %p", "values of type `ppc_fp128`"),
         (
             "%r = load <4096 x i64>, ptr %p",
-            "values of type `<4096 x i64>`",
+            "values of over 16384 bits, such as `<4096 x i64>`",
         ),
         (
             "%r = load [9000 x i8], ptr %p",

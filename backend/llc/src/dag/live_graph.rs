@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use dagdbg_trace::{Change, EdgeKind, Graph, Name, Node, NodeId, OpcodeKind, Origin, Value};
+use dagdbg_trace::{
+    Change, EdgeKind, FloatLiterals, Graph, Name, Node, NodeId, OpcodeKind, Origin, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::BlockLog;
@@ -21,11 +23,12 @@ pub(super) struct LiveGraph<'a> {
     known: FxHashMap<NodeId, Arc<Node>>,
     leaves: Leaves,
     origins: &'a Origins,
+    literals: &'a FloatLiterals,
     changes: Vec<Change>,
 }
 
 impl<'a> LiveGraph<'a> {
-    pub(super) fn new(log: &BlockLog, origins: &'a Origins) -> Self {
+    pub(super) fn new(log: &BlockLog, origins: &'a Origins, literals: &'a FloatLiterals) -> Self {
         Self {
             nodes: BTreeMap::new(),
             root: None,
@@ -33,6 +36,7 @@ impl<'a> LiveGraph<'a> {
             known: FxHashMap::default(),
             leaves: Leaves::new(log),
             origins,
+            literals,
             changes: Vec::new(),
         }
     }
@@ -173,6 +177,7 @@ impl<'a> LiveGraph<'a> {
 
     fn learn_exactly(&mut self, printed: &PrintedNode, inherited: Option<Origin>) -> NodeId {
         let mut node = printed.head.clone();
+        self.literals.make_exact(&mut node);
         let id = node.id;
         node.operands = printed
             .operands
@@ -214,7 +219,9 @@ impl<'a> LiveGraph<'a> {
 
     fn add_leaf(&mut self, text: &Name) -> NodeId {
         let id = self.leaves.add(text);
-        self.known.insert(id, Arc::new(parse_leaf(id, text)));
+        let mut leaf = parse_leaf(id, text);
+        self.literals.make_exact(&mut leaf);
+        self.known.insert(id, Arc::new(leaf));
         id
     }
 

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dagdbg_trace::{Certainty, DagId, DagState, Graph, Item, Link, NodeId, Relation};
+use dagdbg_trace::{
+    Certainty, DagId, DagState, FloatLiterals, Graph, Item, Link, NodeId, Relation,
+};
 use rustc_hash::FxHashMap;
 
 use super::block_log::Phase;
@@ -27,10 +29,11 @@ pub(crate) fn build(
     log: &BlockLog,
     dag: DagId,
     source: Option<IrBlock<'_>>,
+    literals: &FloatLiterals,
     with_unfinished: bool,
 ) -> Vec<BlockStage> {
     let origins = Origins::new(source, log.last_order());
-    let mut graph = LiveGraph::new(log, &origins);
+    let mut graph = LiveGraph::new(log, &origins, literals);
     let mut stages: Vec<BlockStage> = Vec::new();
     for phase in &log.phases {
         let previous = stages.last().map(|stage| &*stage.state.graph);

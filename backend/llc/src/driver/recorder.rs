@@ -19,6 +19,15 @@ const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,
 /// Among more IR than this, only the DAGs are asked for.
 const MAX_SIZE_FOR_REWRITES: usize = 512 << 10;
 
+/// Each is an attribute, and after `-enable-` an option, that relaxes every operation on floats.
+const FAST_MATH: [&str; 5] = [
+    "unsafe-fp-math",
+    "no-signed-zeros-fp-math",
+    "no-nans-fp-math",
+    "no-infs-fp-math",
+    "approx-func-fp-math",
+];
+
 #[derive(Clone, Copy)]
 pub(super) struct Recorder<'a> {
     pub(super) job: &'a Job,
@@ -184,6 +193,10 @@ impl<'a> Recorder<'a> {
         if self.is_machine_ir() {
             name_input_stage(trace);
         }
+        trace.target.allows_fast_math = FAST_MATH.iter().any(|key| {
+            let has_option = self.job.compilation.options.has(&format!("enable-{key}"));
+            has_option || self.job.module().has_attribute(self.function, key)
+        });
         trace.target.name = self.job.target().into();
         trace.target.features = self.job.compilation.features().map(Into::into).collect();
     }

@@ -5,7 +5,7 @@ mod failure;
 
 use std::time::Duration;
 
-use dagdbg_trace::{BlockNumber, DagBlock, DagId, Listing, Name, StageName};
+use dagdbg_trace::{BlockNumber, DagBlock, DagId, FloatLiterals, Listing, Name, StageName};
 
 use super::crash::Crash;
 use crate::dag::{self, BlockLog, BlockStage, DagStage, Report, Role};
@@ -23,6 +23,7 @@ pub(crate) struct Recording {
     /// The function as instruction selection got it.
     ir: Option<Listing>,
     ir_blocks: IrBlocks,
+    literals: FloatLiterals,
     finished: Vec<Block>,
     current: Option<BlockLog>,
     /// The nodes made since the last block. They matter only if the next DAG is never dumped.
@@ -112,6 +113,7 @@ impl Recording {
         self.milestones += 1;
         if self.is_empty() {
             self.ir_blocks = IrBlocks::new(&ir);
+            self.literals = FloatLiterals::of(ir.lines.iter().map(String::as_str));
             if let Some(source) = &mut self.source {
                 source.counterparts = origin::counterparts(source, &ir);
             }
@@ -230,7 +232,7 @@ impl Recording {
         Block {
             info,
             source: position,
-            stages: dag::build(log, dag, source, with_unfinished),
+            stages: dag::build(log, dag, source, &self.literals, with_unfinished),
         }
     }
 

@@ -4,7 +4,6 @@ use dagdbg_trace::{
     BlockHeader, BlockNumber, Instruction, InstructionId, MachineOperand, Register, RegisterOperand,
 };
 
-use super::node::parse_register;
 use super::text::{leading_number, pieces, split_outside};
 
 /// The words that can stand before a register.
@@ -59,7 +58,7 @@ pub(crate) fn parse_successors(text: &str) -> Vec<BlockNumber> {
 
 /// Reads what follows `liveins: `.
 pub(crate) fn parse_live_ins(text: &str) -> Vec<Register> {
-    let without_lane_mask = |text: &str| parse_register(text.split(':').next()?);
+    let without_lane_mask = |text: &str| Register::parse(text.split(':').next()?);
     text.split(", ").filter_map(without_lane_mask).collect()
 }
 
@@ -101,7 +100,7 @@ fn parse_register_operand(text: &str, is_result: bool) -> Option<RegisterOperand
     let (register, suffix) = rest.split_at(rest.find(['.', ':', '(', ' ']).unwrap_or(rest.len()));
     let defines = |word: &str| matches!(word, "def" | "implicit-def");
     let is_definition = is_result || prefix.split(' ').any(defines);
-    let mut operand = RegisterOperand::new(parse_register(register)?, is_definition);
+    let mut operand = RegisterOperand::new(Register::parse(register)?, is_definition);
     operand.prefix = prefix.into();
     operand.suffix = suffix.into();
     Some(operand)

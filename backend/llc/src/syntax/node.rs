@@ -1,8 +1,6 @@
 //! A node as LLVM prints it: `t4: i32 = add nsw [ORD=2] t2, Constant:i32<1>, file.c:3:9`.
 
-use dagdbg_trace::{
-    Conversion, Detail, Name, Node, NodeId, OpcodeKind, Register, ResultType, Value, ValueType,
-};
+use dagdbg_trace::{Detail, Flags, Name, Node, NodeId, OpcodeKind, ResultType, Value, ValueType};
 use smallvec::SmallVec;
 
 use super::text::{leading_number, number_after, pieces};
@@ -155,11 +153,8 @@ fn new_node(id: NodeId, opcode: &str, types: &str, details: &str) -> Node {
     }
     node.types = types.split_terminator(',').map(parse_type).collect();
     let (flags, detail) = split_flags(details);
-    node.flags = flags.into();
-    // Whatever would not print as it was read is kept as text.
-    node.detail = parse_detail(opcode, detail)
-        .filter(|parsed| parsed.to_string() == detail)
-        .unwrap_or_else(|| Detail::Verbatim(detail.into()));
+    node.flags = Flags::parse(flags);
+    node.detail = Detail::parse(opcode, detail);
     node
 }
 
@@ -178,66 +173,4 @@ fn split_flags(details: &str) -> (&str, &str) {
         }
     }
     (details[..end].trim_start(), &details[end..])
-}
-
-fn parse_detail(opcode: &str, text: &str) -> Option<Detail> {
-    if text.is_empty() {
-        return Some(Detail::None);
-    }
-    let (text, target_flags) = match text.rsplit_once(" [TF=") {
-        Some((text, flags)) => (text, flags.strip_suffix(']')?.parse().ok()?),
-        None => (text, 0),
-    };
-    let bracketed = || text.strip_prefix('<')?.strip_suffix('>');
-    let opcode = opcode.trim_start_matches("Opaque");
-    Some(match opcode.trim_start_matches("Target") {
-        "Constant" => Detail::Constant(bracketed()?.parse().ok()?),
-        "FrameIndex" => Detail::FrameIndex(bracketed()?.parse().ok()?),
-        "Register" => Detail::Register(parse_register(text.trim_start())?),
-        "ValueType" => Detail::Type(ValueType::parse(text.strip_prefix(':')?)?),
-        "ExternalSymbol" => Detail::External {
-            symbol: text.trim_matches('\'').into(),
-            target_flags,
-        },
-        "GlobalAddress" | "GlobalTLSAddress" => {
-            let (global, offset) = text.strip_prefix('<')?.rsplit_once("> ")?;
-            Detail::Global {
-                global: global.into(),
-                offset: offset.trim_start_matches("+ ").parse().ok()?,
-                target_flags,
-            }
-        }
-        "load" | "store" => parse_memory(bracketed()?)?,
-        _ => return None,
-    })
-}
-
-/// Reads `%3` or `$x10`.
-pub(crate) fn parse_register(text: &str) -> Option<Register> {
-    match text.strip_prefix('$') {
-        Some(name) => Some(Register::Physical(name.into())),
-        None => Some(Register::Virtual(text.strip_prefix('%')?.parse().ok()?)),
-    }
-}
-
-fn parse_memory(text: &str) -> Option<Detail> {
-    let mut parts = pieces(text, ", ").map(|(_, part)| part);
-    let access = parts.next()?.into();
-    let conversion = match parts.next() {
-        Some(conversion) => Some(parse_conversion(conversion)?),
-        None => None,
-    };
-    Some(Detail::Memory { access, conversion })
-}
-
-fn parse_conversion(text: &str) -> Option<(Conversion, ValueType)> {
-    let (words, ty) = text.rsplit_once(' ')?;
-    let conversion = match words {
-        "anyext from" => Conversion::AnyExtend,
-        "sext from" => Conversion::SignExtend,
-        "zext from" => Conversion::ZeroExtend,
-        "trunc to" => Conversion::Truncate,
-        _ => return None,
-    };
-    Some((conversion, ValueType::parse(ty)?))
 }

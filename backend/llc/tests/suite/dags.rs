@@ -103,7 +103,7 @@ fn an_old_log_is_read_with_its_details() {
     );
     let graph = &stage(&trace, "build").dag(DagId(0)).unwrap().graph;
     let expected = Detail::Memory {
-        access: "(load 1 from %ir.p)".into(),
+        access: dagdbg_trace::Access::parse("(load 1 from %ir.p)").into(),
         conversion: Some((Conversion::SignExtend, ValueType::Integer(8))),
     };
     assert_eq!(graph.node(NodeId(5)).unwrap().detail, expected);

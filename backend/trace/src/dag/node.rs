@@ -1,10 +1,10 @@
-//! A node, and how LLVM's dumps spell its parts.
+//! A node.
 
 use std::fmt;
 
 use smallvec::SmallVec;
 
-use crate::{BlockNumber, Name, Origin, Register, ValueType};
+use crate::{Detail, Flags, Name, Origin, ValueType};
 
 /// A node's lasting name, `t14`. It is never reused within a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,8 +33,8 @@ pub struct Node {
     pub types: SmallVec<[ResultType; 2]>,
     /// The values that it uses, in order.
     pub operands: SmallVec<[Value; 4]>,
-    /// `nuw nsw` and the like, separated by spaces.
-    pub flags: Name,
+    /// `nuw`, `nsw` and the like.
+    pub flags: Flags,
     /// What it holds besides operands.
     pub detail: Detail,
     /// Whether its value can differ between the threads of a GPU.
@@ -76,68 +76,6 @@ pub enum EdgeKind {
     Glue,
 }
 
-/// What a node holds besides operands. It displays as a dump has it, right after the flags.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Detail {
-    /// Nothing.
-    #[default]
-    None,
-    /// An integer, sign-extended.
-    Constant(i128),
-    /// A register.
-    Register(Register),
-    /// A stack object; the caller's are negative.
-    FrameIndex(i32),
-    /// A type used as an operand.
-    Type(ValueType),
-    /// A branch target.
-    Block {
-        /// Its number.
-        number: BlockNumber,
-        /// The name of its IR block, which may be empty.
-        name: Name,
-    },
-    /// The address of a global.
-    Global {
-        /// Its pointer type and name: `ptr @table`.
-        global: Name,
-        /// Bytes added to the address.
-        offset: i64,
-        /// Which relocation the target asks for, or zero.
-        target_flags: u8,
-    },
-    /// The address of a function that the IR does not declare.
-    External {
-        /// The function.
-        symbol: Name,
-        /// Which relocation the target asks for, or zero.
-        target_flags: u8,
-    },
-    /// A load's or store's access.
-    Memory {
-        /// `(load (s8) from %ir.p)`.
-        access: Name,
-        /// How the value in memory differs from the one in the register, and its type.
-        conversion: Option<(Conversion, ValueType)>,
-    },
-    /// Anything else, exactly as printed.
-    Verbatim(Name),
-}
-
-/// How a load widens or a store narrows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Conversion {
-    /// The new bits are unspecified.
-    AnyExtend,
-    /// The new bits copy the sign.
-    SignExtend,
-    /// The new bits are zero.
-    ZeroExtend,
-    /// Only the low bits are stored.
-    Truncate,
-}
-
 impl Node {
     /// A generic node without results or operands.
     pub fn new(id: NodeId, opcode: Name) -> Self {
@@ -147,7 +85,7 @@ impl Node {
             kind: OpcodeKind::Generic,
             types: SmallVec::new(),
             operands: SmallVec::new(),
-            flags: Name::default(),
+            flags: Flags::default(),
             detail: Detail::None,
             is_divergent: false,
             suffix: Name::default(),
@@ -224,64 +162,6 @@ impl fmt::Display for EdgeKind {
             Self::Data => "data",
             Self::Chain => "chain",
             Self::Glue => "glue",
-        })
-    }
-}
-
-impl fmt::Display for Detail {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::None => Ok(()),
-            Self::Constant(value) => write!(f, "<{value}>"),
-            Self::Register(register) => write!(f, " {register}"),
-            Self::FrameIndex(index) => write!(f, "<{index}>"),
-            Self::Type(ty) => write!(f, ":{ty}"),
-            Self::Block { number, name } => write!(f, "<{name} {number}>"),
-            Self::Global {
-                global,
-                offset,
-                target_flags,
-            } => {
-                let plus = if *offset > 0 { "+ " } else { "" };
-                write!(f, "<{global}> {plus}{offset}")?;
-                write_target_flags(f, *target_flags)
-            }
-            Self::External {
-                symbol,
-                target_flags,
-            } => {
-                write!(f, "'{symbol}'")?;
-                write_target_flags(f, *target_flags)
-            }
-            Self::Memory {
-                access,
-                conversion: None,
-            } => write!(f, "<{access}>"),
-            Self::Memory {
-                access,
-                conversion: Some((conversion, ty)),
-            } => {
-                write!(f, "<{access}, {conversion} {ty}>")
-            }
-            Self::Verbatim(text) => f.write_str(text),
-        }
-    }
-}
-
-fn write_target_flags(f: &mut fmt::Formatter<'_>, flags: u8) -> fmt::Result {
-    match flags {
-        0 => Ok(()),
-        _ => write!(f, " [TF={flags}]"),
-    }
-}
-
-impl fmt::Display for Conversion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::AnyExtend => "anyext from",
-            Self::SignExtend => "sext from",
-            Self::ZeroExtend => "zext from",
-            Self::Truncate => "trunc to",
         })
     }
 }

@@ -168,7 +168,7 @@ fn node<'a>(trace: &FunctionTrace, graph: &Graph, node: &'a Node) -> DagNode<'a>
         opcode: &node.opcode,
         types: strings(&node.types),
         operands: operands.collect(),
-        flags: node.flags.split_whitespace().collect(),
+        flags: node.flags.words().collect(),
         detail: node.detail.to_string().trim_start().to_owned(),
         line: file_line(trace, node.origin),
     }

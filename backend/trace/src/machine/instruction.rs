@@ -147,3 +147,13 @@ impl fmt::Display for Register {
         }
     }
 }
+
+impl Register {
+    /// Reads `%3` or `$x10`.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.strip_prefix('$') {
+            Some(name) => Some(Self::Physical(name.into())),
+            None => Some(Self::Virtual(text.strip_prefix('%')?.parse().ok()?)),
+        }
+    }
+}

@@ -13,7 +13,7 @@ use smol_str::ToSmolStr;
 use super::tables::{Reader, Writer};
 use super::{Result, damaged};
 use crate::{
-    BlockNumber, DagId, InstructionId, IrLine, Name, NodeId, StageName, UnitId, ValueType,
+    BlockNumber, DagId, Flags, InstructionId, IrLine, Name, NodeId, StageName, UnitId, ValueType,
 };
 
 /// A JSON string. Most are names, which it shares with the model.
@@ -97,6 +97,8 @@ macro_rules! plain {
 
 plain! {
     bool => bool, Clone::clone, Ok;
+    bool => Option<bool>, |holds: &bool| Some(*holds), |holds| Ok(holds == Some(true));
+    Flags => Text, ToSmolStr::to_smolstr, |text: Text| Ok(Flags::parse(&text));
     u8 => u8, Clone::clone, Ok;
     u32 => u32, Clone::clone, Ok;
     u128 => u128, Clone::clone, Ok;

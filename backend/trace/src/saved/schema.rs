@@ -1,12 +1,15 @@
-//! Version 1 of the stored form, in serde's JSON: a record is an object, and a choice is its
+//! The stored form, in serde's JSON: a record is an object, and a choice is its
 //! variant's name, or an object with that one key. A pair or a range is a list of two.
 //!
 //! Files with these names and types are out there for ever. When the model changes, give a new
 //! field a default for the files that lack it, or convert by hand; never rename or retype one.
 //! An `Option` that a file lacks is `None`, and a reader skips the fields that it does not know.
 
+use std::sync::Arc;
+
 use super::Result;
 use super::mirror::{Mirror, Text, choice, record};
+use super::node::Detail;
 use super::tables::{GraphAt, HeaderAt, InstructionAt, NodeAt, Reader, Writer};
 
 // The file.
@@ -45,6 +48,8 @@ record! {
         type_actions: Vec<(Text, TypeAction)>,
         instructions: Vec<InstructionInfo>,
         zero_registers: Option<Vec<Text>>,
+        architecture: Option<Architecture>,
+        allows_fast_math: Option<bool>,
     }
     InstructionInfo {
         name: Text,
@@ -59,6 +64,7 @@ record! {
         name: Text,
         state: State,
         steps: Vec<Step>,
+        has_whole_steps: Option<bool>,
         links: Vec<Link>,
         title: Option<Text>,
         folded: Vec<Text>,
@@ -98,8 +104,23 @@ choice! {
 record! {
     Semantics { inputs: Vec<InstructionInput>, results: Vec<Term>, effects: Vec<Term> }
     InstructionInput { name: Text, kind: InputKind }
+    Architecture {
+        byte_order: Option<ByteOrder>,
+        stack_pointer: Option<Text>,
+        absolute_base: Option<Text>,
+        masks_shift_counts: bool,
+        threads: Option<Threads>,
+        has_plain_lowering: bool,
+        nodes: Vec<NodeMeaning>,
+        relocations: Vec<Relocation>,
+    }
+    NodeMeaning { opcode: Text, operands: Option<u32>, meaning: Term }
+    Relocation { target_flags: u8, part: AddressPart }
 }
 choice! {
+    ByteOrder { Little, Big }
+    Threads { Single, ByPointer }
+    AddressPart { Low(bits: u8), High(bits: u8) }
     InputKind {
         Register,
         Immediate(ty: Text),
@@ -190,18 +211,7 @@ choice! {
     OpcodeKind { Generic, Target, Machine }
     ResultType { Known(name: Text), Unknown(name: Text) }
     EdgeKind { Data, Chain, Glue }
-    Detail {
-        None,
-        Constant(value: i128),
-        Register(register: Register),
-        FrameIndex(index: i32),
-        Type(name: Text),
-        Block { number: u32, name: Text },
-        Global { global: Text, offset: i64, target_flags: u8 },
-        External { symbol: Text, target_flags: u8 },
-        Memory { access: Text, conversion: Option<(Conversion, Text)> },
-        Verbatim(text: Text),
-    }
+    FloatType { F16, Bf16, F32, F64, F80, F128, PpcF128 }
     Conversion { AnyExtend, SignExtend, ZeroExtend, Truncate }
 }
 
@@ -230,4 +240,32 @@ choice! {
         Verbatim(text: Text),
     }
     Register { Virtual(number: u32), Physical(name: Text) }
+}
+
+impl FunctionTrace {
+    /// The lines of its last IR stage.
+    pub(super) fn ir_lines(&self) -> impl Iterator<Item = &str> {
+        let listing = self
+            .stages
+            .iter()
+            .rev()
+            .find_map(|stage| match &stage.state {
+                State::Ir(listing) => Some(listing),
+                _ => None,
+            });
+        listing
+            .into_iter()
+            .flat_map(|it| &it.lines)
+            .map(Text::as_str)
+    }
+}
+
+impl Mirror<Arc<crate::Architecture>> for Architecture {
+    fn store(model: &Arc<crate::Architecture>, writer: &mut Writer) -> Self {
+        Mirror::<crate::Architecture>::store(model, writer)
+    }
+
+    fn restore(self, reader: &Reader) -> Result<Arc<crate::Architecture>> {
+        Mirror::<crate::Architecture>::restore(self, reader).map(Into::into)
+    }
 }

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::mirror::Mirror;
+use super::node::with_typed_detail;
 use super::{Result, damaged, schema};
-use crate::{BlockHeader, FunctionTrace, Graph, Instruction, Node};
+use crate::{BlockHeader, FloatLiterals, FunctionTrace, Graph, Instruction, Node};
 
 /// A function's part of the file.
 #[derive(Serialize, Deserialize)]
@@ -54,13 +55,21 @@ impl StoredFunction {
         }
     }
 
-    pub(super) fn restore(self) -> Result<FunctionTrace> {
+    pub(super) fn restore(self, version: u32) -> Result<FunctionTrace> {
         let mut reader = Reader::default();
-        reader.nodes = reader.shared(self.tables.nodes)?;
+        let literals = FloatLiterals::of(self.trace.ir_lines());
+        let nodes: Vec<Node> = self.tables.nodes.restore(&reader)?;
+        let nodes = nodes.into_iter().map(|it| with_typed_detail(it, &literals));
+        reader.nodes = nodes.map(Arc::new).collect();
         reader.graphs = reader.shared(self.tables.graphs)?;
         reader.instructions = reader.shared(self.tables.instructions)?;
         reader.headers = reader.shared(self.tables.headers)?;
-        self.trace.restore(&reader)
+        let mut trace: FunctionTrace = self.trace.restore(&reader)?;
+        // Version 1 did not say so, but only the built-in backend's steps are whole and have rules.
+        for stage in trace.stages.iter_mut().filter(|_| version == 1) {
+            stage.has_whole_steps = stage.steps.iter().all(|step| step.rule.is_some());
+        }
+        Ok(trace)
     }
 }
 
