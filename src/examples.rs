@@ -2,7 +2,7 @@
 
 use include_dir::{Dir, include_dir};
 
-use crate::files::TextFile;
+use crate::text::TextFile;
 
 static FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/examples");
 

@@ -5,27 +5,20 @@ mod text;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
 use crate::problem::Problem;
+use crate::text::TextFile;
 
 /// Keeps an endless stream from filling the memory.
 const MAX_BYTES: u64 = 1 << 30;
-
-/// A file's text, with `\n` for line ends, plain spaces and no byte order mark.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct TextFile {
-    pub(crate) name: String,
-    pub(crate) text: Arc<str>,
-}
 
 pub(crate) fn read(path: &Path) -> Result<TextFile, Problem> {
     let (name, file) = (path.display().to_string(), open(path)?);
     let size = file.metadata().map_or(0, |it| it.len());
     let bytes = read_sized(&name, file, size)?;
-    text::read(name, bytes)
+    text::read(name, &bytes)
 }
 
 pub(crate) fn open(path: &Path) -> Result<File, Problem> {
@@ -49,7 +42,7 @@ fn read_sized(name: &str, reader: impl Read, least_size: u64) -> Result<Vec<u8>,
 
 pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Problem> {
     let bytes = read_bytes(&name, reader)?;
-    text::read(name, bytes)
+    text::read(name, &bytes)
 }
 
 pub(crate) fn cannot_read(name: &str, error: &io::Error) -> Problem {

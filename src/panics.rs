@@ -5,8 +5,6 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 
-use crate::tui;
-
 /// The status with which Rust ends a program that panicked.
 const PANIC_STATUS: i32 = 101;
 
@@ -15,7 +13,7 @@ thread_local! {
     static CAUGHT: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-pub(crate) fn install_hook() -> color_eyre::Result<()> {
+pub(crate) fn install_hook(restore_terminal: fn()) -> color_eyre::Result<()> {
     let (report, error_hook) = color_eyre::config::HookBuilder::default()
         .panic_section("This is a bug in dagdbg. Please report it, with the file that you opened.")
         .try_into_hooks()?;
@@ -24,7 +22,7 @@ pub(crate) fn install_hook() -> color_eyre::Result<()> {
         if IS_CATCHING.get() {
             return CAUGHT.set(Some(describe(panic)));
         }
-        tui::restore_terminal();
+        restore_terminal();
         let _ = writeln!(io::stderr(), "{}", report.panic_report(panic));
         // Unwinding would end only this thread, and leave the others waiting for it.
         std::process::exit(PANIC_STATUS);

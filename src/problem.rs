@@ -9,8 +9,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use dagdbg_trace::{Failure, FailureKind, FunctionTrace, IrLine, StageName};
 
-use crate::console::{is_unprintable, printable};
-use crate::files::TextFile;
+use crate::text::{TextFile, is_unprintable, printable};
 
 /// A list of choices in a message stops after this many.
 const MAX_CHOICES: usize = 20;

@@ -159,6 +159,29 @@ pub(crate) trait Program: Any + Send + Sync {
     }
 }
 
+/// What the runs of a request can do. The debugger asks this, and never who makes them.
+#[derive(Clone, Copy)]
+pub(crate) struct Abilities {
+    /// A run takes long enough that someone may want to stop it.
+    pub(crate) is_slow: bool,
+    pub(crate) takes_builtin_targets: bool,
+    /// There are instruction selectors besides SelectionDAG, which can be switched off.
+    pub(crate) has_selectors: bool,
+    pub(crate) writes_reproducers: bool,
+}
+
+impl Request {
+    pub(crate) fn abilities(&self) -> Abilities {
+        let drives_llc = self.llvm.program.is_some();
+        Abilities {
+            is_slow: drives_llc,
+            takes_builtin_targets: !drives_llc,
+            has_selectors: drives_llc,
+            writes_reproducers: drives_llc,
+        }
+    }
+}
+
 pub(crate) struct Reproducer {
     pub(crate) path: PathBuf,
     /// For a shell.

@@ -2,36 +2,23 @@
 //!
 //! Keys, signals, changed files and finished work all arrive as [`Event`]s on one channel. The
 //! [`App`] turns each into new state and a list of [`Effect`]s, and [`screen`] draws that state.
-//! Only this file, [`terminal`], [`editor`], [`settings`], [`theme`], [`watch`] and [`worker`]
-//! touch the outside world.
+//! Only this file, [`terminal`], [`editor`], [`settings`] and [`theme`] touch the outside world.
 
 mod action;
 mod app;
-mod baseline;
 mod breakpoint;
-mod checks;
-mod demangle;
 mod editor;
 mod explorer;
 mod facts;
 mod graph;
 mod keymap;
-mod notation;
-mod phrase;
 mod picker;
-mod query;
-mod queue;
 mod screen;
 mod scroll;
 mod search;
 mod settings;
-mod syntax;
 mod terminal;
 mod theme;
-mod valuation;
-mod view;
-mod watch;
-mod worker;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -40,8 +27,7 @@ use std::time::{Duration, Instant};
 
 use dagdbg_trace::BlockFilter;
 
-pub(crate) use baseline::Baseline;
-pub(crate) use facts::explain;
+use crate::workspace::baseline::Baseline;
 pub(crate) use settings::Settings;
 pub(crate) use terminal::restore as restore_terminal;
 pub(crate) use theme::Theme;
@@ -49,13 +35,13 @@ pub(crate) use theme::Theme;
 use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{self, Request};
+use crate::workspace::queue::Queue;
+use crate::workspace::watch::Watcher;
+use crate::workspace::worker::{Job, Lane, Report};
 use app::{App, Effect};
 use editor::Editor;
 use keymap::Keymap;
-use queue::Queue;
 use terminal::{Signal, Terminal};
-use watch::Watcher;
-use worker::{Job, Lane, Report};
 
 /// How long the workers are waited for at the end.
 const FAREWELL: Duration = Duration::from_millis(150);
@@ -85,9 +71,11 @@ enum Event {
 pub(crate) fn run(mut start: Start, theme: &Theme) -> Result<(), Problem> {
     let (sender, events) = mpsc::channel();
     let folder = std::env::current_dir().unwrap_or_default();
+    let changes = sender.clone();
+    let on_change = move || drop(changes.send(Event::FilesChanged));
     let watcher = start
         .watches
-        .then(|| Watcher::start(folder.clone(), sender.clone()))
+        .then(|| Watcher::start(folder.clone(), on_change))
         .transpose()?;
 
     let began = Instant::now();
@@ -165,7 +153,7 @@ impl Session {
     fn draw(&mut self, theme: &Theme) -> io::Result<()> {
         let app = &mut self.app;
         self.terminal
-            .draw(|frame| screen::draw(frame, app, theme))?;
+            .draw(|frame| screen::show(frame, app, theme))?;
         if let Some(job) = app.job_for_missing_values() {
             self.start(job)?;
         }

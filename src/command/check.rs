@@ -6,11 +6,10 @@ use dagdbg_check::{Checker, Tally, Verdict};
 use dagdbg_trace::BlockFilter;
 
 use super::{Outcome, parallel};
-use crate::blocks;
 use crate::cli::CheckArgs;
-use crate::console;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program};
+use crate::{blocks, console};
 
 /// What came of one function.
 struct Checked {

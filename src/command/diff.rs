@@ -11,10 +11,12 @@ use dagdbg_trace::Timeline;
 
 use super::{Outcome, file_input, parallel};
 use crate::cli::DiffArgs;
+use crate::console;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program, Request};
-use crate::tui::{self, Baseline, Settings, Start};
-use crate::{comparison, console};
+use crate::questions::comparison;
+use crate::tui::{self, Settings, Start};
+use crate::workspace::baseline::Baseline;
 use report::Labels;
 
 /// A function in the first run and in the second.

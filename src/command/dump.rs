@@ -89,7 +89,7 @@ impl Printer {
                 failure,
             } => {
                 self.has_printed = true;
-                self.document.push(&console::printable(&text))?;
+                self.document.push(&crate::text::printable(&text))?;
                 let fresh = notes.iter().filter(|&note| self.notes.insert(note.clone()));
                 fresh.for_each(|note| console::note(note));
                 if let Some(failure) = failure {

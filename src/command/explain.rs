@@ -5,10 +5,10 @@ use dagdbg_trace::{BlockFilter, DagId, Item, NodeId, Spot, Timeline};
 use super::Outcome;
 use crate::blocks;
 use crate::cli::{CompileArgs, ExplainArgs};
-use crate::console::Progress;
+use crate::console::{self, Progress};
 use crate::problem::Problem;
 use crate::producer::Interest;
-use crate::{console, tui};
+use crate::questions::why;
 
 /// Each block numbers its nodes anew, so every node with the id is explained, unless the function
 /// and the block are named.
@@ -71,6 +71,6 @@ fn explanation(timeline: &Timeline, dag: DagId, id: NodeId) -> Option<String> {
             timeline.snapshot(spot.stage).contains(item) || timeline.cause(spot).is_some()
         })?;
     let (function, block) = (&trace.name, blocks::title(trace, dag));
-    let answer = tui::explain(timeline, spot);
+    let answer = why::explain(timeline, spot);
     Some(format!("=== {id} in {function}, {block}\n{answer}"))
 }

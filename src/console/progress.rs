@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::printable;
+use crate::text::printable;
 
 /// Work that is over sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(400);

@@ -1,23 +1,28 @@
 //! Making plain text of a file, however it was saved. Each line keeps its number.
 
 use std::borrow::Cow;
+use std::io::Read;
 
+use dagdbg_llc::{decoded, undecorated};
 use memchr::memchr;
 
-use super::TextFile;
+use super::cannot_read;
 use crate::problem::{Position, Problem};
+use crate::text::TextFile;
 
-const ESCAPE: char = '\u{1b}';
+const ESCAPE: u8 = 0x1b;
 
 /// Those of IR, of TableGen, and of TOML and machine IR.
 const COMMENT_STARTS: [&str; 4] = [";", "//", "/*", "#"];
 
-pub(super) fn read(name: String, bytes: Vec<u8>) -> Result<TextFile, Problem> {
-    let mut text = decode(&name, bytes)?;
+pub(super) fn read(name: String, saved: &[u8]) -> Result<TextFile, Problem> {
+    let mut bytes = Vec::with_capacity(saved.len());
+    let read = decoded(saved).and_then(|mut text| text.read_to_end(&mut bytes));
+    read.map_err(|error| cannot_read(&name, &error))?;
+    let text = String::from_utf8(bytes);
+    let mut text = text.or_else(|error| with_legacy_comments(&name, error.as_bytes()))?;
     if memchr(b'\r', text.as_bytes()).is_some() {
-        // A lone `\r` ends a line only where nothing else does.
-        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-        text = text.replace(line_end, "\n");
+        text = text.replace("\r\n", "\n");
     }
     if !is_plain(&text) {
         text = text.split_inclusive('\n').map(plain).collect();
@@ -27,29 +32,8 @@ pub(super) fn read(name: String, bytes: Vec<u8>) -> Result<TextFile, Problem> {
     Ok(TextFile { name, text })
 }
 
-fn decode(name: &str, mut bytes: Vec<u8>) -> Result<String, Problem> {
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => return decode_utf16(name, rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return decode_utf16(name, rest, u16::from_be_bytes),
-        // Without a mark, UTF-16 shows in the zero half of its first characters.
-        all @ [1..=0xff, 0, 1..=0xff, 0, ..] => return decode_utf16(name, all, u16::from_le_bytes),
-        all @ [0, 1..=0xff, 0, 1..=0xff, ..] => return decode_utf16(name, all, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
-        _ => {}
-    }
-    String::from_utf8(bytes).or_else(|error| decode_legacy(name, error.as_bytes()))
-}
-
-fn decode_utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Problem> {
-    let (pairs, rest) = bytes.as_chunks();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok()
-        .filter(|_| rest.is_empty())
-        .ok_or_else(|| Problem::new(format!("{name} starts as UTF-16 text, but is damaged")))
-}
-
 /// An older encoding cannot be told from the others, but in a comment it makes no difference.
-fn decode_legacy(name: &str, bytes: &[u8]) -> Result<String, Problem> {
+fn with_legacy_comments(name: &str, bytes: &[u8]) -> Result<String, Problem> {
     let text = String::from_utf8_lossy(bytes).into_owned();
     let lines = bytes.split(|&byte| byte == b'\n').zip(1..);
     let mut faults = lines.filter_map(|(line, number)| {
@@ -83,34 +67,17 @@ fn plain(line: &str) -> Cow<'_, str> {
     if is_plain(line) {
         return Cow::Borrowed(line);
     }
-    let mut plain = String::new();
-    let mut is_quoted = false;
-    let mut characters = line.chars();
-    while let Some(character) = characters.next() {
-        is_quoted ^= character == '"';
-        match character {
-            _ if is_quoted => plain.push(character),
-            ESCAPE => match after_colour_code(characters.as_str()) {
-                Some(rest) => characters = rest.chars(),
-                None => plain.push(character),
-            },
-            '\u{200b}' | '\u{feff}' => {}
-            _ if character.is_whitespace() && !character.is_ascii() => plain.push(' '),
-            _ => plain.push(character),
-        }
-    }
-    Cow::Owned(plain)
+    let (code, end) = line.split_at(line.trim_end_matches('\n').len());
+    let parts = code.split('"').zip([false, true].into_iter().cycle());
+    let parts = parts.map(|(part, is_quoted)| match is_quoted {
+        true => part.to_owned(),
+        false => undecorated(part).collect(),
+    });
+    Cow::Owned(Vec::from_iter(parts).join("\"") + end)
 }
 
 fn is_plain(text: &str) -> bool {
-    text.is_ascii() && memchr(ESCAPE as u8, text.as_bytes()).is_none()
-}
-
-/// `grep` follows each colour with a `K`, which clears the rest of the line.
-fn after_colour_code(after_escape: &str) -> Option<&str> {
-    let numbers = after_escape.strip_prefix('[')?;
-    let last = numbers.trim_start_matches(|it: char| it.is_ascii_digit() || it == ';');
-    last.strip_prefix(['m', 'K'])
+    text.is_ascii() && memchr(ESCAPE, text.as_bytes()).is_none()
 }
 
 /// Empties the first and the last line, each if it is a fence of Markdown.

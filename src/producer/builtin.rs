@@ -16,9 +16,9 @@ use super::translate::Translator;
 use super::{
     FunctionIndex, Interest, OnRead, Overview, Program, Request, TargetChoice, join_notes, width,
 };
-use crate::files::TextFile;
 use crate::panics;
 use crate::problem::{Position, Problem};
+use crate::text::TextFile;
 
 pub(super) struct Builtin {
     overview: Overview,

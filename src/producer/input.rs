@@ -11,8 +11,9 @@ use dagdbg_trace::SavedRun;
 use super::translate::{Foreign, Language};
 use super::{OnRead, saved};
 use crate::examples::Example;
-use crate::files::{self, TextFile, cannot_read};
+use crate::files::{self, cannot_read};
 use crate::problem::Problem;
+use crate::text::TextFile;
 
 /// Anything but a log shows what it is within this many bytes.
 const START_SIZE: u64 = 16 << 10;

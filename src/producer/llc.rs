@@ -18,8 +18,8 @@ use super::{
     FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial, Program, Reproducer, Request,
     join_notes, llvm,
 };
-use crate::files::TextFile;
 use crate::problem::Problem;
+use crate::text::TextFile;
 
 pub(super) struct Driven {
     overview: Overview,

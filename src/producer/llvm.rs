@@ -8,8 +8,8 @@ use dagdbg_llc::{Error, IselTable};
 use dagdbg_trace::{FunctionTrace, StageName, State};
 
 use super::{OnRead, RunChoice};
-use crate::files::TextFile;
 use crate::problem::{Position, Problem};
+use crate::text::TextFile;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LlvmRequest {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Input, Request, TargetChoice};
-use crate::files::TextFile;
+use crate::text::TextFile;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {

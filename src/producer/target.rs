@@ -9,8 +9,9 @@ use dagdbg_ir::Module;
 
 use super::OnRead;
 use super::width::Width;
-use crate::files::{self, TextFile};
+use crate::files;
 use crate::problem::{Position, Problem};
+use crate::text::TextFile;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum TargetChoice {

@@ -15,8 +15,9 @@ pub(super) use language::Language;
 
 use super::input::Code;
 use super::{Interest, OnRead, llvm};
-use crate::files::{self, TextFile};
+use crate::files;
 use crate::problem::Problem;
+use crate::text::TextFile;
 
 /// A program that is not IR as text.
 #[derive(Clone, Debug)]

@@ -1,8 +1,7 @@
 //! All that the user can ask for, by key, by mouse or from a picker.
 
-use dagdbg_trace::{BlockFilter, BlockNumber, Direction, IrLine, Moment, Name, Spot};
+use dagdbg_trace::{BlockFilter, BlockNumber, Direction, Format, IrLine, Moment, Name, Spot};
 
-use super::app::Clipping;
 use super::breakpoint::Breakpoint;
 use super::facts::Section;
 use super::graph::Pan;
@@ -87,4 +86,14 @@ pub(super) enum Choice {
     Breakpoint,
     Clipping,
     Command,
+}
+
+/// What is copied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Clipping {
+    Row,
+    /// The DAG that the cursor is in.
+    Block(Format),
+    /// The stage, or the state after the step.
+    Stage(Format),
 }

@@ -6,6 +6,7 @@ mod comparing;
 mod copying;
 mod editing;
 mod input;
+mod inspector;
 mod loading;
 mod outline;
 mod palette;
@@ -17,31 +18,35 @@ mod searching;
 mod starting;
 mod stepping;
 mod valuing;
+mod windows;
 
 use std::time::Duration;
 
-pub(super) use copying::Clipping;
+use dagdbg_trace::Direction;
+
 pub(super) use input::Hotspots;
 pub(super) use outline::{Entry as OutlineEntry, Outline};
 pub(super) use panes::Pane;
 pub(super) use run::Run;
 pub(super) use searching::Prompt;
 pub(super) use valuing::InputsPrompt;
+pub(super) use windows::Windows;
 
 use super::action::{Action, Choice};
 use super::breakpoint::Breakpoint;
 use super::editor::Destination;
 use super::explorer::Explorer;
-use super::facts;
 use super::graph::Board;
 use super::keymap::Keymap;
 use super::picker::Picker;
 use super::scroll::Scroll;
 use super::search::Search;
-use super::worker::Job;
 use crate::problem::Problem;
 use crate::producer::{Request, RunChoice, TargetChoice};
+use crate::questions::why::Answer;
+use crate::workspace::worker::Job;
 use comparing::Comparing;
+use inspector::Inspector;
 use loading::Loading;
 
 pub(super) struct App {
@@ -73,11 +78,9 @@ pub(super) struct App {
     pub(super) is_zoomed: bool,
     pub(super) board: Board,
     pub(super) popup: Option<Popup>,
-    pub(super) outline: Outline,
-    pub(super) source_scroll: Scroll,
-    /// The inspector's cursor, as a position in its facts.
-    pub(super) fact: usize,
-    pub(super) fact_scroll: Scroll,
+    outline: Outline,
+    source_scroll: Scroll,
+    pub(super) inspector: Inspector,
     pub(super) hotspots: Hotspots,
 
     /// The description named on the command line, which stays among the targets to pick from.
@@ -89,7 +92,7 @@ pub(super) enum Popup {
     Help(Scroll),
     Search(Prompt),
     Inputs(InputsPrompt),
-    Why(facts::Answer, Scroll),
+    Why(Answer, Scroll),
     Picker(Picker),
 }
 
@@ -122,10 +125,7 @@ impl App {
             Action::Quit => self.effects.push(Effect::Quit),
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Help => self.popup = Some(Popup::Help(Scroll::default())),
-            Action::Escape if self.popup.is_some() => self.popup = None,
-            Action::Escape if self.focus != Pane::Code => self.focus = Pane::Code,
-            Action::Escape if self.is_search_lit => self.is_search_lit = false,
-            Action::Escape if self.comparing.shows_both => self.toggle_both_runs(),
+            Action::Escape => self.escape(),
             Action::ToggleBothRuns => self.toggle_both_runs(),
             Action::GoToDifference => self.go_to_difference(),
             Action::SelectComparedRow(row) => self.choose_compared_row(row),
@@ -159,56 +159,72 @@ impl App {
             Action::Search => self.open_search(),
             Action::ToggleBreakpoint(breakpoint) => self.toggle_breakpoint(breakpoint),
             Action::Move(motion) => self.move_in(self.focus, motion),
-            Action::Fold if self.focus == Pane::Outline => self.outline.toggle_fold(),
+            Action::Fold => self.fold(),
             Action::Follow => self.follow(),
             Action::Inspect(section) => self.inspect(section),
             Action::Operand(index) => self.go_to_operand(index),
-            action => self.explore(action),
+            Action::NextStage(direction) => self.explore(|it| it.go_to_next_stage(direction)),
+            Action::NextChange(direction) => self.explore(|it| it.go_to_next_change(direction)),
+            Action::NextStep(direction) => self.go_to_next_step(direction),
+            Action::GoToStage(stage) => self.explore(|it| it.go_to_stage(stage)),
+            Action::GoToStep(moment) => self.explore(|it| it.go_to_step(moment)),
+            Action::Continue(direction) => self.go_to_breakpoint(direction),
+            Action::NextMatch(direction) => self.go_to_match(direction),
+            Action::GoToFault => self.go_to_fault(),
+            Action::MoveSideways(direction) => self.move_sideways(direction),
+            Action::SelectRow(row) => self.explore(|it| it.select_row(row)),
+            Action::SelectIrLine(line) => self.explore(|it| it.select_ir_line(line)),
+            Action::SelectBlock(block) => self.explore(|it| it.select_block(block)),
+            Action::Jump(spot) => self.jump(spot),
+            Action::Back => self.explore(Explorer::go_back),
+            Action::Filter(filter) => self.explore(|it| it.set_filter(filter)),
+            Action::ToggleRemoved => self.explore(Explorer::toggle_removed),
         }
     }
 
-    /// The actions that need a trace.
-    fn explore(&mut self, action: Action) {
-        let Some(explorer) = &mut self.explorer else {
-            return;
-        };
-        self.loading.may_open_failure = false;
-        self.loading.may_go_to_fault = false;
-        self.fact = 0;
-        match action {
-            Action::NextStage(direction) => explorer.go_to_next_stage(direction),
-            Action::NextChange(direction) => explorer.go_to_next_change(direction),
-            Action::NextStep(direction) => {
-                let has_moved = explorer.go_to_next_step(direction);
-                self.notice = (!has_moved).then(|| "there is no further step that way".to_owned());
-            }
-            Action::GoToStage(stage) => explorer.go_to_stage(stage),
-            Action::GoToStep(moment) => explorer.go_to_step(moment),
-            Action::Continue(direction) => self.go_to_breakpoint(direction),
-            Action::NextMatch(direction) => self.go_to_match(direction),
-            Action::Escape if explorer.step().is_some() => {
-                explorer.go_to_stage(explorer.moment().stage)
-            }
-            Action::GoToFault => self.go_to_fault(),
-            Action::Move(motion) => self.board.move_cursor(explorer, motion),
-            Action::MoveSideways(direction) => self.board.move_sideways(explorer, direction),
-            Action::Fold if self.board.has_tree(explorer) => explorer.toggle_fold(),
-            Action::SelectRow(row) => explorer.select_row(row),
-            Action::SelectIrLine(line) => explorer.select_ir_line(line),
-            Action::SelectBlock(block) => explorer.select_block(block),
-            Action::Jump(spot) => {
-                explorer.jump(spot);
-                self.focus = Pane::Code;
-            }
-            Action::Back => explorer.go_back(),
-            Action::Filter(filter) => explorer.set_filter(filter),
-            Action::ToggleRemoved => explorer.toggle_removed(),
-            _ => {}
+    /// Leaves whatever was entered last.
+    fn escape(&mut self) {
+        if self.popup.is_some() {
+            self.popup = None;
+        } else if self.focus != Pane::Code {
+            self.focus = Pane::Code;
+        } else if self.is_search_lit {
+            self.is_search_lit = false;
+        } else if self.comparing.shows_both {
+            self.toggle_both_runs();
+        } else if self.explorer.as_ref().is_some_and(|it| it.step().is_some()) {
+            self.explore(|it| it.go_to_stage(it.moment().stage));
+        }
+    }
+
+    /// Moves in the trace, if there is one.
+    fn explore(&mut self, travel: impl FnOnce(&mut Explorer)) {
+        self.note_own_move();
+        if let Some(explorer) = &mut self.explorer {
+            travel(explorer);
+        }
+    }
+
+    /// Once the user has moved, a failure that is found later no longer takes the cursor away.
+    fn note_own_move(&mut self) {
+        if self.explorer.is_some() {
+            self.loading.may_open_failure = false;
+            self.loading.may_go_to_fault = false;
+            self.inspector.rewind();
+        }
+    }
+
+    fn go_to_next_step(&mut self, direction: Direction) {
+        let mut is_stuck = false;
+        self.explore(|it| is_stuck = !it.go_to_next_step(direction));
+        if is_stuck {
+            self.say("there is no further step that way");
         }
     }
 
     /// Goes to the fault in this function, or else to the next function that has one.
     fn go_to_fault(&mut self) {
+        self.note_own_move();
         if self.explorer.as_mut().is_some_and(Explorer::go_to_fault) {
             return;
         }

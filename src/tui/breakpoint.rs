@@ -1,16 +1,12 @@
 //! Conditions on steps. They stop a continue, and they narrow the list of steps.
 
-mod step;
-
 use std::fmt;
 use std::sync::Arc;
 
 use dagdbg_trace::{Item, Name, Spot, Timeline};
 
-pub(super) use step::TakenStep;
-
 use super::explorer::{Explorer, Twin};
-use step::Form;
+use crate::questions::step::{Form, TakenStep};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Breakpoint {

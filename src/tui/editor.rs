@@ -14,9 +14,10 @@ use tempfile::TempDir;
 
 pub(super) use definition::line_of_definition;
 
-use crate::files::{self, TextFile};
+use crate::files;
 use crate::problem::Problem;
 use crate::producer::Source;
+use crate::text::TextFile;
 
 const FALLBACK: &str = "vi";
 const READ_ONLY: u32 = 0o444;

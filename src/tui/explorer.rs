@@ -15,8 +15,8 @@ pub(super) use bookmark::{Bookmark, Twin};
 pub(super) use finding::Found;
 
 use super::scroll::{Motion, Scroll};
-use super::valuation::Valuation;
-use super::view::{Options, Row, StageViews, View};
+use crate::questions::view::{Options, Row, StageViews, View};
+use crate::workspace::valuation::Valuation;
 
 pub(super) struct Explorer {
     timeline: Arc<Timeline>,

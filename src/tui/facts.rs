@@ -6,19 +6,12 @@ mod history;
 mod instruction;
 mod node;
 mod remarks;
-mod story;
 mod value;
-mod why;
 
 use dagdbg_trace::{FunctionTrace, Item, Spot};
 
-pub(super) use story::{Story, rules_tried};
-pub(crate) use why::explain;
-pub(super) use why::{Answer, Paragraph, paragraphs};
-
 use super::explorer::Explorer;
-use super::phrase::Phrase;
-use super::theme::Role;
+use crate::phrase::{Phrase, Role};
 
 /// One entry of the inspector.
 pub(super) struct Fact<'a> {

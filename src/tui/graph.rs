@@ -19,7 +19,7 @@ pub(super) use sketch::{Card, Kind};
 
 use super::explorer::Explorer;
 use super::scroll::Motion;
-use super::view::Subject;
+use crate::questions::view::Subject;
 use layout::{Layout, Spacing};
 use sketch::{Brief, Edges, Sketch};
 use viewport::Viewport;
@@ -28,10 +28,10 @@ use viewport::Viewport;
 const PAN: Point = Point::new(8, 3);
 
 /// How the code pane shows the code, and which part of the picture.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Board {
     mode: Mode,
-    /// Whether the tree and the graph fit side by side. Only drawing knows, so it settles this.
+    /// Whether the tree and the graph fit side by side.
     pub(super) is_wide: bool,
     centre: Option<Subject>,
     viewport: Viewport,

@@ -10,9 +10,9 @@ use tui_input::backend::crossterm::EventHandler;
 use unicode_width::UnicodeWidthStr;
 
 use super::action::{Action, Choice};
-use super::phrase::Phrase;
-use super::query::Query;
 use super::scroll::{Motion, Scroll};
+use crate::phrase::Phrase;
+use crate::questions::search::Query;
 
 pub(super) struct Picker {
     pub(super) title: &'static str,

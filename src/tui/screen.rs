@@ -36,9 +36,16 @@ const WIDE: u16 = 124;
 const MIN_WIDTH: u16 = 60;
 const MIN_HEIGHT: u16 = 16;
 
-pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
-    let screen = frame.area();
-    let canvas = &mut Canvas::new(frame, theme);
+/// Draws the app, and tells it how its panes now lie on the screen.
+pub(super) fn show(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
+    app.board.is_wide = frame.area().width >= WIDE;
+    let mut canvas = Canvas::new(frame, theme, app.lend_windows());
+    draw(&mut canvas, app);
+    app.take_windows(canvas.windows);
+}
+
+fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
+    let screen = canvas.frame.area();
     let banner = banner::Banner::of(app, screen);
     let banner_height = banner
         .as_ref()
@@ -73,7 +80,7 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
         if pane == Pane::Code && is_tree && !app.comparing.shows_both {
             area = about::draw(canvas, area, app);
         }
-        canvas.hotspots.panes.push((area, pane));
+        canvas.windows.hotspots.panes.push((area, pane));
         match pane {
             Pane::Code if app.comparing.shows_both => comparison::draw(canvas, area, app),
             Pane::Code => code::draw(canvas, area, app),
@@ -96,13 +103,12 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
     }
     hints::draw(canvas, hints, app);
 
-    match &mut app.popup {
-        Some(Popup::Help(scroll)) => help::draw(canvas, screen, &app.keymap, scroll),
-        Some(Popup::Why(answer, scroll)) => why::draw(canvas, screen, answer, scroll),
+    match &app.popup {
+        Some(Popup::Help(_)) => help::draw(canvas, screen, &app.keymap),
+        Some(Popup::Why(answer, _)) => why::draw(canvas, screen, answer),
         Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
         Some(Popup::Search(_) | Popup::Inputs(_)) | None => {}
     }
-    app.hotspots = std::mem::take(&mut canvas.hotspots);
 }
 
 /// Where each pane goes. The one with the focus is always among them.

@@ -14,8 +14,9 @@ use super::action::Action;
 use super::keymap::{self, Command, Key, Keymap};
 use super::picker;
 use super::theme::{BUILTIN, Theme};
-use crate::files::{self, TextFile};
+use crate::files;
 use crate::problem::{Position, Problem};
+use crate::text::TextFile;
 
 /// Names the file to read in place of the usual one. If it is empty, none is read.
 const VARIABLE: &str = "DAGDBG_SETTINGS";

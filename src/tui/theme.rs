@@ -7,12 +7,13 @@ use std::env;
 use std::path::Path;
 
 use ratatui::style::{Color, Style};
-use serde::Deserialize;
+use ratatui::text::{Line, Span};
 use terminal_colorsaurus::{QueryOptions, ThemeMode};
 
-use crate::console;
-use crate::files::{self, TextFile};
+use crate::phrase::{Phrase, Role};
 use crate::problem::Problem;
+use crate::text::TextFile;
+use crate::{console, files};
 
 pub(super) const BUILTIN: [(&str, &str); 5] = [
     ("dark", include_str!("../../themes/dark.toml")),
@@ -21,43 +22,6 @@ pub(super) const BUILTIN: [(&str, &str); 5] = [
     ("ansi", include_str!("../../themes/ansi.toml")),
     ("mono", include_str!("../../themes/mono.toml")),
 ];
-
-/// What a piece of text is. These are the keys of a theme's `[styles]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Role {
-    Text,
-    Dim,
-    Bar,
-    Border,
-    Focus,
-    Title,
-    Heading,
-    Key,
-    Cursor,
-    Lit,
-    CurrentStage,
-    Added,
-    Changed,
-    Removed,
-    Error,
-    Warning,
-    Chain,
-    Glue,
-    Id,
-    Opcode,
-    TargetOpcode,
-    MachineOpcode,
-    Type,
-    Register,
-    PhysicalRegister,
-    Constant,
-    Value,
-    Symbol,
-    Label,
-    Keyword,
-    Comment,
-}
 
 pub(crate) struct Theme {
     styles: HashMap<Role, Style>,
@@ -71,6 +35,11 @@ enum ColorDepth {
 }
 
 impl Theme {
+    pub(super) fn line(&self, phrase: Phrase) -> Line<'static> {
+        let styled = |(role, text)| Span::styled(text, self.style(role));
+        phrase.into_pieces().map(styled).collect()
+    }
+
     /// The theme that the user asked for, or else the one that suits the terminal. This may ask
     /// the terminal a question, so nothing else may be reading from it yet.
     pub(crate) fn choose(wish: Option<&str>) -> Result<Self, Problem> {

@@ -20,7 +20,8 @@ refusals! {
     folder: "dump ." => "cannot read .";
     empty_file: "dump bad.ll" with "" => "bad.ll defines no function";
     latin_1: "dump bad.ll" with b"\n@\"gr\xf6\xdfer\"\n" => "not UTF-8", "bad.ll:2:5";
-    cut_off_utf16: "dump bad.ll" with b"\xff\xfe;\0 " => "UTF-16";
+    cut_off_utf16: "dump bad.ll" with b"\xff\xfe\n\0 " => "bad.ll:2:1";
+    unmarked_utf16: "dump bad.ll" with b"d\0e\0f\0" => "bad.ll:1:";
     not_ir: "dump bad.ll" with "\nint main() {}" => "bad.ll:2:1", "int main() {}", "^^^";
     cut_off_ir: "dump bad.ll" with "define void @f() {\n" => "bad.ll:";
     wide_characters: "dump bad.ll" with "@\"größe\" = glob i8 0" => "bad.ll:1:12";

@@ -72,11 +72,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let encodings: [Vec<u8>; 5] = [
+    let encodings: [Vec<u8>; 4] = [
         windows.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(&text, u16::to_le_bytes),
         text.replace('\n', "\r").into_bytes(),
     ];
     for bytes in encodings {

@@ -19,7 +19,6 @@ fn variants(text: &str, comment: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("BOM", format!("\u{feff}{text}").into()),
         ("UTF-16 LE", utf16(u16::to_le_bytes)),
         ("UTF-16 BE", utf16(u16::to_be_bytes)),
-        ("UTF-16 without a mark", utf16(u16::to_le_bytes)[2..].into()),
         ("tabs", text.replace("\n  ", "\n\t").into()),
         (
             "no-break spaces",

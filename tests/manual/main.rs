@@ -1,5 +1,6 @@
 //! The README and the manual, held against the real program.
 
+mod floors;
 mod getting_started;
 mod links;
 mod pictures;

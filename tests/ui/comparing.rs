@@ -3,8 +3,8 @@
 use super::driver::Driver;
 use super::{SEVERAL, llc_file};
 use crate::producer;
-use crate::tui::Baseline;
-use crate::tui::worker::{Job, Task};
+use crate::workspace::baseline::Baseline;
+use crate::workspace::worker::{Job, Task};
 
 fn edited() -> String {
     SEVERAL

@@ -17,8 +17,8 @@ use crate::problem::Problem;
 use crate::producer::{self, Input, Program, Request};
 use crate::tui::app::{App, Effect, Pane};
 use crate::tui::editor::Destination;
-use crate::tui::worker::{Job, Report};
 use crate::tui::{Start, Theme, screen};
+use crate::workspace::worker::{Job, Report};
 
 pub(super) struct Driver {
     pub(super) app: App,
@@ -157,7 +157,7 @@ impl Driver {
         loop {
             let effects = self.app.take_effects();
             if effects.is_empty() {
-                let draw = |frame: &mut Frame<'_>| screen::draw(frame, &mut self.app, &self.theme);
+                let draw = |frame: &mut Frame<'_>| screen::show(frame, &mut self.app, &self.theme);
                 self.terminal.draw(draw).unwrap();
                 match self.app.job_for_missing_values() {
                     Some(job) => self.work(job),

@@ -2,9 +2,9 @@
 
 use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL};
+use crate::questions::demangle::demangled;
+use crate::questions::search::Query;
 use crate::tui::app::Pane;
-use crate::tui::demangle::demangled;
-use crate::tui::query::Query;
 
 fn in_sum(stage: &str) -> Driver {
     let mut ui = Driver::open(SEVERAL);

@@ -11,7 +11,7 @@ use super::llc_file;
 use crate::producer::FunctionIndex;
 use crate::tui::Start;
 use crate::tui::app::Pane;
-use crate::tui::worker::{News, Report};
+use crate::workspace::worker::{News, Report};
 
 fn text(name: &str) -> String {
     std::fs::read_to_string(llc_file("logs").join(name)).unwrap()

@@ -2,9 +2,9 @@
 
 use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL, SHIFT, TAIL_CALL, chain_of_values};
+use crate::phrase::{Phrase, Role};
 use crate::tui::app::Pane;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::{Role, Theme};
+use crate::tui::theme::Theme;
 
 #[test]
 fn a_dag_reads_like_a_program() {
@@ -122,10 +122,7 @@ fn control_characters_from_a_file_never_reach_a_cell() {
     ui.shows("a\u{fffd}[2Jb");
     for _ in 0..18 {
         let screen = ui.screen().replace('\n', "");
-        assert!(
-            !screen.contains(crate::console::is_unprintable),
-            "{screen:?}"
-        );
+        assert!(!screen.contains(crate::text::is_unprintable), "{screen:?}");
         ui.press("l");
     }
 }
@@ -133,7 +130,7 @@ fn control_characters_from_a_file_never_reach_a_cell() {
 #[test]
 fn a_phrase_is_cut_and_wrapped_by_cells() {
     let theme = Theme::load("mono").unwrap();
-    let text = |phrase: Phrase| phrase.line(&theme).to_string();
+    let text = |phrase: Phrase| theme.line(phrase).to_string();
     let phrase = Phrase::of(Role::Text, "日本 語").with(Role::Dim, " long tail");
     assert_eq!(text(phrase.clone().fitted(4)), "日…");
     let lines: Vec<_> = phrase.wrapped(8, 2, 9).into_iter().map(text).collect();

@@ -4,7 +4,7 @@ use dagdbg_trace::{Direction, Item};
 
 use super::driver::Driver;
 use super::{SEVERAL, SHIFT, TAIL_CALL};
-use crate::tui::view::View;
+use crate::questions::view::View;
 
 #[test]
 fn each_item_has_a_row_with_its_mark_in_every_stage_and_step() {

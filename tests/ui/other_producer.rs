@@ -12,7 +12,7 @@ use dagdbg_trace::{
 use super::driver::Driver;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Overview, Program};
-use crate::tui::worker::{Generation, News, Report};
+use crate::workspace::worker::{Generation, News, Report};
 
 /// A program of one function, whose trace is given.
 struct Canned(Overview, FunctionTrace);

@@ -19,7 +19,7 @@ const IS_CHILD: &str = "DAGDBG_TEST_CHILD";
 /// In the test, starts the child. In the child, runs `part` with the terminal taken.
 fn run_on_terminal(part: fn()) -> Pty {
     if env::var_os(IS_CHILD).is_some() {
-        panics::install_hook().unwrap();
+        panics::install_hook(crate::tui::restore_terminal).unwrap();
         let (sender, _events) = mpsc::channel();
         let terminal = Terminal::open(&sender).unwrap();
         part();

@@ -4,7 +4,7 @@ use super::driver::Driver;
 use super::{SEVERAL, SHIFT, TAIL_CALL, UNSUPPORTED};
 use crate::producer::{self, TargetChoice};
 use crate::tui::app::Pane;
-use crate::tui::worker::{Job, Report};
+use crate::workspace::worker::{Job, Report};
 
 #[test]
 fn a_constant_count_turns_the_shift_under_the_cursor_into_rla() {

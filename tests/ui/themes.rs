@@ -5,8 +5,9 @@ use ratatui::style::{Color, Modifier, Style};
 
 use super::SHIFT;
 use super::driver::Driver;
+use crate::phrase::Role;
 use crate::problem::Problem;
-use crate::tui::theme::{BUILTIN, Role, Theme};
+use crate::tui::theme::{BUILTIN, Theme};
 
 fn load(text: &str) -> Result<Theme, Problem> {
     let file = tempfile::NamedTempFile::new().unwrap();

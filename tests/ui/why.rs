@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::driver::Driver;
 use crate::examples::Example;
 use crate::producer::{self, TargetChoice};
-use crate::tui::explain;
+use crate::questions::why::explain;
 
 const SCALE: &str = include_str!("../cases/scale.ll");
 

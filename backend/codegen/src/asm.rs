@@ -12,11 +12,11 @@ use std::fmt::{self, Display, Write};
 use dagdbg_ir::{FunctionId, quote_name};
 use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
 
+use crate::description::{Alias, AliasTest, Piece, Syntax};
 use crate::fault::{Fault, Result};
 use crate::journal::{Journal, Why, origin};
 use crate::machine::{Instruction, MachineFunction, Operand, Reg};
 use crate::symbol::{Symbol, SymbolName};
-use crate::target::{Alias, AliasTest, Piece, Syntax};
 use crate::text::text;
 
 pub(crate) struct Printer<'f, 'a> {
@@ -184,7 +184,7 @@ impl<'f, 'a> Printer<'f, 'a> {
     }
 
     fn fill(&self, text: &mut String, syntax: &Syntax, instruction: &Instruction) -> Option<()> {
-        let hooks = &self.function.context.target.hooks;
+        let hooks = self.function.hooks;
 
         text.push('\t');
         for piece in &syntax.0 {

@@ -1,5 +1,6 @@
 //! Calls, arguments and returns, as the target's calling convention has them.
 
+pub(crate) mod block_copy;
 mod convention;
 mod incoming;
 mod outgoing;
@@ -16,7 +17,8 @@ pub(crate) use parts::{join, split};
 pub(crate) use runtime::{call_runtime, lower_libcall, runtime_call};
 pub(crate) use sequence::{CallSequence, RegisterCopies, copy_from_registers};
 
-use crate::dag::{Access, Extension, Place};
+use crate::dag::{Access, Place};
+use crate::opcode::Extension;
 
 /// How one scalar argument or result is declared.
 #[derive(Clone, Copy)]

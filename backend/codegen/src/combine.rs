@@ -15,12 +15,12 @@ use std::sync::LazyLock;
 
 use dagdbg_trace::{Location, Name, NodeId, ValueType};
 
-use crate::dag::{
-    ByOpcode, Dag, Opcode, Phase, Replacements, Value, bits_of, is_plain_integer, replacing, result,
-};
+use crate::dag::{Dag, Phase, Replacements, Value, replacing, result};
 use crate::fault::Result;
 use crate::journal::Why;
 use crate::legalize;
+use crate::opcode::{ByOpcode, Opcode};
+use crate::types::{bits_of, is_plain_integer};
 
 struct Rule {
     name: &'static str,

@@ -4,10 +4,11 @@ use dagdbg_ir::{Body, FunctionId, Linkage, Module};
 use dagdbg_trace::{Failure, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo};
 
 use crate::context::Context;
+use crate::description::Description;
+use crate::description::variant::{Request, Variant};
 use crate::pipeline::Pipeline;
 use crate::recording::Recording;
 use crate::target::Target;
-use crate::variant::{Request, Variant};
 
 /// What llc takes on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,13 +60,17 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    fn description(&self) -> &'a Description {
+        &self.target.description
+    }
+
     fn variant(&self, function: FunctionId) -> Variant {
         let request = Request {
             module: self.module,
             function: self.module.function(function),
             overrides: &self.options.features,
         };
-        request.variant(self.target)
+        request.variant(self.description())
     }
 
     fn context<'c>(
@@ -81,8 +86,8 @@ impl<'a> Compiler<'a> {
             .unwrap_or_default();
         Context {
             module: self.module,
-            target: self.target,
-            features: self.target.features.switched([
+            target: self.description(),
+            features: self.description().features.switched([
                 variant.implied_features,
                 own,
                 &self.options.features,
@@ -101,10 +106,10 @@ impl<'a> Compiler<'a> {
         let context = self.context(function, &variant, true);
         let mut target = TargetInfo::default();
         target.name = self.target.name().into();
-        target.features = self.target.features.names(context.features);
-        target.instructions = self.target.instruction_infos.clone();
+        target.features = self.description().features.names(context.features);
+        target.instructions = self.description().instruction_infos.clone();
         target.architecture = Some(self.target.architecture().clone());
-        target.zero_registers = Some(self.target.zero_registers());
+        target.zero_registers = Some(self.description().zero_registers());
         let name = header
             .name
             .text()
@@ -116,11 +121,11 @@ impl<'a> Compiler<'a> {
             .push(Stage::new(StageName::IR, State::Ir(listing)));
 
         let mut recording = Recording::of(trace);
-        let failure = Pipeline::new(context, function, body, &mut recording)
+        let failure = Pipeline::new(context, &*self.target.hooks, function, body, &mut recording)
             .run()
             .err();
         recording
-            .finish(self.target, failure)
+            .finish(self.description(), failure)
             .expect("the recording was given a trace")
     }
 
@@ -133,7 +138,14 @@ impl<'a> Compiler<'a> {
         }
         let variant = self.variant(function);
         let context = self.context(function, &variant, false);
-        Pipeline::new(context, function, body, &mut Recording::default()).run()
+        Pipeline::new(
+            context,
+            &*self.target.hooks,
+            function,
+            body,
+            &mut Recording::default(),
+        )
+        .run()
     }
 
     /// The module's own assembly, which goes before its functions, since they may use its macros.
@@ -146,6 +158,6 @@ impl<'a> Compiler<'a> {
 
     /// The assembly of the module's variables and aliases, which goes after that of its functions.
     pub fn data(&self) -> Result<String, dagdbg_ir::Error> {
-        crate::asm::data::print(self.module, self.target)
+        crate::asm::data::print(self.module, self.description())
     }
 }

@@ -3,15 +3,15 @@
 use dagdbg_ir::Module;
 use dagdbg_trace::{Name, ValueType};
 
-use crate::dag::{Extension, Opcode};
+use crate::description::variant::Variant;
+use crate::description::{Action, Description, Features, PhysReg};
 use crate::fault::{Fault, Result};
-use crate::target::{Action, Features, PhysReg, Target};
-use crate::variant::Variant;
+use crate::opcode::{Extension, Opcode};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) module: &'a Module,
-    pub(crate) target: &'a Target,
+    pub(crate) target: &'a Description,
     pub(crate) features: Features,
     pub(crate) variant: &'a Variant,
     pub(crate) optimize: bool,

@@ -4,18 +4,16 @@
 //! one. They change only through [`rewrite`], which keeps the use lists right and records.
 
 mod bit_survey;
-mod condition;
 mod describe;
 mod float;
 mod fold;
+mod hooks;
 mod known_bits;
 mod leaves;
 mod make;
 mod matching;
-mod math;
 mod memory;
 mod node;
-mod opcode;
 mod record;
 mod rewrite;
 mod vector;
@@ -28,25 +26,24 @@ use std::ops::Index;
 use dagdbg_trace::{DagId, IrLine, NodeId, ValueType};
 use hashbrown::HashTable;
 
-pub(crate) use condition::Condition;
 pub(crate) use dagdbg_trace::Value;
 pub(crate) use float::Format;
+pub(crate) use hooks::{DagHooks, Lowered};
 pub(crate) use known_bits::KnownBits;
-pub(crate) use math::{MathFunction, MathResult};
 pub(crate) use memory::{Access, LoadParts, Place, StoreParts};
 pub(crate) use node::{Flags, Node, Payload};
-pub(crate) use opcode::{ByOpcode, Extension, Opcode};
 pub(crate) use rewrite::{Replacements, replacing};
-pub(crate) use vector::{element_of, length_of, vector_of, with_element};
 pub(crate) use walk::Growth;
 
 use crate::context::Context;
-use crate::int::MAX_BITS;
 use crate::machine::Frame;
+use crate::opcode::Opcode;
+use crate::types::bits_of;
 use node::Use;
 
 pub(crate) struct Dag<'a> {
     pub(crate) context: Context<'a>,
+    pub(crate) hooks: &'a dyn DagHooks,
     /// The function's stack objects, on loan while this block is worked on.
     pub(crate) frame: Frame,
     pub(crate) phase: Phase,
@@ -63,7 +60,8 @@ pub(crate) struct Dag<'a> {
     touched: Vec<NodeId>,
     /// The nodes that lost a user in the current step.
     loosened: Vec<NodeId>,
-    /// Those that it may have left unused. Empty between steps, and only kept for its room.
+    /// Nodes that the current step may have left without users. It is empty between steps, and a
+    /// field only so that its allocation is reused.
     suspects: Vec<NodeId>,
     /// The id of the first node that the current step made.
     first_new: usize,
@@ -101,9 +99,16 @@ pub(crate) const fn result(node: NodeId, result: u32) -> Value {
 }
 
 impl<'a> Dag<'a> {
-    pub(crate) fn new(context: Context<'a>, id: DagId, frame: Frame, room: Room) -> Self {
+    pub(crate) fn new(
+        context: Context<'a>,
+        hooks: &'a dyn DagHooks,
+        id: DagId,
+        frame: Frame,
+        room: Room,
+    ) -> Self {
         let mut dag = Self {
             context,
+            hooks,
             frame,
             phase: Phase::Initial,
             line: None,
@@ -324,20 +329,5 @@ impl Index<NodeId> for Dag<'_> {
 
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
-    }
-}
-
-/// Whether it is a scalar integer that an [`Int`] can hold. Only those are folded and combined;
-/// all other values are made of them once types are legal.
-pub(crate) fn is_plain_integer(ty: ValueType) -> bool {
-    matches!(ty, ValueType::Integer(..=MAX_BITS))
-}
-
-/// The width of a scalar or of a vector's elements, and zero for a chain or glue.
-pub(crate) fn bits_of(ty: ValueType) -> u32 {
-    match ty {
-        ValueType::Integer(bits) => bits,
-        ValueType::Chain | ValueType::Glue => 0,
-        _ => ty.scalar_size_in_bits().unwrap_or(0),
     }
 }

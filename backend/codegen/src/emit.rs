@@ -5,13 +5,14 @@ use std::iter::{repeat_with, successors};
 use dagdbg_trace::{BlockNumber, DagId, Item, NodeId};
 use smallvec::SmallVec;
 
-use crate::dag::{Dag, Opcode, Payload, Value, result};
+use crate::dag::{Dag, Payload, Value, result};
+use crate::description::{ClassId, OperandKind, PhysReg, SubRegIndex};
 use crate::fault::{Fault, Result};
 use crate::inline_asm;
 use crate::journal::Why;
 use crate::machine::{Instruction, MachineFunction, Operand, Reg, RegOperand};
+use crate::opcode::{MachineOpcode, Opcode};
 use crate::schedule::Schedule;
-use crate::target::{ClassId, MachineOpcode, OperandKind, PhysReg, SubRegIndex};
 use crate::text::text;
 
 pub(crate) fn run(

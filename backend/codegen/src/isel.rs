@@ -12,10 +12,11 @@ mod ranks;
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{Dag, ENTRY, Node, Opcode, Payload, Replacements, Value, replacing, result};
+use crate::dag::{Dag, ENTRY, Node, Payload, Replacements, Value, replacing, result};
+use crate::description::{Number, Output, OutputInstruction, Pattern};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::target::{MachineOpcode, Number, Output, OutputInstruction, Pattern};
+use crate::opcode::{MachineOpcode, Opcode};
 
 use matching::Match;
 use ranks::Ranks;

@@ -4,16 +4,22 @@ pub(crate) mod expand;
 mod expand_bits;
 mod expand_control;
 mod memory;
+pub(crate) mod promote;
 
 use dagdbg_trace::{Location, Name, NodeId, ValueType};
+use smallvec::SmallVec;
 
 use crate::calls::{call_runtime, lower_libcall};
-use crate::dag::{Dag, Growth, Opcode, Phase, bits_of, replacing, result};
+use crate::dag::{Dag, Growth, Phase, Value, replacing, result};
+use crate::description::Action;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::legalize_types::promote;
-use crate::target::Action;
+use crate::opcode::Opcode;
 use crate::text::text;
+use crate::types::bits_of;
+
+/// The new value of each result.
+pub(crate) type Results = SmallVec<[Value; 2]>;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     if !dag.live_nodes().all(|node| is_legal(dag, node)) {
@@ -98,7 +104,7 @@ fn act(dag: &mut Dag<'_>, node: NodeId, setting: Setting<'_>) -> Result<()> {
             Err(Fault::unsupported("addresses in the medium code model").at_node(node))
         }
         (Action::Custom, _) => {
-            match dag.context.target.hooks.lower(dag, node) {
+            match dag.hooks.lower(dag, node) {
                 Some(lowered) => {
                     dag.commit(node, &replacing(node, &[lowered.value]), |_| lowered.why)
                 }
@@ -171,4 +177,10 @@ pub(crate) fn call_helper(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
         .at(&libcall.location)
     });
     Ok(())
+}
+
+/// The same node with other operands.
+pub(crate) fn with_operands(dag: &mut Dag<'_>, node: NodeId, operands: &[Value]) -> Value {
+    let (opcode, ty) = (dag[node].opcode, dag[node].types[0]);
+    dag.op(opcode, ty, operands)
 }

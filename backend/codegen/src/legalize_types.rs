@@ -8,23 +8,19 @@
 
 mod expand;
 mod expand_arithmetic;
-pub(crate) mod promote;
 mod soften;
 mod vector;
 
 use dagdbg_trace::{Name, NodeId, TypeAction, ValueType};
-use smallvec::SmallVec;
 
-use crate::dag::Opcode::*;
-use crate::dag::{Dag, Growth, Phase, Value, bits_of, replacing};
+use crate::dag::{Dag, Growth, Phase, replacing};
+use crate::description::{Action, Description};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::legalize;
-use crate::target::{Action, Target};
+use crate::legalize::{self, Results, promote};
+use crate::opcode::Opcode::*;
 use crate::text::text;
-
-/// The new value of each result.
-type Results = SmallVec<[Value; 2]>;
+use crate::types::bits_of;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     dag.phase = Phase::LegalTypes;
@@ -57,7 +53,7 @@ fn illegal_type(dag: &Dag<'_>, node: NodeId) -> Option<ValueType> {
 }
 
 /// Tells a trace why the type cannot stay. No line sets a type action; it follows from the classes.
-fn action_note(target: &Target, ty: ValueType) -> Option<Name> {
+fn action_note(target: &Description, ty: ValueType) -> Option<Name> {
     let (legal, _) = target.register_parts(ty);
     let class = &target.registers[target.registers.class_for(legal)?];
     let (action, name, location) = (target.type_action(ty), &class.name, &class.location);
@@ -158,7 +154,7 @@ fn is_spelled_out_first(dag: &Dag<'_>, node: NodeId) -> bool {
 fn legalize_result(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {
     let context = dag.context;
     if context.action(dag[node].opcode, ty) == Action::Custom
-        && let Some(lowered) = context.target.hooks.lower_illegal_result(dag, node)
+        && let Some(lowered) = dag.hooks.lower_illegal_result(dag, node)
     {
         dag.commit(node, &replacing(node, &[lowered.value]), |_| lowered.why);
         return Ok(());
@@ -217,10 +213,4 @@ fn commit(
         )
     });
     Ok(())
-}
-
-/// The same node with other operands.
-fn with_operands(dag: &mut Dag<'_>, node: NodeId, operands: &[Value]) -> Value {
-    let (opcode, ty) = (dag[node].opcode, dag[node].types[0]);
-    dag.op(opcode, ty, operands)
 }

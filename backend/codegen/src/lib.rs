@@ -5,13 +5,13 @@
 //! lists the stages; each has a module of its own.
 
 mod asm;
-mod block_copy;
 mod build;
 mod calls;
 mod combine;
 mod compiler;
 mod context;
 mod dag;
+mod description;
 mod emit;
 mod fault;
 mod inline_asm;
@@ -23,6 +23,7 @@ mod legalize;
 mod legalize_types;
 mod limits;
 mod machine;
+mod opcode;
 mod passes;
 mod pipeline;
 mod recording;
@@ -32,9 +33,9 @@ mod symbol;
 mod target;
 mod targets;
 mod text;
-mod variant;
+mod types;
 
 pub use compiler::{Compiler, Options};
 pub use dagdbg_tablegen::{Error as TargetError, SourceFile};
-pub use target::{Target, TargetWarning, architecture_of_namespace, architecture_of_triple};
-pub use targets::{BuiltinTarget, builtin_file};
+pub use description::{TargetWarning, architecture_of_namespace, architecture_of_triple};
+pub use target::{BuiltinTarget, Target, builtin_file};

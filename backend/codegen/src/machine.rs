@@ -4,6 +4,7 @@
 //! [`MachineFunction::begin`] and [`MachineFunction::commit`].
 
 mod frame;
+mod hooks;
 mod instruction;
 mod record;
 mod verify;
@@ -17,13 +18,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use frame::{Frame, FrameIndex, FrameLayout};
+pub(crate) use hooks::MachineHooks;
 pub(crate) use instruction::{Instruction, Operand, Reg, RegOperand, VirtReg};
 
 use crate::context::Context;
-use crate::target::{ClassId, MachineOpcode, PhysReg, Properties};
+use crate::description::{ClassId, PhysReg, Properties};
+use crate::opcode::MachineOpcode;
 
 pub(crate) struct MachineFunction<'a> {
     pub(crate) context: Context<'a>,
+    pub(crate) hooks: &'a dyn MachineHooks,
     pub(crate) frame: Frame,
     pub(crate) form: Form,
     /// The IR instruction that new instructions come from, unless they say otherwise.
@@ -96,9 +100,10 @@ impl Position {
 }
 
 impl<'a> MachineFunction<'a> {
-    pub(crate) fn new(context: Context<'a>) -> Self {
+    pub(crate) fn new(context: Context<'a>, hooks: &'a dyn MachineHooks) -> Self {
         Self {
             context,
+            hooks,
             frame: Frame::default(),
             form: Form::Ssa,
             line: None,

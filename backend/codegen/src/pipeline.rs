@@ -13,6 +13,7 @@ use crate::machine::MachineFunction;
 use crate::passes::*;
 use crate::recording::Recording;
 use crate::schedule::Schedule;
+use crate::targets::AllHooks;
 use crate::{combine, emit, isel, legalize, legalize_types, regalloc, schedule};
 
 type DagStage = for<'b, 'a> fn(&mut Block<'b, 'a>) -> Result<()>;
@@ -51,6 +52,7 @@ pub(crate) type Outcome<T> = std::result::Result<T, Failure>;
 /// One function on its way to assembly.
 pub(crate) struct Pipeline<'a, 'r> {
     id: FunctionId,
+    hooks: &'a dyn AllHooks,
     info: FunctionInfo<'a>,
     function: MachineFunction<'a>,
     /// How many nodes the blocks so far have had.
@@ -92,15 +94,17 @@ impl Block<'_, '_> {
 impl<'a, 'r> Pipeline<'a, 'r> {
     pub(crate) fn new(
         context: Context<'a>,
+        hooks: &'a dyn AllHooks,
         id: FunctionId,
         body: &'a Body,
         recording: &'r mut Recording,
     ) -> Self {
-        let mut function = MachineFunction::new(context);
+        let mut function = MachineFunction::new(context, hooks);
         function.make_room_for(body);
         let info = FunctionInfo::new(context.module.function(id), body, &mut function);
         Self {
             id,
+            hooks,
             info,
             function,
             node_count: 0,
@@ -165,7 +169,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     ) -> Outcome<()> {
         let frame = std::mem::take(&mut self.function.frame);
         let room = std::mem::take(&mut self.room);
-        let mut dag = Dag::new(self.function.context, id, frame, room);
+        let mut dag = Dag::new(self.function.context, self.hooks, id, frame, room);
         dag.nodes_before = self.node_count;
         let mut block = Block {
             dag,

@@ -9,9 +9,9 @@ use dagdbg_trace::{
 
 use crate::asm::Printer;
 use crate::dag::Dag;
+use crate::description::Description;
 use crate::machine::MachineFunction;
 use crate::schedule::Schedule;
-use crate::target::Target;
 
 /// Without a trace, it ignores what it is given.
 #[derive(Default)]
@@ -93,7 +93,11 @@ impl Recording {
         }
     }
 
-    pub(crate) fn finish(self, target: &Target, failure: Option<Failure>) -> Option<FunctionTrace> {
+    pub(crate) fn finish(
+        self,
+        target: &Description,
+        failure: Option<Failure>,
+    ) -> Option<FunctionTrace> {
         let mut trace = self.0?;
         // Blocks that came before the one that failed have gone further.
         let failed = trace.stages.iter().position(|stage| {
@@ -136,7 +140,7 @@ fn maker(trace: &FunctionTrace, failure: &Failure) -> Option<String> {
 }
 
 /// Those that the builder used, and all that legalization can make of them.
-fn value_types(trace: &FunctionTrace, target: &Target) -> Vec<ValueType> {
+fn value_types(trace: &FunctionTrace, target: &Description) -> Vec<ValueType> {
     let mut types = [1, 8, 16, 32, 64, 128].map(ValueType::Integer).to_vec();
     let nodes = built_dags(trace)
         .iter()

@@ -24,10 +24,10 @@ mod spill;
 
 use dagdbg_trace::InstructionId;
 
+use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Form, MachineFunction, Reg};
-use crate::target::PhysReg;
 use allocator::Allocator;
 use liveness::Liveness;
 

@@ -11,10 +11,10 @@ use dagdbg_trace::{IrLine, NodeId, UnitId};
 
 pub(crate) use units::Schedule;
 
-use crate::dag::{Dag, Opcode};
+use crate::dag::Dag;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::target::MachineOpcode;
+use crate::opcode::{MachineOpcode, Opcode};
 use crate::text::text;
 use overwrites::Overwrites;
 use units::Unit;

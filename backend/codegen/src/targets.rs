@@ -1,140 +1,29 @@
-//! The built-in targets: their descriptions, and the hooks that any description can borrow.
+//! The hooks of the built-in targets, which any description can borrow.
 
 mod msp430;
 mod riscv;
 mod select;
 
-use dagdbg_tablegen::{Error, SourceFile};
+use std::sync::Arc;
 
-use crate::target::{Hooks, Lookup, Target};
+use dagdbg_tablegen::Error;
 
-/// A target that comes with the backend.
-#[derive(Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BuiltinTarget {
-    /// What `--target` calls it.
-    pub name: &'static str,
-    /// A few words on what it is.
-    pub summary: &'static str,
-    /// The first part of its triples.
-    architecture: &'static str,
-}
+use crate::dag::DagHooks;
+use crate::description::{Hooks, Lookup};
+use crate::machine::MachineHooks;
 
-const TARGETS: [BuiltinTarget; 4] = [
-    BuiltinTarget {
-        name: "riscv32",
-        summary: "RISC-V RV32IM, as LLVM names it",
-        architecture: "riscv32",
-    },
-    BuiltinTarget {
-        name: "riscv64",
-        summary: "RISC-V RV64IM, as LLVM names it",
-        architecture: "riscv64",
-    },
-    BuiltinTarget {
-        name: "myriscvx",
-        summary: "RV32IM for teaching; the one to copy",
-        architecture: "myriscvx32",
-    },
-    BuiltinTarget {
-        name: "msp430",
-        summary: "16 bits, two-address, shifts by one",
-        architecture: "msp430",
-    },
-];
+pub(crate) trait AllHooks: Hooks + DagHooks + MachineHooks {}
 
-/// The classes that all descriptions share. A user's copy of a target keeps including it.
-const CLASSES: &str = "Target.td";
-
-const FILES: [(&str, &str); 8] = [
-    (CLASSES, include_str!("../targets/Target.td")),
-    ("RV32IM.td", include_str!("../targets/RV32IM.td")),
-    ("RVIM.td", include_str!("../targets/RVIM.td")),
-    ("RISCV.td", include_str!("../targets/RISCV.td")),
-    ("riscv64.td", include_str!("../targets/riscv64.td")),
-    ("riscv32.td", include_str!("../targets/riscv32.td")),
-    ("myriscvx.td", include_str!("../targets/myriscvx.td")),
-    ("msp430.td", include_str!("../targets/msp430.td")),
-];
-
-/// One of the descriptions that come with the backend, by the name that locations give it.
-pub fn builtin_file(name: &str) -> Option<SourceFile> {
-    let (name, text) = FILES.into_iter().find(|(known, _)| *known == name)?;
-    Some(SourceFile {
-        name: name.into(),
-        text: text.into(),
-    })
-}
-
-impl BuiltinTarget {
-    /// Every one, the default first.
-    pub fn all() -> &'static [Self] {
-        &TARGETS
-    }
-
-    /// The one with this name.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        TARGETS.iter().find(|target| target.name == name)
-    }
-
-    /// The one for a triple, or for an architecture alone.
-    pub fn for_triple(triple: &str) -> Option<&'static Self> {
-        let architecture = triple.split('-').next()?;
-        TARGETS
-            .iter()
-            .find(|target| [target.architecture, target.name].contains(&architecture))
-    }
-
-    fn file(&self) -> SourceFile {
-        builtin_file(&format!("{}.td", self.name)).expect("each built-in target has a file")
-    }
-
-    /// Reads its description.
-    pub fn load(&self) -> Result<Target, Error> {
-        Target::load(self.file(), &mut |path, _| {
-            Err(format!("{path} is not built in"))
-        })
-    }
-
-    /// Its description in one file, for a user to edit, under another name.
-    pub fn copy_as(&self, name: &str) -> String {
-        let old_name = format!("let Name = {:?};", self.name);
-        let new_name = format!("let Name = {name:?};");
-        let own = self.file().text.replace(&old_name, &new_name);
-        let heading = format!(
-            "// A copy of the target {}. {CLASSES} is built in.",
-            self.name
-        );
-        format!("{heading}\n//\n{}", with_includes(&own))
-    }
-}
-
-/// A description with the text of each file that it includes, but for the shared classes.
-fn with_includes(text: &str) -> String {
-    let expand = |line: &str| {
-        let included = line
-            .strip_prefix("include \"")
-            .and_then(|rest| rest.strip_suffix('"'));
-        match included
-            .filter(|file| *file != CLASSES)
-            .and_then(builtin_file)
-        {
-            Some(file) => with_includes(&file.text),
-            None => format!("{line}\n"),
-        }
-    };
-    text.lines().map(expand).collect()
-}
+impl<T: Hooks + DagHooks + MachineHooks> AllHooks for T {}
 
 /// The hooks of the built-in target `name`, bound to the description that borrows them.
-pub(crate) fn hooks(name: &str, lookup: &Lookup<'_>) -> Result<Box<dyn Hooks>, Error> {
+pub(crate) fn hooks(name: &str, lookup: &Lookup<'_>) -> Result<Arc<dyn AllHooks>, Error> {
     match name {
-        "riscv32" | "myriscvx" => Ok(Box::new(riscv::RiscV::new(lookup, 32)?)),
-        "riscv64" => Ok(Box::new(riscv::RiscV::new(lookup, 64)?)),
-        "msp430" => Ok(Box::new(msp430::Msp430::new(lookup)?)),
-        _ => {
-            let known = TARGETS.map(|target| target.name).join(", ");
-            Err(lookup.error(format!("`Hooks` is {name:?}, but must be one of {known}")))
-        }
+        "riscv32" | "myriscvx" => Ok(Arc::new(riscv::RiscV::new(lookup, 32)?)),
+        "riscv64" => Ok(Arc::new(riscv::RiscV::new(lookup, 64)?)),
+        "msp430" => Ok(Arc::new(msp430::Msp430::new(lookup)?)),
+        _ => Err(lookup.error(format!(
+            "`Hooks` is {name:?}, but must be one of riscv32, riscv64, myriscvx, msp430"
+        ))),
     }
 }

@@ -11,6 +11,7 @@
 
 mod dag;
 mod driver;
+mod encoding;
 mod error;
 mod input;
 mod isel_table;
@@ -22,6 +23,7 @@ mod origin;
 mod syntax;
 
 pub use driver::{Assembled, Cancel, Compilation, Job, Launch, Llc, Progress, Reproducer, tool};
+pub use encoding::{decoded, undecorated};
 pub use error::Error;
 pub use input::Module;
 pub use isel_table::IselTable;

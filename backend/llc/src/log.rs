@@ -2,7 +2,6 @@
 
 mod crash;
 mod culprit;
-mod encoding;
 mod index;
 mod margin;
 mod reader;
@@ -21,8 +20,8 @@ pub(crate) use reader::Reader;
 pub(crate) use recording::{Ending, Recording};
 
 use crate::IselTable;
+use crate::encoding::{decoded, needs_no_decoding};
 use crate::syntax::text::{clean, read_line};
-use encoding::decoded;
 use index::{Entry, Index};
 
 const BUFFER_SIZE: usize = 256 << 10;
@@ -53,7 +52,7 @@ impl Log {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
         let can_seek = file.metadata()?.is_file();
-        if can_seek && encoding::is_plain(FileAt(&file, 0)).unwrap_or(false) {
+        if can_seek && needs_no_decoding(FileAt(&file, 0)).unwrap_or(false) {
             Self::index(file)
         } else {
             Self::read(file)

@@ -2,7 +2,7 @@
 
 use dagdbg_trace::{FunctionTrace, Timeline};
 
-use crate::comparison::{self, Comparison, Line, Row, Strictness, Verdict};
+use crate::questions::comparison::{self, Comparison, Line, Row, Strictness, Verdict};
 
 /// How many equal rows are printed on each side of a difference.
 const CONTEXT: usize = 2;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use dagdbg_llc::Job;
 
-use crate::console::printable;
 use crate::files;
 use crate::problem::Problem;
 use crate::producer::Reproducer;
+use crate::text::printable;
 
 /// A mangled name can be longer than a file's may be.
 const MAX_NAME_LENGTH: usize = 60;

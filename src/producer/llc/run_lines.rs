@@ -4,9 +4,10 @@ use std::path::Path;
 
 use dagdbg_llc::{Compilation, Error, Llc, RunLine, Test};
 
-use crate::files::{self, TextFile};
+use crate::files;
 use crate::problem::Problem;
 use crate::producer::{Interest, LlvmRequest, OnRead, join_notes, llvm};
+use crate::text::TextFile;
 
 /// Which RUN line the user asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,11 +7,10 @@ use dagdbg_trace::BlockFilter;
 use super::{App, Popup};
 use crate::blocks;
 use crate::examples::Example;
+use crate::phrase::{Phrase, Role};
 use crate::producer::{self, TargetChoice};
 use crate::tui::action::{Action, Choice};
-use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
-use crate::tui::theme::Role;
 
 impl App {
     pub(super) fn open_picker(&mut self, choice: Choice) {

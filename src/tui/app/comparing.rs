@@ -8,11 +8,11 @@ use std::sync::Arc;
 use dagdbg_trace::{Moment, Spot, Timeline};
 
 use super::{App, Effect, Run};
-use crate::comparison::Verdict;
 use crate::producer::{FunctionIndex, Interest};
-use crate::tui::baseline::{Baseline, Detail, Found, Work};
+use crate::questions::comparison::Verdict;
 use crate::tui::scroll::Scroll;
-use crate::tui::worker::Task;
+use crate::workspace::baseline::{Baseline, Detail, Found, Work};
+use crate::workspace::worker::Task;
 
 #[derive(Default)]
 pub(in crate::tui) struct Comparing {

@@ -3,20 +3,10 @@
 use dagdbg_trace::{BlockFilter, Format, FunctionTrace, Item, Selection, Snapshot, Stage, State};
 
 use super::{App, Effect};
-use crate::tui::action::Action;
+use crate::phrase::{Phrase, Role};
+use crate::tui::action::{Action, Clipping};
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
-use crate::tui::theme::Role;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::tui) enum Clipping {
-    Row,
-    /// The DAG that the cursor is in.
-    Block(Format),
-    /// The stage, or the state after the step.
-    Stage(Format),
-}
 
 #[rustfmt::skip]
 const OFFERS: [(&str, &str, Clipping); 5] = [

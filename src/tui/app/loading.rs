@@ -12,7 +12,7 @@ use crate::examples::Example;
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Input, Interest, Program};
 use crate::tui::explorer::Explorer;
-use crate::tui::worker::{Generation, Job, News, Report, Task};
+use crate::workspace::worker::{Generation, Job, News, Report, Task};
 
 #[derive(Default)]
 pub(in crate::tui) struct Loading {

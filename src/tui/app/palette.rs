@@ -3,10 +3,9 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::App;
+use crate::phrase::{Phrase, Role};
 use crate::tui::keymap::{self, Binding, Command};
-use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
-use crate::tui::theme::Role;
 
 impl App {
     pub(super) fn command_picker(&self) -> Picker {

@@ -1,10 +1,10 @@
 //! The focus, and what a key does in the pane that has it.
 
-use dagdbg_trace::Direction;
+use dagdbg_trace::{Direction, Spot};
 
-use super::App;
-use crate::tui::action::Action;
-use crate::tui::facts::{self, Section};
+use super::{App, inspector};
+use crate::tui::explorer::Explorer;
+use crate::tui::facts::Section;
 use crate::tui::scroll::Motion;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +23,38 @@ impl App {
         match (pane, &mut self.explorer) {
             (Pane::Code, _) if self.comparing.shows_both => self.move_in_comparison(motion),
             (Pane::Outline, _) => self.outline.move_cursor(motion),
-            (Pane::Inspector, Some(explorer)) => {
-                let count = facts::gather(explorer).len();
-                self.fact = self.fact_scroll.moved(self.fact, motion, count);
-            }
+            (Pane::Inspector, Some(explorer)) => self.inspector.move_cursor(explorer, motion),
             (Pane::Source, Some(explorer)) => explorer.move_in_ir(motion),
-            _ => self.explore(Action::Move(motion)),
+            (Pane::Code, Some(explorer)) => {
+                self.board.move_cursor(explorer, motion);
+                self.note_own_move();
+            }
+            (_, None) => {}
         }
+    }
+
+    pub(super) fn move_sideways(&mut self, direction: Direction) {
+        self.note_own_move();
+        if let Some(explorer) = &mut self.explorer {
+            self.board.move_sideways(explorer, direction);
+        }
+    }
+
+    pub(super) fn fold(&mut self) {
+        if self.focus == Pane::Outline {
+            self.outline.toggle_fold();
+        } else if self
+            .explorer
+            .as_ref()
+            .is_some_and(|it| self.board.has_tree(it))
+        {
+            self.explore(Explorer::toggle_fold);
+        }
+    }
+
+    pub(super) fn jump(&mut self, spot: Spot) {
+        self.explore(|it| it.jump(spot));
+        self.focus = Pane::Code;
     }
 
     pub(super) fn focus_next(&mut self, direction: Direction) {
@@ -50,56 +75,44 @@ impl App {
         self.comparing.shows_both &= pane == Pane::Code;
     }
 
-    fn facts(&self) -> Vec<facts::Fact<'_>> {
-        self.explorer
-            .as_ref()
-            .map(facts::gather)
-            .unwrap_or_default()
-    }
-
     pub(super) fn inspect(&mut self, section: Section) {
-        let is_first = |fact: &facts::Fact<'_>| fact.section == section && fact.link.is_some();
-        let first = self.facts().iter().position(is_first);
-        match first {
-            Some(position) => {
-                self.fact = position;
-                self.focus_on(Pane::Inspector);
-            }
-            None => self.say(format!("no {} to follow", section.title().to_lowercase())),
+        let explorer = self.explorer.as_ref();
+        match explorer.is_some_and(|it| self.inspector.go_to_link(it, Some(section))) {
+            true => self.focus_on(Pane::Inspector),
+            false => self.say(format!("no {} to follow", section.title().to_lowercase())),
         }
     }
 
     pub(super) fn follow(&mut self) {
-        match self.focus {
-            Pane::Code => {
-                let first_link = self.facts().iter().position(|fact| fact.link.is_some());
-                self.fact = first_link.unwrap_or(0);
+        match (self.focus, &self.explorer) {
+            (Pane::Code, Some(explorer)) => {
+                self.inspector.go_to_link(explorer, None);
                 self.focus_on(Pane::Inspector);
             }
-            Pane::Inspector => {
-                let link = self.facts().get(self.fact).and_then(|fact| fact.link);
-                if let Some(spot) = link {
-                    self.explore(Action::Jump(spot));
+            (Pane::Inspector, Some(explorer)) => {
+                if let Some(spot) = self.inspector.link(explorer) {
+                    self.jump(spot);
                 }
             }
-            Pane::Outline => {
+            (Pane::Outline, _) => {
                 if let Some(action) = self.outline.selected_action() {
                     self.perform(action);
                 }
                 self.focus = Pane::Code;
             }
-            Pane::Source => self.focus = Pane::Code,
+            (Pane::Source, _) | (_, None) => self.focus = Pane::Code,
         }
     }
 
     pub(super) fn go_to_operand(&mut self, index: usize) {
-        let facts = self.facts().into_iter();
-        let operands = facts.filter(|fact| fact.section == Section::Operands);
-        let link = operands.map(|operand| operand.link).nth(index);
-        match link {
-            Some(Some(spot)) => self.explore(Action::Jump(spot)),
-            Some(None) => self.say(format!("operand {index} leads nowhere")),
-            None => self.say(format!("there is no operand {index}")),
+        match self
+            .explorer
+            .as_ref()
+            .map(|it| inspector::operand(it, index))
+        {
+            Some(Ok(spot)) => self.jump(spot),
+            Some(Err(complaint)) => self.say(complaint),
+            None => {}
         }
     }
 }

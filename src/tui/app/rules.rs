@@ -3,13 +3,13 @@
 use dagdbg_trace::{Name, Step};
 
 use super::{App, Popup};
+use crate::phrase::{Phrase, Role};
 use crate::producer::{NO_RULES, TargetChoice};
+use crate::questions::notation;
+use crate::questions::story::{Story, rules_tried};
+use crate::questions::why::{self, Answer};
 use crate::tui::action::Action;
-use crate::tui::facts::{self, Answer, Story, rules_tried};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
-use crate::tui::theme::Role;
 
 impl App {
     pub(super) fn ask_why(&mut self) {
@@ -26,7 +26,7 @@ impl App {
         let holder = explorer.view().frame.holding(spot.item);
         Some(Answer {
             subject: notation::item_name(holder, spot.item),
-            paragraphs: facts::paragraphs(explorer.timeline(), spot),
+            paragraphs: why::paragraphs(explorer.timeline(), spot),
             offer: self.offer().unwrap_or_default(),
         })
     }

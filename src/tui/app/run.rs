@@ -6,10 +6,10 @@ use std::sync::Arc;
 use dagdbg_trace::{Name, Timeline};
 
 use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
-use crate::tui::baseline::Baseline;
-use crate::tui::checks::{self, Checks};
-use crate::tui::demangle::demangled;
-use crate::tui::worker::{Generation, Job, Task};
+use crate::questions::demangle::demangled;
+use crate::workspace::baseline::Baseline;
+use crate::workspace::checks::{self, Checks};
+use crate::workspace::worker::{Generation, Job, Task};
 
 /// How many traces are kept. The oldest gives way.
 const CACHE_SIZE: usize = 24;

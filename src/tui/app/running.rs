@@ -6,12 +6,11 @@ use dagdbg_trace::{State, Timeline};
 
 use super::loading::Shown;
 use super::{App, Effect, Popup, Run};
+use crate::phrase::{Phrase, Role};
 use crate::problem::{Problem, stage_named};
 use crate::producer::{Interest, Reproducer, RunLines};
 use crate::tui::action::Action;
-use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker};
-use crate::tui::theme::Role;
 
 impl App {
     /// Shows the start of a trace, as soon as it reaches the place that the user wants.
@@ -67,11 +66,10 @@ impl App {
     }
 
     pub(super) fn toggle_selection_dag(&mut self) {
-        let llvm = &mut self.request.llvm;
-        if llvm.program.is_none() {
+        if !self.request.abilities().has_selectors {
             return self.say("only a run with --llc has other instruction selectors");
         }
-        llvm.forces_selection_dag = !llvm.forces_selection_dag;
+        self.request.llvm.forces_selection_dag ^= true;
         self.reload();
     }
 
@@ -100,7 +98,7 @@ impl App {
                 self.say("this run has its own target, and there is no RUN line to pick");
             }
             Some(run_lines) => self.popup = Some(Popup::Picker(run_line_picker(run_lines))),
-            None => return self.request.llvm.program.is_some(),
+            None => return !self.request.abilities().takes_builtin_targets,
         }
         true
     }

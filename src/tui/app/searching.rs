@@ -1,6 +1,6 @@
 //! Asking what to search for, and going from match to match.
 
-use crossterm::event::KeyEvent;
+use crossterm::event::{KeyCode, KeyEvent};
 use dagdbg_trace::Direction;
 
 use super::{App, Pane, Popup};
@@ -36,10 +36,11 @@ impl App {
         let Some(Popup::Search(prompt)) = &mut self.popup else {
             return;
         };
-        match prompt.search.handle_key(key) {
-            Some(Action::Follow) => self.accept_search(),
-            Some(_) => self.popup = None,
-            None => {
+        match key.code {
+            KeyCode::Enter => self.accept_search(),
+            KeyCode::Esc => self.popup = None,
+            _ => {
+                prompt.search.edit(key);
                 let explorer = self.explorer.as_ref();
                 prompt.count = explorer.map_or(0, |it| it.count_matches(&prompt.search));
             }
@@ -58,6 +59,7 @@ impl App {
     }
 
     pub(super) fn go_to_match(&mut self, direction: Direction) {
+        self.note_own_move();
         let (Some(explorer), search) = (&mut self.explorer, &self.search) else {
             return;
         };

@@ -69,8 +69,7 @@ impl App {
             popup: None,
             outline: Default::default(),
             source_scroll: Default::default(),
-            fact: 0,
-            fact_scroll: Default::default(),
+            inspector: Default::default(),
             hotspots: Default::default(),
             effects: Vec::new(),
         };

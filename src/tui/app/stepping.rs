@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::App;
+use crate::phrase::{Phrase, Role};
+use crate::questions::step::TakenStep;
 use crate::tui::action::{Action, Choice};
-use crate::tui::breakpoint::{Breakpoint, TakenStep};
+use crate::tui::breakpoint::Breakpoint;
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
 use crate::tui::picker::{Entry, Picker, Subset};
-use crate::tui::theme::Role;
 
 /// Enough for any built-in stage or rule. A longer name pushes its own row's next column aside, and
 /// not everyone's.
@@ -102,6 +102,7 @@ impl App {
     }
 
     pub(super) fn go_to_breakpoint(&mut self, direction: Direction) {
+        self.note_own_move();
         let explorer = self.explorer.as_ref();
         let stop = explorer.and_then(|it| it.find_step(direction, |taken| self.stops_at(taken)));
         match stop {

@@ -8,8 +8,8 @@ use tui_input::backend::crossterm::EventHandler;
 use super::{App, Popup};
 use crate::producer::Interest;
 use crate::tui::explorer::Explorer;
-use crate::tui::valuation::Evaluated;
-use crate::tui::worker::{Job, Task};
+use crate::workspace::valuation::Evaluated;
+use crate::workspace::worker::{Job, Task};
 
 /// A block's inputs while they are being typed.
 pub(in crate::tui) struct InputsPrompt {

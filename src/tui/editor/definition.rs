@@ -8,7 +8,7 @@ use std::path::Path;
 use dagdbg_trace::Name;
 
 use crate::files;
-use crate::tui::demangle::demangled;
+use crate::questions::demangle::demangled;
 
 /// More than any source file has, and little of a log.
 const MAX_BYTES: u64 = 16 << 20;

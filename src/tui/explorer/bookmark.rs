@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dagdbg_trace::{IrLine, Item, Listing, Moment, Spot, Timeline};
 
 use super::Explorer;
-use crate::tui::view::Options;
+use crate::questions::view::Options;
 
 /// A place in a trace.
 #[derive(Clone)]

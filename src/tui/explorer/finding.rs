@@ -3,9 +3,9 @@
 use dagdbg_trace::{Direction, Moment, Spot};
 
 use super::Explorer;
-use crate::tui::breakpoint::TakenStep;
+use crate::questions::step::TakenStep;
+use crate::questions::view::View;
 use crate::tui::search::{Scope, Search};
-use crate::tui::view::View;
 
 /// Which of a view's matches the cursor is on, from 1.
 pub(in crate::tui) struct Found {
@@ -109,7 +109,7 @@ impl Explorer {
     }
 
     fn matching_rows(&self, view: &View, search: &Search) -> Vec<usize> {
-        let mut matches = search.matcher(self.timeline.trace(), &view.frame);
+        let mut matches = search.query.matcher(self.timeline.trace(), &view.frame);
         let rows = 0..view.rows.len();
         rows.filter(|&row| view.rows[row].item().is_some_and(&mut matches))
             .collect()

@@ -3,7 +3,7 @@
 use dagdbg_trace::{Item, Moment};
 
 use super::Explorer;
-use crate::tui::view::{Row, View};
+use crate::questions::view::{Row, View};
 
 impl Explorer {
     /// Shows another moment, with the cursor on what became of the anchor.

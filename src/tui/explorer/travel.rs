@@ -3,7 +3,7 @@
 use dagdbg_trace::{Direction, Item, Moment, Relation, Spot, Step};
 
 use super::{Explorer, Visit};
-use crate::tui::view::Row;
+use crate::questions::view::Row;
 
 impl Explorer {
     pub(in crate::tui) fn go_to_stage(&mut self, stage: usize) {

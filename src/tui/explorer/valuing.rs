@@ -6,7 +6,7 @@ use dagdbg_check::{Split, Values};
 use dagdbg_trace::{DagId, Item, Node, NodeId, Snapshot, State};
 
 use super::Explorer;
-use crate::tui::valuation::{Evaluated, Half, Reading};
+use crate::workspace::valuation::{Evaluated, Half, Reading};
 
 impl Explorer {
     /// The DAG that the cursor is in, if DAGs are shown.

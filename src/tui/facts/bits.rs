@@ -3,8 +3,7 @@
 use dagdbg_trace::{DagState, KnownBits, Node, ResultType, ValueType};
 
 use super::{Fact, Section};
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
+use crate::phrase::{Phrase, Role};
 
 /// A longer run of like bits is written with its length.
 const MAX_RUN: usize = 8;

@@ -7,8 +7,7 @@ use dagdbg_trace::{Node, OpcodeKind, StageName};
 use serde::Deserialize;
 
 use super::{Fact, Section};
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
+use crate::phrase::{Phrase, Role};
 
 #[derive(Deserialize)]
 struct Glossary {
@@ -79,7 +78,7 @@ mod tests {
 
     #[test]
     fn every_opcode_of_the_built_in_backend_is_explained() {
-        let table = include_str!("../../../backend/codegen/src/dag/opcode.rs");
+        let table = include_str!("../../../backend/codegen/src/opcode.rs");
         let names = table
             .lines()
             .filter_map(|line| line.split_once(" = \"")?.1.strip_suffix("\","));

@@ -1,11 +1,11 @@
 //! An item's forms, from its line of IR to its line of assembly.
 
-use dagdbg_trace::{Certainty, Spot, Timeline};
+use dagdbg_trace::{Spot, Timeline};
 
 use super::{Fact, Section};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
+use crate::questions::why::doubt;
 
 /// Longer names of stages are cut, to leave room for the item.
 const STAGE_WIDTH: usize = 9;
@@ -43,14 +43,6 @@ pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact<'static>> {
         facts.push(Section::History.link(text, Some(end)));
     }
     facts
-}
-
-/// The warning for a form that the compiler did not itself link to the one before.
-pub(super) fn doubt(timeline: &Timeline, spot: Spot) -> Phrase {
-    match timeline.links_to(spot).next().map(|link| link.certainty) {
-        Some(Certainty::Inferred) => Phrase::of(Role::Warning, " (inferred)"),
-        _ => Phrase::default(),
-    }
 }
 
 fn stage_column(timeline: &Timeline, stage: usize, role: Role) -> Phrase {

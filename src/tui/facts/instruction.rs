@@ -8,9 +8,9 @@ use dagdbg_trace::{
 };
 
 use super::{Fact, Section, definition, numbered};
+use crate::phrase::Role;
+use crate::questions::notation;
 use crate::tui::explorer::Explorer;
-use crate::tui::notation;
-use crate::tui::theme::Role;
 
 pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'_>>> {
     let frame = &explorer.view().frame;

@@ -8,11 +8,10 @@ use dagdbg_trace::{
 use rustc_hash::FxHashMap;
 
 use super::{Fact, Section, bits, definition, glossary, numbered, value};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 use crate::tui::explorer::Explorer;
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::valuation::Reading;
+use crate::workspace::valuation::Reading;
 
 pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<Fact<'_>>> {
     let (trace, frame) = (explorer.timeline().trace(), &explorer.view().frame);

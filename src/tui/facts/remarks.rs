@@ -3,9 +3,8 @@
 use dagdbg_trace::{Spot, StageName};
 
 use super::{Fact, Section};
+use crate::phrase::{Phrase, Role};
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 pub(super) fn facts(explorer: &Explorer, spot: Spot) -> Vec<Fact<'static>> {
     let timeline = explorer.timeline();

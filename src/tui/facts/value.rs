@@ -3,10 +3,9 @@
 use dagdbg_trace::{DagId, EdgeKind, Item, Node, ResultType, TypeAction};
 
 use super::{Fact, Section};
+use crate::phrase::{Phrase, Role};
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::valuation::Reading;
+use crate::workspace::valuation::Reading;
 
 pub(super) fn facts(explorer: &Explorer, dag: DagId, node: &Node) -> Vec<Fact<'static>> {
     let Some(values) = explorer.values_around(Item::Node(dag, node.id)) else {

@@ -10,10 +10,9 @@ use dagdbg_trace::{EdgeKind, Item, Mark, State};
 
 use super::geometry::Point;
 use super::layout::{Edge, Root, Shape};
+use crate::phrase::{Phrase, Role};
+use crate::questions::view::Subject;
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::view::Subject;
 
 /// A box's border and the space inside it, on each side.
 const INSET: i32 = 2;

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{Picture, Point};
-use crate::tui::view::Subject;
+use crate::questions::view::Subject;
 
 /// How much stays visible around the cursor's box.
 const MARGIN: Point = Point::new(4, 4);
 /// About how many rows a box and the gap under it take.
 const LAYER_HEIGHT: i32 = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Viewport {
     /// The picture's cell at the top left of the pane.
     origin: Point,

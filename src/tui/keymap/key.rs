@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use crate::console::is_unprintable;
 use crate::problem::Problem;
+use crate::text::is_unprintable;
 
 /// Each with the name that is shown, and one that is easy to type. Both are read.
 const NAMED: [(KeyCode, &str, &str); 15] = [

@@ -5,10 +5,9 @@ use ratatui::layout::{Layout, Margin, Rect};
 
 use super::Canvas;
 use super::canvas::framed_width;
+use crate::phrase::{Phrase, Role};
 use crate::producer::Input;
 use crate::tui::app::App;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 /// The top and bottom border of a box.
 const BORDERS: usize = 2;

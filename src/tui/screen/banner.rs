@@ -9,12 +9,11 @@ use ratatui::layout::{Margin, Rect};
 use super::Canvas;
 use super::canvas::framed_width;
 use crate::blocks;
+use crate::phrase::{Phrase, Role};
 use crate::problem::Problem;
+use crate::questions::syntax;
 use crate::tui::action::Action;
 use crate::tui::app::App;
-use crate::tui::phrase::Phrase;
-use crate::tui::syntax;
-use crate::tui::theme::Role;
 
 const MAX_MESSAGE_LINES: usize = 4;
 

@@ -7,10 +7,10 @@ use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::widgets::{Block, BorderType, Clear};
 
+use crate::phrase::{Phrase, Role};
 use crate::tui::action::Action;
-use crate::tui::app::Hotspots;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::{Role, Theme};
+use crate::tui::app::Windows;
+use crate::tui::theme::Theme;
 
 /// The border and the margin on both sides of a popup or a banner.
 const FRAME_WIDTH: usize = 4;
@@ -18,23 +18,23 @@ const FRAME_WIDTH: usize = 4;
 pub(super) struct Canvas<'a, 'b> {
     pub(super) frame: &'a mut Frame<'b>,
     pub(super) theme: &'a Theme,
-    pub(super) hotspots: Hotspots,
+    pub(super) windows: Windows,
 }
 
 impl<'a, 'b> Canvas<'a, 'b> {
-    pub(super) fn new(frame: &'a mut Frame<'b>, theme: &'a Theme) -> Self {
+    pub(super) fn new(frame: &'a mut Frame<'b>, theme: &'a Theme, windows: Windows) -> Self {
         let screen = frame.area();
         frame.buffer_mut().set_style(screen, theme.base());
         Self {
             frame,
             theme,
-            hotspots: Hotspots::default(),
+            windows,
         }
     }
 
     /// Writes on the first row of an area.
     pub(super) fn write(&mut self, area: Rect, phrase: Phrase) {
-        let line = phrase.fitted(area.width.into()).line(self.theme);
+        let line = self.theme.line(phrase.fitted(area.width.into()));
         self.frame.render_widget(line, area);
     }
 
@@ -59,7 +59,8 @@ impl<'a, 'b> Canvas<'a, 'b> {
     }
 
     pub(super) fn on_click(&mut self, area: Rect, actions: impl IntoIterator<Item = Action>) {
-        self.hotspots
+        self.windows
+            .hotspots
             .clicks
             .push((area, actions.into_iter().collect()));
     }
@@ -92,7 +93,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
     pub(super) fn popup(&mut self, screen: Rect, title: &str, width: usize, height: usize) -> Rect {
         let length = |cells: usize| Constraint::Length(u16::try_from(cells).unwrap_or(u16::MAX));
         let area = screen.centered(length(width + FRAME_WIDTH), length(height + 2));
-        self.hotspots.clicks.clear();
+        self.windows.hotspots.clicks.clear();
         // The bottom line has the popup's keys, so it stays bright. The rest loses its backgrounds
         // too, since dim text cannot be read on them.
         let height = screen.height.saturating_sub(1);

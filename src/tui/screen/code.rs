@@ -10,22 +10,20 @@ use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{gutter, part};
 use super::{Canvas, WIDE, marks, row};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
+use crate::questions::view::Tally;
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::Mode;
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::view::Tally;
 
 /// With fewer rows than this, a graph can't spare any for the panes under it.
 const TALL: u16 = 40;
 /// From this width, the inspector fits beside both the tree and the graph.
 const ROOM_FOR_THREE: u16 = 180;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
-    app.board.is_wide = canvas.frame.area().width >= WIDE;
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let title = app.explorer.as_ref().map(title).unwrap_or_default();
     match app.board.mode(app.explorer.as_ref()) {
         Mode::Tree => draw_tree(canvas, area, title, app),
@@ -58,17 +56,18 @@ pub(super) fn arrange_for_graph(body: Rect, app: &App) -> Option<Vec<(Pane, Rect
     }
 }
 
-fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &mut App) {
+fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &App) {
     let has_focus = app.focus == Pane::Code;
     let inner = canvas.pane(area, title, has_focus);
     let is_stale = app.is_stale();
-    let Some(explorer) = &mut app.explorer else {
+    let Some(explorer) = &app.explorer else {
         return;
     };
     let length = explorer.view().unfolded().len();
     let position = explorer.view().position(explorer.cursor());
-    let window = explorer
-        .scroll
+    let window = canvas
+        .windows
+        .code
         .window(position, length, inner.height.into());
     canvas.scrollbar(inner, &window, length);
 

@@ -4,13 +4,12 @@ use ratatui::layout::Rect;
 
 use super::Canvas;
 use super::canvas::{gutter, line, part};
-use crate::comparison::{Line, Row, Verdict};
+use crate::phrase::{Phrase, Role};
+use crate::questions::comparison::{Line, Row, Verdict};
+use crate::questions::notation;
 use crate::tui::action::Action;
 use crate::tui::app::App;
-use crate::tui::baseline::{Baseline, Outcome};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
+use crate::workspace::baseline::{Baseline, Outcome};
 
 /// Marks a function or a stage that differs.
 pub(super) const MARK: char = '≠';
@@ -41,7 +40,7 @@ pub(super) fn summary(app: &App) -> Phrase {
     }
 }
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let inner = canvas.pane(area, title(app), true);
     let Some(baseline) = app.comparing.baseline.clone() else {
         return;
@@ -61,7 +60,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     let cursor = app.compared_cursor();
     let strips = strips(app.compared_rows(), width);
     let position = strips.iter().rposition(|(row, _)| *row == cursor);
-    let scroll = &mut app.comparing.scroll;
+    let scroll = &mut canvas.windows.comparison;
     let window = scroll.window(position.unwrap_or(0), strips.len(), body.height.into());
     canvas.scrollbar(body, &window, strips.len());
     let rows = app.compared_rows();

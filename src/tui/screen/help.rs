@@ -5,11 +5,9 @@ use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use super::canvas::{framed_width, popup_room};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 use crate::tui::keymap::{self, Binding, Keymap};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::scroll::Scroll;
-use crate::tui::theme::Role;
 
 const KEY_WIDTH: usize = 13;
 const COLUMN_WIDTH: usize = 38;
@@ -17,7 +15,7 @@ const COLUMN_WIDTH: usize = 38;
 const MAX_GAP: usize = 2;
 const MAX_COLUMNS: usize = 3;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, keys: &Keymap, scroll: &mut Scroll) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, keys: &Keymap) {
     let mut groups: Vec<_> = keymap::GROUPS
         .iter()
         .map(|(title, bindings)| group(title, bindings, keys))
@@ -29,7 +27,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, keys: &Keymap, scr
     let width = COLUMN_WIDTH + gap;
     let length = columns.iter().map(Vec::len).max().unwrap_or(0);
 
-    let window = scroll.unmoved_window(length, length.min(popup_room(screen)));
+    let window = canvas
+        .windows
+        .popup
+        .unmoved_window(length, length.min(popup_room(screen)));
     let title = match length - window.end {
         0 => "Keys".to_owned(),
         rest => format!("Keys · {rest} more below"),

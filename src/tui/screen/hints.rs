@@ -6,6 +6,7 @@ use ratatui::layout::Rect;
 
 use super::Canvas;
 use super::canvas::part;
+use crate::phrase::{Phrase, Role};
 use crate::problem::Problem;
 use crate::tui::action::{Action, Choice};
 use crate::tui::app::{App, Pane, Popup, Run};
@@ -13,9 +14,7 @@ use crate::tui::explorer::Explorer;
 use crate::tui::facts::Section;
 use crate::tui::graph::{Mode, Pan};
 use crate::tui::keymap::{self, Keymap};
-use crate::tui::phrase::Phrase;
 use crate::tui::scroll::Motion;
-use crate::tui::theme::Role;
 
 /// With more removed rows than this, the user may want them out of the way.
 const CROWD: usize = 3;
@@ -69,7 +68,7 @@ fn useful(app: &App) -> Vec<Action> {
         (Some(Popup::Search(_) | Popup::Inputs(_)), _) => vec![Action::Follow],
         (Some(Popup::Why(..)), _) if app.has_rules() => vec![DOWN, Action::SwitchCurrentRule],
         (Some(Popup::Help(_) | Popup::Why(..)), _) => vec![DOWN],
-        (None, None) if is_waiting_for_llc(app) => vec![Action::Cancel],
+        (None, None) if is_waiting(app) => vec![Action::Cancel],
         (None, None) if has_error(app) => vec![Action::Edit, Action::Reload],
         (None, None) => vec![Action::Reload, Action::Pick(Choice::Target)],
         (None, Some(explorer)) if app.focus == Pane::Code => useful_in_code(app, explorer),
@@ -82,8 +81,8 @@ fn useful(app: &App) -> Vec<Action> {
     }
 }
 
-fn is_waiting_for_llc(app: &App) -> bool {
-    app.request.llvm.program.is_some() && app.is_busy()
+fn is_waiting(app: &App) -> bool {
+    app.request.abilities().is_slow && app.is_busy()
 }
 
 fn has_error(app: &App) -> bool {
@@ -107,11 +106,12 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
     let is_wrong = run.is_some_and(Run::has_wrong_code);
     let has_dags = explorer.dag().is_some();
-    let is_llc_done = app.request.llvm.program.is_some() && !app.is_busy();
-    let lacks_dags = is_llc_done && explorer.timeline().trace().dags.is_empty();
+    let abilities = app.request.abilities();
+    let lacks_dags =
+        abilities.has_selectors && !app.is_busy() && explorer.timeline().trace().dags.is_empty();
     let has_values = has_dags && explorer.valuation.is_some();
     let hints = [
-        (is_waiting_for_llc(app), Action::Cancel),
+        (is_waiting(app), Action::Cancel),
         (has_error(app), Action::Edit),
         (has_failed && item.is_some(), Action::Why),
         (has_failed && lacks_rules, Action::PickRule),
@@ -152,7 +152,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_functions, Action::Pick(Choice::Function)),
         (has_blocks, Action::Pick(Choice::Block)),
         (has_targets, Action::Pick(Choice::Target)),
-        (app.request.llvm.program.is_some(), Action::Reproduce),
+        (abilities.writes_reproducers, Action::Reproduce),
         (true, Action::Pick(Choice::Step)),
         (true, Action::Pick(Choice::Command)),
         (true, Action::Edit),

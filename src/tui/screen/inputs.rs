@@ -7,10 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use super::canvas::line;
+use crate::phrase::{Phrase, Role};
 use crate::tui::action::Action;
 use crate::tui::app::{App, InputsPrompt};
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 const PROMPT: &str = "Inputs › ";
 /// More than fit on a line. A block can have thousands.

@@ -4,13 +4,12 @@ use dagdbg_trace::Item;
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
 use crate::tui::explorer::Explorer;
 use crate::tui::facts::{self, Fact, Section};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 /// A longer fact is cut.
 const MAX_LINES_PER_FACT: usize = 8;
@@ -25,7 +24,7 @@ struct Line {
     text: Option<Phrase>,
 }
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let has_focus = app.focus == Pane::Inspector;
     let explorer = app.explorer.as_ref();
     let title = explorer.and_then(title).unwrap_or_default();
@@ -33,16 +32,16 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     let facts = explorer.map(facts::gather).unwrap_or_default();
     let mut lines = lines(&facts, inner.inner(Margin::new(1, 0)));
 
-    app.fact = app.fact.min(facts.len().saturating_sub(1));
-    let cursor = lines.iter().rposition(|line| line.fact == Some(app.fact));
-    let scroll = &mut app.fact_scroll;
+    let current = Some(app.inspector.cursor(&facts));
+    let cursor = lines.iter().rposition(|line| line.fact == current);
+    let scroll = &mut canvas.windows.inspector;
     let window = scroll.window(cursor.unwrap_or(0), lines.len(), inner.height.into());
     canvas.scrollbar(inner, &window, lines.len());
     for (line, row) in lines.drain(window).zip(inner.rows()) {
         let fact = line.fact.map(|position| &facts[position]);
         let text = line.text.or_else(|| fact.map(Fact::text));
         canvas.write(row.inner(Margin::new(1, 0)), text.unwrap_or_default());
-        if has_focus && line.fact == Some(app.fact) {
+        if has_focus && line.fact == current {
             canvas.tint(row, Role::Cursor);
         }
         canvas.on_click(row, fact.and_then(|fact| fact.link).map(Action::Jump));

@@ -6,10 +6,9 @@ use ratatui::style::Style;
 
 use super::Canvas;
 use super::canvas::part;
+use crate::phrase::{Phrase, Role};
+use crate::questions::search::Query;
 use crate::tui::app::App;
-use crate::tui::phrase::Phrase;
-use crate::tui::query::Query;
-use crate::tui::theme::Role;
 
 const MAX_TITLE_WIDTH: usize = 28;
 
@@ -30,7 +29,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
         };
         let edge = part(line, line.width.saturating_sub(1).into(), 1);
         if let Some(search) = app.lit_search()
-            && search.matcher(trace, &view.frame)(item)
+            && search.query.matcher(trace, &view.frame)(item)
         {
             underline(canvas, line, &search.query);
             canvas.write(edge, Phrase::of(Role::Warning, '•'));

@@ -3,9 +3,8 @@
 use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
+use crate::phrase::{Phrase, Role};
 use crate::tui::app::App;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 const MAX_LINES_PER_NOTE: usize = 3;
 

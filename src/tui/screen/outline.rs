@@ -9,11 +9,11 @@ use tui_tree_widget::{Tree, TreeItem};
 use super::Canvas;
 use super::canvas::cursor_role;
 use super::comparison::MARK;
+use crate::phrase::{Phrase, Role};
 use crate::producer::FunctionIndex;
 use crate::tui::app::{App, OutlineEntry, Pane, Run};
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::{Role, Theme};
+use crate::tui::theme::Theme;
 
 type Items = Vec<TreeItem<'static, OutlineEntry>>;
 
@@ -25,7 +25,7 @@ pub(super) fn wanted_height(app: &App) -> u16 {
     u16::try_from(functions + blocks + 2).unwrap_or(u16::MAX)
 }
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let has_focus = app.focus == Pane::Outline;
     let inner = canvas.pane(area, Phrase::of(Role::Title, "Functions"), has_focus);
     let Some(run) = &app.run else {
@@ -36,8 +36,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
         .explorer
         .as_ref()
         .filter(|explorer| explorer.timeline().trace().name == *function);
-    app.outline.follow(function, explorer.and_then(dag_block));
-    app.outline.page.unmoved_window(0, inner.height.into());
+    canvas
+        .windows
+        .outline
+        .follow(function, explorer.and_then(dag_block));
+    canvas
+        .windows
+        .outline
+        .page
+        .unmoved_window(0, inner.height.into());
 
     let items = function_items(run, &app.comparing.differing, explorer, canvas.theme);
     let Ok(tree) = Tree::new(&items) else {
@@ -52,14 +59,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     if inner.width > 4 {
         canvas
             .frame
-            .render_stateful_widget(tree, inner, &mut app.outline.tree);
+            .render_stateful_widget(tree, inner, &mut canvas.windows.outline.tree);
     }
     let mut previous = None;
     for row in inner.rows() {
-        let path = app.outline.tree.rendered_at(row.as_position());
-        let entry = path.and_then(<[_]>::last);
+        let path = canvas.windows.outline.tree.rendered_at(row.as_position());
+        let entry = path.and_then(<[_]>::last).cloned();
         // Below its last row, the widget names that row again.
-        let own = entry.filter(|_| entry != previous);
+        let own = entry.as_ref().filter(|_| entry != previous);
         canvas.on_click(row, own.map(OutlineEntry::action));
         previous = entry;
     }
@@ -100,7 +107,7 @@ fn function_items(
             .map(|explorer| block_items(explorer, theme));
         TreeItem::new(
             OutlineEntry::Function(name.clone()),
-            text.line(theme),
+            theme.line(text),
             blocks.unwrap_or_default(),
         )
     };
@@ -115,7 +122,7 @@ fn block_items(explorer: &Explorer, theme: &Theme) -> Items {
         .map(|block| {
             let number = Phrase::of(Role::Dim, format_args!("bb.{} ", block.number.0));
             let text = number.with(Role::Label, trace.label(block));
-            TreeItem::new_leaf(OutlineEntry::Block(block.number), text.line(theme))
+            TreeItem::new_leaf(OutlineEntry::Block(block.number), theme.line(text))
         })
         .collect()
 }

@@ -5,9 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use super::canvas::{line, popup_room};
-use crate::tui::phrase::Phrase;
+use crate::phrase::{Phrase, Role};
 use crate::tui::picker::Picker;
-use crate::tui::theme::Role;
 
 const PROMPT: &str = "› ";
 const MIN_WIDTH: usize = 36;
@@ -15,7 +14,7 @@ const MAX_WIDTH: usize = 120;
 const MAX_NAME_WIDTH: usize = 64;
 const MAX_ROWS: usize = 20;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &mut Picker) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &Picker) {
     let (names, details) = picker.widths;
     let name_width = names.min(MAX_NAME_WIDTH) + 2;
     let tabs = tabs(picker);
@@ -29,8 +28,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &mut Picke
     }
 
     let height = usize::from(inner.height).saturating_sub(header);
-    let window = picker
-        .scroll
+    let window = canvas
+        .windows
+        .popup
         .window(picker.cursor, picker.matches.len(), height);
     for (position, row) in window.zip(inner.rows().skip(header)) {
         let entry = &picker.entries[picker.matches[position]];

@@ -5,12 +5,11 @@ use dagdbg_trace::{
 };
 
 use crate::blocks;
+use crate::phrase::{Phrase, Role};
+use crate::questions::view::{Row, Subject, View};
+use crate::questions::{notation, syntax};
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::valuation::Reading;
-use crate::tui::view::{Row, Subject, View};
-use crate::tui::{notation, syntax};
+use crate::workspace::valuation::Reading;
 
 /// The parts of a row after its margin.
 #[derive(Default)]

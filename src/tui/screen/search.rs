@@ -5,9 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Canvas;
 use super::canvas::line;
+use crate::phrase::{Phrase, Role};
 use crate::tui::app::Prompt;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 const PROMPT: &str = "Search › ";
 

@@ -6,13 +6,12 @@ use ratatui::layout::Rect;
 
 use super::Canvas;
 use super::canvas::gutter;
+use crate::phrase::{Phrase, Role};
+use crate::questions::syntax;
+use crate::questions::view::Row;
 use crate::tui::action::Action;
 use crate::tui::app::{App, Pane};
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::syntax;
-use crate::tui::theme::Role;
-use crate::tui::view::Row;
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
@@ -23,7 +22,7 @@ enum Source<'a> {
 /// The lit line is shown whole, up to this many rows.
 const MAX_LIT_ROWS: usize = 3;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let has_focus = app.focus == Pane::Source;
     let source = app.explorer.as_ref().and_then(Source::beside);
     let title = if matches!(source, Some(Source::Assembly(_))) {
@@ -55,8 +54,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &mut App) {
     let extra = first_lit.map_or(0, |line| rows(line).len() - 1);
     let height = usize::from(inner.height).saturating_sub(extra).max(1);
     let window = match first_lit {
-        Some(line) => app.source_scroll.window(line, source.len(), height),
-        None => app.source_scroll.unmoved_window(source.len(), height),
+        Some(line) => canvas.windows.source.window(line, source.len(), height),
+        None => canvas.windows.source.unmoved_window(source.len(), height),
     };
     canvas.scrollbar(inner, &window, source.len());
     let texts = window.flat_map(|line| rows(line).into_iter().map(move |text| (line, text)));

@@ -7,11 +7,10 @@ use ratatui::layout::Rect;
 use super::Canvas;
 use super::canvas::part;
 use super::comparison::MARK;
+use crate::phrase::{Phrase, Role};
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let Some(explorer) = &app.explorer else {

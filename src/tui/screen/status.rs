@@ -5,13 +5,12 @@ use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use super::canvas::line;
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::keymap::Keymap;
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let text = match (&app.notice, &app.explorer) {

@@ -5,9 +5,8 @@ use std::path::Path;
 use ratatui::layout::Rect;
 
 use super::{Canvas, comparison, marks};
+use crate::phrase::{Phrase, Role};
 use crate::tui::app::App;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
 
 /// However little room there is, the file's name keeps this much.
 const MIN_FILE_WIDTH: usize = 10;

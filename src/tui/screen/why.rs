@@ -4,10 +4,8 @@ use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use super::canvas::{framed_width, popup_room};
-use crate::tui::facts::{Answer, Paragraph};
-use crate::tui::phrase::Phrase;
-use crate::tui::scroll::Scroll;
-use crate::tui::theme::Role;
+use crate::phrase::{Phrase, Role};
+use crate::questions::why::{Answer, Paragraph};
 
 const MIN_WIDTH: usize = 40;
 const MAX_WIDTH: usize = 124;
@@ -15,12 +13,7 @@ const MAX_WIDTH: usize = 124;
 const GAP: usize = 2;
 const MAX_LINES_PER_PARAGRAPH: usize = 8;
 
-pub(super) fn draw(
-    canvas: &mut Canvas<'_, '_>,
-    screen: Rect,
-    answer: &Answer,
-    scroll: &mut Scroll,
-) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, answer: &Answer) {
     let natural = |it: &Paragraph| it.indent + it.text.width() + GAP + it.place.width();
     let widest = answer.paragraphs.iter().map(natural).max().unwrap_or(0);
     let width = widest.clamp(MIN_WIDTH, MAX_WIDTH).min(framed_width(screen));
@@ -32,7 +25,10 @@ pub(super) fn draw(
 
     let height = lines.len().min(popup_room(screen));
     let inner = canvas.popup(screen, &format!("Why · {}", answer.subject), width, height);
-    let window = scroll.unmoved_window(lines.len(), inner.height.into());
+    let window = canvas
+        .windows
+        .popup
+        .unmoved_window(lines.len(), inner.height.into());
     canvas.scrollbar(inner.outer(Margin::new(1, 0)), &window, lines.len());
     for (text, row) in lines.into_iter().skip(window.start).zip(inner.rows()) {
         canvas.write(row, text);

@@ -7,9 +7,9 @@ use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Role;
-use crate::files::TextFile;
+use crate::phrase::Role;
 use crate::problem::{Position, Problem};
+use crate::text::TextFile;
 
 const MODIFIERS: [(&str, Modifier); 6] = [
     ("bold", Modifier::BOLD),

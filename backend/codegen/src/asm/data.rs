@@ -10,10 +10,10 @@ use num_bigint::BigUint;
 use super::sections::Sections;
 use super::sum::Sum;
 use super::symbols;
+use crate::description::Description;
 use crate::fault::{Fault, Result};
-use crate::target::Target;
 
-pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<String, Error> {
+pub(crate) fn print(module: &Module, target: &Description) -> std::result::Result<String, Error> {
     let mut printer = Printer {
         module,
         target,
@@ -31,7 +31,7 @@ pub(crate) fn print(module: &Module, target: &Target) -> std::result::Result<Str
 
 struct Printer<'a> {
     module: &'a Module,
-    target: &'a Target,
+    target: &'a Description,
     layout: &'a DataLayout,
     sections: Sections<'a>,
     text: String,

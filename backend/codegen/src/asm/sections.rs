@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::data::is_blank;
 use super::symbols::quote;
-use crate::target::Target;
+use crate::description::Description;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Content {
@@ -25,7 +25,7 @@ const DEFAULTS: [Content; 5] = [
 ];
 
 impl Content {
-    fn of(target: &Target, global: &Global) -> Self {
+    fn of(target: &Description, global: &Global) -> Self {
         match &global.kind {
             GlobalKind::Variable(_) if global.thread_local.is_some() && target.has_threads() => {
                 Self::ThreadData
@@ -64,7 +64,7 @@ pub(super) struct Sections<'m>(FxHashMap<&'m str, Vec<Content>>);
 
 impl<'m> Sections<'m> {
     /// As far as these globals tell.
-    pub(super) fn of(target: &Target, globals: impl Iterator<Item = &'m Global>) -> Self {
+    pub(super) fn of(target: &Description, globals: impl Iterator<Item = &'m Global>) -> Self {
         let mut sections = FxHashMap::<_, Vec<_>>::default();
         for global in globals {
             if let Some(name) = global.section.as_deref() {
@@ -79,7 +79,7 @@ impl<'m> Sections<'m> {
     }
 
     /// The directive that switches to the section of one of those globals.
-    pub(super) fn directive(&self, target: &Target, global: &Global) -> String {
+    pub(super) fn directive(&self, target: &Description, global: &Global) -> String {
         let name = global.section.as_deref();
         let name = name.unwrap_or(Content::of(target, global).section());
         match DEFAULTS.into_iter().find(|it| it.section() == name) {
@@ -91,7 +91,11 @@ impl<'m> Sections<'m> {
 }
 
 /// Other functions in its section hold the same as it does, so only the variables are looked at.
-pub(super) fn function_directive(module: &Module, target: &Target, function: &Global) -> String {
+pub(super) fn function_directive(
+    module: &Module,
+    target: &Description,
+    function: &Global,
+) -> String {
     let variables = function
         .section
         .iter()

@@ -6,12 +6,15 @@ use smallvec::smallvec;
 use super::call::{check_convention, extension, parameters};
 use super::types::{members, value_type};
 use super::{Builder, FunctionInfo, Values};
-use crate::calls::{Incoming, Parameter, fit_result_registers, is_passed_indirectly};
-use crate::calls::{lower_arguments, lower_return, store_results};
-use crate::dag::{Access, ENTRY, Opcode, Payload, Place};
+use crate::calls::{
+    Incoming, Parameter, fit_result_registers, is_passed_indirectly, lower_arguments, lower_return,
+    store_results,
+};
+use crate::dag::{Access, ENTRY, Payload, Place};
+use crate::description::Interrupts;
 use crate::fault::{Fault, Result};
 use crate::machine::Reg;
-use crate::target::Interrupts;
+use crate::opcode::Opcode;
 
 impl<'a> FunctionInfo<'a> {
     /// How the target writes interrupt handlers, if this function is one.

@@ -4,8 +4,9 @@ use dagdbg_ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Operand, Type};
 
 use super::types::value_type;
 use super::{Builder, Values};
-use crate::dag::{Condition, Dag, Extension, Flags, MathFunction, Opcode, Value};
+use crate::dag::{Dag, Flags, Value};
 use crate::fault::Result;
+use crate::opcode::{Condition, Extension, MathFunction, Opcode};
 
 impl Builder<'_, '_> {
     pub(super) fn binary(

@@ -8,10 +8,11 @@ use smallvec::smallvec;
 
 use super::types::value_type;
 use super::{Builder, Values, unsupported_instruction};
-use crate::block_copy::Region;
+use crate::calls::block_copy::Region;
 use crate::context::Context;
-use crate::dag::{Condition, Dag, MathFunction, Opcode, Value};
+use crate::dag::{Dag, Value};
 use crate::fault::{Fault, Result};
+use crate::opcode::{Condition, MathFunction, Opcode};
 
 /// The memory that an atomic instruction works on.
 #[derive(Clone, Copy)]

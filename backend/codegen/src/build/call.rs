@@ -12,8 +12,9 @@ use super::types::{Member, members};
 use super::{Builder, Values};
 use crate::calls::{Call, LoweredCall, Object, Parameter, Tail, call_runtime, lower_call};
 use crate::context::Context;
-use crate::dag::{Extension, Value};
+use crate::dag::Value;
 use crate::fault::{Fault, Result};
+use crate::opcode::Extension;
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn call(

@@ -7,10 +7,12 @@ use smallvec::smallvec;
 
 use super::types::{member_types, value_type};
 use super::{Builder, Values};
-use crate::dag::{Opcode, Value, bits_of};
+use crate::dag::Value;
 use crate::fault::{Fault, Result};
 use crate::int::{Int, MAX_BITS};
+use crate::opcode::Opcode;
 use crate::symbol::SymbolName;
+use crate::types::bits_of;
 
 /// The value of an integer constant of any width, read as signed.
 pub(super) fn number(constant: &Constant) -> Option<BigInt> {

@@ -4,8 +4,9 @@ use dagdbg_ir::InstructionKind;
 use dagdbg_trace::{BlockNumber, ValueType};
 
 use super::{Builder, unsupported_instruction};
-use crate::dag::{Opcode, Payload, Value};
+use crate::dag::{Payload, Value};
 use crate::fault::Result;
+use crate::opcode::Opcode;
 
 impl Builder<'_, '_> {
     pub(super) fn terminator(&mut self, kind: &InstructionKind) -> Result<()> {

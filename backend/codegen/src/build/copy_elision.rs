@@ -5,7 +5,8 @@ use dagdbg_ir::{BlockId, InstructionKind, Operand, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builder, FunctionInfo};
-use crate::dag::{Opcode, Value, result};
+use crate::dag::{Value, result};
+use crate::opcode::Opcode;
 
 impl FunctionInfo<'_> {
     /// For each argument, the `alloca` that holds it before anything else touches that, with the

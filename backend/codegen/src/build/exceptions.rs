@@ -7,9 +7,10 @@ use super::function_info::new_register;
 use super::types::member_types;
 use super::{Builder, Values};
 use crate::calls::result_registers;
-use crate::dag::{ENTRY, Extension};
+use crate::dag::ENTRY;
 use crate::fault::{Fault, Result};
 use crate::machine::Instruction;
+use crate::opcode::Extension;
 
 impl Builder<'_, '_> {
     /// The exception's address and the number of its type arrive as if they had been returned.

@@ -15,10 +15,10 @@ use super::types::member_types;
 use super::{Job, Work, protector};
 use crate::calls::Incoming;
 use crate::context::Context;
+use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
 use crate::limits;
 use crate::machine::{FrameIndex, MachineFunction, VirtReg};
-use crate::target::PhysReg;
 
 /// The virtual registers of one IR value: the parts of each scalar, in order.
 pub(super) type Registers = SmallVec<[VirtReg; 2]>;

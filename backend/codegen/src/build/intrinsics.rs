@@ -11,8 +11,10 @@ use smallvec::smallvec;
 use super::types::member_types;
 use super::{Builder, Values, arithmetic};
 use crate::calls::Tail;
-use crate::dag::{Condition, ENTRY, Extension, Flags, Node, Opcode, Value, result, with_element};
+use crate::dag::{ENTRY, Flags, Node, Value, result};
 use crate::fault::{Fault, Result};
+use crate::opcode::{Condition, Extension, Opcode};
+use crate::types::with_element;
 use table::Intrinsic;
 
 impl Builder<'_, '_> {

@@ -3,8 +3,9 @@
 use dagdbg_ir::BlockId;
 
 use super::FunctionInfo;
-use crate::dag::{Dag, Extension, KnownBits, Opcode, Payload, Value};
+use crate::dag::{Dag, KnownBits, Payload, Value};
 use crate::machine::{Reg, VirtReg};
+use crate::opcode::{Extension, Opcode};
 
 #[derive(Clone, Copy)]
 pub(super) struct LiveOut {

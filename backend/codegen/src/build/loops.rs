@@ -9,13 +9,14 @@ use smallvec::smallvec;
 use super::arithmetic::binary_opcode;
 use super::atomics::{self, Cell};
 use super::{Builder, Work, unsupported_instruction};
-use crate::block_copy::Region;
+use crate::calls::block_copy::Region;
 use crate::context::Context;
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Condition, Extension, Value};
+use crate::dag::Value;
 use crate::fault::Result;
 use crate::journal::Why;
 use crate::machine::FrameIndex;
+use crate::opcode::Opcode::{self, *};
+use crate::opcode::{Condition, Extension};
 
 /// Spelled out, a wider product would take tens of thousands of instructions.
 const MAX_UNROLLED_PRODUCT: u32 = 256;

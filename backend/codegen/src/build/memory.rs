@@ -6,9 +6,11 @@ use dagdbg_trace::ValueType;
 
 use super::types::members;
 use super::{Builder, Values};
-use crate::dag::{Access, Extension, Flags, Opcode, Place, Value, vector_of, with_element};
+use crate::dag::{Access, Flags, Place, Value};
 use crate::fault::{Fault, Result};
 use crate::layout::{Stride, strides};
+use crate::opcode::{Extension, Opcode};
+use crate::types::{vector_of, with_element};
 
 impl Builder<'_, '_> {
     pub(super) fn element_address(

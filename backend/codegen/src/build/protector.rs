@@ -17,10 +17,11 @@ use super::call::intrinsic_name;
 use super::demands::holds;
 use super::{Builder, Work};
 use crate::context::Context;
-use crate::dag::{Access, Condition, Opcode, Place, Value};
+use crate::dag::{Access, Place, Value};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::FrameIndex;
+use crate::opcode::{Condition, Opcode};
 use crate::symbol::SymbolName;
 
 /// Under `ssp`, a smaller array of characters needs no guard, unless the function says otherwise.

@@ -6,10 +6,11 @@ use smallvec::smallvec;
 
 use super::function_info::StackObject;
 use super::{Builder, Values};
-use crate::block_copy::Region;
-use crate::dag::{Access, ENTRY, Extension, Opcode, Value, result};
+use crate::calls::block_copy::Region;
+use crate::dag::{Access, ENTRY, Value, result};
+use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
-use crate::target::PhysReg;
+use crate::opcode::{Extension, Opcode};
 
 impl Builder<'_, '_> {
     pub(super) fn alloca(

@@ -9,10 +9,11 @@ use super::constants::number;
 use super::function_info::new_register;
 use super::types::value_type;
 use super::{Builder, Work};
-use crate::dag::{Condition, ENTRY, Extension, Opcode, Value};
+use crate::dag::{ENTRY, Value};
 use crate::fault::Result;
 use crate::journal::Why;
 use crate::machine::VirtReg;
+use crate::opcode::{Condition, Extension, Opcode};
 use crate::symbol::SymbolName;
 
 /// Up to this many ranges are tested one after another, as in LLVM.

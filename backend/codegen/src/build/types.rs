@@ -5,8 +5,8 @@ use dagdbg_trace::{FloatType, ValueType};
 use smallvec::{SmallVec, smallvec};
 
 use crate::context::Context;
-use crate::dag::vector_of;
 use crate::fault::{Fault, Result};
+use crate::types::vector_of;
 
 /// Legalization takes a value apart, so this bounds the nodes that one instruction can need.
 const MAX_VALUE_BITS: u64 = 1 << 14;

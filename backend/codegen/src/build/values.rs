@@ -7,9 +7,10 @@ use smallvec::{SmallVec, smallvec};
 use super::types::{member_types, members, value_type};
 use super::{Builder, Values};
 use crate::calls::{join, split};
-use crate::dag::{Dag, ENTRY, Extension, Opcode, Value, result};
+use crate::dag::{Dag, ENTRY, Value, result};
 use crate::fault::{Fault, Result};
 use crate::machine::VirtReg;
+use crate::opcode::{Extension, Opcode};
 
 impl Builder<'_, '_> {
     /// The node of an operand whose type is not an aggregate.

@@ -3,8 +3,10 @@
 use dagdbg_ir::Operand;
 
 use super::Builder;
-use crate::dag::{Extension, Node, Opcode, Payload, Value, element_of, result, vector_of};
+use crate::dag::{Node, Payload, Value, result};
 use crate::fault::Result;
+use crate::opcode::{Extension, Opcode};
+use crate::types::{element_of, vector_of};
 
 impl Builder<'_, '_> {
     fn index(&mut self, index: &Operand) -> Result<Value> {

@@ -4,9 +4,9 @@ use dagdbg_trace::ValueType;
 use smallvec::SmallVec;
 
 use super::Parameter;
-use crate::dag::bits_of;
+use crate::description::{CcAction, CcCondition, Convention, Description, PhysReg};
 use crate::fault::{Fault, Result};
-use crate::target::{CcAction, CcCondition, Convention, PhysReg, Target};
+use crate::types::bits_of;
 
 pub(super) struct Assignment {
     pub(super) passings: Vec<Passing>,
@@ -35,7 +35,7 @@ pub(super) enum Home {
 }
 
 pub(super) fn assign(
-    target: &Target,
+    target: &Description,
     convention: &Convention,
     parameters: impl Iterator<Item = Parameter>,
     is_variadic: bool,
@@ -59,13 +59,13 @@ pub(super) fn assign(
 }
 
 /// If they do not, the caller passes the address of some memory for them, as a first argument.
-pub(crate) fn fit_result_registers(target: &Target, results: &[Parameter]) -> bool {
+pub(crate) fn fit_result_registers(target: &Description, results: &[Parameter]) -> bool {
     results.is_empty() || assign_results(target, results.iter().copied()).is_ok()
 }
 
 /// Where `count` results of a legal type are returned.
 pub(crate) fn result_registers(
-    target: &Target,
+    target: &Description,
     ty: ValueType,
     count: usize,
 ) -> Result<Vec<PhysReg>> {
@@ -78,7 +78,7 @@ pub(crate) fn result_registers(
 }
 
 /// Whether a variadic argument of this type is the address of a copy.
-pub(crate) fn is_passed_indirectly(target: &Target, ty: ValueType) -> bool {
+pub(crate) fn is_passed_indirectly(target: &Description, ty: ValueType) -> bool {
     let parameter = Parameter {
         is_variadic: true,
         ..Parameter::plain(ty)
@@ -89,7 +89,7 @@ pub(crate) fn is_passed_indirectly(target: &Target, ty: ValueType) -> bool {
 
 /// The register and its type for each part of each result.
 pub(super) fn assign_results(
-    target: &Target,
+    target: &Description,
     results: impl Iterator<Item = Parameter>,
 ) -> Result<Vec<Vec<(PhysReg, ValueType)>>> {
     let in_register = |slot: &Slot| match slot.home {
@@ -107,7 +107,7 @@ pub(super) fn assign_results(
 }
 
 struct Assigner<'t> {
-    target: &'t Target,
+    target: &'t Description,
     convention: &'t Convention,
     is_variadic: bool,
     /// Whole registers.

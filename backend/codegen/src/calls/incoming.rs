@@ -5,10 +5,12 @@ use dagdbg_trace::ValueType;
 use super::convention::{Home, Passing, Slot, assign, assign_results};
 use super::parts::{from_whole_parts, passed_parts, whole_parts_type};
 use super::{Parameter, RegisterCopies, join};
-use crate::dag::{Access, Dag, ENTRY, Extension, Opcode, Place, Value, bits_of};
+use crate::dag::{Access, Dag, ENTRY, Place, Value};
+use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
 use crate::machine::{FrameIndex, VirtReg};
-use crate::target::PhysReg;
+use crate::opcode::{Extension, Opcode};
+use crate::types::bits_of;
 
 /// Gives the virtual register that an incoming physical one is copied to.
 pub(crate) type LiveIn<'l> = &'l mut dyn FnMut(PhysReg, ValueType) -> Result<VirtReg>;

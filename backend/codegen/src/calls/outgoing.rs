@@ -3,15 +3,18 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::convention::{Assignment, Home, Passing, Slot, assign, assign_results};
-
 use super::parts::{in_whole_parts, passed_parts};
 use super::sequence::CHAIN_AND_GLUE;
-use super::{CallSequence, Incoming, Object, Parameter, RegisterCopies};
-use super::{copy_from_registers, fit_result_registers, join};
-use crate::block_copy::{Region, Transfer};
-use crate::dag::{Access, Dag, Opcode, Payload, Place, Value, bits_of, result};
+use super::{
+    CallSequence, Incoming, Object, Parameter, RegisterCopies, copy_from_registers,
+    fit_result_registers, join,
+};
+use crate::calls::block_copy::{Region, Transfer};
+use crate::dag::{Access, Dag, Payload, Place, Value, result};
+use crate::description::{Convention, PhysReg};
 use crate::fault::{Fault, Result};
-use crate::target::{Convention, PhysReg};
+use crate::opcode::Opcode;
+use crate::types::bits_of;
 
 #[derive(Clone)]
 pub(crate) struct Call<'c> {

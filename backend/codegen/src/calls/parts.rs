@@ -3,7 +3,9 @@
 use dagdbg_trace::ValueType;
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{Dag, Extension, Value, bits_of, element_of, length_of, with_element};
+use crate::dag::{Dag, Value};
+use crate::opcode::Extension;
+use crate::types::{bits_of, element_of, length_of, with_element};
 
 type Parts = SmallVec<[Value; 2]>;
 

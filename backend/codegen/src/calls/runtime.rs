@@ -3,10 +3,11 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::{Call, LoweredCall, Parameter, Tail, lower_call};
-use crate::dag::{Dag, ENTRY, Extension, Opcode, Value};
+use crate::dag::{Dag, ENTRY, Value};
+use crate::description::Libcall;
 use crate::fault::{Fault, Result};
+use crate::opcode::{Extension, Opcode};
 use crate::symbol::SymbolName;
-use crate::target::Libcall;
 
 /// A call to the function that usually has this name, with at most one result.
 pub(crate) fn runtime_call<'a>(

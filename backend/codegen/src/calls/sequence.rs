@@ -2,8 +2,9 @@
 
 use dagdbg_trace::{NodeId, ValueType};
 
-use crate::dag::{Dag, Opcode, Value, result};
-use crate::target::PhysReg;
+use crate::dag::{Dag, Value, result};
+use crate::description::PhysReg;
+use crate::opcode::Opcode;
 
 pub(super) const CHAIN_AND_GLUE: [ValueType; 2] = [ValueType::Chain, ValueType::Glue];
 

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Rule, rule};
-use crate::dag::Opcode::{self, *};
-use crate::dag::bits_of;
+use crate::opcode::Opcode::{self, *};
+use crate::types::bits_of;
 
 pub(super) const RULES: &[Rule] = &[
     rule!(

@@ -1,9 +1,10 @@
 //! Rules for masks, shifts and changes of width.
 
 use super::{Rule, rule};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Extension, bits_of};
 use crate::int::Int;
+use crate::opcode::Extension;
+use crate::opcode::Opcode::{self, *};
+use crate::types::bits_of;
 
 pub(super) const RULES: &[Rule] = &[
     rule!(

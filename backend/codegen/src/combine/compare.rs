@@ -3,10 +3,12 @@
 use dagdbg_trace::ValueType;
 
 use super::{Rule, rule};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Condition, Dag, Extension, Phase, Value, bits_of};
+use crate::dag::{Dag, Phase, Value};
+use crate::description::Action;
 use crate::int::Int;
-use crate::target::Action;
+use crate::opcode::Opcode::{self, *};
+use crate::opcode::{Condition, Extension};
+use crate::types::bits_of;
 
 pub(super) const RULES: &[Rule] = &[
     rule!(

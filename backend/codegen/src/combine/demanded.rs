@@ -2,9 +2,10 @@
 //! those bits, and often there is a simpler one.
 
 use super::{Rule, rule};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Dag, Value, bits_of, is_plain_integer};
+use crate::dag::{Dag, Value};
 use crate::int::{Int, low_bits};
+use crate::opcode::Opcode::{self, *};
+use crate::types::{bits_of, is_plain_integer};
 
 /// How many operands deep a simpler value is looked for.
 const MAX_DEPTH: u32 = 4;

@@ -3,9 +3,11 @@
 use num_bigint::BigUint;
 
 use super::{Rule, rule};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Dag, Extension, Flags, Value, bits_of};
+use crate::dag::{Dag, Flags, Value};
 use crate::int::Int;
+use crate::opcode::Extension;
+use crate::opcode::Opcode::{self, *};
+use crate::types::bits_of;
 
 pub(super) const RULES: &[Rule] = &[
     rule!(

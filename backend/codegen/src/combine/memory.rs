@@ -5,11 +5,11 @@ use smallvec::smallvec;
 
 use super::demanded::simplified;
 use super::{Rule, rule};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{
-    Dag, ENTRY, Extension, LoadParts, Replacements, Value, bits_of, replacing, result,
-};
+use crate::dag::{Dag, ENTRY, LoadParts, Replacements, Value, replacing, result};
 use crate::int::{Int, low_bits};
+use crate::opcode::Extension;
+use crate::opcode::Opcode::{self, *};
+use crate::types::bits_of;
 
 pub(super) const RULES: &[Rule] = &[
     rule!(

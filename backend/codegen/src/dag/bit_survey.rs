@@ -8,7 +8,9 @@ use dagdbg_trace::{self as trace, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::known_bits::MAX_DEPTH;
-use super::{Dag, KnownBits, Opcode, Value, is_plain_integer, result};
+use super::{Dag, KnownBits, Value, result};
+use crate::opcode::Opcode;
+use crate::types::is_plain_integer;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Answer {

@@ -6,8 +6,9 @@ use dagdbg_trace as trace;
 use dagdbg_trace::{Detail, Flag, Graph, Label, Name, NodeId, OpcodeKind, ResultType, ValueType};
 use smallvec::SmallVec;
 
-use super::{Access, Dag, Flags, Node, Opcode, Payload, float, result};
+use super::{Access, Dag, Flags, Node, Payload, float, result};
 use crate::journal::origin;
+use crate::opcode::Opcode;
 use crate::symbol::{Symbol, SymbolName, escape_controls};
 use crate::text::text;
 

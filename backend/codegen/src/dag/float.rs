@@ -3,8 +3,10 @@
 use dagdbg_ir::FloatPredicate;
 use dagdbg_trace::{FloatType, ValueType};
 
-use super::{Dag, Opcode, Payload, Value, bits_of, element_of, with_element};
+use super::{Dag, Payload, Value};
 use crate::int::{Int, low_bits};
+use crate::opcode::Opcode;
+use crate::types::{bits_of, element_of, with_element};
 
 /// From the top, a float is a sign, a biased exponent and a significand.
 #[derive(Clone, Copy)]

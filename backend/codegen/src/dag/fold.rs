@@ -2,9 +2,11 @@
 
 use dagdbg_trace::ValueType;
 
-use super::Opcode::*;
-use super::{Dag, Extension, Opcode, Payload, Value, bits_of, is_plain_integer};
+use super::{Dag, Payload, Value};
 use crate::int::Int;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Extension, Opcode};
+use crate::types::{bits_of, is_plain_integer};
 
 impl Dag<'_> {
     /// A simpler value for this operation, if it has one. A commutative operation has its

@@ -1,8 +1,10 @@
 //! What can be told about a value's bits without running the code.
 
-use super::Opcode::*;
-use super::{Dag, Extension, Value, is_plain_integer};
+use super::{Dag, Value};
 use crate::int::{Int, low_bits};
+use crate::opcode::Extension;
+use crate::opcode::Opcode::*;
+use crate::types::is_plain_integer;
 
 /// How many operands deep a question goes, as in LLVM.
 pub(super) const MAX_DEPTH: u32 = 6;

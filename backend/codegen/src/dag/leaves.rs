@@ -2,10 +2,12 @@
 
 use dagdbg_trace::ValueType;
 
-use super::{Dag, Node, Opcode, Payload, Value, bits_of, element_of, is_plain_integer, result};
+use super::{Dag, Node, Payload, Value, result};
 use crate::int::Int;
 use crate::machine::{FrameIndex, Reg};
+use crate::opcode::Opcode;
 use crate::symbol::{Symbol, SymbolName};
+use crate::types::{bits_of, element_of, is_plain_integer};
 
 impl Dag<'_> {
     pub(super) fn local_symbol(&self, value: Value) -> Option<&Symbol> {

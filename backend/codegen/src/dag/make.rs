@@ -2,9 +2,10 @@
 
 use dagdbg_trace::{NodeId, ValueType};
 
-use super::{Condition, Dag, ENTRY, Extension, Flags, Node, Opcode, Payload, Phase, Value};
-use super::{bits_of, result, with_element};
+use super::{Dag, ENTRY, Flags, Node, Payload, Phase, Value, result};
 use crate::machine::Reg;
+use crate::opcode::{Condition, Extension, Opcode};
+use crate::types::{bits_of, with_element};
 
 /// Changing one operand hashes them all again, so a wider `TokenFactor` is built as a tree.
 const MAX_TOKEN_FACTOR_OPERANDS: usize = 64;

@@ -2,10 +2,12 @@
 
 use dagdbg_trace::{NodeId, ValueType};
 
-use super::{Condition, Dag, Node, Opcode, Payload, Value, is_plain_integer};
+use super::{Dag, Node, Payload, Value};
 use crate::int::Int;
 use crate::machine::FrameIndex;
+use crate::opcode::{Condition, Opcode};
 use crate::symbol::Symbol;
+use crate::types::is_plain_integer;
 
 impl Dag<'_> {
     /// The first `N` operands of a node that is known to have them.

@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use dagdbg_trace::{Conversion, Name, NodeId, ValueType};
 
-use super::{Dag, Extension, Flags, Node, Opcode, Payload, Value, result};
+use super::{Dag, Flags, Node, Payload, Value, result};
+use crate::opcode::{Extension, Opcode};
 
 /// How a load or a store touches memory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

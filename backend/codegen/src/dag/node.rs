@@ -9,10 +9,12 @@ use num_bigint::BigUint;
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use super::{Access, Condition, Opcode, Value, bits_of};
+use super::{Access, Value};
 use crate::int::Int;
 use crate::machine::{FrameIndex, Reg};
+use crate::opcode::{Condition, Opcode};
 use crate::symbol::Symbol;
+use crate::types::bits_of;
 
 pub(crate) struct Node {
     pub(crate) opcode: Opcode,

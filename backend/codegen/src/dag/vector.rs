@@ -1,31 +1,10 @@
-//! Making vectors, and finding their elements. Here a scalar counts as a vector of one.
+//! Making vectors, and finding their elements. A scalar counts as a vector of one.
 
 use dagdbg_trace::ValueType;
 
-use super::Opcode::*;
 use super::{Dag, Value};
-
-pub(crate) fn element_of(ty: ValueType) -> ValueType {
-    ty.scalar().map_or(ty, ValueType::from)
-}
-
-pub(crate) fn length_of(ty: ValueType) -> u32 {
-    ty.element_count().unwrap_or(1)
-}
-
-pub(crate) fn vector_of(element: ValueType, count: u32) -> ValueType {
-    ValueType::Vector {
-        element: element.scalar().expect("elements are integers or floats"),
-        count,
-        scalable: false,
-    }
-}
-
-/// A type of the same shape as `ty`, with other elements.
-pub(crate) fn with_element(ty: ValueType, element: ValueType) -> ValueType {
-    ty.element_count()
-        .map_or(element, |count| vector_of(element, count))
-}
+use crate::opcode::Opcode::*;
+use crate::types::{element_of, length_of, vector_of};
 
 impl Dag<'_> {
     pub(crate) fn lane(&mut self, vector: Value, index: u32) -> Value {

@@ -3,9 +3,10 @@
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::SmallVec;
 
-use super::Opcode::*;
-use super::{Dag, Phase, bits_of, element_of, length_of, result};
+use super::{Dag, Phase, result};
 use crate::fault::{Fault, Result};
+use crate::opcode::Opcode::*;
+use crate::types::{bits_of, element_of, length_of};
 
 impl Dag<'_> {
     pub(crate) fn verify(&self) -> Result<()> {

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use dagdbg_trace::ValueType;
 use num_bigint::{BigInt, BigUint};
 
-use super::{Dag, Opcode, Payload, Value, bits_of, is_plain_integer};
+use super::{Dag, Payload, Value};
 use crate::int::{Int, MAX_BITS, low_bits};
+use crate::opcode::Opcode;
+use crate::types::{bits_of, is_plain_integer};
 
 fn power_of_two(exponent: u32) -> BigInt {
     BigInt::from(1) << exponent

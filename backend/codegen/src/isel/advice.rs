@@ -6,8 +6,8 @@ use dagdbg_trace::{NodeId, ValueType, Verdict};
 use super::candidates::{Distance, Weighed, weigh};
 use super::ranks::Ranks;
 use crate::dag::{Dag, Value};
+use crate::description::Action;
 use crate::legalize::{action_type, expand};
-use crate::target::Action;
 
 const MAX_PATTERNS: usize = 4;
 const MAX_INSTRUCTIONS: usize = 4;

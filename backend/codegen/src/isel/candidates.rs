@@ -5,7 +5,7 @@ use dagdbg_trace::{Candidate, Name, NodeId, Verdict};
 use super::matching::Match;
 use super::ranks::Ranks;
 use crate::dag::Dag;
-use crate::target::Pattern;
+use crate::description::Pattern;
 use crate::text::text;
 
 pub(super) struct Weighed {

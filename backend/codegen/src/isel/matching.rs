@@ -5,9 +5,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::mismatch::{Check, Mismatch, Tested};
 use super::ranks::Ranks;
-use crate::dag::{Dag, Opcode, Payload, Value, result};
+use crate::dag::{Dag, Payload, Value, result};
+use crate::description::{ClassId, Matcher, NodeTest, Pattern, Predicate, Test};
 use crate::int::Int;
-use crate::target::{ClassId, Matcher, NodeTest, Pattern, Predicate, Test};
+use crate::opcode::Opcode;
 
 type Variables = SmallVec<[Option<Value>; 6]>;
 
@@ -99,7 +100,7 @@ impl Match {
                 self.test_node(dag, test, value, is_private)?;
             }
             Test::Address([base, offset]) => {
-                let parts = dag.context.target.hooks.select_address(dag, value);
+                let parts = dag.hooks.select_address(dag, value);
                 if !parts.contains(&value) {
                     self.swallow(dag, value, is_private);
                 }

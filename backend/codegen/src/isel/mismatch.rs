@@ -6,8 +6,9 @@ use std::fmt::{self, Display};
 use dagdbg_trace::{Conversion, Name, NodeId, ValueType};
 
 use super::matching::{immediate, is_ordered};
-use crate::dag::{Dag, Opcode, Payload, Value};
-use crate::target::{ClassId, Expression, Predicate, Test};
+use crate::dag::{Dag, Payload, Value};
+use crate::description::{ClassId, Expression, Predicate, Test};
+use crate::opcode::Opcode;
 use crate::text::text;
 
 pub(super) type Tested<'p> = Result<(), Mismatch<'p>>;

@@ -7,11 +7,12 @@ use dagdbg_trace::{Location, NodeId};
 use smallvec::{SmallVec, smallvec};
 
 use super::{expand_bits, expand_control};
-use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, Opcode, Value, bits_of, replacing};
-
+use crate::dag::{Dag, Value, replacing};
 use crate::journal::Why;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Condition, Extension, Opcode};
 use crate::text::text;
+use crate::types::bits_of;
 
 /// The new value of each result, and how it is made.
 pub(super) type Expansion = (SmallVec<[Value; 2]>, &'static str);

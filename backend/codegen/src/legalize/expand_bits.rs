@@ -5,9 +5,11 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::expand::{Expansion, one};
-use crate::dag::Opcode::*;
-use crate::dag::{Dag, Extension, Opcode, Value, bits_of};
+use crate::dag::{Dag, Value};
 use crate::int::low_bits;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Extension, Opcode};
+use crate::types::bits_of;
 
 pub(super) fn expand(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
     let operands = dag[node].operands.clone();

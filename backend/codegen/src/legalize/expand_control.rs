@@ -5,8 +5,9 @@ use smallvec::smallvec;
 
 use super::expand::{Expansion, one};
 use crate::calls::CallSequence;
-use crate::dag::Opcode::*;
-use crate::dag::{Access, Condition, Dag, ENTRY, Payload, Place, Value, result};
+use crate::dag::{Access, Dag, ENTRY, Payload, Place, Value, result};
+use crate::opcode::Condition;
+use crate::opcode::Opcode::*;
 use crate::symbol::SymbolName;
 
 pub(super) fn expand(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {

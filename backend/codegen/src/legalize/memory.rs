@@ -3,10 +3,10 @@
 use dagdbg_trace::{Location, NodeId, ValueType};
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{
-    Access, Dag, Extension, LoadParts, Opcode, StoreParts, Value, bits_of, replacing,
-};
+use crate::dag::{Access, Dag, LoadParts, StoreParts, Value, replacing};
 use crate::journal::Why;
+use crate::opcode::{Extension, Opcode};
+use crate::types::bits_of;
 
 #[derive(Clone, Copy)]
 pub(super) enum Problem {

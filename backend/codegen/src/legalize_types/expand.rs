@@ -3,10 +3,12 @@
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::smallvec;
 
-use super::Results;
 use super::expand_arithmetic as arithmetic;
-use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, LoadParts, StoreParts, Value, bits_of};
+use crate::dag::{Dag, LoadParts, StoreParts, Value};
+use crate::legalize::Results;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Condition, Extension};
+use crate::types::bits_of;
 
 /// The low and the high half.
 pub(super) type Halves = [Value; 2];

@@ -3,8 +3,9 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::expand::Halves;
-use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, Opcode, Value, result};
+use crate::dag::{Dag, Value, result};
+use crate::opcode::Opcode::*;
+use crate::opcode::{Condition, Extension, Opcode};
 
 /// Also returns the carry out, if the node has one.
 pub(super) fn add_or_subtract(dag: &mut Dag<'_>, node: NodeId) -> (Halves, Option<Value>) {

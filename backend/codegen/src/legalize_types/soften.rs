@@ -7,14 +7,16 @@ mod convert;
 use dagdbg_trace::{FloatType, Name, NodeId, ValueType};
 use smallvec::smallvec;
 
-use super::{Results, commit};
+use super::commit;
 use crate::calls::call_runtime;
-use crate::dag::Opcode::*;
-use crate::dag::{Dag, ENTRY, Extension, Format, MathFunction, MathResult, Value};
-use crate::dag::{bits_of, replacing, result};
+use crate::dag::{Dag, ENTRY, Format, Value, replacing, result};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
+use crate::legalize::Results;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Extension, MathFunction, MathResult};
 use crate::text::text;
+use crate::types::bits_of;
 
 const FLOAT: ValueType = ValueType::Float(FloatType::F32);
 

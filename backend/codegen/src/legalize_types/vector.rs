@@ -6,12 +6,13 @@ mod lanes;
 use dagdbg_trace::{NodeId, TypeAction, ValueType};
 use smallvec::smallvec;
 
-use super::{Results, action, commit};
-use crate::dag::Opcode::*;
-use crate::dag::{Access, Dag, LoadParts, StoreParts, Value};
-use crate::dag::{bits_of, element_of, length_of, replacing, result, vector_of};
+use super::{action, commit};
+use crate::dag::{Access, Dag, LoadParts, StoreParts, Value, replacing, result};
 use crate::fault::Result;
 use crate::journal::Why;
+use crate::legalize::Results;
+use crate::opcode::Opcode::*;
+use crate::types::{bits_of, element_of, length_of, vector_of};
 
 /// `ty` is the first vector type among the node's results and operands.
 pub(super) fn legalize(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use dagdbg_trace::Name;
 
-use crate::target::PhysReg;
+use crate::description::PhysReg;
 use crate::text::text;
 
 /// Names a stack object. Those in the caller's frame are negative, as in LLVM.

@@ -6,8 +6,9 @@ use dagdbg_trace::{BlockNumber, IrLine, Name, Register};
 use smallvec::SmallVec;
 
 use super::FrameIndex;
+use crate::description::{Description, PhysReg, SubRegIndex};
+use crate::opcode::MachineOpcode;
 use crate::symbol::{Symbol, SymbolName};
-use crate::target::{MachineOpcode, PhysReg, SubRegIndex, Target};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Instruction {
@@ -96,7 +97,7 @@ impl Instruction {
         self.with(Operand::Frame(object)).imm(0)
     }
 
-    pub(super) fn add_implicit_operands(&mut self, target: &Target) {
+    pub(super) fn add_implicit_operands(&mut self, target: &Description) {
         let definition = &target.instructions[self.opcode];
         let defs = definition
             .implicit_defs
@@ -247,7 +248,7 @@ impl Reg {
         }
     }
 
-    pub(crate) fn describe(self, target: &Target) -> Register {
+    pub(crate) fn describe(self, target: &Description) -> Register {
         match self {
             Self::Virtual(register) => Register::Virtual(register.0),
             Self::Physical(register) => Register::Physical(target.registers[register].name.clone()),

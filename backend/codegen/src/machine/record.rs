@@ -12,9 +12,9 @@ use dagdbg_trace::{
 
 use super::{MachineFunction, Operand, Position, Reg, RegOperand};
 use crate::context::Context;
+use crate::description::Properties;
 use crate::journal::{Journal, Why, origin};
 use crate::symbol::{Symbol, SymbolName};
-use crate::target::Properties;
 use crate::text::text;
 
 #[derive(Default)]

@@ -4,8 +4,9 @@ use dagdbg_trace::{BlockNumber, InstructionId, ValueType};
 use smallvec::SmallVec;
 
 use super::{Form, Instruction, MachineFunction, Operand};
+use crate::description::{OperandKind, Properties};
 use crate::fault::{Fault, Result};
-use crate::target::{MachineOpcode, OperandKind, Properties};
+use crate::opcode::MachineOpcode;
 
 impl MachineFunction<'_> {
     pub(crate) fn verify(&self) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::inline_asm;
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Operand};
 
-use crate::target::{OperandKind, Properties};
+use crate::description::{OperandKind, Properties};
 use crate::text::text;
 
 /// A round makes branches longer, which can put others out of reach. Real code settles in a few.
@@ -79,11 +79,7 @@ fn invert(
     from: BlockNumber,
     to: BlockNumber,
 ) -> Result<()> {
-    let inverted = function
-        .context
-        .target
-        .hooks
-        .invert_branch(&function[branch]);
+    let inverted = function.hooks.invert_branch(&function[branch]);
     let mut inverted = inverted.map_err(|fault| fault.at_instruction(branch))?;
     inverted.retarget(from, to);
     function.update(branch, |instruction| *instruction = inverted);
@@ -139,7 +135,7 @@ fn branches_out_of_reach(function: &MachineFunction<'_>) -> Vec<InstructionId> {
 }
 
 fn relax(function: &mut MachineFunction<'_>, branch: InstructionId) -> Result<()> {
-    let hooks = &function.context.target.hooks;
+    let hooks = function.hooks;
     let Some(target) = target_of(function, branch) else {
         return Ok(());
     };

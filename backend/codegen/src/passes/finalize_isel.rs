@@ -1,11 +1,11 @@
 //! Runs the target's custom inserters, which make the control flow that a DAG cannot hold.
 
+use crate::description::Properties;
 use crate::fault::{Fault, Result};
 use crate::machine::MachineFunction;
-use crate::target::Properties;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
-    let hooks = &function.context.target.hooks;
+    let hooks = function.hooks;
     let pseudos = function.find_all(|id| function.is(id, Properties::CUSTOM_INSERTER));
     // An inserter moves the rest of its block. From the end, that is only as far as the next one.
     for pseudo in pseudos.into_iter().rev() {

@@ -9,7 +9,7 @@ use dagdbg_trace::InstructionId;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Form, Instruction, MachineFunction, Reg};
-use crate::target::MachineOpcode;
+use crate::opcode::MachineOpcode;
 use crate::text::text;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {

@@ -2,10 +2,11 @@
 
 use dagdbg_trace::InstructionId;
 
+use crate::description::{Template, TemplateOperand};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Form, Instruction, MachineFunction, Operand, RegOperand};
-use crate::target::{MachineOpcode, Template, TemplateOperand};
+use crate::opcode::MachineOpcode;
 use crate::text::text;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
@@ -29,9 +30,13 @@ pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
 fn expand_copy(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()> {
     let target = function.context.target;
     let physical = |position| function[id].register(position)?.as_physical();
-    let copy = physical(0)
-        .zip(physical(1))
-        .and_then(|(to, from)| Some(target.hooks.copy(target.registers.class_of(to)?, to, from)));
+    let copy = physical(0).zip(physical(1)).and_then(|(to, from)| {
+        Some(
+            function
+                .hooks
+                .copy(target.registers.class_of(to)?, to, from),
+        )
+    });
     let unknown = || Fault::target(format!("no instruction does {}", function.show(id)));
     let copy = copy.ok_or_else(|| unknown().at_instruction(id))?;
     function.replace(id, vec![copy]);

@@ -2,12 +2,12 @@
 
 use dagdbg_trace::InstructionId;
 
-use crate::dag::bits_of;
+use crate::description::{PhysReg, Properties};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{ENTRY_BLOCK, Form, FrameLayout, MachineFunction, Operand, RegOperand};
-use crate::target::{PhysReg, Properties};
 use crate::text::text;
+use crate::types::bits_of;
 
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     let outgoing = remove_call_frame_markers(function);
@@ -39,9 +39,10 @@ fn remove_call_frame_markers(function: &mut MachineFunction<'_>) -> u64 {
                 .unwrap_or(0)
                 .cast_signed();
             let is_start = function[id].opcode == markers[0];
-            let moves = target
-                .hooks
-                .move_stack(if is_start { room.wrapping_neg() } else { room });
+            let moves =
+                function
+                    .hooks
+                    .move_stack(if is_start { room.wrapping_neg() } else { room });
             function.replace(id, moves);
             function.commit(id, |_| {
                 Why::new(
@@ -137,8 +138,14 @@ fn resolve_frame_index(
         );
         return Err(Fault::target(message).at_instruction(id));
     };
-    let hooks = &function.context.target.hooks;
-    let first_argument = layout.size() + hooks.return_address_size().cast_signed();
+    let hooks = function.hooks;
+    let first_argument = layout.size()
+        + function
+            .context
+            .target
+            .hooks
+            .return_address_size()
+            .cast_signed();
     let start = function.frame.offset(object, first_argument);
     let (setup, base, offset) = hooks.reach_frame(layout, start.wrapping_add(extra));
     function.begin(id);
@@ -158,7 +165,7 @@ fn resolve_frame_index(
 }
 
 fn add_prologue_and_epilogues(function: &mut MachineFunction<'_>, layout: &FrameLayout) {
-    let hooks = &function.context.target.hooks;
+    let hooks = function.hooks;
     let FrameLayout {
         saved, local_bytes, ..
     } = layout;

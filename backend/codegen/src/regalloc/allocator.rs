@@ -6,9 +6,9 @@ use super::interval::Interval;
 use super::liveness::Liveness;
 use super::occupancy::Occupancy;
 use super::spill::Spilled;
+use crate::description::{PhysReg, Registers};
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Reg, VirtReg};
-use crate::target::{PhysReg, Registers};
 use crate::text::text;
 
 pub(super) struct Allocator<'f, 'a> {

@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 
 use super::allocator::Allocator;
 use super::interval::{SLOTS_PER_INSTRUCTION, Slot};
+use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::machine::{Reg, VirtReg};
-use crate::target::PhysReg;
 use crate::text::text;
 
 /// The intervals that wait for a register. Long ones are the hardest to place, so they go first.

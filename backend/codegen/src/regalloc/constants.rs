@@ -2,9 +2,9 @@
 
 use dagdbg_trace::{InstructionId, Item};
 
+use crate::description::Properties;
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Reg, RegOperand, VirtReg};
-use crate::target::Properties;
 use crate::text::text;
 
 /// The register that the instruction fills, if it fills it with a constant and does nothing else.

@@ -6,10 +6,10 @@ use dagdbg_trace::{BlockNumber, InstructionId};
 
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, Slot, WRITE};
 use super::loops::{Flow, index};
+use crate::description::PhysReg;
 use crate::fault::Result;
 use crate::limits;
 use crate::machine::{MachineFunction, Operand, Reg, RegOperand, VirtReg};
-use crate::target::PhysReg;
 
 pub(super) struct Liveness {
     pub(super) flow: Flow,

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::interval::Slot;
 use super::liveness::Liveness;
+use crate::description::{Description, PhysReg, Registers};
 use crate::machine::VirtReg;
-use crate::target::{PhysReg, Registers, Target};
 
 pub(super) struct Occupancy<'a> {
     registers: &'a Registers,
@@ -29,7 +29,7 @@ struct Owners {
 const NOBODY: VirtReg = VirtReg(u32::MAX);
 
 impl<'a> Occupancy<'a> {
-    pub(super) fn new(target: &'a Target, liveness: &Liveness) -> Self {
+    pub(super) fn new(target: &'a Description, liveness: &Liveness) -> Self {
         let (registers, slot_count) = (&target.registers, liveness.slot_count as usize);
         let mut calls = vec![0; slot_count.div_ceil(64)];
         for call in &liveness.calls {

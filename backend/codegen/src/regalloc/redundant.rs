@@ -4,9 +4,9 @@ use dagdbg_trace::{BlockNumber, InstructionId};
 
 use super::constants;
 use super::loops::{Flow, index};
+use crate::description::PhysReg;
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Operand, Reg, RegOperand};
-use crate::target::PhysReg;
 
 /// What is known of a whole register.
 #[derive(Clone, Copy, PartialEq)]

@@ -14,9 +14,9 @@ use dagdbg_trace::BlockNumber;
 
 use super::allocator::Allocator;
 use super::spill::{Access, Source, Spilled};
+use crate::description::PhysReg;
 use crate::journal::Why;
 use crate::machine::VirtReg;
-use crate::target::PhysReg;
 use crate::text::text;
 use pieces::Piece;
 use walk::Walk;

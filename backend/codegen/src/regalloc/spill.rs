@@ -6,10 +6,10 @@ use super::allocator::Allocator;
 use super::constants;
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, WRITE};
 use super::liveness::moment_of;
-use crate::dag::bits_of;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg, RegOperand, VirtReg};
 use crate::text::text;
+use crate::types::bits_of;
 
 /// A value that was spilled.
 pub(super) struct Spilled {
@@ -39,7 +39,7 @@ pub(super) struct Access {
 impl Source {
     /// The instruction that brings the value into `register`.
     pub(super) fn fetch(&self, function: &MachineFunction<'_>, register: VirtReg) -> Instruction {
-        let hooks = &function.context.target.hooks;
+        let hooks = function.hooks;
         match self {
             Self::Slot(slot) => hooks.reload(function.class(register), register.into(), *slot),
             Self::Recipe(recipe) => {
@@ -115,7 +115,7 @@ impl Allocator<'_, '_> {
         user: InstructionId,
     ) -> Access {
         let function = &mut *self.function;
-        let (hooks, class) = (&function.context.target.hooks, function.class(register));
+        let (hooks, class) = (function.hooks, function.class(register));
         let operand = |is_def| {
             let mut operands = function[user].registers();
             operands

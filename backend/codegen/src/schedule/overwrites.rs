@@ -5,7 +5,8 @@ use dagdbg_trace::{NodeId, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::{Priority, Unit};
-use crate::dag::{Dag, Opcode, Value};
+use crate::dag::{Dag, Value};
+use crate::opcode::Opcode;
 
 /// How many units may be placed while one is held back. Its result stays in a register meanwhile.
 const PATIENCE: usize = 16;

@@ -3,8 +3,8 @@
 use dagdbg_trace::{self as trace, Dependence, EdgeKind, NodeId, UnitId};
 use smallvec::SmallVec;
 
-use crate::dag::{Dag, Opcode};
-use crate::target::MachineOpcode;
+use crate::dag::Dag;
+use crate::opcode::{MachineOpcode, Opcode};
 
 /// An `SUnit`.
 pub(super) struct Unit {

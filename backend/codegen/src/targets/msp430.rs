@@ -6,11 +6,14 @@ mod shift_loop;
 use dagdbg_tablegen::Error;
 use dagdbg_trace::{BlockNumber, InstructionId, NodeId};
 
-use crate::dag::{Condition, Dag, Opcode, Value, result};
+use crate::dag::{Dag, DagHooks, Lowered, Value, result};
+use crate::description::{ClassId, Hooks, Lookup, PhysReg};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
-use crate::target::{ClassId, Hooks, Lookup, Lowered, MachineOpcode, PhysReg};
+use crate::machine::{
+    FrameIndex, FrameLayout, Instruction, MachineFunction, MachineHooks, Operand, Reg,
+};
+use crate::opcode::{Condition, MachineOpcode, Opcode};
 
 pub(super) struct Msp430 {
     stack_pointer: PhysReg,
@@ -184,17 +187,6 @@ impl Hooks for Msp430 {
         &["msp430"]
     }
 
-    fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
-        match dag[node].opcode {
-            Opcode::GlobalAddress => self.lower_global(dag, node),
-            Opcode::BlockAddress | Opcode::JumpTable => Some(self.wrap(dag, result(node, 0))),
-            Opcode::Shl | Opcode::Sra | Opcode::Srl => Some(self.lower_shift(dag, node)),
-            Opcode::BrCC => Some(self.lower_branch(dag, node)),
-            Opcode::SelectCC => Some(self.lower_select(dag, node)),
-            _ => None,
-        }
-    }
-
     fn immediate_prefix(&self) -> &'static str {
         "#"
     }
@@ -207,10 +199,37 @@ impl Hooks for Msp430 {
         "SelectAddr"
     }
 
+    fn return_address_size(&self) -> u64 {
+        2
+    }
+
+    fn frame_pointer(&self) -> Option<PhysReg> {
+        self.frame_pointer
+    }
+
+    fn relocation(&self, _: u8) -> Option<&'static str> {
+        None
+    }
+}
+
+impl DagHooks for Msp430 {
+    fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
+        match dag[node].opcode {
+            Opcode::GlobalAddress => self.lower_global(dag, node),
+            Opcode::BlockAddress | Opcode::JumpTable => Some(self.wrap(dag, result(node, 0))),
+            Opcode::Shl | Opcode::Sra | Opcode::Srl => Some(self.lower_shift(dag, node)),
+            Opcode::BrCC => Some(self.lower_branch(dag, node)),
+            Opcode::SelectCC => Some(self.lower_select(dag, node)),
+            _ => None,
+        }
+    }
+
     fn select_address(&self, dag: &mut Dag<'_>, address: Value) -> [Value; 2] {
         self.split_address(dag, address)
     }
+}
 
+impl MachineHooks for Msp430 {
     fn insert_custom(&self, function: &mut MachineFunction<'_>, id: InstructionId) -> Option<Why> {
         let pseudo = &function[id];
         if ![self.byte.select, self.word.select].contains(&pseudo.opcode) {
@@ -240,14 +259,6 @@ impl Hooks for Msp430 {
         Instruction::new(self.sized(class).load)
             .def(register)
             .stack_object(slot)
-    }
-
-    fn return_address_size(&self) -> u64 {
-        2
-    }
-
-    fn frame_pointer(&self) -> Option<PhysReg> {
-        self.frame_pointer
     }
 
     /// The frame pointer marks the bottom of the frame. From anywhere else the epilogue would have
@@ -312,10 +323,6 @@ impl Hooks for Msp430 {
 
     fn far_jump(&self, target: BlockNumber) -> Instruction {
         Instruction::new(self.far_jump).block(target)
-    }
-
-    fn relocation(&self, _: u8) -> Option<&'static str> {
-        None
     }
 
     fn print_operand(

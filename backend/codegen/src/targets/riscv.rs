@@ -9,13 +9,16 @@ use std::ops::RangeInclusive;
 use dagdbg_tablegen::Error;
 use dagdbg_trace::{BlockNumber, InstructionId, NodeId, ValueType};
 
-use crate::dag::{Condition, Dag, Opcode, Value};
+use crate::dag::{Dag, DagHooks, Lowered, Value};
+use crate::description::variant::{Request, Variant};
+use crate::description::{ClassId, Description, Hooks, Lookup, PhysReg};
 use crate::fault::{Fault, Result};
 use crate::int::Int;
 use crate::journal::Why;
-use crate::machine::{FrameIndex, FrameLayout, Instruction, MachineFunction, Operand, Reg};
-use crate::target::{ClassId, Hooks, Lookup, Lowered, MachineOpcode, PhysReg, Target};
-use crate::variant::{Request, Variant};
+use crate::machine::{
+    FrameIndex, FrameLayout, Instruction, MachineFunction, MachineHooks, Operand, Reg,
+};
+use crate::opcode::{Condition, MachineOpcode, Opcode};
 
 pub(super) struct RiscV {
     /// The width of a register.
@@ -116,22 +119,6 @@ impl RiscV {
 }
 
 impl Hooks for RiscV {
-    fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
-        match dag[node].opcode {
-            Opcode::GlobalAddress
-            | Opcode::BlockAddress
-            | Opcode::JumpTable
-            | Opcode::ConstantPool => Some(self.lower_global(dag, node)),
-            Opcode::GlobalTLSAddress => self.lower_thread_local(dag, node),
-            Opcode::Select => self.lower_select(dag, node),
-            _ => None,
-        }
-    }
-
-    fn lower_illegal_result(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
-        self.lower_word_operation(dag, node)
-    }
-
     fn architectures(&self) -> &'static [&'static str] {
         match self.xlen {
             32 => &["riscv32", "myriscvx32", "myriscvx"],
@@ -139,7 +126,7 @@ impl Hooks for RiscV {
         }
     }
 
-    fn variant(&self, request: &Request<'_>, target: &Target) -> Variant {
+    fn variant(&self, request: &Request<'_>, target: &Description) -> Variant {
         variant::read(request, target)
     }
 
@@ -180,6 +167,47 @@ impl Hooks for RiscV {
         "SelectAddrRegImm"
     }
 
+    fn return_address_size(&self) -> u64 {
+        0
+    }
+
+    fn link_register(&self) -> Option<PhysReg> {
+        self.link_register
+    }
+
+    fn frame_pointer(&self) -> Option<PhysReg> {
+        self.frame_pointer
+    }
+
+    fn relocation(&self, target_flags: u8) -> Option<&'static str> {
+        match target_flags {
+            flags::LO => Some("%lo"),
+            flags::HI => Some("%hi"),
+            flags::TPREL_LO => Some("%tprel_lo"),
+            flags::TPREL_HI => Some("%tprel_hi"),
+            flags::TPREL_ADD => Some("%tprel_add"),
+            _ => None,
+        }
+    }
+}
+
+impl DagHooks for RiscV {
+    fn lower(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
+        match dag[node].opcode {
+            Opcode::GlobalAddress
+            | Opcode::BlockAddress
+            | Opcode::JumpTable
+            | Opcode::ConstantPool => Some(self.lower_global(dag, node)),
+            Opcode::GlobalTLSAddress => self.lower_thread_local(dag, node),
+            Opcode::Select => self.lower_select(dag, node),
+            _ => None,
+        }
+    }
+
+    fn lower_illegal_result(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {
+        self.lower_word_operation(dag, node)
+    }
+
     fn select_address(&self, dag: &mut Dag<'_>, address: Value) -> [Value; 2] {
         if let Some(parts) = dag.matches(address, self.add_lo_node) {
             return parts;
@@ -195,7 +223,9 @@ impl Hooks for RiscV {
         };
         [base, dag.target_constant(dag.ty(address), offset)]
     }
+}
 
+impl MachineHooks for RiscV {
     fn insert_custom(&self, function: &mut MachineFunction<'_>, id: InstructionId) -> Option<Why> {
         let pseudo = Some(&function[id]).filter(|pseudo| pseudo.opcode == self.select)?;
         let branch = *self
@@ -226,18 +256,6 @@ impl Hooks for RiscV {
 
     fn reload(&self, _: ClassId, register: Reg, slot: FrameIndex) -> Instruction {
         Instruction::new(self.load).def(register).stack_object(slot)
-    }
-
-    fn return_address_size(&self) -> u64 {
-        0
-    }
-
-    fn link_register(&self) -> Option<PhysReg> {
-        self.link_register
-    }
-
-    fn frame_pointer(&self) -> Option<PhysReg> {
-        self.frame_pointer
     }
 
     fn prologue(&self, frame: &FrameLayout) -> Vec<Instruction> {
@@ -283,17 +301,6 @@ impl Hooks for RiscV {
         Instruction::new(self.far_jump)
             .def(self.scratch)
             .block(target)
-    }
-
-    fn relocation(&self, target_flags: u8) -> Option<&'static str> {
-        match target_flags {
-            flags::LO => Some("%lo"),
-            flags::HI => Some("%hi"),
-            flags::TPREL_LO => Some("%tprel_lo"),
-            flags::TPREL_HI => Some("%tprel_hi"),
-            flags::TPREL_ADD => Some("%tprel_add"),
-            _ => None,
-        }
     }
 
     fn print_operand(

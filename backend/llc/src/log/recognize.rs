@@ -2,9 +2,9 @@
 
 use std::io::{self, Read};
 
-use super::encoding::decoded;
 use super::margin;
 use crate::dag::Report;
+use crate::encoding::decoded;
 use crate::syntax::heading::Heading;
 use crate::syntax::node::split_label;
 use crate::syntax::text::clean;

@@ -5,6 +5,8 @@ use std::io::{self, BufRead, Read};
 
 use smallvec::SmallVec;
 
+use crate::encoding::undecorated;
+
 /// A longer line is read in pieces, so that a file without line ends cannot fill the memory.
 const MAX_LINE: u64 = 16 << 20;
 
@@ -26,23 +28,12 @@ pub(crate) fn clean(line: &[u8]) -> Cow<'_, str> {
     }
 
     let text = String::from_utf8_lossy(line);
-    let mut cleaned = String::with_capacity(text.len());
-    let mut characters = text.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\x1b' => {
-                if characters.as_str().starts_with('[') {
-                    characters.next();
-                    characters.find(|last| ('@'..='~').contains(last));
-                }
-            }
-            '\u{200b}' | '\u{feff}' | '\r' => {}
-            '\t' => cleaned.push('\t'),
-            _ if character.is_whitespace() && !character.is_ascii() => cleaned.push(' '),
-            _ if character.is_control() => cleaned.push(char::REPLACEMENT_CHARACTER),
-            _ => cleaned.push(character),
-        }
-    }
+    let shown = |character: char| match character.is_control() && character != '\t' {
+        true => char::REPLACEMENT_CHARACTER,
+        false => character,
+    };
+    let characters = undecorated(&text).filter(|character| *character != '\r');
+    let mut cleaned: String = characters.map(shown).collect();
     cleaned.truncate(cleaned.trim_end().len());
     Cow::Owned(cleaned)
 }
@@ -133,7 +124,8 @@ mod tests {
     #[test]
     fn cleaning_removes_what_a_terminal_would_obey() {
         assert_eq!(clean(b"\x1b[1;31mt0\x1b[0m: ch\r\n"), "t0: ch");
-        assert_eq!(clean(b"a\x1b]0;title\x07"), "a]0;title\u{fffd}");
+        assert_eq!(clean(b"a\x1b]0;title\x07"), "a");
+        assert_eq!(clean("a\u{9b}b".as_bytes()), "a\u{fffd}b");
         assert_eq!(clean("\u{feff}a\u{a0}b".as_bytes()), "a b");
     }
 

@@ -3,13 +3,12 @@
 use dagdbg_trace::Item;
 
 use super::{Place, Wish};
-use crate::comparison::Row;
 use crate::producer::FunctionIndex;
-use crate::tui::action::Action;
+use crate::questions::comparison::Row;
 use crate::tui::app::{App, Pane, Run};
-use crate::tui::baseline::Outcome;
 use crate::tui::explorer::Explorer;
 use crate::tui::scroll::Motion;
+use crate::workspace::baseline::Outcome;
 
 impl App {
     /// The two sides of the stage on the screen.
@@ -77,7 +76,7 @@ impl App {
         let next = self.next_differing().filter(|_| wish == Wish::AnyFunction);
         if let Some((stage, row)) = self.first_difference() {
             self.focus = Pane::Code;
-            self.explore(Action::GoToStage(stage));
+            self.explore(|it| it.go_to_stage(stage));
             self.choose_compared_row(row);
         } else if let Some(function) = next {
             return self.open_at_difference(function);

@@ -7,13 +7,12 @@ use dagdbg_trace::{DagId, DagState, EdgeKind, Graph, Item, Mark, Node, NodeId, V
 use super::neighbourhood::{self, MAX_WHOLE, is_common_input};
 use super::node::{is_implied, text};
 use super::{Brief, Card, Edges, Kind, Line, Sketch, more};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
+use crate::questions::view::{Subject, View};
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::layout::{Edge, Port, Socket};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::valuation::Reading;
-use crate::tui::view::{Subject, View};
+use crate::workspace::valuation::Reading;
 
 /// A step that removes more nodes than this shows only the first of them.
 const MAX_REMOVED: usize = 8;

@@ -7,12 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::neighbourhood::{self, MAX_WHOLE};
 use super::{Brief, Card, Kind, Line, Sketch, focus, more};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
+use crate::questions::view::{Subject, View};
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::layout::{Edge, Port, Socket};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::view::{Subject, View};
 
 const MAX_WIDTH: usize = 56;
 /// A longer block shows this many rows at a time.

@@ -3,9 +3,8 @@
 use dagdbg_trace::{Detail, Graph, Node, Value};
 
 use super::INSET;
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 
 const MAX_NAME_WIDTH: usize = 48;
 const MAX_OPERAND_WIDTH: usize = 20;

@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::neighbourhood::{self, MAX_WHOLE, is_common_input};
 use super::{Brief, Card, Edges, Kind, Line, Sketch, more, node};
+use crate::phrase::{Phrase, Role};
+use crate::questions::view::{Subject, View};
 use crate::tui::graph::layout::{Edge, Port, Socket};
-use crate::tui::phrase::Phrase;
-use crate::tui::theme::Role;
-use crate::tui::view::{Subject, View};
 
 /// The other end of an edge, as a position in the schedule.
 type Link = (usize, EdgeKind);

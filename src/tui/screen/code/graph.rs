@@ -4,28 +4,27 @@ use dagdbg_trace::EdgeKind;
 use ratatui::layout::{Margin, Rect};
 
 use super::picture::Painter;
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 use crate::tui::app::{App, Pane};
 use crate::tui::graph::{Kind, Mode, Picture, Point};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
 use crate::tui::screen::Canvas;
 use crate::tui::screen::canvas::{line, part};
-use crate::tui::theme::Role;
 
 /// Draws it, unless there is none.
 pub(super) fn draw(
     canvas: &mut Canvas<'_, '_>,
     area: Rect,
     title: Phrase,
-    app: &mut App,
+    app: &App,
 ) -> Option<()> {
     let (has_focus, is_stale) = (app.focus == Pane::Code, app.is_stale());
     let explorer = app.explorer.as_ref()?;
     let pane = area.inner(Margin::new(1, 1));
     let size = Point::new(pane.width.into(), pane.height.into());
-    let (picture, origin) = app.board.frame(explorer, size)?;
+    let (picture, origin) = canvas.windows.board.frame(explorer, size)?;
     canvas.pane(area, title, has_focus);
-    canvas.hotspots.picture = area;
+    canvas.windows.hotspots.picture = area;
     let fault = explorer.failure().and_then(|failure| failure.item);
     let painter = Painter {
         picture: &picture,

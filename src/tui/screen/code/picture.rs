@@ -5,12 +5,11 @@ use ratatui::layout::Rect;
 use ratatui::widgets::Paragraph;
 
 use super::wires::{self, Side};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
 use crate::tui::action::Action;
 use crate::tui::graph::{Area, Card, Picture, Place, Point, Port, Root, Wire};
-use crate::tui::notation;
-use crate::tui::phrase::Phrase;
 use crate::tui::screen::Canvas;
-use crate::tui::theme::Role;
 
 pub(super) struct Painter<'a> {
     pub(super) picture: &'a Picture,
@@ -179,7 +178,7 @@ impl Painter<'_> {
         };
         let cut = u16::try_from(self.origin.x - start.x).unwrap_or(0);
         canvas.erase(visible);
-        let text = Paragraph::new(text.line(canvas.theme)).scroll((0, cut));
+        let text = Paragraph::new(canvas.theme.line(text)).scroll((0, cut));
         canvas.frame.render_widget(text, visible);
     }
 

@@ -5,8 +5,8 @@ use dagdbg_trace::ValueType;
 use super::constraints::{Choice, Constraint, Direction};
 use crate::context::Context;
 use crate::dag::Dag;
+use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
-use crate::target::PhysReg;
 
 pub(super) type Homes = Vec<(PhysReg, ValueType)>;
 

@@ -5,10 +5,11 @@ use dagdbg_trace::ValueType;
 use smallvec::smallvec;
 
 use crate::build::{Builder, Values};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Extension, Flags, Format, MathFunction, MathResult, Value};
-use crate::dag::{bits_of, element_of};
+use crate::dag::{Flags, Format, Value};
 use crate::fault::Result;
+use crate::opcode::Opcode::{self, *};
+use crate::opcode::{Extension, MathFunction, MathResult};
+use crate::types::{bits_of, element_of};
 
 impl Builder<'_, '_> {
     pub(super) fn float_node(

@@ -6,11 +6,12 @@ use smallvec::smallvec;
 
 use super::is_true;
 use super::table::{Memory, Stack};
-use crate::block_copy::{Region, Source, Transfer};
 use crate::build::{Builder, Values};
 use crate::calls::Tail;
-use crate::dag::{Access, Extension, Node, Opcode, Payload, Place, Value};
+use crate::calls::block_copy::{Region, Source, Transfer};
+use crate::dag::{Access, Node, Payload, Place, Value};
 use crate::fault::Result;
+use crate::opcode::{Extension, Opcode};
 
 impl Builder<'_, '_> {
     pub(super) fn memory_intrinsic(

@@ -1,7 +1,7 @@
 //! What each intrinsic is, by name.
 
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Condition, MathFunction};
+use crate::opcode::Opcode::{self, *};
+use crate::opcode::{Condition, MathFunction};
 
 #[derive(Clone, Copy)]
 pub(super) enum Intrinsic {

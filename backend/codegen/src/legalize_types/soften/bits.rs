@@ -2,10 +2,11 @@
 
 use dagdbg_trace::{NodeId, ValueType};
 
-use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, Format, Opcode, Payload, Value};
+use crate::dag::{Dag, Format, Payload, Value};
 use crate::int::Int;
 use crate::journal::Why;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Condition, Extension, Opcode};
 
 /// A float, as an integer.
 #[derive(Clone, Copy)]

@@ -5,8 +5,9 @@ use dagdbg_ir::FloatPredicate::{self, *};
 use dagdbg_trace::ValueType;
 
 use super::Softener;
-use crate::dag::{Condition, Extension, Format, Opcode, Payload, Value};
+use crate::dag::{Format, Payload, Value};
 use crate::fault::{Fault, Result};
+use crate::opcode::{Condition, Extension, Opcode};
 
 /// The stem of a helper's name, and how its result is compared with zero.
 type Test = (&'static str, Condition);

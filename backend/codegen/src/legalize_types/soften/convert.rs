@@ -4,10 +4,12 @@ use dagdbg_ir::FloatPredicate;
 use dagdbg_trace::{FloatType, NodeId, ValueType};
 
 use super::{FLOAT, Softener, is_half};
-use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, Format, Opcode, Value, bits_of};
+use crate::dag::{Dag, Format, Value};
 use crate::fault::Result;
 use crate::journal::Why;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Condition, Extension, Opcode};
+use crate::types::bits_of;
 
 const BRAIN_FLOAT: ValueType = ValueType::Float(FloatType::Bf16);
 const X87: ValueType = ValueType::Float(FloatType::F80);

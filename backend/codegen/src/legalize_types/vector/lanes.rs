@@ -3,10 +3,11 @@
 
 use dagdbg_trace::{NodeId, ValueType};
 
-use crate::dag::Opcode::*;
-use crate::dag::{Condition, Dag, Extension, Opcode, Payload, Value};
-use crate::dag::{bits_of, element_of, length_of};
+use crate::dag::{Dag, Payload, Value};
 use crate::journal::Why;
+use crate::opcode::Opcode::*;
+use crate::opcode::{Condition, Extension, Opcode};
+use crate::types::{bits_of, element_of, length_of};
 
 pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId) -> Option<(Value, Why)> {
     let (ty, operands) = (dag[node].types[0], dag[node].operands.clone());

@@ -3,9 +3,10 @@
 use dagdbg_trace::{BlockNumber, InstructionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dag::bits_of;
+use crate::description::Properties;
 use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg};
-use crate::target::{MachineOpcode, Properties};
+use crate::opcode::MachineOpcode;
+use crate::types::bits_of;
 
 /// Where a value can be kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -219,13 +220,13 @@ impl<'f, 'a> Machine<'f, 'a> {
         let class = target.registers.class_of(register.as_physical()?)?;
         let (model, to, from) = if operand.is_def {
             (
-                target.hooks.reload(class, register, slot),
+                self.function.hooks.reload(class, register, slot),
                 self.place(register),
                 Place::SpillSlot(slot),
             )
         } else {
             (
-                target.hooks.spill(class, register, slot),
+                self.function.hooks.spill(class, register, slot),
                 Place::SpillSlot(slot),
                 self.place(register),
             )

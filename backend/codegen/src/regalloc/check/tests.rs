@@ -4,10 +4,10 @@ use dagdbg_ir::Module;
 use dagdbg_trace::{BlockNumber, InstructionId, Name, ValueType};
 
 use super::Original;
-use crate::BuiltinTarget;
 use crate::context::Context;
+use crate::description::SubRegIndex;
 use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg, RegOperand, VirtReg};
-use crate::target::SubRegIndex;
+use crate::{BuiltinTarget, Target};
 
 /// Each line is `before | after`, and one with both is one instruction. The middle block is a loop.
 /// `%0` is a byte, and the other virtual registers are words.
@@ -38,18 +38,24 @@ const RIGHT: &str = "
 /// The checker's complaint, if it has one.
 fn verdict(listing: &str) -> Option<String> {
     let variant = Default::default();
-    let target = BuiltinTarget::named("msp430").unwrap().load().unwrap();
+    let Target {
+        description: target,
+        hooks,
+    } = BuiltinTarget::named("msp430").unwrap().load().unwrap();
     let module = Module::parse("".into()).unwrap();
-    let mut function = MachineFunction::new(Context {
-        module: &module,
-        target: &target,
-        features: target.features.switched([]),
-        variant: &variant,
-        optimize: true,
-        disabled_rules: &[],
-        recording: false,
-        is_cancelled: &|| false,
-    });
+    let mut function = MachineFunction::new(
+        Context {
+            module: &module,
+            target: &target,
+            features: target.features.switched([]),
+            variant: &variant,
+            optimize: true,
+            disabled_rules: &[],
+            recording: false,
+            is_cancelled: &|| false,
+        },
+        &*hooks,
+    );
     for ty in [ValueType::Integer(8)]
         .into_iter()
         .chain([ValueType::Integer(16); 6])

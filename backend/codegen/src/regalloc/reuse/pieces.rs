@@ -6,10 +6,10 @@ use dagdbg_trace::BlockNumber;
 use smallvec::{SmallVec, smallvec};
 
 use super::walk::{self, Walk};
+use crate::description::{PhysReg, Registers};
 use crate::regalloc::allocator::{Allocator, Hints};
 use crate::regalloc::interval::{Ranges, WRITE};
 use crate::regalloc::spill::Access;
-use crate::target::{PhysReg, Registers};
 
 /// How many edges a search for earlier accesses may follow. It bounds the time for each reload.
 const FARTHEST: usize = 64;

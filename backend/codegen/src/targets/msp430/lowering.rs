@@ -4,11 +4,11 @@ use dagdbg_trace::{NodeId, ValueType};
 
 use super::{Msp430, condition_number};
 use crate::context::Context;
-use crate::dag::{Condition, Dag, Extension, Opcode, Payload, Value, result};
+use crate::dag::{Dag, Lowered, Payload, Value, result};
 use crate::int::Int;
 use crate::journal::Why;
+use crate::opcode::{Condition, Extension, Opcode};
 use crate::symbol::{Symbol, SymbolName};
-use crate::target::Lowered;
 
 impl Msp430 {
     pub(super) fn lower_global(&self, dag: &mut Dag<'_>, node: NodeId) -> Option<Lowered> {

@@ -10,10 +10,9 @@
 use dagdbg_trace::{BlockNumber, InstructionId, Item};
 
 use super::{Msp430, Width, condition_number};
-use crate::dag::Condition;
 use crate::journal::Why;
 use crate::machine::{Instruction, MachineFunction, Reg};
-use crate::target::MachineOpcode;
+use crate::opcode::{Condition, MachineOpcode};
 
 impl Msp430 {
     pub(super) fn insert_shift_loop(

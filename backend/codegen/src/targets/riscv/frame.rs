@@ -2,8 +2,8 @@
 //! registers, so that the return address and the caller's frame pointer are just below it.
 
 use super::{RiscV, fits_immediate};
-use crate::machine::{FrameLayout, Instruction};
-use crate::target::{Hooks, PhysReg};
+use crate::description::PhysReg;
+use crate::machine::{FrameLayout, Instruction, MachineHooks};
 
 impl RiscV {
     pub(super) fn open_frame(&self, frame: &FrameLayout) -> Vec<Instruction> {

@@ -3,9 +3,9 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::{BRANCHES, RiscV, flags};
-use crate::dag::{Condition, Dag, ENTRY, Extension, Opcode, Payload, result};
+use crate::dag::{Dag, ENTRY, Lowered, Payload, result};
 use crate::journal::Why;
-use crate::target::Lowered;
+use crate::opcode::{Condition, Extension, Opcode};
 
 impl RiscV {
     pub(super) fn lower_global(&self, dag: &mut Dag<'_>, node: NodeId) -> Lowered {

@@ -1,7 +1,7 @@
 //! RISC-V's ABI names, code models and features, as far as they change what code must do.
 
-use crate::target::Target;
-use crate::variant::{Request, Variant};
+use crate::description::Description;
+use crate::description::variant::{Request, Variant};
 
 /// The backend leaves these alone when asked to. The others carry arguments, the return address,
 /// the frame or a far jump's address.
@@ -9,7 +9,7 @@ const RESERVABLE: [u32; 19] = [
     2, 3, 4, 5, 7, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30,
 ];
 
-pub(super) fn read(request: &Request<'_>, target: &Target) -> Variant {
+pub(super) fn read(request: &Request<'_>, target: &Description) -> Variant {
     let abi = request.module.flag("target-abi");
     let lists_features = abi.is_some() || request.function.target_features().is_some();
     let code_model = request.module.flag("Code Model");

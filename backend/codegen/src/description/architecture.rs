@@ -1,0 +1,193 @@
+//! What is true of a machine: from `Architectures.td`, and from a description's own nodes.
+
+use std::sync::LazyLock;
+
+use dagdbg_tablegen::{Records, SourceFile};
+use dagdbg_trace::{
+    AddressPart, Architecture, ByteOrder, Name, NodeMeaning, Relocation, Term, Threads,
+};
+
+use super::fields::{Def, Loaded};
+use super::{Description, meaning};
+use crate::opcode::Opcode;
+
+/// One `Architecture` of the file.
+struct Entry {
+    namespace: Name,
+    little_endian: Vec<Name>,
+    big_endian: Vec<Name>,
+    /// All but the byte order, which depends on the triple.
+    facts: Architecture,
+    /// For each of the nodes, the def by which hooks find it in a description.
+    records: Vec<Name>,
+}
+
+static ENTRIES: LazyLock<Vec<Entry>> =
+    LazyLock::new(|| read_entries().expect("the built-in table of architectures is valid"));
+
+/// What is known about the machine of a triple, or of a name that `-march` takes.
+pub fn architecture_of_triple(triple: &str) -> Option<Architecture> {
+    let (entry, order) = entry_for(triple)?;
+    Some(entry.with_order(Some(order)))
+}
+
+/// What is known about the machine whose nodes are in a namespace such as `X86ISD`. That is all
+/// that a log tells, so the byte order is known only if the machine has just one.
+pub fn architecture_of_namespace(namespace: &str) -> Option<Architecture> {
+    let entries = || ENTRIES.iter().filter(|it| it.namespace == namespace);
+    let can_be_little = entries().any(|it| !it.little_endian.is_empty());
+    let can_be_big = entries().any(|it| !it.big_endian.is_empty());
+    let order = match (can_be_little, can_be_big) {
+        (true, false) => Some(ByteOrder::Little),
+        (false, true) => Some(ByteOrder::Big),
+        _ => None,
+    };
+    Some(entries().next()?.with_order(order))
+}
+
+fn entry_for(triple: &str) -> Option<(&'static Entry, ByteOrder)> {
+    let names = [triple, triple.split('-').next()?];
+    let fits = |pattern: &Name| match pattern.split_once('*') {
+        Some((start, end)) => names[1].starts_with(start) && names[1].ends_with(end),
+        None => names.contains(&pattern.as_str()),
+    };
+    ENTRIES.iter().find_map(|entry| {
+        let big = entry.big_endian.iter().any(fits).then_some(ByteOrder::Big);
+        let little = || {
+            entry
+                .little_endian
+                .iter()
+                .any(fits)
+                .then_some(ByteOrder::Little)
+        };
+        Some((entry, big.or_else(little)?))
+    })
+}
+
+fn read_entries() -> Loaded<Vec<Entry>> {
+    let file = |name: &str, text: &str| SourceFile {
+        name: name.into(),
+        text: text.into(),
+    };
+    let table = file(
+        "Architectures.td",
+        include_str!("../../targets/Architectures.td"),
+    );
+    let records = dagdbg_tablegen::read(table, &mut |name, _| {
+        Ok(file(name, include_str!("../../targets/Target.td")))
+    })?;
+    Def::all(&records, "Architecture")
+        .map(Entry::read)
+        .collect()
+}
+
+impl Entry {
+    fn read(def: Def<'_>) -> Loaded<Self> {
+        let namespace = def.string("Namespace")?;
+        let mut facts = Architecture::default();
+        facts.stack_pointer = def.string("StackPointer").ok().map(Name::from);
+        facts.absolute_base = def.string("AbsoluteBase").ok().map(Name::from);
+        facts.masks_shift_counts = def.flag("MasksShiftCounts");
+        for part in def.defs("Relocations")? {
+            facts.relocations.push(relocation(part)?);
+        }
+        let mut records = Vec::new();
+        for node in def.defs("Nodes")? {
+            records.push(node.string("Record")?.into());
+            facts.nodes.push(NodeMeaning {
+                opcode: format!("{namespace}::{}", node.string("Name")?).into(),
+                operands: node.count("NumOperands").ok(),
+                meaning: meaning::of_node(node)?,
+            });
+        }
+        Ok(Self {
+            namespace: namespace.into(),
+            little_endian: def.strings("LittleEndian")?,
+            big_endian: def.strings("BigEndian")?,
+            facts,
+            records,
+        })
+    }
+
+    fn with_order(&self, order: Option<ByteOrder>) -> Architecture {
+        let mut facts = self.facts.clone();
+        facts.byte_order = order;
+        facts
+    }
+
+    /// Its nodes under the opcodes that a description gives them.
+    fn nodes_in<'a>(&'a self, records: &'a Records) -> impl Iterator<Item = NodeMeaning> {
+        let nodes = self.facts.nodes.iter().zip(&self.records);
+        nodes.filter_map(|(node, record)| {
+            let id = records.get(record)?;
+            let opcode = Def { records, id }.string("Opcode").unwrap_or(record);
+            Some(NodeMeaning {
+                opcode: opcode.into(),
+                ..node.clone()
+            })
+        })
+    }
+}
+
+fn relocation(def: Def<'_>) -> Loaded<Relocation> {
+    let bits = def.count("Bits")? as u8;
+    Ok(Relocation {
+        target_flags: def.count("Flags")? as u8,
+        part: match def.flag("IsHigh") {
+            true => AddressPart::High(bits),
+            false => AddressPart::Low(bits),
+        },
+    })
+}
+
+impl Description {
+    /// Of two meanings for one node the first counts, so the description's own come first.
+    pub(super) fn read_architecture(&self, records: &Records) -> Loaded<Architecture> {
+        let borrowed = self
+            .hooks
+            .architectures()
+            .iter()
+            .find_map(|it| entry_for(it));
+        let (entry, order) = borrowed.expect("all hooks are for an architecture in the table");
+        let mut facts = entry.with_order(Some(order));
+        facts.stack_pointer = Some(self.registers[self.abi.stack_pointer].name.clone());
+        facts.has_plain_lowering = true;
+        facts.threads = Some(match self.has_threads() {
+            true => Threads::ByPointer,
+            false => Threads::Single,
+        });
+        let stated = Def::all(records, "SDNode").filter(|def| def.has("Meaning"));
+        facts.nodes = stated.map(stated_meaning).collect::<Loaded<_>>()?;
+        facts.nodes.extend(self.calls_and_returns());
+        facts.nodes.extend(entry.nodes_in(records));
+        Ok(facts)
+    }
+
+    fn calls_and_returns(&self) -> impl Iterator<Item = NodeMeaning> {
+        let abi = &self.abi;
+        let roles = [
+            (Some(abi.call), "call", 1),
+            (abi.tail_call, "tail_call", 1),
+            (Some(abi.ret), "return", 0),
+            (abi.interrupts.as_ref().map(|it| it.ret), "return", 0),
+        ];
+        roles.into_iter().filter_map(|(opcode, role, inputs)| {
+            let Opcode::Target(node) = opcode? else {
+                return None;
+            };
+            Some(NodeMeaning {
+                opcode: self.nodes.name(node).clone(),
+                operands: None,
+                meaning: meaning::node(role, (0..inputs).map(Term::Input).collect()),
+            })
+        })
+    }
+}
+
+fn stated_meaning(def: Def<'_>) -> Loaded<NodeMeaning> {
+    Ok(NodeMeaning {
+        opcode: def.string("Opcode")?.into(),
+        operands: None,
+        meaning: meaning::of_node(def)?,
+    })
+}

@@ -1,0 +1,108 @@
+//! What is likely to be a mistake in a description that loads.
+
+mod coverage;
+mod shadowing;
+
+use std::fmt;
+
+use dagdbg_trace::{Location, ValueType};
+use rustc_hash::FxHashSet;
+
+use super::{Description, Matcher, NodeTest, Pattern, Test};
+use crate::opcode::Opcode;
+
+/// A likely mistake in a description.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TargetWarning {
+    /// The line to look at.
+    pub location: Location,
+    /// What is wrong, in a sentence.
+    pub message: String,
+}
+
+impl fmt::Display for TargetWarning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: warning: {}", self.location, self.message)
+    }
+}
+
+impl Description {
+    /// The patterns that can never win, and the legal operations that no pattern covers, by line.
+    pub(crate) fn warnings(&self) -> Vec<TargetWarning> {
+        let mut warnings = shadowing::warnings(self);
+        warnings.extend(coverage::warnings(self));
+        warnings.sort_by_cached_key(|it| {
+            (
+                it.location.file.clone(),
+                it.location.line,
+                it.message.clone(),
+            )
+        });
+        warnings.dedup();
+        warnings
+    }
+
+    fn legal_types(&self) -> Vec<ValueType> {
+        let widths = self.registers.legal_widths().iter();
+        widths.map(|width| ValueType::Integer(*width)).collect()
+    }
+
+    /// The legal types that one of a pattern's tests lets through.
+    fn admitted(&self, pattern: &Pattern, matcher: &Matcher) -> Vec<ValueType> {
+        let tested = match matcher.test {
+            Test::Class(class) => Some(class),
+            _ => None,
+        };
+        let needed = matcher.variable.and_then(|it| pattern.variables[it]);
+        let mut types = self.legal_types();
+        types.retain(|ty| matcher.ty.is_none_or(|wanted| wanted == *ty));
+        for class in tested.into_iter().chain(needed) {
+            types.retain(|ty| self.registers[class].types.contains(ty));
+        }
+        types
+    }
+
+    /// The types under which the legalizer looks up the nodes that a pattern can match.
+    fn action_types(&self, pattern: &Pattern) -> Vec<ValueType> {
+        let Some(root) = pattern.source.node() else {
+            return self.admitted(pattern, &pattern.source);
+        };
+        match (root.opcode, &root.operands[..]) {
+            (Opcode::SetCC | Opcode::SelectCC, [compared, ..])
+            | (Opcode::BrCC, [_, compared, ..]) => self.admitted(pattern, compared),
+            (Opcode::SignExtendInReg, [_, narrow]) => match narrow.test {
+                Test::Type(ty) => vec![ty],
+                _ => Vec::new(),
+            },
+            _ if root.results == 0 => vec![ValueType::Chain],
+            _ => self.admitted(pattern, &pattern.source),
+        }
+    }
+}
+
+impl Matcher {
+    pub(in crate::description) fn node(&self) -> Option<&NodeTest> {
+        match &self.test {
+            Test::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+
+    /// This test, and then all under it.
+    fn descendants(&self) -> Vec<&Self> {
+        let (mut all, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(matcher) = waiting.pop() {
+            all.push(matcher);
+            waiting.extend(matcher.node().into_iter().flat_map(|node| &node.operands));
+        }
+        all
+    }
+
+    /// Whether it binds a variable twice, and so asks for one value in two places.
+    fn repeats_a_variable(&self) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut variables = self.descendants().into_iter().filter_map(|it| it.variable);
+        variables.any(|variable| !seen.insert(variable))
+    }
+}

@@ -1,0 +1,11 @@
+//! Plain functions from traces to answers, for the debugger and the commands alike.
+
+pub(crate) mod comparison;
+pub(crate) mod demangle;
+pub(crate) mod notation;
+pub(crate) mod search;
+pub(crate) mod step;
+pub(crate) mod story;
+pub(crate) mod syntax;
+pub(crate) mod view;
+pub(crate) mod why;

@@ -1,0 +1,269 @@
+//! The answer to "why?": how an item was selected, or why it could not be, and its history.
+
+use dagdbg_trace::{
+    Candidate, Certainty, Failure, Location, Spot, StageName, State, Step, Timeline, Verdict,
+};
+
+use super::story::{Chapter, Outcome, Story};
+use crate::phrase::{Phrase, Role};
+use crate::questions::notation;
+
+pub(crate) struct Answer {
+    pub(crate) subject: Phrase,
+    pub(crate) paragraphs: Vec<Paragraph>,
+    /// What can be done about it with one key.
+    pub(crate) offer: Phrase,
+}
+
+#[derive(Default)]
+pub(crate) struct Paragraph {
+    pub(crate) indent: usize,
+    pub(crate) text: Phrase,
+    /// Where the thing that it tells of is written.
+    pub(crate) place: Phrase,
+}
+
+/// How far the reasons stand in, under what they are about.
+const INDENT: usize = 2;
+/// How many other parts of a split item are named in one stage.
+const MAX_PARTS: usize = 8;
+
+/// The answer about an item, as plain text.
+pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
+    let line = |it: Paragraph| {
+        let line = format!("{}{}  {}", " ".repeat(it.indent), it.text, it.place);
+        format!("{}\n", line.trim_end())
+    };
+    paragraphs(timeline, spot).into_iter().map(line).collect()
+}
+
+pub(crate) fn paragraphs(timeline: &Timeline, spot: Spot) -> Vec<Paragraph> {
+    let story = Story::of(timeline, spot);
+    let sections = [
+        story.failure().map_or_else(|| selection(&story), failure),
+        legality(&story),
+        history(&story),
+    ];
+    let mut paragraphs = Vec::new();
+    for section in sections.into_iter().filter(|section| !section.is_empty()) {
+        paragraphs.extend((!paragraphs.is_empty()).then(Paragraph::default));
+        paragraphs.extend(section);
+    }
+    paragraphs
+}
+
+impl Paragraph {
+    fn new(indent: usize, text: Phrase) -> Self {
+        Self {
+            indent,
+            text,
+            place: Phrase::default(),
+        }
+    }
+
+    fn heading(text: impl std::fmt::Display) -> Self {
+        Self::new(0, Phrase::of(Role::Heading, text))
+    }
+
+    /// A line of the compiler's own, which keeps its indent. The deepest are the reasons.
+    fn quoted(line: &str) -> Self {
+        let line = line.replace('\t', " ");
+        let text = line.trim_start_matches(' ');
+        let depth = line.len() - text.len();
+        let role = match depth {
+            0 if text.ends_with(':') => Role::Title,
+            0..=INDENT => Role::Text,
+            _ => Role::Warning,
+        };
+        Self::new(INDENT + depth, Phrase::of(role, text))
+    }
+
+    fn at(self, location: Option<&Location>) -> Self {
+        let place = location.map(|location| Phrase::of(Role::Dim, location));
+        Self {
+            place: place.unwrap_or_default(),
+            ..self
+        }
+    }
+}
+
+/// An item by the name that it has in its stage, or had until that removed it.
+fn name(timeline: &Timeline, spot: Spot) -> Phrase {
+    let mut snapshots = (0..=spot.stage)
+        .rev()
+        .take(2)
+        .map(|stage| timeline.snapshot(stage));
+    let holder = snapshots.find(|snapshot| snapshot.contains(spot.item));
+    holder
+        .map(|snapshot| notation::item_name(snapshot, spot.item))
+        .unwrap_or_default()
+}
+
+fn failure(failure: &Failure) -> Vec<Paragraph> {
+    let mut paragraphs = vec![
+        Paragraph::heading(format_args!("Failed in {}", failure.stage)),
+        Paragraph::new(INDENT, Phrase::of(Role::Error, &failure.message)),
+    ];
+    paragraphs.extend(failure.details.iter().map(|line| Paragraph::quoted(line)));
+    paragraphs
+}
+
+fn selection(story: &Story<'_>) -> Vec<Paragraph> {
+    let Some(step) = story.selection() else {
+        let text = Phrase::of(Role::Text, why_unselected(story));
+        return vec![
+            Paragraph::heading("Selection"),
+            Paragraph::new(INDENT, text),
+        ];
+    };
+    let mut paragraphs = vec![selection_heading(story, step)];
+    if step.candidates.is_empty() {
+        paragraphs.push(reason(step, INDENT));
+    }
+    paragraphs.extend(step.candidates.iter().flat_map(candidate));
+    paragraphs.extend(step.notes.iter().map(|note| Paragraph::quoted(note)));
+    paragraphs
+}
+
+/// It names the selected node, which is another if that one's pattern took this one in.
+fn selection_heading(story: &Story<'_>, step: &Step) -> Paragraph {
+    let before = story
+        .chapter(&StageName::ISEL)
+        .and_then(|isel| isel.stage.checked_sub(1));
+    let subject = before
+        .zip(step.subject)
+        .map(|(stage, item)| name(story.timeline, Spot { stage, item }));
+    let mut heading = Paragraph::heading("Selection");
+    if let Some(subject) = subject.filter(|subject| subject.width() > 0) {
+        heading.text = heading.text.with(Role::Heading, " of ").then(subject);
+    }
+    if step.candidates.len() > 1 {
+        heading
+            .text
+            .push(Role::Dim, ", in the order in which patterns are tried");
+    }
+    heading
+}
+
+fn why_unselected(story: &Story<'_>) -> String {
+    let trace = story.timeline.trace();
+    let isel = trace
+        .stages
+        .iter()
+        .position(|stage| stage.name == StageName::ISEL);
+    let last = story.chapters.last();
+    let end = last
+        .filter(|it| it.outcome == Outcome::Ended)
+        .map(|it| it.stage);
+    let is_early = |end: &usize| {
+        let is_dag = !matches!(
+            trace.stages[*end].state,
+            State::Machine(_) | State::Assembly(_)
+        );
+        is_dag && isel.is_none_or(|isel| *end < isel)
+    };
+    match (end.filter(is_early), &trace.failure) {
+        (Some(end), _) => format!(
+            "Its trail ends in {}, before selection.",
+            trace.stages[end].name
+        ),
+        (None, Some(failure)) if isel.is_none() || failure.stage == StageName::ISEL => {
+            format!("The run failed in {}, on something else.", failure.stage)
+        }
+        (None, _) if isel.is_none() => "This run does not record selection.".to_owned(),
+        (None, _) => "No pattern is on record for it. Copies, chains, operands and what later \
+            stages add need none."
+            .to_owned(),
+    }
+}
+
+fn candidate(candidate: &Candidate) -> [Paragraph; 2] {
+    let (sign, role, verdict) = match &candidate.verdict {
+        Verdict::Chosen => ('✓', Role::Added, "chosen: the first that matches"),
+        Verdict::Failed(reason) => ('✗', Role::Warning, reason.as_str()),
+        _ => ('·', Role::Dim, "matches too, but comes later"),
+    };
+    let text = Phrase::of(role, format_args!("{sign} "))
+        .with(Role::MachineOpcode, &candidate.name)
+        .with(Role::Text, format_args!(" {}", candidate.pattern))
+        .with(
+            Role::Dim,
+            format_args!("  complexity {}", candidate.complexity),
+        );
+    [
+        Paragraph::new(INDENT, text).at(candidate.location.as_ref()),
+        Paragraph::new(2 * INDENT, Phrase::of(role, verdict)),
+    ]
+}
+
+/// What the stages before selection had against it.
+fn legality(story: &Story<'_>) -> Vec<Paragraph> {
+    let stages = &story.timeline.trace().stages;
+    let chapters = story.chapters.iter();
+    let others = chapters.filter(|chapter| stages[chapter.stage].name != StageName::ISEL);
+    let mut notes: Vec<_> = others
+        .flat_map(|it| &it.steps)
+        .flat_map(|step| &step.notes)
+        .collect();
+    notes.dedup();
+    let heading = (!notes.is_empty()).then(|| Paragraph::heading("Legalization"));
+    heading
+        .into_iter()
+        .chain(notes.into_iter().map(|note| Paragraph::quoted(note)))
+        .collect()
+}
+
+fn history(story: &Story<'_>) -> Vec<Paragraph> {
+    let mut paragraphs = vec![Paragraph::heading("History")];
+    for chapter in &story.chapters {
+        paragraphs.push(Paragraph::new(INDENT, outcome(story.timeline, chapter)));
+        paragraphs.extend(other_parts(story.timeline, chapter));
+        paragraphs.extend(chapter.steps.iter().map(|step| reason(step, 2 * INDENT)));
+    }
+    paragraphs
+}
+
+fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {
+    let stage = chapter.stage;
+    let form = match chapter.outcome.item() {
+        Some(item) => form(timeline, Spot { stage, item }),
+        None if chapter.steps.is_empty() => Phrase::of(Role::Dim, "no further trace"),
+        None => Phrase::of(Role::Removed, "removed"),
+    };
+    Phrase::of(Role::Title, &timeline.trace().stages[stage].name)
+        .with(Role::Dim, " › ")
+        .then(form)
+}
+
+fn other_parts(timeline: &Timeline, chapter: &Chapter<'_>) -> Option<Paragraph> {
+    let (stage, parts) = (chapter.stage, &chapter.other_parts);
+    let mut text = Phrase::default();
+    for (position, &item) in parts.iter().take(MAX_PARTS).enumerate() {
+        text.push(Role::Dim, if position == 0 { "and " } else { "; " });
+        text.append(form(timeline, Spot { stage, item }));
+    }
+    if parts.len() > MAX_PARTS {
+        text.push(
+            Role::Dim,
+            format_args!("; and {} more", parts.len() - MAX_PARTS),
+        );
+    }
+    (!parts.is_empty()).then(|| Paragraph::new(2 * INDENT, text))
+}
+
+fn form(timeline: &Timeline, spot: Spot) -> Phrase {
+    name(timeline, spot).then(doubt(timeline, spot))
+}
+
+/// The warning for a form that the compiler did not itself link to the one before.
+pub(crate) fn doubt(timeline: &Timeline, spot: Spot) -> Phrase {
+    match timeline.links_to(spot).next().map(|link| link.certainty) {
+        Some(Certainty::Inferred) => Phrase::of(Role::Warning, " (inferred)"),
+        _ => Phrase::default(),
+    }
+}
+
+fn reason(step: &Step, indent: usize) -> Paragraph {
+    let text = notation::reason(step, Role::Key);
+    Paragraph::new(indent, text).at(step.location.as_ref())
+}
