@@ -105,14 +105,23 @@ pub(crate) trait Program: Any + Send + Sync {
     /// The assembly that goes after them.
     fn data(&self) -> Result<String, Problem>;
 
-    /// Like [`trace`](Self::trace), for someone who watches.
+    /// Like [`trace`](Self::trace), with the explanations that take extra work to get.
+    fn explained_trace(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+    ) -> Result<FunctionTrace, Problem> {
+        self.trace(function, interest)
+    }
+
+    /// Like [`explained_trace`](Self::explained_trace), for someone who watches.
     fn trace_with_progress(
         &self,
         function: FunctionIndex,
         interest: &Interest,
         _on_progress: OnProgress<'_>,
     ) -> Result<FunctionTrace, Problem> {
-        self.trace(function, interest)
+        self.explained_trace(function, interest)
     }
 
     /// Compiles all of the program at once, if the assembly of its parts would not add up.

@@ -123,13 +123,14 @@ fn part(
 }
 
 fn selection(trace: &FunctionTrace, place: &PlaceArgs) -> Result<Selection, Problem> {
-    let mut selection = Selection::default();
-    selection.block = place.block.as_deref().map(BlockFilter::new);
-    selection.stage = place
-        .stage
-        .as_deref()
-        .map(|name| stage_named(trace, name))
-        .transpose()?;
+    let selection = Selection {
+        block: place.block.as_deref().map(BlockFilter::new),
+        stage: place
+            .stage
+            .as_deref()
+            .map(|name| stage_named(trace, name))
+            .transpose()?,
+    };
     Ok(selection)
 }
 

@@ -22,7 +22,7 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
     let functions = arguments.compile.functions(&*program)?;
     let progress = Progress::counting("compiling", functions.len());
     for function in functions {
-        let trace = progress.count(program.trace(function, &Interest::default()))?;
+        let trace = progress.count(program.explained_trace(function, &Interest::default()))?;
         let timeline = Timeline::new(trace);
         for dag in blocks::chosen(timeline.trace(), filter.as_ref()) {
             has_block = true;

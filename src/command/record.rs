@@ -65,7 +65,7 @@ fn note(overview: &Overview, disabled: &[String]) -> Option<String> {
 }
 
 fn record(program: &dyn Program, index: FunctionIndex) -> Result<Recorded, Problem> {
-    let trace = program.trace(index, &Interest::default())?;
+    let trace = program.explained_trace(index, &Interest::default())?;
     let failure = program.overview().failure(&trace);
     Ok(Recorded {
         function: SavedFunction {

@@ -63,10 +63,11 @@ impl Builtin {
         };
         let (target, sources) = choice.load(on_read)?;
         let note = note.or_else(|| foreign_note(&module, &target).filter(|_| !is_made_for_target));
-        let mut options = Options::default();
-        options.features = request.features.clone();
-        options.optimize = request.optimize;
-        options.disabled_rules = request.disabled_rules.clone();
+        let options = Options {
+            features: request.features.clone(),
+            optimize: request.optimize,
+            disabled_rules: request.disabled_rules.clone(),
+        };
         let (definitions, functions) = module
             .definitions()
             .map(|(id, function)| (id, bare_name(&function.name)))
@@ -129,6 +130,18 @@ impl Builtin {
 
     fn has_same_backend(&self, earlier: &Self) -> bool {
         self.description == earlier.description && self.options == earlier.options
+    }
+
+    fn record(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+        trace: fn(&Compiler<'_>, FunctionId, &Body) -> FunctionTrace,
+    ) -> Result<FunctionTrace, Problem> {
+        let (id, body) = self.body(function)?;
+        let is_cancelled = || interest.is_gone();
+        let compiler = self.compiler().cancelled_when(&is_cancelled);
+        Ok(self.trace_or_bug(function, || trace(&compiler, id, &body)))
     }
 
     /// What was recorded is lost with a panic, so then the trace has only the IR.
@@ -207,14 +220,19 @@ impl Program for Builtin {
         function: FunctionIndex,
         interest: &Interest,
     ) -> Result<FunctionTrace, Problem> {
-        let (id, body) = self.body(function)?;
-        let is_cancelled = || interest.is_gone();
-        let compile = || {
-            self.compiler()
-                .cancelled_when(&is_cancelled)
-                .trace(id, &body)
-        };
-        Ok(self.trace_or_bug(function, compile))
+        self.record(function, interest, |compiler, id, body| {
+            compiler.trace(id, body)
+        })
+    }
+
+    fn explained_trace(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+    ) -> Result<FunctionTrace, Problem> {
+        self.record(function, interest, |compiler, id, body| {
+            compiler.explained_trace(id, body)
+        })
     }
 
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {
@@ -231,7 +249,11 @@ impl Program for Builtin {
 
     fn warnings(&self) -> Vec<String> {
         let is_users = matches!(self.description.0, TargetChoice::File(_));
-        let warnings = is_users.then(|| self.target.warnings()).unwrap_or_default();
+        let warnings = if is_users {
+            self.target.warnings()
+        } else {
+            Default::default()
+        };
         warnings.iter().map(ToString::to_string).collect()
     }
 

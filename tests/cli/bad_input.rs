@@ -25,7 +25,7 @@ refusals! {
     not_ir: "dump bad.ll" with "\nint main() {}" => "bad.ll:2:1", "int main() {}", "^^^";
     cut_off_ir: "dump bad.ll" with "define void @f() {\n" => "bad.ll:";
     wide_characters: "dump bad.ll" with "@\"größe\" = glob i8 0" => "bad.ll:1:12";
-    escape_in_the_line: "dump bad.ll" with "oops ; \u{1b}[2J" => "oops ; \u{fffd}[2J";
+    escape_in_the_line: "dump bad.ll" with "oops \"\u{1b}[2J\"" => "oops \"\u{fffd}[2J";
     later_function_in_dump: "dump bad.ll"
         with "define void @f() {\n ret void\n}\ndefine i8 @g() {\n ret i8 %x\n}" => "bad.ll:5:9";
     later_function_in_asm: "asm bad.ll"

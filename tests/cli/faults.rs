@@ -1,7 +1,6 @@
 //! Faults planted in copies of the targets, which `check` must trace to their lines.
 //!
-//! The two descriptions are as `target new` of release 0.1.0 wrote them, so their pseudos state no
-//! meanings. In a list of faults, `-` is some text of the description and `+` what takes its place.
+//! In a list of faults, `-` is some text of the description and `+` what takes its place.
 //! `=` is text on the line that is to be blamed, if that is another, and `!` adds an option.
 
 use crate::Workspace;
@@ -10,27 +9,22 @@ const PROGRAM: &str = include_str!("faults/patterns.ll");
 
 #[test]
 fn faults_in_a_copy_of_riscv_are_traced_to_their_patterns() {
-    let count = plant_each(
-        include_str!("faults/riscv.td"),
-        include_str!("faults/riscv.txt"),
-    );
+    let count = plant_each("riscv32", include_str!("faults/riscv.txt"));
     assert!(count >= 30);
 }
 
 #[test]
 fn faults_in_a_copy_of_msp430_are_traced_to_their_patterns() {
-    let count = plant_each(
-        include_str!("faults/msp430.td"),
-        include_str!("faults/msp430.txt"),
-    );
+    let count = plant_each("msp430", include_str!("faults/msp430.txt"));
     assert!(count >= 10);
 }
 
 /// Returns how many faults there were.
-fn plant_each(description: &str, list: &str) -> usize {
+fn plant_each(target: &str, list: &str) -> usize {
     let workspace = Workspace::new();
     workspace.write("patterns.ll", PROGRAM);
-    workspace.write("mine.td", description);
+    workspace.output(&format!("target new mine --from {target}"));
+    let description = &workspace.read("mine.td");
     let healthy = workspace.output("check patterns.ll -t mine.td");
     assert!(healthy.contains(" 0 not checked, 0 failed"), "{healthy}");
 

@@ -219,3 +219,19 @@ fn each_key_does_what_the_table_says_and_is_in_the_help_and_the_manual() {
         }
     }
 }
+
+#[test]
+fn the_inspector_says_what_an_operand_points_at() {
+    let mut ui = Driver::open(
+        "@table = constant [3 x i16] zeroinitializer
+define void @f() {
+  %slot = alloca [5 x ptr]
+  store volatile ptr @table, ptr %slot
+  ret void
+}
+",
+    );
+    ui.go_to_stage("emit").press("/ L U I Enter");
+    ui.shows("@table: size=6, align=2");
+    ui.press("/ S W Enter").shows("%stack.0.slot: size=20");
+}

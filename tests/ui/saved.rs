@@ -19,7 +19,11 @@ const VERSION_1: &[u8] = include_bytes!("../cases/version-1.run");
 
 fn traces(input: Input) -> Vec<FunctionTrace> {
     let program = producer::load(&request(input), &mut |_| {}).unwrap();
-    let trace = |index| program.trace(index, &Interest::default()).unwrap();
+    let trace = |index| {
+        program
+            .explained_trace(index, &Interest::default())
+            .unwrap()
+    };
     program.overview().indices().map(trace).collect()
 }
 

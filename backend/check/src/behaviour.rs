@@ -13,7 +13,6 @@ use crate::word::Word;
 
 /// The first thing that a block does differently after a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Difference {
     /// What it is: `$x10 at the return`, `the 4 bytes at 0x10000`, `the block`.
     pub subject: String,

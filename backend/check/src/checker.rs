@@ -36,7 +36,6 @@ pub enum Verdict {
 
 /// A step that changes what a block does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Finding {
     /// The block.
     pub dag: DagId,

@@ -19,7 +19,6 @@ pub struct Inputs {
 
 /// Why a text does not give inputs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum InputsError {
     /// A piece of it has no `=`.
     #[error("write `{0}` as NAME=NUMBER")]

@@ -9,7 +9,6 @@ use crate::Verdict;
 
 /// How many blocks had each verdict. It displays as one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tally {
     /// The blocks that passed.
     pub checked: usize,

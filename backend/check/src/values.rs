@@ -25,7 +25,6 @@ pub struct Values {
 
 /// A value that is held in two halves.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Split {
     /// The value itself.
     pub whole: Word,

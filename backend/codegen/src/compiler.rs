@@ -12,7 +12,6 @@ use crate::target::Target;
 
 /// What llc takes on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Options {
     /// As for `-mattr`: `+m,-c`. They override a function's `target-features`.
     pub features: String,
@@ -96,14 +95,28 @@ impl<'a> Compiler<'a> {
             optimize: self.options.optimize,
             disabled_rules: &self.options.disabled_rules,
             recording,
+            explains: false,
             is_cancelled: self.is_cancelled,
         }
     }
 
     /// Compiles a function, and records every stage and step. A failure is part of the trace.
     pub fn trace(&self, function: FunctionId, body: &Body) -> FunctionTrace {
+        self.record(function, body, false)
+    }
+
+    /// The same trace, which also says how each pattern fared and which bits are known. It takes
+    /// longer, so it is for when someone may ask.
+    pub fn explained_trace(&self, function: FunctionId, body: &Body) -> FunctionTrace {
+        self.record(function, body, true)
+    }
+
+    fn record(&self, function: FunctionId, body: &Body, explains: bool) -> FunctionTrace {
         let (header, variant) = (self.module.function(function), self.variant(function));
-        let context = self.context(function, &variant, true);
+        let context = Context {
+            explains,
+            ..self.context(function, &variant, true)
+        };
         let mut target = TargetInfo::default();
         target.name = self.target.name().into();
         target.features = self.description().features.names(context.features);

@@ -17,6 +17,8 @@ pub(crate) struct Context<'a> {
     pub(crate) optimize: bool,
     pub(crate) disabled_rules: &'a [Name],
     pub(crate) recording: bool,
+    /// Whether the recording also says why each pattern lost, and which bits are known.
+    pub(crate) explains: bool,
     pub(crate) is_cancelled: &'a dyn Fn() -> bool,
 }
 

@@ -78,7 +78,7 @@ fn select_without_pattern(dag: &mut Dag<'_>, node: NodeId) -> bool {
 
 fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Result<()> {
     let context = dag.context;
-    let candidates = context.recording.then(|| candidates::all(dag, ranks, node));
+    let candidates = context.explains.then(|| candidates::all(dag, ranks, node));
     let patterns = context.target.patterns.for_root(dag[node].opcode);
     let is_usable = |pattern: &&Pattern| {
         pattern.requirement.holds(context.features) && !context.is_disabled(&pattern.name)

@@ -6,6 +6,7 @@
 mod frame;
 mod hooks;
 mod instruction;
+mod preamble;
 mod record;
 mod verify;
 

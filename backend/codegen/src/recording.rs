@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
+use dagdbg_ir::GlobalKind;
 use dagdbg_trace::{
-    Change, DagBlock, DagId, DagState, Failure, FailureKind, FunctionTrace, Item, ResultType,
-    Stage, StageName, State, TypeAction, ValueType,
+    Change, DagBlock, DagId, DagState, Failure, FailureKind, FunctionTrace, Global, Item,
+    ResultType, Stage, StageName, State, TypeAction, ValueType,
 };
 
 use crate::asm::Printer;
-use crate::dag::Dag;
+use crate::context::Context;
+use crate::dag::{Dag, Payload};
 use crate::description::Description;
 use crate::machine::MachineFunction;
 use crate::schedule::Schedule;
+use crate::symbol::{Symbol, SymbolName};
+use crate::text::text;
 
 /// Without a trace, it ignores what it is given.
 #[derive(Default)]
@@ -57,12 +61,17 @@ impl Recording {
         let Some(graph) = self.stage(name).and_then(|stage| dag.end_stage(stage)) else {
             return;
         };
+        if *name == StageName::BUILD {
+            self.add_globals(dag);
+        }
         let mut state = DagState::new(id, graph);
         state.schedule = schedule.map(Schedule::describe);
-        state.known_bits = match self.earlier_state_like(&state) {
-            Some(earlier) => earlier.known_bits.clone(),
-            None => dag.survey_known_bits(),
-        };
+        if dag.context.explains {
+            state.known_bits = match self.earlier_state_like(&state) {
+                Some(earlier) => earlier.known_bits.clone(),
+                None => dag.survey_known_bits(),
+            };
+        }
         if let Some(State::Dags(dags)) = self.stage(name).map(|stage| &mut stage.state) {
             dags.push(state);
         }
@@ -76,6 +85,21 @@ impl Recording {
             _ => None,
         })?;
         Arc::ptr_eq(&latest.graph, &state.graph).then_some(latest)
+    }
+
+    /// Adds the variables that a block refers to.
+    fn add_globals(&mut self, dag: &Dag<'_>) {
+        let Some(trace) = &mut self.0 else {
+            return;
+        };
+        let symbols = dag
+            .live_nodes()
+            .filter_map(|node| match &dag[node].payload {
+                Payload::Symbol(symbol) => Some(symbol),
+                _ => None,
+            });
+        let globals = symbols.filter_map(|symbol| variable(dag.context, symbol));
+        trace.globals.get_or_insert_default().extend(globals);
     }
 
     pub(crate) fn add_machine(&mut self, name: &StageName, function: &mut MachineFunction<'_>) {
@@ -99,6 +123,10 @@ impl Recording {
         failure: Option<Failure>,
     ) -> Option<FunctionTrace> {
         let mut trace = self.0?;
+        if let Some(globals) = &mut trace.globals {
+            globals.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+            globals.dedup();
+        }
         // Blocks that came before the one that failed have gone further.
         let failed = trace.stages.iter().position(|stage| {
             failure
@@ -118,6 +146,24 @@ impl Recording {
             .collect();
         Some(trace)
     }
+}
+
+fn variable(Context { module, target, .. }: Context<'_>, symbol: &Symbol) -> Option<Global> {
+    let SymbolName::Global(id) = symbol.name else {
+        return None;
+    };
+    let global = module.global(id);
+    let GlobalKind::Variable(variable) = &global.kind else {
+        return None;
+    };
+    let usual_align = || target.layout.preferred_align(module, &global.value_type);
+    Some(Global {
+        name: text!("{}", global.name),
+        size: target.layout.alloc_size(module, &global.value_type),
+        align: global.align.unwrap_or_else(usual_align),
+        is_constant: variable.constant,
+        line: global.line,
+    })
 }
 
 /// Says which step made the node that a target cannot handle.

@@ -195,9 +195,10 @@ def BGE : Branch<"bge", setge>;
 def BLTU : Branch<"bltu", setult>;
 def BGEU : Branch<"bgeu", setuge>;
 
-def JAL : RVInst<(outs GPR:$rd), (ins jump_target:$target), "jal\t$rd, $target", [(br $target)]>;
+def JAL : RVInst<(outs GPR:$rd), (ins jump_target:$target), "jal\t$rd, $target",
+                 [(set $rd, (next_address)), (br $target)]>;
 def JALR : RVInst<(outs GPR:$rd), (ins GPR:$rs1, simm12:$imm), "jalr\t$rd, ${imm}($rs1)",
-                  [(br (add $rs1, $imm))]>;
+                  [(set $rd, (next_address)), (brind (and (add $rs1, $imm), -2))]>;
 def FENCE : RVInst<(outs), (ins), "fence\trw, rw", [(atomic_fence)]>;
 def EBREAK : RVInst<(outs), (ins), "ebreak", [(debugtrap)]>;
 def UNIMP : RVInst<(outs), (ins), "unimp", [(trap)]>;

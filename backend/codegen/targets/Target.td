@@ -84,6 +84,11 @@ def set_flags : MeaningOperator;
 def test_flags : MeaningOperator;
 def numbered_condition : MeaningOperator;
 
+// (next_address) is the address of the instruction that follows. (carry_bit SR, 0) is the bit of a
+// register in which an addition leaves its carry.
+def next_address : MeaningOperator;
+def carry_bit : MeaningOperator;
+
 def imm : SDNode<"ISD::Constant", SDTLeaf>;
 def timm : SDNode<"ISD::TargetConstant", SDTLeaf>;
 def bb : SDNode<"ISD::BasicBlock", SDTLeaf>;

@@ -256,9 +256,9 @@ foreach w = [Byte, Word] in {
     }
   }
 
-  // The meaning holds after CLRC, which is the only way it is used.
   let Defs = [SR], Uses = [SR] in
-  def RRC # w.Bits # r : TwoAddress<w, (ins), "rrc" # w.Suffix # "\t$rd", 2, (srl $src, 1)>;
+  def RRC # w.Bits # r : TwoAddress<w, (ins), "rrc" # w.Suffix # "\t$rd", 2,
+                                    (fshr (w.Type (zext (carry_bit SR, 0))), $src, 1)>;
 
   defm : ArithmeticPatterns<w, add, "ADD">;
   defm : ArithmeticPatterns<w, sub, "SUB">;

@@ -4,7 +4,6 @@ use crate::Type;
 
 /// The attributes of a parameter, an argument or a result. Others are read and dropped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Attributes {
     /// The value is zero-extended to fill its register.
     pub zeroext: bool,
@@ -28,7 +27,6 @@ pub struct Attributes {
 
 /// The convention of a function or a call.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum CallingConvention {
     /// `ccc`, or none written.
     #[default]

@@ -38,7 +38,6 @@ impl ValueId {
 
 /// A basic block: PHIs, then other instructions, then one terminator.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Block {
     /// Its label, or the number that it has without one.
     pub name: Name,
@@ -71,7 +70,6 @@ impl Block {
 
 /// What is known of a [`ValueId`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Value {
     /// Its name or number.
     pub name: Name,

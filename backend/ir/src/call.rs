@@ -10,7 +10,6 @@ use crate::{
 
 /// A call site.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Call {
     /// The marker before `call`.
     pub tail: TailKind,
@@ -68,7 +67,6 @@ pub enum Callee {
 
 /// A piece of inline assembly.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct InlineAsm {
     /// The template, with the IR's escapes resolved.
     pub text: String,
@@ -82,7 +80,6 @@ pub struct InlineAsm {
 
 /// An argument of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Argument {
     /// What is passed.
     pub value: Operand,

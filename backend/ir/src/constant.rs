@@ -15,7 +15,6 @@ pub struct Constant {
 
 /// The value of a [`Constant`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ConstantKind {
     /// An integer in two's complement. Bits beyond the type's width are zero, and so are a wider
     /// type's bits beyond these 128.
@@ -58,7 +57,6 @@ pub enum ConstantKind {
 
 /// A computation on constants. Its type is that of the [`Constant`] that holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named as in the IR")]
 pub enum ConstantExpr {
     /// `getelementptr (source_type, base, indices...)`

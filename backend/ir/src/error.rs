@@ -10,7 +10,6 @@ const EXCERPT_CHARS: usize = 60;
 /// What is wrong with the input, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}:{column}: {message}")]
-#[non_exhaustive]
 pub struct Error {
     /// The line, counted from 1.
     pub line: u32,

@@ -35,7 +35,6 @@ impl FunctionId {
 ///
 /// It displays as an operand in LLVM's dumps: `ptr @report`, or `i32 (i32)* @report`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Global {
     /// Its name, without the `@`.
     pub name: Name,
@@ -86,7 +85,6 @@ pub enum GlobalKind {
 
 /// A global variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Variable {
     /// Whether it is `constant` rather than `global`.
     pub constant: bool,
@@ -132,7 +130,6 @@ keyword_enum! {
 
 /// A function's header. Its linkage, section and alignment are in its [`Global`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Function {
     /// The function as a global.
     pub global: GlobalId,
@@ -191,7 +188,6 @@ impl Function {
 
 /// A fixed parameter of a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Parameter {
     /// Its name, or the number that it has without one.
     pub name: Name,

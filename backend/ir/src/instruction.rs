@@ -7,7 +7,6 @@ use crate::{
 
 /// One instruction of a block.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Instruction {
     /// The line of the file that it starts on, counted from 1.
     pub line: u32,
@@ -22,7 +21,6 @@ pub struct Instruction {
 
 /// How an instruction touches memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Access {
     /// The alignment in bytes, if it is written.
     pub align: Option<u64>,
@@ -36,7 +34,6 @@ pub struct Access {
 
 /// An opcode with its operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's comment shows its fields")]
 pub enum InstructionKind {
     /// `op left, right`

@@ -17,7 +17,6 @@ pub struct DataLayout(Arc<Rules>);
 
 /// Where a struct's fields lie.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StructLayout {
     /// The offset of each field.
     pub offsets: Vec<u64>,

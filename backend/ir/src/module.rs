@@ -88,12 +88,6 @@ impl Module {
         Some(value)
     }
 
-    /// Whether pointers are written `i8*` rather than `ptr`. A text with neither counts as typed,
-    /// unless it shows that LLVM 15 or later wrote it.
-    pub fn has_typed_pointers(&self) -> bool {
-        self.typed_pointers
-    }
-
     /// The fields of a literal or named struct; `None` for an opaque struct or any other type.
     pub fn struct_type<'a>(&'a self, ty: &'a Type) -> Option<&'a StructType> {
         match ty {

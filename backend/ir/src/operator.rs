@@ -133,7 +133,6 @@ keyword_enum! {
 
 /// The promises written after an opcode. `fast` sets the seven fast-math flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Flags {
     /// No signed wrap.
     pub nsw: bool,

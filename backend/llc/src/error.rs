@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 /// Why there is no trace.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A file cannot be read or written, or a program cannot be started.
     #[error("{}: {source}", path.display())]

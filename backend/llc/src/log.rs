@@ -150,7 +150,7 @@ impl Log {
         let lines = match offsets.len() {
             0 => return Ok(None),
             1 => format!("Line {}", numbers[0]),
-            ..=MAX_NAMED => format!("Lines {}", numbers.join(", ")),
+            2..=MAX_NAMED => format!("Lines {}", numbers.join(", ")),
             count => format!(
                 "Lines {} and {} more",
                 numbers.join(", "),

@@ -5,7 +5,6 @@ use crate::{Name, Term};
 /// Facts that a target's description states, or that a real llc's run borrows by its triple.
 /// Whatever is absent is unknown, and is not guessed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Architecture {
     /// Where a value's bytes go in memory.
     pub byte_order: Option<ByteOrder>,

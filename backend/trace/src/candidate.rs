@@ -4,7 +4,6 @@ use crate::{Location, Name};
 
 /// One pattern, and how it fared.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Candidate {
     /// The instruction that it makes.
     pub name: Name,
@@ -20,7 +19,6 @@ pub struct Candidate {
 
 /// What came of a [`Candidate`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Verdict {
     /// It was used.
     Chosen,

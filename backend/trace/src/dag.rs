@@ -20,7 +20,6 @@ pub struct DagId(pub u32);
 
 /// One block's DAG after a stage.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DagState {
     /// Which block this is.
     pub dag: DagId,

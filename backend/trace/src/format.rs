@@ -10,7 +10,6 @@ use crate::{BlockFilter, DagBlock, DagState, FunctionTrace, Stage, StageName, St
 
 /// A way to write a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// LLVM's own dump format.
     Text,
@@ -22,7 +21,6 @@ pub enum Format {
 
 /// The part of a trace to write. The default is all of it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Selection {
     /// Only the stages of this name.
     pub stage: Option<StageName>,

@@ -33,13 +33,14 @@ pub use format::{Document, Format, Selection};
 pub use lineage::{Certainty, Item, Link, Origin, Relation};
 pub use listing::{AssemblyLine, IrLine, Listing};
 pub use machine::{
-    BlockHeader, BlockNumber, Instruction, InstructionId, MachineBlock, MachineFunction,
-    MachineOperand, Register, RegisterOperand,
+    Address, BlockHeader, BlockNumber, Declaration, Instruction, InstructionId, MachineBlock,
+    MachineFunction, MachineOperand, Object, Register, RegisterOperand, StackObject, StackOffset,
 };
 pub use meaning::{InputKind, InstructionInput, Semantics, Term};
 pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
 pub use run::{
-    DagBlock, Failure, FailureKind, FunctionTrace, InstructionInfo, Stage, State, TargetInfo,
+    DagBlock, Failure, FailureKind, FunctionTrace, Global, InstructionInfo, Stage, State,
+    TargetInfo,
 };
 pub use saved::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
 pub use stage_name::StageName;

@@ -21,7 +21,6 @@ pub enum Item {
 /// becomes `x`, and it may be replaced in turn by a later link of the same stage. Of several
 /// links from one item, the first is the one that a cursor follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Link {
     /// The item that was worked on.
     pub from: Item,
@@ -37,7 +36,6 @@ pub struct Link {
 
 /// How the two ends of a [`Link`] are related.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Relation {
     /// The new item takes the old one's place.
     Became,

@@ -4,7 +4,6 @@ use crate::{BlockNumber, Name, Origin};
 
 /// A function's IR, from `define` to the closing brace.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Listing {
     /// The number of the first line in its file, from 1.
     pub first_line: u32,
@@ -22,7 +21,6 @@ pub struct IrLine(pub u32);
 
 /// One line of a function's assembly.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct AssemblyLine {
     /// The line as the assembler gets it, tabs included.
     pub text: Name,

@@ -1,20 +1,23 @@
 //! A function's machine code at one moment.
 
+mod address;
+mod declaration;
 mod instruction;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use address::{Address, Object};
+pub use declaration::{Declaration, StackObject, StackOffset};
 pub use instruction::{Instruction, InstructionId, MachineOperand, Register, RegisterOperand};
 
 use crate::Name;
 
 /// A `MachineFunction`. It displays as the body of LLVM's dump.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MachineFunction {
-    /// The lines that a dump has before the first block, such as the frame objects.
-    pub preamble: Vec<Name>,
+    /// What a dump has before the first block.
+    pub preamble: Vec<Declaration>,
     /// The blocks, in layout order.
     pub blocks: Vec<MachineBlock>,
 }
@@ -34,7 +37,6 @@ pub struct MachineBlock {
 
 /// A block's name and edges.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct BlockHeader {
     /// Its number.
     pub number: BlockNumber,
@@ -47,6 +49,24 @@ pub struct BlockHeader {
 }
 
 impl MachineFunction {
+    /// The object of the frame that an operand points at.
+    pub fn stack_object(&self, object: &Object) -> Option<&StackObject> {
+        let mut objects = self.preamble.iter().filter_map(|line| match line {
+            Declaration::StackObject(object) => Some(object),
+            _ => None,
+        });
+        let index = match object {
+            Object::Local(number, _) => i64::from(*number),
+            // The lowest index is on the line after the heading.
+            Object::Fixed(number) => match self.preamble.get(1)? {
+                Declaration::StackObject(lowest) => i64::from(lowest.index) + i64::from(*number),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        objects.find(|it| i64::from(it.index) == index)
+    }
+
     /// Every instruction with its block, in layout order.
     pub fn instructions(&self) -> impl Iterator<Item = (&MachineBlock, &Arc<Instruction>)> {
         self.blocks

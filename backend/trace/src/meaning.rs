@@ -4,7 +4,6 @@ use crate::{Conversion, Name, ValueType};
 
 /// An instruction's stated meaning, with its fragments spelled out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Semantics {
     /// The operands that it reads, in a machine node's order.
     pub inputs: Vec<InstructionInput>,
@@ -16,7 +15,6 @@ pub struct Semantics {
 
 /// An operand that an instruction reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct InstructionInput {
     /// Its name in the assembly string. The parts of an address have the same one.
     pub name: Name,
@@ -26,7 +24,6 @@ pub struct InstructionInput {
 
 /// What an [`InstructionInput`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum InputKind {
     /// A register.
     Register,
@@ -45,12 +42,13 @@ pub enum InputKind {
 
 /// A part of a meaning.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Term {
     /// A position in [`Semantics::inputs`].
     Input(u32),
     /// A number of whatever type its place needs.
     Number(i64),
+    /// A physical register, as dumps print it, without its `$`. A node `set` writes one.
+    Register(Name),
     /// A type used as an operand.
     Type(ValueType),
     /// A term whose type is stated.

@@ -98,7 +98,7 @@ impl Step {
                 let opcodes = [before, after].map(|side| side.as_ref().map(|code| &code.opcode));
                 Some((item, Edit::between(opcodes)))
             }
-            Change::Root { .. } | Change::Block { .. } => None,
+            Change::Root { .. } | Change::Block { .. } | Change::Declaration { .. } => None,
         })
     }
 }

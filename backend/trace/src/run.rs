@@ -10,12 +10,13 @@ use crate::{
 
 /// Everything that was recorded about one function.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct FunctionTrace {
     /// The function's name, without `@` or quotes.
     pub name: Name,
     /// What is known about the target.
     pub target: TargetInfo,
+    /// The variables that its code refers to, if the producer knows them.
+    pub globals: Option<Vec<Global>>,
     /// The blocks that got a DAG, in the order in which they were built.
     pub dags: Vec<DagBlock>,
     /// The stages that ran, in order. After a failure, the last one is the one that failed, as
@@ -27,9 +28,23 @@ pub struct FunctionTrace {
     pub notes: Vec<String>,
 }
 
+/// A global variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    /// As the IR writes it, without `@`.
+    pub name: Name,
+    /// In bytes.
+    pub size: u64,
+    /// In bytes.
+    pub align: u64,
+    /// Whether it never changes.
+    pub is_constant: bool,
+    /// The line of the file that defines or declares it, from 1.
+    pub line: u32,
+}
+
 /// A block that got a DAG. One IR block can make several, as a `switch` does.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DagBlock {
     /// The machine block that it is emitted into.
     pub number: BlockNumber,
@@ -41,7 +56,6 @@ pub struct DagBlock {
 
 /// One pass over the function.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Stage {
     /// What it is called.
     pub name: StageName,
@@ -75,7 +89,6 @@ pub enum State {
 
 /// What a producer knows about its target. Any part may be empty.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct TargetInfo {
     /// `riscv32`.
     pub name: Name,
@@ -95,7 +108,6 @@ pub struct TargetInfo {
 
 /// An instruction's definition.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct InstructionInfo {
     /// Its opcode.
     pub name: Name,
@@ -113,7 +125,6 @@ pub struct InstructionInfo {
 
 /// Why a function did not compile.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Failure {
     /// Whose fault it is.
     pub kind: FailureKind,
@@ -133,7 +144,6 @@ pub struct Failure {
 
 /// Whose fault a [`Failure`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum FailureKind {
     /// The IR is valid, but uses something that the backend does not implement.
     Unsupported,
@@ -155,6 +165,7 @@ impl FunctionTrace {
         Self {
             name,
             target,
+            globals: None,
             dags: Vec::new(),
             stages: Vec::new(),
             failure: None,

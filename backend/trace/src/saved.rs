@@ -6,6 +6,7 @@
 //! function can be read without the others, and zlib's checksum tells of any damage to it.
 
 mod check;
+mod machine;
 mod mirror;
 mod node;
 mod schema;
@@ -90,7 +91,6 @@ pub struct PackedTrace(Vec<u8>);
 
 /// Why a run cannot be saved or opened. It displays as the rest of a sentence about the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum SavedRunError {
     /// A later release wrote it, in this version of the format.
     #[error("is in version {0} of the format, and this dagdbg reads only up to version {VERSION}")]

@@ -5,13 +5,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    BlockHeader, BlockNumber, Candidate, DagId, Graph, Instruction, InstructionId, Item,
-    MachineBlock, MachineFunction, Name, Node, Value,
+    BlockHeader, BlockNumber, Candidate, DagId, Declaration, Graph, Instruction, InstructionId,
+    Item, MachineBlock, MachineFunction, Name, Node, Value,
 };
 
 /// One decision of the compiler, with all that it changed.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Step {
     /// The rule's name, if the producer knows it.
     pub rule: Option<Name>,
@@ -43,7 +42,6 @@ pub struct Location {
 /// One edit. Each holds both its sides, so that it can be undone; a side that is `None` did not
 /// exist.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Change {
     /// A node was added, changed or removed.
     Node {
@@ -79,6 +77,30 @@ pub enum Change {
         /// The header from now on.
         after: Option<Arc<BlockHeader>>,
     },
+    /// A stack object or a jump table was added, changed or removed.
+    Declaration {
+        /// Its position in the preamble.
+        position: usize,
+        /// The declaration until now.
+        before: Option<Box<Declaration>>,
+        /// The declaration from now on.
+        after: Option<Box<Declaration>>,
+    },
+}
+
+impl Change {
+    /// A [`Change::Declaration`].
+    pub fn declaration(
+        position: usize,
+        before: Option<Declaration>,
+        after: Option<Declaration>,
+    ) -> Self {
+        Self::Declaration {
+            position,
+            before: before.map(Box::new),
+            after: after.map(Box::new),
+        }
+    }
 }
 
 /// Which way to play steps.
@@ -141,7 +163,7 @@ impl Graph {
                     (None, None) => {}
                 },
                 Change::Root { before, after } => root = *direction.sides(before, after).1,
-                Change::Instruction { .. } | Change::Block { .. } => {}
+                Change::Instruction { .. } | Change::Block { .. } | Change::Declaration { .. } => {}
             }
         }
         Self::new(nodes.into_values().cloned().collect(), root)
@@ -174,6 +196,18 @@ impl MachineFunction {
                 } => {
                     let (present, wanted) = direction.sides(before.as_ref(), after.as_ref());
                     function.edit_block(*next, present, wanted);
+                }
+                Change::Declaration {
+                    position,
+                    before,
+                    after,
+                } => {
+                    let (present, wanted) = direction.sides(before.as_deref(), after.as_deref());
+                    // A damaged file can name any position.
+                    let length = function.preamble.len();
+                    let start = length.min(*position);
+                    let end = length.min(start + usize::from(present.is_some()));
+                    function.preamble.splice(start..end, wanted.cloned());
                 }
                 Change::Node { .. } | Change::Root { .. } => {}
             }

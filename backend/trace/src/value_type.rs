@@ -1,13 +1,11 @@
 //! The types of SelectionDAG values, and the questions that they answer.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 /// The type of one result of a node: LLVM's `EVT`.
 ///
 /// The types for which [`is_simple`](Self::is_simple) holds are LLVM's `MVT`s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ValueType {
     /// An integer of this many bits.
     Integer(u32),
@@ -45,7 +43,6 @@ pub enum Scalar {
 
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are LLVM's type names")]
 pub enum FloatType {
     F16,
@@ -59,7 +56,6 @@ pub enum FloatType {
 
 /// A family of types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are LLVM's type names")]
 pub enum Overloaded {
     AnyInteger,
@@ -71,7 +67,6 @@ pub enum Overloaded {
 
 /// What the type legalizer does with a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum TypeAction {
     /// A register class holds it.
     Legal,
@@ -186,11 +181,6 @@ impl ValueType {
         matches!(self, Self::Vector { scalable: true, .. })
     }
 
-    /// Whether it stands for a family of types.
-    pub fn is_overloaded(self) -> bool {
-        matches!(self, Self::Overloaded(_))
-    }
-
     /// The element of a vector, or the number itself.
     pub fn scalar(self) -> Option<Scalar> {
         match self {
@@ -223,36 +213,6 @@ impl ValueType {
     /// How many bytes a store of it writes.
     pub fn store_size(self) -> Option<u64> {
         Some(self.size_in_bits()?.div_ceil(8))
-    }
-
-    /// Whether it is a vector with a power of two of elements.
-    pub fn is_power_of_two_vector(self) -> bool {
-        self.element_count().is_some_and(u32::is_power_of_two)
-    }
-
-    /// The shortest vector that holds this one and has a power of two of elements.
-    pub fn power_of_two_vector(self) -> Option<Self> {
-        self.with_count(self.element_count()?.checked_next_power_of_two()?)
-    }
-
-    /// The vector of half the length, if the length is even.
-    pub fn half_vector(self) -> Option<Self> {
-        let count = self.element_count().filter(|count| count % 2 == 0)?;
-        self.with_count(count / 2)
-    }
-
-    fn with_count(self, count: u32) -> Option<Self> {
-        Some(Self::Vector {
-            element: self.scalar()?,
-            count,
-            scalable: self.is_scalable_vector(),
-        })
-    }
-
-    /// Compares widths. A scalable width compares only with another scalable one.
-    pub fn compare_size(self, other: Self) -> Option<Ordering> {
-        let comparable = self.is_scalable_vector() == other.is_scalable_vector();
-        comparable.then_some(self.size_in_bits()?.cmp(&other.size_in_bits()?))
     }
 }
 

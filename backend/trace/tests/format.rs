@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 const ODD_NAME: &str = "a\"b\\c{d}\u{1b}";
 
 fn document(format: Format, names: &[&str], stage: StageName) -> String {
-    let mut selection = Selection::default();
-    selection.stage = Some(stage);
+    let selection = Selection {
+        stage: Some(stage),
+        ..Selection::default()
+    };
     let mut output = Vec::new();
     let mut document = Document::new(format, &mut output);
     for name in names {
@@ -76,4 +78,53 @@ fn dot_quotes_names_and_dashes_chains() {
         "{dot}"
     );
     assert!(dot.contains("t3:o1 -> t2:r0;"), "{dot}");
+}
+
+#[test]
+fn an_operand_that_is_an_address_is_read_into_its_parts() {
+    use dagdbg_trace::{Address, MachineOperand, Object};
+    let text = "target-flags(riscv-lo) @table - 8";
+    let expected = Address {
+        object: Object::Global("table".into()),
+        offset: -8,
+        target_flags: "riscv-lo".into(),
+    };
+    assert_eq!(Address::parse(text), Some(expected));
+    let slot = Address::parse("%stack.2.a.addr").unwrap().object;
+    assert_eq!(slot, Object::Local(2, "a.addr".into()));
+    for text in [
+        text,
+        "%stack.x",
+        "@\"a + 1\"",
+        "<regmask $x1>",
+        "%const.0 + 4",
+        "é",
+    ] {
+        assert_eq!(MachineOperand::parse_other(text).to_string(), text);
+    }
+}
+
+#[test]
+fn a_fixed_stack_object_is_counted_from_the_lowest_index() {
+    use dagdbg_trace::{Declaration, MachineFunction, Object, StackOffset};
+    let lines = [
+        "Frame Objects:",
+        "  fi#-2: size=4, align=4, fixed, at location [SP+4]",
+        "  fi#-1: size=4, align=16, fixed, at location [SP]",
+        "  fi#0: dead",
+        "  fi#1: size=8, align=8, at location [SP-16]",
+    ];
+    let code = MachineFunction {
+        preamble: lines.map(Declaration::parse).into(),
+        blocks: Vec::new(),
+    };
+    let offset = |object| code.stack_object(&object)?.offset;
+    assert_eq!(offset(Object::Fixed(0)), Some(StackOffset::Call(4)));
+    assert_eq!(offset(Object::Fixed(1)), Some(StackOffset::Call(0)));
+    assert_eq!(offset(Object::Local(0, "".into())), None);
+    assert_eq!(
+        offset(Object::Local(1, "".into())),
+        Some(StackOffset::Call(-16))
+    );
+    assert_eq!(code.to_string(), lines.join("\n") + "\n");
 }

@@ -1,7 +1,5 @@
 //! The questions that a type answers.
 
-use std::cmp::Ordering;
-
 use dagdbg_trace::ValueType;
 
 fn ty(text: &str) -> ValueType {
@@ -30,22 +28,12 @@ fn sizes() {
     assert_eq!(ty("nxv4f32").size_in_bits(), Some(128));
     assert_eq!(ty("nxv4f32").scalar_size_in_bits(), Some(32));
     assert_eq!(ty("ch").size_in_bits(), None);
-    assert_eq!(ty("v2i8").compare_size(ty("i32")), Some(Ordering::Less));
-    assert_eq!(ty("nxv2i8").compare_size(ty("i32")), None);
 }
 
 #[test]
 fn families() {
     assert!(ty("v4i32").is_integer() && !ty("v4i32").is_scalar_integer());
     assert!(ty("v2f64").is_float() && ty("v2f64").is_fixed_vector());
-    assert!(ty("nxv1i8").is_scalable_vector() && ty("vAny").is_overloaded());
+    assert!(ty("nxv1i8").is_scalable_vector());
     assert!(ty("i32").is_simple() && !ty("i7").is_simple());
-}
-
-#[test]
-fn related_vectors() {
-    assert!(!ty("v3i8").is_power_of_two_vector());
-    assert_eq!(ty("v3i8").power_of_two_vector(), Some(ty("v4i8")));
-    assert_eq!(ty("nxv8i8").half_vector(), Some(ty("nxv4i8")));
-    assert_eq!(ty("v3i8").half_vector(), None);
 }

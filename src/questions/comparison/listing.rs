@@ -30,8 +30,12 @@ pub(super) fn stage(timeline: &Timeline, stage: usize, strictness: Strictness) -
             dags.iter().flat_map(lines).collect()
         }
         State::Machine(code) => {
-            let preamble = code.preamble.iter().filter(|it| !noise::says_nothing(it));
-            let preamble = preamble.map(|text| Line::of_text(text, None));
+            let preamble = code
+                .preamble
+                .iter()
+                .map(ToString::to_string)
+                .filter(|it| !noise::says_nothing(it));
+            let preamble = preamble.map(|text| Line::of_text(&text, None));
             let blocks = code.blocks.iter().flat_map(|it| block(it, strictness));
             preamble.chain(blocks).collect()
         }

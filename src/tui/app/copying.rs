@@ -90,8 +90,9 @@ fn render(explorer: &Explorer, format: Format, block: Option<BlockFilter>) -> St
     let mut shown = FunctionTrace::new(trace.name.clone(), trace.target.clone());
     shown.dags.clone_from(&trace.dags);
     shown.stages.push(stage);
-    let mut selection = Selection::default();
-    selection.stage = Some(recorded.name.clone());
-    selection.block = block;
+    let selection = Selection {
+        stage: Some(recorded.name.clone()),
+        block,
+    };
     format.render(&shown, &selection)
 }

@@ -4,11 +4,12 @@
 //! which a call clobbers.
 
 use dagdbg_trace::{
-    Instruction, InstructionId, Item, MachineFunction, MachineOperand, Mark, Register, State,
+    FunctionTrace, Instruction, InstructionId, Item, MachineFunction, MachineOperand, Mark, Object,
+    Register, State,
 };
 
 use super::{Fact, Section, definition, numbered};
-use crate::phrase::Role;
+use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
 use crate::tui::explorer::Explorer;
 
@@ -32,6 +33,9 @@ pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'
                 .then(notation::instruction_name(source));
         }
         facts.push(Section::Operands.link(text, source.map(spot)));
+        if let MachineOperand::Address(address) = operand {
+            facts.extend(pointee(explorer.timeline().trace(), code, &address.object));
+        }
     }
     for user in users(code, instruction) {
         facts.push(Section::Uses.lazy_link(|| notation::instruction(user), spot(user)));
@@ -43,6 +47,31 @@ pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'
     facts.extend(definition(explorer.timeline().trace(), &instruction.opcode));
     facts.push(Section::Text.fact(notation::instruction(instruction).recast(Role::Dim)));
     Some(facts)
+}
+
+/// The size and the place of what an operand points at.
+fn pointee(
+    trace: &FunctionTrace,
+    code: &MachineFunction,
+    object: &Object,
+) -> Option<Fact<'static>> {
+    let text = match object {
+        Object::Global(name) => {
+            let global = trace.globals.iter().flatten().find(|it| it.name == *name)?;
+            let kind = if global.is_constant {
+                "constant"
+            } else {
+                "variable"
+            };
+            format!(
+                "size={}, align={}, a {kind} from line {}",
+                global.size, global.align, global.line
+            )
+        }
+        _ => code.stack_object(object)?.to_string(),
+    };
+    let name = Phrase::of(Role::Symbol, object).with(Role::Dim, ": ");
+    Some(Section::Memory.fact(name.with(Role::Text, text)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

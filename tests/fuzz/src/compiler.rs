@@ -11,7 +11,7 @@ pub fn compile(module: &Module, target: &Target, options: &Options) {
         let Ok(body) = module.body(id) else {
             continue;
         };
-        if let Some(failure) = compiler.trace(id, &body).failure {
+        if let Some(failure) = compiler.explained_trace(id, &body).failure {
             assert_ne!(failure.kind, FailureKind::Bug, "{}", failure.message);
         }
     }

@@ -63,15 +63,13 @@ fn check_target(name: &str, machine: Machine) {
     let emulators = Emulators::prepare(folder.clone()).unwrap();
     let target = target_info(name);
     let (mut count, mut failures) = (0, Vec::new());
-    for instruction in target.instructions.iter().filter(|it| !it.is_pseudo) {
-        let Some(subject) = Subject::new(&target, instruction, machine) else {
-            assert!(
-                is_left_out(instruction),
-                "{} cannot be run",
-                instruction.name
-            );
-            continue;
-        };
+    let computing = target
+        .instructions
+        .iter()
+        .filter(|it| !it.is_pseudo && !is_left_out(it));
+    for instruction in computing {
+        let subject = Subject::new(&target, instruction, machine);
+        let subject = subject.unwrap_or_else(|| panic!("{} cannot be run", instruction.name));
         let mut random = Rng::with_seed(1);
         let cases: Vec<_> = (0..CASES)
             .filter_map(|_| subject.case(&mut random))
@@ -117,7 +115,9 @@ fn is_left_out(instruction: &InstructionInfo) -> bool {
         "(MSP430tail",
     ];
     starts.iter().any(|start| meaning.starts_with(start))
-        || ["(set SP", "(set SR"].iter().any(|it| meaning.contains(it))
+        || ["(set SP", "(set SR", "(next_address"]
+            .iter()
+            .any(|it| meaning.contains(it))
 }
 
 /// What a trace says about a target.

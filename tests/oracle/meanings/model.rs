@@ -49,6 +49,7 @@ impl<'a> Subject<'a> {
         let has = |opcode| find(top, opcode).is_some();
         let setters = [
             ("adde", "ADD16rr"),
+            ("carry_bit", "ADD16rr"),
             ("sube", "SUB16rr"),
             ("MSP430ISD::BR_CC", "CMP16rr"),
         ];

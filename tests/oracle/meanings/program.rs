@@ -138,10 +138,6 @@ fn operand(
 }
 
 fn set_flags(subject: &Subject<'_>, case: &Case) -> Option<String> {
-    // Its meaning holds only after this, as its definition says.
-    if subject.instruction.assembly.starts_with("rrc") {
-        return Some("clrc".to_owned());
-    }
     let (mnemonic, [left, right]) = (subject.setter?[..3].to_lowercase(), case.setter_inputs);
     Some(format!(
         "mov #{left}, &buffer+2\n{mnemonic} #{right}, &buffer+2"

@@ -33,7 +33,7 @@ impl Evaluator<'_> {
             "lifetime.end" => self.end_lifetime(node, flow).map(none),
             "stacksave" | "stackrestore" | "dynamic_stackalloc" => self.stack_node(node, flow),
             "thread_pointer" => self.thread_pointer(node.width()?).map(one),
-            "call" | "tail_call" | "return" | "set_flags" | "test_flags" => {
+            "call" | "tail_call" | "return" | "set_flags" | "test_flags" | "carry_bit" => {
                 self.primitive(node, flow)
             }
             "br_jt" => self.branch_through_table(node, flow).map(none),

@@ -115,6 +115,10 @@ impl Evaluator<'_> {
                 let width = wanted.unwrap_or(DEFAULT_WIDTH);
                 Some(Item::Number(self.columns.constant(width, (*number).into())))
             }
+            Term::Register(name) => {
+                let register = Register::Physical(name.clone());
+                Some(Item::Register(register, wanted.unwrap_or(DEFAULT_WIDTH)))
+            }
             Term::Type(ty) => Some(Item::Type(*ty)),
             Term::Typed(ty, inner) => self.term(inner, width_of(*ty), inputs, flow),
             Term::Node {
@@ -149,7 +153,6 @@ impl Evaluator<'_> {
                 let numbers = self.apply(&application, flow)?;
                 Some(numbers.first().copied().map_or(Item::Nothing, Item::Number))
             }
-            _ => None,
         }
     }
 
@@ -180,7 +183,10 @@ impl Evaluator<'_> {
 /// Whether a node's result can have another type than its operands.
 fn has_own_type(opcode: &str) -> bool {
     let resizes = opcode.ends_with("_extend") || opcode == "truncate";
-    let compares = matches!(opcode, "setcc" | "test_flags" | "numbered_condition");
+    let compares = matches!(
+        opcode,
+        "setcc" | "test_flags" | "carry_bit" | "numbered_condition"
+    );
     resizes || compares || matches!(opcode, "load" | "build_pair") || opcode.contains("::")
 }
 

@@ -5,6 +5,7 @@ use dagdbg_trace::EdgeKind;
 use super::generic::{none, one};
 use super::{Application, Evaluator, Flow, Glue, Item, Numbers};
 use crate::condition::Condition;
+use crate::operation::Exact;
 
 impl Evaluator<'_> {
     pub(super) fn target_node(
@@ -54,6 +55,7 @@ impl Evaluator<'_> {
             ("test_flags", &Glue::Flags(a, b), &[Item::Condition(condition)]) => {
                 return Some(one(self.compare(condition, a, b)));
             }
+            ("carry_bit", &Glue::Carry(Exact::Sum, carry), _) => return Some(one(carry)),
             _ => return None,
         }
         Some(Numbers::new())

@@ -130,7 +130,6 @@ impl Builder<'_, '_> {
                 if_true,
                 if_false,
             } => return self.select(&operand(condition), &operand(if_true), &operand(if_false)),
-            _ => return Err(Fault::unsupported("this constant expression")),
         }])
     }
 }

@@ -84,10 +84,12 @@ fn read_entries() -> Loaded<Vec<Entry>> {
 impl Entry {
     fn read(def: Def<'_>) -> Loaded<Self> {
         let namespace = def.string("Namespace")?;
-        let mut facts = Architecture::default();
-        facts.stack_pointer = def.string("StackPointer").ok().map(Name::from);
-        facts.absolute_base = def.string("AbsoluteBase").ok().map(Name::from);
-        facts.masks_shift_counts = def.flag("MasksShiftCounts");
+        let mut facts = Architecture {
+            stack_pointer: def.string("StackPointer").ok().map(Name::from),
+            absolute_base: def.string("AbsoluteBase").ok().map(Name::from),
+            masks_shift_counts: def.flag("MasksShiftCounts"),
+            ..Architecture::default()
+        };
         for part in def.defs("Relocations")? {
             facts.relocations.push(relocation(part)?);
         }

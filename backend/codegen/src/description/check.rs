@@ -13,7 +13,6 @@ use crate::opcode::Opcode;
 
 /// A likely mistake in a description.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TargetWarning {
     /// The line to look at.
     pub location: Location,

@@ -33,10 +33,12 @@ impl Description {
     }
 }
 
-/// `None` if it states no meaning, or one that is more than a function of its operands.
+/// `None` if it states no meaning, or one that cannot be read.
 pub(super) fn read(def: Def<'_>, definition: &Definition) -> Option<Semantics> {
-    let mut semantics = Semantics::default();
-    semantics.inputs = definition.inputs().iter().map(input).collect();
+    let mut semantics = Semantics {
+        inputs: definition.inputs().iter().map(input).collect(),
+        ..Semantics::default()
+    };
     let mut statements = def.dags("Meaning").ok()?;
     if statements.is_empty() && definition.is(Properties::PSEUDO) {
         // No processor runs a pseudo, so it does whatever its own pattern says.
@@ -53,6 +55,12 @@ pub(super) fn read(def: Def<'_>, definition: &Definition) -> Option<Semantics> {
     for statement in statements {
         match (def.operator(statement).ok()?.name(), &*statement.arguments) {
             ("implicit", _) => {}
+            ("set", [register, value]) if register.name.is_none() => {
+                let sides = [register, value].map(|it| reader.argument(it, &scope, 0));
+                semantics
+                    .effects
+                    .push(node("set", sides.into_iter().collect::<Option<_>>()?));
+            }
             ("set", [result, value]) => {
                 let next =
                     definition.operands[..definition.results].get(semantics.results.len())?;
@@ -169,6 +177,9 @@ impl Reader<'_> {
                 Some(node(&code.name().to_lowercase(), Vec::new()))
             }
             (_, Some(register)) if register.flag("isConstant") => Some(Term::Number(0)),
+            (_, Some(register)) if register.is_a("Register") => {
+                Some(Term::Register(register.name().to_lowercase().into()))
+            }
             _ => None,
         }
     }

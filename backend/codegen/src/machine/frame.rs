@@ -1,6 +1,8 @@
 //! The objects on a function's stack.
 
-use dagdbg_trace::Name;
+use std::ops::Range;
+
+use dagdbg_trace::{self as trace, Declaration, Name, StackObject, StackOffset};
 
 use crate::description::PhysReg;
 use crate::text::text;
@@ -13,6 +15,8 @@ pub(crate) struct FrameIndex(i32);
 pub(crate) struct Frame {
     locals: Vec<Object>,
     arguments: Vec<Object>,
+    /// The indices of the objects that have changed since the trace last asked.
+    edited: Vec<i32>,
     /// The frame pointer, if the function has one. The allocator leaves it alone.
     pub(crate) pointer: Option<PhysReg>,
     /// The stack pointer moves while the function runs.
@@ -92,6 +96,7 @@ impl Frame {
     pub(crate) fn discard(&mut self, local: FrameIndex) {
         let object = &mut self.locals[local.0 as usize];
         (object.size, object.align) = (0, 1);
+        self.edited.push(local.0);
     }
 
     fn object(&self, index: FrameIndex) -> &Object {
@@ -112,6 +117,7 @@ impl Frame {
     /// Places the locals from `start` on, and returns where they end. Small ones come first, where
     /// an instruction's offset can reach them.
     pub(crate) fn place_locals(&mut self, start: u64) -> u64 {
+        self.edited.extend(0..self.locals.len() as i32);
         let mut locals: Vec<_> = (0..).map(FrameIndex).zip(&mut self.locals).collect();
         locals.sort_by_key(|(index, object)| (Some(*index) == self.guard, object.size));
         locals.into_iter().fold(start, |end, (_, object)| {
@@ -133,36 +139,34 @@ impl Frame {
 
     /// As an operand in a dump: `%stack.0.buffer`, `%fixed-stack.1`.
     pub(crate) fn name(&self, index: FrameIndex) -> Name {
-        match (index.argument(), self.object(index).name.as_str()) {
-            (Some(position), _) => text!("%fixed-stack.{}", self.arguments.len() - 1 - position),
-            (None, "") => text!("%stack.{}", index.0),
-            (None, name) => text!("%stack.{}.{name}", index.0),
+        text!("{}", self.describe(index))
+    }
+
+    pub(super) fn describe(&self, index: FrameIndex) -> trace::Object {
+        match index.argument() {
+            Some(position) => trace::Object::Fixed((self.arguments.len() - 1 - position) as u32),
+            None => trace::Object::Local(index.0 as u32, self.object(index).name.clone()),
         }
     }
 
-    /// The lines that a dump has about the frame.
-    pub(super) fn describe(&self) -> Vec<Name> {
-        let indices = (-(self.arguments.len() as i32)..self.locals.len() as i32).map(FrameIndex);
-        let line = |index: FrameIndex| {
-            let Object {
-                size,
-                align,
-                offset,
-                ..
-            } = self.object(index);
-            let object = format_args!("  fi#{}: size={size}, align={align}", index.0);
-            match (index.argument(), offset) {
-                (Some(_), Some(offset)) => text!("{object}, fixed, at argument offset {offset}"),
-                (None, Some(offset)) => text!("{object}, at location [SP+{offset}]"),
-                (_, None) => text!("{object}"),
-            }
-        };
-        let title =
-            (!self.locals.is_empty() || !self.arguments.is_empty()).then_some("Frame Objects:");
-        title
-            .map(Name::new_static)
-            .into_iter()
-            .chain(indices.map(line))
-            .collect()
+    pub(super) fn indices(&self) -> Range<i32> {
+        -(self.arguments.len() as i32)..self.locals.len() as i32
+    }
+
+    pub(super) fn take_edited(&mut self) -> Vec<i32> {
+        std::mem::take(&mut self.edited)
+    }
+
+    pub(super) fn declaration(&self, index: i32) -> Declaration {
+        let object = self.object(FrameIndex(index));
+        Declaration::StackObject(StackObject {
+            index,
+            size: object.size,
+            align: object.align,
+            offset: object.offset.map(match index {
+                ..0 => StackOffset::Arguments,
+                _ => StackOffset::Frame,
+            }),
+        })
     }
 }

@@ -1,15 +1,15 @@
 //! Turns what happened to machine code into the steps and snapshots of a trace.
 
-use std::fmt;
 use std::sync::Arc;
 
 use dagdbg_ir::quote_name;
 use dagdbg_trace as trace;
 use dagdbg_trace::{
-    BlockHeader, BlockNumber, Change, InstructionId, Item, MachineBlock, MachineOperand, Name,
-    RegisterOperand, Relation, Stage,
+    Address, BlockHeader, BlockNumber, Change, InstructionId, Item, MachineBlock, MachineOperand,
+    Name, Object, RegisterOperand, Relation, Stage,
 };
 
+use super::preamble::Preamble;
 use super::{MachineFunction, Operand, Position, Reg, RegOperand};
 use crate::context::Context;
 use crate::description::Properties;
@@ -23,6 +23,7 @@ pub(super) struct Recorder {
     /// Each instruction and block as the trace last saw it.
     instructions: Vec<Option<Arc<trace::Instruction>>>,
     headers: Vec<Arc<BlockHeader>>,
+    preamble: Preamble,
     /// The id of the first instruction that the current step made.
     first_new: usize,
 }
@@ -64,6 +65,9 @@ impl MachineFunction<'_> {
                     .link(subject, Item::Instruction(new), relation);
             }
         }
+        recorder
+            .preamble
+            .update(&mut self.frame, &self.jump_tables, &mut recorder.journal);
         recorder.journal.end_step(why(self), None, subject);
         self.recorder = Some(recorder);
     }
@@ -134,7 +138,18 @@ impl MachineFunction<'_> {
                 Why::new("unfinished", "the stage failed during this step")
             });
         }
-        self.recorder.as_mut()?.journal.exchange(stage);
+        let recorder = self.recorder.as_mut()?;
+        recorder
+            .preamble
+            .update(&mut self.frame, &self.jump_tables, &mut recorder.journal);
+        if recorder.journal.has_open_step() {
+            let why = Why::new(
+                "frame-objects",
+                "the frame's objects change, but no instruction does",
+            );
+            recorder.journal.end_step(why, None, None);
+        }
+        recorder.journal.exchange(stage);
         let recorder = self.recorder.as_ref()?;
         let recorded = |id: InstructionId| recorder.instructions[id.0 as usize].clone();
         let block = |number: BlockNumber| {
@@ -145,22 +160,11 @@ impl MachineFunction<'_> {
                 instructions,
             }
         };
-        let mut snapshot = trace::MachineFunction::default();
-        snapshot.preamble = self.frame.describe();
-        snapshot.preamble.extend(self.describe_jump_tables());
-        snapshot.blocks = self.layout().map(block).collect();
-        Some(snapshot)
-    }
-
-    fn describe_jump_tables(&self) -> impl Iterator<Item = Name> {
-        let title = (!self.jump_tables.is_empty()).then_some(Name::new_static("Jump Tables:"));
-        let line = |(number, blocks): (usize, &Vec<BlockNumber>)| {
-            let blocks: String = blocks.iter().map(|block| format!(" {block}")).collect();
-            Name::from(format!("%jump-table.{number}:{blocks}"))
+        let snapshot = trace::MachineFunction {
+            preamble: recorder.preamble.lines.clone(),
+            blocks: self.layout().map(block).collect(),
         };
-        title
-            .into_iter()
-            .chain(self.jump_tables.iter().enumerate().map(line))
+        Some(snapshot)
     }
 
     /// An instruction's line in a dump, for messages.
@@ -193,32 +197,33 @@ impl MachineFunction<'_> {
             Operand::Register(register) => MachineOperand::Register(self.register(*register)),
             Operand::Immediate(value) => MachineOperand::Immediate(*value),
             Operand::Block(block) => MachineOperand::Block(*block),
-            Operand::Frame(object) => MachineOperand::Verbatim(self.frame.name(*object)),
-            Operand::Symbol(symbol) => MachineOperand::Verbatim(self.symbol(symbol)),
-            Operand::RegisterMask => MachineOperand::Verbatim(Name::new_static("<regmask>")),
+            Operand::Frame(index) => MachineOperand::Address(Address {
+                object: self.frame.describe(*index),
+                offset: 0,
+                target_flags: Name::default(),
+            }),
+            Operand::Symbol(symbol) => MachineOperand::Address(self.address(symbol)),
+            Operand::RegisterMask => MachineOperand::RegisterMask(Name::default()),
         }
     }
 
-    fn symbol(&self, symbol: &Symbol) -> Name {
+    fn address(&self, symbol: &Symbol) -> Address {
         let Context { module, target, .. } = self.context;
-        let flags = fmt::from_fn(|f| match target.hooks.relocation(symbol.target_flags) {
-            Some(operator) => write!(f, "target-flags({}) ", operator.trim_start_matches('%')),
-            None => Ok(()),
-        });
-        let name = fmt::from_fn(|f| match &symbol.name {
-            SymbolName::Global(id) => write!(f, "@{}", module.global(*id).name),
-            SymbolName::External(name) => write!(f, "&{}", quote_name(name)),
+        let operator = target.hooks.relocation(symbol.target_flags);
+        let object = match &symbol.name {
+            SymbolName::Global(id) => Object::Global(text!("{}", module.global(*id).name)),
+            SymbolName::External(name) => Object::External(text!("{}", quote_name(name))),
             SymbolName::Block { function, label } => {
                 let function = &module.global(*function).name;
-                write!(f, "blockaddress(@{function}, %ir-block.{label})")
+                Object::Block(text!("@{function}, %ir-block.{label}"))
             }
-            SymbolName::JumpTable(number) => write!(f, "%jump-table.{number}"),
-            SymbolName::Pooled { value, .. } => write!(f, "%const.{value:#x}"),
-        });
-        match symbol.offset {
-            0 => text!("{flags}{name}"),
-            offset @ 1.. => text!("{flags}{name} + {offset}"),
-            offset => text!("{flags}{name} - {}", offset.unsigned_abs()),
+            SymbolName::JumpTable(number) => Object::JumpTable(*number),
+            SymbolName::Pooled { value, .. } => Object::Pooled(text!("{value:#x}")),
+        };
+        Address {
+            object,
+            offset: symbol.offset,
+            target_flags: operator.unwrap_or_default().trim_start_matches('%').into(),
         }
     }
 

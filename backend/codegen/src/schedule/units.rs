@@ -90,9 +90,10 @@ impl Schedule {
             described.height = heights[unit.id.0 as usize];
             described
         };
-        let mut schedule = trace::Schedule::default();
-        schedule.units = self.in_order().map(describe).collect();
-        schedule
+
+        trace::Schedule {
+            units: self.in_order().map(describe).collect(),
+        }
     }
 
     /// By unit: the longest path to it.

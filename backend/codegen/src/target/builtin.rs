@@ -6,7 +6,6 @@ use super::Target;
 
 /// A target that comes with the backend.
 #[derive(Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct BuiltinTarget {
     /// What `--target` calls it.
     pub name: &'static str,

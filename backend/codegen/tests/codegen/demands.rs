@@ -127,8 +127,10 @@ fn what_another_abi_would_do_alike_compiles() {
 fn switching_the_float_extensions_off_gives_the_soft_float_abi() {
     let ir = "define double @f(double %a, double %b) { ret double %b }".to_owned()
         + &flag("target-abi", "!\"lp64d\"");
-    let mut options = Options::default();
-    options.features = "-f,-d".to_owned();
+    let options = Options {
+        features: "-f,-d".to_owned(),
+        ..Options::default()
+    };
     let traces = traces_with(&builtin("riscv64"), &options, &ir);
     assert_eq!(instructions(&traces[0]), ["mv a0, a1", "ret"]);
 }

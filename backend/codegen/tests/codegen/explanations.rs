@@ -76,8 +76,10 @@ fn a_missing_feature_is_named() {
     let target = edited("riscv32", |text| {
         text + "def : OperationAction<[mul], [i32], Legal>;"
     });
-    let mut options = Options::default();
-    options.features = "-m".to_owned();
+    let options = Options {
+        features: "-m".to_owned(),
+        ..Options::default()
+    };
     let ir = "define i32 @f(i32 %x) {\n %y = mul i32 %x, %x\n ret i32 %y\n}";
     let details = traces_with(&target, &options, ir)
         .remove(0)
@@ -145,8 +147,10 @@ fn without_any_one_rule_a_recorded_run_still_gives_the_same_code_as_a_plain_one(
     let modules = names.map(|name| Module::parse(example(name).into()).unwrap());
     for target in ["riscv32", "msp430"].map(builtin) {
         for rule in target.rules() {
-            let mut options = Options::default();
-            options.disabled_rules = vec![rule.clone()];
+            let options = Options {
+                disabled_rules: vec![rule.clone()],
+                ..Options::default()
+            };
             for module in &modules {
                 let compiler = Compiler::new(module, &target, &options);
                 for (id, _) in module.definitions() {

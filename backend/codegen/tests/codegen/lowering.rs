@@ -89,8 +89,10 @@ fn a_feature_on_the_command_line_overrides_the_function() {
 
 #[test]
 fn without_optimization_no_combine_fires() {
-    let mut options = Options::default();
-    options.optimize = false;
+    let options = Options {
+        optimize: false,
+        ..Options::default()
+    };
     let trace = traces_with(&builtin("riscv32"), &options, &example("combine.ll")).remove(0);
     assert_eq!(rules(&trace, &StageName::COMBINE1), ["dead-nodes"]);
     assert!(text(&trace, &StageName::ISEL).contains("= MUL "));

@@ -33,7 +33,7 @@ fn example(name: &str) -> String {
 fn traces_with(target: &Target, options: &Options, ir: &str) -> Vec<FunctionTrace> {
     let module = Module::parse(ir.into()).unwrap();
     let compiler = Compiler::new(&module, target, options);
-    let trace = |(id, _)| compiler.trace(id, &module.body(id).unwrap());
+    let trace = |(id, _)| compiler.explained_trace(id, &module.body(id).unwrap());
     module.definitions().map(trace).collect()
 }
 

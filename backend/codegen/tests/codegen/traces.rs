@@ -28,8 +28,10 @@ fn inputs() -> Vec<String> {
 }
 
 fn for_each_trace(check: impl Fn(&FunctionTrace)) {
-    let mut unoptimized = Options::default();
-    unoptimized.optimize = false;
+    let unoptimized = Options {
+        optimize: false,
+        ..Options::default()
+    };
     for target in BuiltinTarget::all()
         .iter()
         .map(|target| target.load().unwrap())
@@ -128,14 +130,14 @@ fn check_replay(before: &Stage, after: &Stage) {
                 _ => &MachineFunction::default(),
             };
             assert_eq!(
-                start.replay(&after.steps, Direction::Forwards).blocks,
-                end.blocks,
+                start.replay(&after.steps, Direction::Forwards),
+                *end,
                 "{}",
                 after.name
             );
             assert_eq!(
-                end.replay(&after.steps, Direction::Backwards).blocks,
-                start.blocks,
+                end.replay(&after.steps, Direction::Backwards),
+                *start,
                 "{}",
                 after.name
             );

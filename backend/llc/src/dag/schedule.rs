@@ -39,7 +39,6 @@ pub(super) fn build(order: &[(UnitId, Vec<NodeId>)], graph: &Graph) -> Schedule 
             units[predecessor].height = units[predecessor].height.max(height);
         }
     }
-    let mut schedule = Schedule::default();
-    schedule.units = units;
-    schedule
+
+    Schedule { units }
 }

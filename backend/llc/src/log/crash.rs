@@ -193,13 +193,16 @@ fn short_frame(frame: &str) -> Option<String> {
 
 /// The verifier prints an instruction on its own, with more words around its registers.
 fn have_same_operands(one: &Instruction, other: &Instruction) -> bool {
-    use dagdbg_trace::MachineOperand::{Register, Verbatim};
+    use dagdbg_trace::MachineOperand::{Address, Register, RegisterMask, Verbatim};
     one.operands
         .iter()
         .zip(&other.operands)
         .all(|pair| match pair {
             (Register(one), Register(other)) => one.register == other.register,
-            (Verbatim(_), Verbatim(_)) => true,
+            (
+                Address(_) | RegisterMask(_) | Verbatim(_),
+                Address(_) | RegisterMask(_) | Verbatim(_),
+            ) => true,
             (one, other) => one == other,
         })
 }

@@ -243,7 +243,10 @@ fn keys(instruction: &Instruction) -> [u64; 3] {
         match operand {
             MachineOperand::Register(operand) => all = hash((all, &operand.register)),
             MachineOperand::Immediate(value) => others = hash((others, value)),
-            MachineOperand::Verbatim(text) => others = hash((others, text)),
+            MachineOperand::Address(address) => others = hash((others, address)),
+            MachineOperand::RegisterMask(text) | MachineOperand::Verbatim(text) => {
+                others = hash((others, text))
+            }
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use dagdbg_trace::{
     AssemblyLine, BlockNumber, Certainty, Instruction, Item, Link, MachineFunction, MachineOperand,
-    Name, Register, Relation, Stage, StageName, State,
+    Name, Object, Register, Relation, Stage, StageName, State,
 };
 use rustc_hash::FxHashMap;
 
@@ -189,9 +189,10 @@ impl Marks {
             .iter()
             .filter_map(|operand| match operand {
                 MachineOperand::Immediate(value) => Some(value.to_string()),
-                MachineOperand::Verbatim(text) => {
-                    Some(text.rsplit_once(['@', '&'])?.1.to_lowercase())
-                }
+                MachineOperand::Address(address) => match &address.object {
+                    Object::Global(name) | Object::External(name) => Some(name.to_lowercase()),
+                    _ => None,
+                },
                 MachineOperand::Register(operand) => match &operand.register {
                     Register::Physical(name) => Some(name.to_string()),
                     Register::Virtual(_) => None,

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use dagdbg_trace::{BlockNumber, Change, InstructionId, MachineBlock, MachineFunction};
+use dagdbg_trace::{
+    BlockNumber, Change, Declaration, InstructionId, MachineBlock, MachineFunction,
+};
 use rustc_hash::FxHashSet;
 
 use crate::likeness::common_subsequence;
@@ -41,7 +43,15 @@ pub(super) fn between(old: &MachineFunction, new: &MachineFunction) -> Vec<Chang
         }
     }
     changes.extend(stays.removals(new).into_iter().rev().map(inverse));
+    changes.extend(in_preamble(&old.preamble, &new.preamble));
     changes
+}
+
+/// Lines that go are removed from the end.
+fn in_preamble(old: &[Declaration], new: &[Declaration]) -> impl Iterator<Item = Change> {
+    let positions = (0..new.len()).chain((new.len()..old.len()).rev());
+    let differing = positions.filter(|&at| old.get(at) != new.get(at));
+    differing.map(|at| Change::declaration(at, old.get(at).cloned(), new.get(at).cloned()))
 }
 
 struct Stays {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    BlockHeader, BlockNumber, Instruction, MachineBlock, MachineFunction, Name, Step,
+    BlockHeader, BlockNumber, Declaration, Instruction, MachineBlock, MachineFunction, Step,
 };
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,7 @@ use crate::syntax::instruction;
 /// A function whose instructions have no ids or origins yet.
 #[derive(Default)]
 pub(super) struct Dump {
-    preamble: Vec<Name>,
+    preamble: Vec<Declaration>,
     numbers: FxHashSet<BlockNumber>,
     pub(super) blocks: Vec<(BlockHeader, Vec<Instruction>)>,
 }
@@ -35,7 +35,7 @@ impl Dump {
             return;
         }
         let Some((header, instructions)) = self.blocks.last_mut() else {
-            self.preamble.push(line.into());
+            self.preamble.push(Declaration::parse(line));
             return;
         };
         if let Some(successors) = text.strip_prefix("successors: ") {
@@ -54,8 +54,10 @@ impl Dump {
         self,
         mut settle: impl FnMut(usize, Instruction) -> Arc<Instruction>,
     ) -> MachineFunction {
-        let mut function = MachineFunction::default();
-        function.preamble = self.preamble;
+        let mut function = MachineFunction {
+            preamble: self.preamble,
+            ..MachineFunction::default()
+        };
         let mut positions = 0..;
         for (header, instructions) in self.blocks {
             let numbered = instructions.into_iter().zip(&mut positions);

@@ -90,7 +90,7 @@ fn parse_operand(text: &str, is_result: bool) -> MachineOperand {
     }
     match parse_register_operand(text, is_result) {
         Some(register) => MachineOperand::Register(register),
-        None => MachineOperand::Verbatim(text.into()),
+        None => MachineOperand::parse_other(text),
     }
 }
 

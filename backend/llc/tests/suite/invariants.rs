@@ -68,7 +68,7 @@ fn check_code(previous: Option<&Stage>, stage: &Stage, code: &MachineFunction, p
         _ => MachineFunction::default(),
     };
     let forwards = before.replay(&stage.steps, Direction::Forwards);
-    assert!(forwards.blocks == code.blocks, "{place}, forwards");
+    assert!(forwards == *code, "{place}, forwards");
     let backwards = code.replay(&stage.steps, Direction::Backwards);
-    assert!(backwards.blocks == before.blocks, "{place}, backwards");
+    assert!(backwards == before, "{place}, backwards");
 }

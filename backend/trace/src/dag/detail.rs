@@ -12,7 +12,6 @@ use crate::{BlockNumber, FloatType, Name, Register, ValueType};
 
 /// What a node holds besides operands. It displays as a dump has it, right after the flags.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Detail {
     /// Nothing.
     #[default]

@@ -21,7 +21,6 @@ pub struct Value {
 
 /// An `SDNode`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Node {
     /// Its name in the block.
     pub id: NodeId,

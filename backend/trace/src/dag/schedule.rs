@@ -6,7 +6,6 @@ use super::{EdgeKind, NodeId};
 
 /// The order in which a block's nodes become instructions.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Schedule {
     /// The units, first instruction first.
     pub units: Vec<Unit>,
@@ -18,7 +17,6 @@ pub struct UnitId(pub u32);
 
 /// An `SUnit`: one node, or several that are glued together.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Unit {
     /// Its name in the block.
     pub id: UnitId,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::BlockNumber;
+use super::{Address, BlockNumber};
 use crate::{Name, Origin};
 
 /// An instruction's lasting name. It is never reused within a function.
@@ -11,7 +11,6 @@ pub struct InstructionId(pub u32);
 
 /// A `MachineInstr`. It displays as a line of LLVM's dump.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Instruction {
     /// Its name in the function.
     pub id: InstructionId,
@@ -33,7 +32,6 @@ pub struct Instruction {
 
 /// One operand of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum MachineOperand {
     /// A register that is read or written.
     Register(RegisterOperand),
@@ -41,13 +39,16 @@ pub enum MachineOperand {
     Immediate(i64),
     /// A branch target, or where a PHI's input comes from.
     Block(BlockNumber),
+    /// The address of a stack object, a global or the like.
+    Address(Address),
+    /// The registers that a call leaves alone, as far as a dump lists them.
+    RegisterMask(Name),
     /// Anything else, exactly as printed.
     Verbatim(Name),
 }
 
 /// A register, with the words that a dump puts around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct RegisterOperand {
     /// The register.
     pub register: Register,
@@ -80,6 +81,19 @@ impl Instruction {
             suffix: Name::default(),
             is_pseudo: false,
             origin: None,
+        }
+    }
+}
+
+impl MachineOperand {
+    /// Reads an operand that is neither a register, a number nor a block.
+    pub fn parse_other(text: &str) -> Self {
+        match text
+            .strip_prefix("<regmask")
+            .and_then(|it| it.strip_suffix('>'))
+        {
+            Some(kept) => Self::RegisterMask(kept.into()),
+            None => Address::parse(text).map_or_else(|| Self::Verbatim(text.into()), Self::Address),
         }
     }
 }
@@ -134,6 +148,8 @@ impl fmt::Display for MachineOperand {
             }
             Self::Immediate(value) => write!(f, "{value}"),
             Self::Block(number) => write!(f, "{number}"),
+            Self::Address(address) => address.fmt(f),
+            Self::RegisterMask(kept) => write!(f, "<regmask{kept}>"),
             Self::Verbatim(text) => f.write_str(text),
         }
     }

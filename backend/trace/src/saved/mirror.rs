@@ -101,6 +101,7 @@ plain! {
     Flags => Text, ToSmolStr::to_smolstr, |text: Text| Ok(Flags::parse(&text));
     u8 => u8, Clone::clone, Ok;
     u32 => u32, Clone::clone, Ok;
+    u64 => u64, Clone::clone, Ok;
     u128 => u128, Clone::clone, Ok;
     usize => usize, Clone::clone, Ok;
     i32 => i32, Clone::clone, Ok;

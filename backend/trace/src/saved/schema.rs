@@ -8,6 +8,7 @@
 use std::sync::Arc;
 
 use super::Result;
+use super::machine::{Declaration, MachineOperand};
 use super::mirror::{Mirror, Text, choice, record};
 use super::node::Detail;
 use super::tables::{GraphAt, HeaderAt, InstructionAt, NodeAt, Reader, Writer};
@@ -37,11 +38,13 @@ record! {
     FunctionTrace {
         name: Text,
         target: TargetInfo,
+        globals: Option<Vec<Global>>,
         dags: Vec<DagBlock>,
         stages: Vec<Stage>,
         failure: Option<Failure>,
         notes: Vec<Text>,
     }
+    Global { name: Text, size: u64, align: u64, is_constant: bool, line: u32 }
     TargetInfo {
         name: Text,
         features: Vec<Text>,
@@ -129,6 +132,7 @@ choice! {
     Term {
         Input(position: u32),
         Number(value: i64),
+        Register(name: Text),
         Type(name: Text),
         Typed(ty: Text, term: Box<Term>),
         Node { opcode: Text, operands: Vec<Term>, conversion: Option<(Conversion, Text)> },
@@ -169,6 +173,11 @@ choice! {
             after: Option<InstructionAt>
         },
         Block { next: Option<u32>, before: Option<HeaderAt>, after: Option<HeaderAt> },
+        Declaration {
+            position: usize,
+            before: Option<Box<Declaration>>,
+            after: Option<Box<Declaration>>
+        },
     }
     Verdict { Chosen, Outranked, Failed(check: Text) }
     Item {
@@ -217,7 +226,8 @@ choice! {
 
 // Machine code.
 record! {
-    MachineFunction { preamble: Vec<Text>, blocks: Vec<MachineBlock> }
+    MachineFunction { preamble: Vec<Declaration>, blocks: Vec<MachineBlock> }
+    StackObject { index: i32, size: u64, align: u64, offset: Option<StackOffset> }
     MachineBlock { header: HeaderAt, instructions: Vec<InstructionAt> }
     BlockHeader { number: u32, name: Text, successors: Vec<u32>, live_ins: Vec<Register> }
     Instruction {
@@ -233,12 +243,7 @@ record! {
     RegisterOperand { register: Register, is_definition: bool, prefix: Text, suffix: Text }
 }
 choice! {
-    MachineOperand {
-        Register(register: RegisterOperand),
-        Immediate(value: i64),
-        Block(number: u32),
-        Verbatim(text: Text),
-    }
+    StackOffset { Arguments(bytes: i64), Frame(bytes: i64), Call(bytes: i64) }
     Register { Virtual(number: u32), Physical(name: Text) }
 }
 

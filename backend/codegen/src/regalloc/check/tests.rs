@@ -52,6 +52,7 @@ fn verdict(listing: &str) -> Option<String> {
             optimize: true,
             disabled_rules: &[],
             recording: false,
+            explains: false,
             is_cancelled: &|| false,
         },
         &*hooks,
