@@ -169,3 +169,21 @@ fn a_store_of_an_undefined_bit_may_be_dropped() {
     let report = workspace.output("check undef.ll");
     assert!(report.starts_with("1 block: 1 checked"), "{report}");
 }
+
+#[test]
+fn an_address_is_split_where_the_descriptions_immediate_ends() {
+    let workspace = Workspace::new();
+    workspace.write("global.ll", GLOBAL);
+    workspace.output("target new mine --from riscv32");
+    let wider = workspace
+        .read("mine.td")
+        .replace("Width = 12", "Width = 16");
+    let check = |description: &str| {
+        workspace.write("mine.td", description);
+        workspace.run("check global.ll -t mine.td").stdout
+    };
+    let report = check(&wider);
+    assert!(report.contains("rule    LUI"), "{report}");
+    let report = check(&wider.replace("(shl $imm, 12)", "(shl $imm, 16)"));
+    assert!(report.starts_with("1 block: 1 checked"), "{report}");
+}

@@ -38,10 +38,14 @@ class Architecture<string namespace, list<string> little, list<string> big = []>
 
   list<Node> Nodes = [];
   list<AddressPart> Relocations = [];
+
+  // In a description, the low part of an address is as wide as this instruction's immediate.
+  string LowPartInstruction = ?;
 }
 
 def call : MeaningOperator;
 def tail_call : MeaningOperator;
+def low_part_width : MeaningOperator;
 
 //===-- RISC-V ------------------------------------------------------------===//
 
@@ -54,6 +58,7 @@ class WordDivision<SDNode division> { dag Code = (sext (division (word $a), (wor
 
 def : Architecture<"RISCVISD", ["riscv32", "riscv64", "myriscvx*"]> {
   let StackPointer = "x2";
+  let LowPartInstruction = "ADDI";
   let Relocations = [AddressPart<3, 12, 0>, AddressPart<4, 12, 1>,
                      AddressPart<8, 12, 0>, AddressPart<9, 12, 1>];
   let Nodes = [
@@ -61,7 +66,7 @@ def : Architecture<"RISCVISD", ["riscv32", "riscv64", "myriscvx*"]> {
     Node<"TAIL", -1, (tail_call $a)>,
     Node<"BR_CC", 4, (brcond (riscv_holds $a, $b, $c), $d)>,
     Node<"SELECT_CC", 5, (select (riscv_holds $a, $b, $c), $d, $e), "riscv_selectcc">,
-    Node<"HI", 1, (shl $a, 12), "riscv_hi">,
+    Node<"HI", 1, (shl $a, (low_part_width)), "riscv_hi">,
     Node<"ADD_LO", 2, (add $a, $b), "riscv_add_lo">,
     Node<"ADD_TPREL", 2, (add $a, (thread_pointer)), "riscv_add_tprel">,
     Node<"LA_TLS_IE", 1, (sub $a, (thread_pointer)), "riscv_la_tls_ie">,

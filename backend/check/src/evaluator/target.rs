@@ -1,6 +1,6 @@
 //! A target's own nodes, which do what its architecture says.
 
-use dagdbg_trace::EdgeKind;
+use dagdbg_trace::{AddressPart, EdgeKind};
 
 use super::generic::{none, one};
 use super::{Application, Evaluator, Flow, Glue, Item, Numbers};
@@ -54,6 +54,11 @@ impl Evaluator<'_> {
             ("set_flags", ..) => flow.glue = Glue::Flags(node.number(0)?, node.number(1)?),
             ("test_flags", &Glue::Flags(a, b), &[Item::Condition(condition)]) => {
                 return Some(one(self.compare(condition, a, b)));
+            }
+            ("low_part_width", ..) => {
+                let relocation = self.dialect.architecture.relocations.first()?;
+                let (AddressPart::Low(bits) | AddressPart::High(bits)) = relocation.part;
+                return Some(one(self.columns.constant(node.width()?, bits.into())));
             }
             ("carry_bit", &Glue::Carry(Exact::Sum, carry), _) => return Some(one(carry)),
             _ => return None,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use dagdbg_tablegen::{Records, SourceFile};
 use dagdbg_trace::{
-    AddressPart, Architecture, ByteOrder, Name, NodeMeaning, Relocation, Term, Threads,
+    AddressPart, Architecture, ByteOrder, InputKind, Name, NodeMeaning, Relocation, Term, Threads,
 };
 
 use super::fields::{Def, Loaded};
@@ -20,6 +20,7 @@ struct Entry {
     facts: Architecture,
     /// For each of the nodes, the def by which hooks find it in a description.
     records: Vec<Name>,
+    low_part_instruction: Option<Name>,
 }
 
 static ENTRIES: LazyLock<Vec<Entry>> =
@@ -108,6 +109,7 @@ impl Entry {
             big_endian: def.strings("BigEndian")?,
             facts,
             records,
+            low_part_instruction: def.string("LowPartInstruction").ok().map(Name::from),
         })
     }
 
@@ -158,11 +160,34 @@ impl Description {
             true => Threads::ByPointer,
             false => Threads::Single,
         });
+        if let Some(width) = entry
+            .low_part_instruction
+            .as_ref()
+            .and_then(|it| self.field_width(it))
+        {
+            for relocation in &mut facts.relocations {
+                let (AddressPart::Low(bits) | AddressPart::High(bits)) = &mut relocation.part;
+                *bits = width;
+            }
+        }
         let stated = Def::all(records, "SDNode").filter(|def| def.has("Meaning"));
         facts.nodes = stated.map(stated_meaning).collect::<Loaded<_>>()?;
         facts.nodes.extend(self.calls_and_returns());
         facts.nodes.extend(entry.nodes_in(records));
         Ok(facts)
+    }
+
+    /// How many bits an instruction's immediate has.
+    fn field_width(&self, instruction: &str) -> Option<u8> {
+        let info = self
+            .instruction_infos
+            .iter()
+            .find(|it| it.name == instruction)?;
+        let mut inputs = info.semantics.as_ref()?.inputs.iter();
+        inputs.find_map(|input| match input.kind {
+            InputKind::Field { width, .. } => width.try_into().ok(),
+            _ => None,
+        })
     }
 
     fn calls_and_returns(&self) -> impl Iterator<Item = NodeMeaning> {
