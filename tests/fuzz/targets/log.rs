@@ -8,7 +8,10 @@ use dagdbg_llc::{Cancel, Llc, Log, Module, RunLine};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
 static LLC: LazyLock<Llc> = LazyLock::new(|| {
-    let mock = concat!(env!("CARGO_MANIFEST_DIR"), "/../../backend/llc/tests/mock/llc");
+    let mock = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../backend/llc/tests/mock/llc"
+    );
     Llc::probe(mock.as_ref(), &Cancel::default()).unwrap()
 });
 
