@@ -21,8 +21,10 @@ fuzz_target!(|text: &str| -> Corpus {
         return Corpus::Reject;
     }
     // One in four is compiled as at -O0.
-    let mut options = Options::default();
-    options.optimize = !text.len().is_multiple_of(4);
+    let options = Options {
+        optimize: !text.len().is_multiple_of(4),
+        ..Options::default()
+    };
     for target in &*TARGETS {
         dagdbg_fuzz::compiler::compile(&module, target, &options);
     }
