@@ -91,7 +91,8 @@ impl Plan<'_> {
         let sources = self.socket_sources(shape).into_iter().flatten();
         let span = sources.clone().min().zip(sources.max());
         let needed: i32 = self.shapes[shape].sockets.iter().sum();
-        // As far as its sockets can slide, it leans to the root, or a long chain would be a stair.
+        // Each box moves towards the root's column as far as its ports allow. Otherwise a long
+        // chain would drift sideways.
         let wish = span.map(|(first, last)| {
             let source = (first + last).div_euclid(2);
             let (least, most) = (last - width + needed, first - INSET);
