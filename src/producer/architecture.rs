@@ -43,8 +43,9 @@ fn of_saved_version_1(trace: &FunctionTrace) -> Option<Architecture> {
         .any(|it| it.name == "ADDframe");
     let model = BuiltinTarget::named(if is_msp430 { "msp430" } else { "riscv64" })?;
     let mut architecture = Architecture::clone(model.load().ok()?.architecture());
+    let own = namespace(trace);
     for node in &mut architecture.nodes {
-        if let (Some((_, name)), Some(own)) = (node.opcode.split_once("::"), namespace(trace)) {
+        if let (Some((_, name)), Some(own)) = (node.opcode.split_once("::"), own) {
             node.opcode = format!("{own}::{name}").into();
         }
     }

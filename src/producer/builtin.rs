@@ -248,12 +248,10 @@ impl Program for Builtin {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let is_users = matches!(self.description.0, TargetChoice::File(_));
-        let warnings = if is_users {
-            self.target.warnings()
-        } else {
-            Default::default()
-        };
+        if !matches!(self.description.0, TargetChoice::File(_)) {
+            return Vec::new();
+        }
+        let warnings = self.target.warnings();
         warnings.iter().map(ToString::to_string).collect()
     }
 

@@ -65,11 +65,17 @@ impl fmt::Display for Direction {
 
 impl Written<'_> {
     pub(crate) fn byte(&self, address: u64) -> Option<Word> {
-        let position = self.range.contains(&address).then(|| match self.order {
-            ByteOrder::Little => address - self.range.start,
-            ByteOrder::Big => self.range.end - 1 - address,
-        })?;
+        let is_inside = self.range.contains(&address);
+        let position = is_inside.then(|| significance(address, &self.range, self.order))?;
         Some(self.value.slice(8 * position as u32, 8))
+    }
+}
+
+/// How many bytes of the value in `range` are less significant than the one at `address`.
+pub(crate) fn significance(address: u64, range: &Range<u64>, order: ByteOrder) -> u64 {
+    match order {
+        ByteOrder::Little => address - range.start,
+        ByteOrder::Big => range.end - 1 - address,
     }
 }
 

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::chain::Epoch;
 use crate::inputs::Inputs;
+use crate::memory::significance;
 use crate::survey::{Shape, Survey};
 use crate::word::{Word, ones, random_bits};
 
@@ -179,10 +180,10 @@ impl World {
     /// The addresses of a value's bytes, from the least significant on.
     fn lowest_first(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = u64> + use<> {
         let order = self.order;
-        range.clone().map(move |address| match order {
-            ByteOrder::Little => address,
-            ByteOrder::Big => range.end - 1 - (address - range.start),
-        })
+        // The order of addresses and that of significance are the same or opposite.
+        range
+            .clone()
+            .map(move |it| range.start + significance(it, &range, order))
     }
 
     pub(crate) fn byte(&self, epoch: Epoch, address: u64, trial: usize) -> u8 {

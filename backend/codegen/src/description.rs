@@ -23,7 +23,7 @@ pub(crate) mod variant;
 
 use std::sync::Arc;
 
-use dagdbg_ir::DataLayout;
+use dagdbg_ir::{DataLayout, Global, Module};
 use dagdbg_tablegen::{Error, Location, Records};
 use dagdbg_trace::{Architecture, InstructionInfo, Name, TypeAction, ValueType};
 
@@ -45,6 +45,9 @@ pub(crate) use templates::{Alias, AliasTest, Template, TemplateOperand};
 use crate::opcode::Opcode;
 use crate::types::{bits_of, element_of, length_of, vector_of};
 use fields::{Def, Loaded};
+
+/// The text of `Target.td`, which every description includes.
+pub(crate) const SHARED_CLASSES: &str = include_str!("../targets/Target.td");
 
 /// Finds the hooks of a name, and binds them to the description that borrows them.
 type Bind<'a> = &'a mut dyn FnMut(&str, &Lookup<'_>) -> Loaded<Arc<dyn Hooks>>;
@@ -216,6 +219,11 @@ impl Description {
         let key = (Opcode::GlobalTLSAddress, self.pointer_type);
         let setting = self.actions.operation(key, self.features.switched([]));
         setting.is_none_or(|setting| setting.action != Action::Expand)
+    }
+
+    pub(crate) fn align_of(&self, module: &Module, variable: &Global) -> u64 {
+        let usual = || self.layout.preferred_align(module, &variable.value_type);
+        variable.align.unwrap_or_else(usual)
     }
 
     /// C's `int`.

@@ -156,11 +156,10 @@ fn variable(Context { module, target, .. }: Context<'_>, symbol: &Symbol) -> Opt
     let GlobalKind::Variable(variable) = &global.kind else {
         return None;
     };
-    let usual_align = || target.layout.preferred_align(module, &global.value_type);
     Some(Global {
         name: text!("{}", global.name),
         size: target.layout.alloc_size(module, &global.value_type),
-        align: global.align.unwrap_or_else(usual_align),
+        align: target.align_of(module, global),
         is_constant: variable.constant,
         line: global.line,
     })

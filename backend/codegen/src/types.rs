@@ -4,8 +4,8 @@ use dagdbg_trace::ValueType;
 
 use crate::int::MAX_BITS;
 
-/// Whether it is a scalar integer that an [`Int`] can hold. Only those are folded and combined;
-/// all other values are made of them once types are legal.
+/// Whether it is a scalar integer that an [`Int`](crate::int::Int) can hold.
+/// Only those are folded and combined; all other values are made of them once types are legal.
 pub(crate) fn is_plain_integer(ty: ValueType) -> bool {
     matches!(ty, ValueType::Integer(..=MAX_BITS))
 }

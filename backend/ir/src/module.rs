@@ -175,7 +175,8 @@ impl Module {
     }
 
     /// Whether the two differ at most in comments, in spacing and inside bodies, and in nothing
-    /// that one body tells of another. Then the ids are the same, and functions with the same text mean the same.
+    /// that one body tells of another. Then the ids are the same, and functions with the same
+    /// text mean the same.
     pub fn has_same_top_level(&self, other: &Module) -> bool {
         let is_same_from_outside = |(ours, theirs): (&Function, &Function)| {
             ours.name == theirs.name

@@ -149,8 +149,8 @@ impl Module {
         self.text[start..].split('"').nth(1)
     }
 
-    /// Whether a function has an attribute such as `"unsafe-fp-math"="true"`, itself or in a group.
-    pub(crate) fn has_attribute(&self, function: &str, key: &str) -> bool {
+    /// Whether a function sets any of these attributes to `"true"`, itself or in a group.
+    pub(crate) fn has_any_attribute(&self, function: &str, keys: &[&str]) -> bool {
         let Some(definition) = self.definitions.iter().find(|it| it.name == function) else {
             return false;
         };
@@ -163,8 +163,9 @@ impl Module {
         let groups = header
             .split_whitespace()
             .filter(|word| word.starts_with('#'));
-        let wanted = format!("\"{key}\"=\"true\"");
-        header.contains(&wanted) || groups.filter_map(group).any(|it| it.contains(&wanted))
+        let mut lists = [header].into_iter().chain(groups.filter_map(group));
+        let sets = |list: &str, key| list.contains(&format!("\"{key}\"=\"true\""));
+        lists.any(|list| keys.iter().any(|key| sets(list, key)))
     }
 
     /// The function's IR as it is written.

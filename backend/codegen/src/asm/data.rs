@@ -70,9 +70,7 @@ impl Printer<'_> {
     fn variable(&mut self, global: &Global, value: &Constant) -> Result<()> {
         let name = symbols::name(global);
         let size = self.layout.alloc_size(self.module, &global.value_type);
-        let align = global
-            .align
-            .unwrap_or_else(|| self.layout.preferred_align(self.module, &global.value_type));
+        let align = self.target.align_of(self.module, global);
         self.line(self.sections.directive(self.target, global));
         self.linkage(global);
         self.line(format_args!(

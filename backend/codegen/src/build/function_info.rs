@@ -125,7 +125,10 @@ impl<'a> FunctionInfo<'a> {
 
     pub(super) fn has_call(&self, test: impl Fn(&Call) -> bool) -> bool {
         let mut instructions = self.instructions();
-        instructions.any(|it| matches!(&it.kind, InstructionKind::Call(call) | InstructionKind::Invoke { call, .. } if test(call)))
+        instructions.any(|instruction| match &instruction.kind {
+            InstructionKind::Call(call) | InstructionKind::Invoke { call, .. } => test(call),
+            _ => false,
+        })
     }
 
     pub(super) fn calls_intrinsic(&self, stem: &str) -> bool {

@@ -95,7 +95,10 @@ pub(super) fn exit(instructions: &[Instruction]) -> Option<usize> {
     if !matches!(instructions.last()?.kind, InstructionKind::Ret { .. }) {
         return None;
     }
-    let is_tail_call = |instruction: &Instruction| matches!(&instruction.kind, InstructionKind::Call(call) if call.tail == TailKind::MustTail);
+    let is_tail_call = |instruction: &Instruction| match &instruction.kind {
+        InstructionKind::Call(call) => call.tail == TailKind::MustTail,
+        _ => false,
+    };
     let tail_call = instructions.iter().position(is_tail_call);
     tail_call.or(Some(instructions.len() - 1))
 }

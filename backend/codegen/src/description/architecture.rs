@@ -8,7 +8,7 @@ use dagdbg_trace::{
 };
 
 use super::fields::{Def, Loaded};
-use super::{Description, meaning};
+use super::{Description, SHARED_CLASSES, meaning};
 use crate::opcode::Opcode;
 
 /// One `Architecture` of the file.
@@ -74,9 +74,7 @@ fn read_entries() -> Loaded<Vec<Entry>> {
         "Architectures.td",
         include_str!("../../targets/Architectures.td"),
     );
-    let records = dagdbg_tablegen::read(table, &mut |name, _| {
-        Ok(file(name, include_str!("../../targets/Target.td")))
-    })?;
+    let records = dagdbg_tablegen::read(table, &mut |name, _| Ok(file(name, SHARED_CLASSES)))?;
     Def::all(&records, "Architecture")
         .map(Entry::read)
         .collect()

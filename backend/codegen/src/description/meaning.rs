@@ -1,4 +1,5 @@
-//! Spells out the `Meaning` of an instruction or a node for the trace. Nothing in the compiler reads the result.
+//! Spells out the `Meaning` of an instruction or a node for the trace. Nothing in the compiler
+//! reads the result.
 //!
 //! This does not use the reader of patterns, so that a fault in one cannot hide in both.
 

@@ -3,6 +3,7 @@
 use dagdbg_tablegen::{Error, SourceFile};
 
 use super::Target;
+use crate::description::SHARED_CLASSES;
 
 /// A target that comes with the backend.
 #[derive(Debug, PartialEq, Eq)]
@@ -42,7 +43,7 @@ const TARGETS: [BuiltinTarget; 4] = [
 const CLASSES: &str = "Target.td";
 
 const FILES: [(&str, &str); 8] = [
-    (CLASSES, include_str!("../../targets/Target.td")),
+    (CLASSES, SHARED_CLASSES),
     ("RV32IM.td", include_str!("../../targets/RV32IM.td")),
     ("RVIM.td", include_str!("../../targets/RVIM.td")),
     ("RISCV.td", include_str!("../../targets/RISCV.td")),

@@ -193,10 +193,12 @@ impl<'a> Recorder<'a> {
         if self.is_machine_ir() {
             name_input_stage(trace);
         }
-        trace.target.allows_fast_math = FAST_MATH.iter().any(|key| {
-            let has_option = self.job.compilation.options.has(&format!("enable-{key}"));
-            has_option || self.job.module().has_attribute(self.function, key)
-        });
+        let is_enabled = |key: &&str| self.job.compilation.options.has(&format!("enable-{key}"));
+        trace.target.allows_fast_math = FAST_MATH.iter().any(is_enabled)
+            || self
+                .job
+                .module()
+                .has_any_attribute(self.function, &FAST_MATH);
         trace.target.name = self.job.target().into();
         trace.target.features = self.job.compilation.features().map(Into::into).collect();
     }
