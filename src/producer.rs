@@ -21,8 +21,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use dagdbg_check::{Execution, Inputs, Judgement};
 use dagdbg_llc::Cancel;
-use dagdbg_trace::{FunctionTrace, Name};
+use dagdbg_trace::{FunctionTrace, Moment, Name};
 use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
@@ -93,6 +94,30 @@ pub(crate) trait Program: Any + Send + Sync {
     /// Compiles a function and records it. Once `interest` is gone, any trace will do.
     fn trace(&self, function: FunctionIndex, interest: &Interest)
     -> Result<FunctionTrace, Problem>;
+
+    /// Runs a function's code against its IR. `trace` is its own, and did not fail. Once
+    /// `interest` is gone, any judgement will do.
+    fn judge(
+        &self,
+        _function: FunctionIndex,
+        _trace: &FunctionTrace,
+        _consent: Consent,
+        _interest: &Interest,
+    ) -> Judgement {
+        Judgement::NotRun(LACKS_MODULE.to_owned())
+    }
+
+    /// Runs the machine code or the assembly that `trace` has at `moment`, or says why it cannot.
+    fn execute(
+        &self,
+        _function: FunctionIndex,
+        _trace: &FunctionTrace,
+        _moment: Moment,
+        _inputs: &Inputs,
+        _interest: &Interest,
+    ) -> Result<Execution, String> {
+        Err(LACKS_MODULE.to_owned())
+    }
 
     /// A function's assembly, or `None` if the backend fails on it.
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem>;
@@ -166,6 +191,17 @@ pub(crate) trait Program: Any + Send + Sync {
     fn write_reproducer(&self, _function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
         None
     }
+}
+
+const LACKS_MODULE: &str = "a log or a saved run does not hold the module that its code needs";
+
+/// Whether the user has asked for code to be run. Opening a file starts no emulator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Consent {
+    /// Only dagdbg's own simulator may run it.
+    Simulate,
+    /// Other programs may too.
+    Emulate,
 }
 
 /// What the runs of a request can do. The debugger asks this, and never who makes them.

@@ -22,6 +22,17 @@ pub struct Difference {
     pub after: String,
 }
 
+impl Difference {
+    /// A difference in `subject`.
+    pub fn new(subject: impl ToString, before: impl ToString, after: impl ToString) -> Self {
+        Self {
+            subject: subject.to_string(),
+            before: before.to_string(),
+            after: after.to_string(),
+        }
+    }
+}
+
 type Effects<'e> = [(Epoch, &'e Effect)];
 
 /// The first trial in which `after` does something that `before` does not allow.
@@ -175,7 +186,10 @@ impl<'e> Behaviour<'e> {
                 }
                 _ => {
                     let sides = calls.map(|it| it.map(|call| self.describe_call(call)));
-                    Some(Difference::new(format!("call {}", position + 1), sides))
+                    Some(Difference::of_sides(
+                        format!("call {}", position + 1),
+                        sides,
+                    ))
                 }
             }
         })
@@ -221,7 +235,7 @@ impl<'e> Behaviour<'e> {
             [None, _] => false,
         };
         let sides = || words.map(|word| word.map(Word::to_string));
-        (!is_allowed).then(|| Difference::new(name.to_owned(), sides()))
+        (!is_allowed).then(|| Difference::of_sides(name.to_owned(), sides()))
     }
 
     /// What a byte holds at the end of an epoch.
@@ -269,7 +283,7 @@ impl<'e> Behaviour<'e> {
             1 => format!("the byte at {:#x}", range.start),
             count => format!("the {count} bytes at {:#x}", range.start),
         };
-        Some(Difference::new(subject, [self, after].map(contents)))
+        Some(Difference::of_sides(subject, [self, after].map(contents)))
     }
 
     fn difference_in_volatile_accesses(&self, after: &Self) -> Option<Difference> {
@@ -279,14 +293,14 @@ impl<'e> Behaviour<'e> {
             if old.len() != new.len() {
                 let counts = [old, new].map(|accesses| Some(accesses.len().to_string()));
                 let subject = format!("volatile {direction}s of the byte at {address:#x}");
-                return Some(Difference::new(subject, counts));
+                return Some(Difference::of_sides(subject, counts));
             }
             old.iter().zip(new).find_map(|(old, new)| {
                 let stores = [&self.stores[(*old)?].1, &after.stores[(*new)?].1];
                 let is_allowed = stores[0].byte(address)?.allows(&stores[1].byte(address)?);
                 let subject = || format!("a volatile store to {:#x}", stores[0].range.start);
                 let values = || stores.map(|store| Some(store.value.to_string()));
-                (!is_allowed).then(|| Difference::new(subject(), values()))
+                (!is_allowed).then(|| Difference::of_sides(subject(), values()))
             })
         })
     }
@@ -306,7 +320,7 @@ impl<'e> Behaviour<'e> {
             _ => false,
         };
         let sides = || [self, after].map(|run| Some(run.describe_exit()));
-        (!is_allowed).then(|| Difference::new("the block".to_owned(), sides()))
+        (!is_allowed).then(|| Difference::of_sides("the block".to_owned(), sides()))
     }
 
     fn describe_exit(&self) -> String {
@@ -322,7 +336,7 @@ impl<'e> Behaviour<'e> {
 }
 
 impl Difference {
-    fn new(subject: String, sides: [Option<String>; 2]) -> Self {
+    fn of_sides(subject: String, sides: [Option<String>; 2]) -> Self {
         let [before, after] = sides.map(|side| side.unwrap_or_else(|| "none".to_owned()));
         Self {
             subject,

@@ -84,6 +84,18 @@ impl Word {
         self
     }
 
+    /// The low `width` bits of a number that is given from its least significant byte on.
+    pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Self {
+        Self::new(width, UBig::from_le_bytes(bytes))
+    }
+
+    /// The bits of one lawful run, from the least significant byte on.
+    pub fn to_le_bytes(&self) -> Vec<u8> {
+        let mut bytes = self.bits.to_le_bytes().into_vec();
+        bytes.resize(self.width.div_ceil(8) as usize, 0);
+        bytes
+    }
+
     /// How many bits it has.
     pub fn width(&self) -> u32 {
         self.width

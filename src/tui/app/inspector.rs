@@ -33,7 +33,7 @@ impl Inspector {
         let is_wanted =
             |it: &Fact<'_>| it.link.is_some() && section.is_none_or(|s| s == it.section);
         let first = facts::gather(explorer).iter().position(is_wanted);
-        self.cursor = first.unwrap_or(0);
+        self.cursor = first.unwrap_or(self.cursor);
         first.is_some()
     }
 

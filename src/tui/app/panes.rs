@@ -86,6 +86,7 @@ impl App {
     pub(super) fn follow(&mut self) {
         match (self.focus, &self.explorer) {
             (Pane::Code, Some(explorer)) => {
+                self.inspector.rewind();
                 self.inspector.go_to_link(explorer, None);
                 self.focus_on(Pane::Inspector);
             }
