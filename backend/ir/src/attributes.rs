@@ -1,6 +1,8 @@
-//! The attributes that change how values are passed.
+//! The attributes that change how values are passed, or what they may be.
 
-use crate::Type;
+use std::sync::Arc;
+
+use crate::{Promises, Type};
 
 /// The attributes of a parameter, an argument or a result. Others are read and dropped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +25,10 @@ pub struct Attributes {
     pub elementtype: Option<Type>,
     /// The alignment in bytes of what the pointer points at.
     pub align: Option<u64>,
+    /// What is written through this pointer is not reached through any other.
+    pub noalias: bool,
+    /// What the value may be, if anything is said of that.
+    pub promises: Option<Arc<Promises>>,
 }
 
 /// The convention of a function or a call.

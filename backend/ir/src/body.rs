@@ -8,6 +8,7 @@ pub struct Body {
     pub(crate) blocks: Vec<Block>,
     pub(crate) values: Vec<Value>,
     pub(crate) argument_count: usize,
+    pub(crate) has_alias_metadata: bool,
 }
 
 /// A block's position in its function, in the order of the text.
@@ -154,6 +155,12 @@ impl Body {
     pub fn definition(&self, id: ValueId) -> Option<&Instruction> {
         let (block, position) = self.value(id).definition?;
         Some(&self.block(block).instructions[position as usize])
+    }
+
+    /// Whether any instruction has `!tbaa`, `!alias.scope`, `!noalias`, `!invariant.load` or the
+    /// like, which promise that some accesses do not meet.
+    pub fn has_alias_metadata(&self) -> bool {
+        self.has_alias_metadata
     }
 
     /// The type of an operand.

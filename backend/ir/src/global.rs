@@ -167,7 +167,8 @@ impl Function {
         self.source.range().is_empty()
     }
 
-    pub(crate) fn taken_label_names(&self) -> impl Iterator<Item = &Name> {
+    /// The labels of its blocks that a `blockaddress` names, once for each mention.
+    pub fn taken_label_names(&self) -> impl Iterator<Item = &Name> {
         self.taken_labels.iter().map(|(name, _)| name)
     }
 

@@ -1,8 +1,10 @@
 //! Instructions.
 
+use std::sync::Arc;
+
 use crate::{
     AtomicOp, BinaryOp, BlockId, Call, Callee, CastOp, Constant, Flags, FloatPredicate,
-    IntPredicate, Operand, Ordering, Type, ValueId,
+    IntPredicate, Operand, Ordering, Promises, Type, ValueId,
 };
 
 /// One instruction of a block.
@@ -15,6 +17,8 @@ pub struct Instruction {
     pub result: Option<ValueId>,
     /// The flags after its opcode.
     pub flags: Flags,
+    /// What its metadata, such as `!range`, says of the result of a load or a call.
+    pub promises: Option<Arc<Promises>>,
     /// Its opcode and operands.
     pub kind: InstructionKind,
 }

@@ -2,7 +2,7 @@
 //!
 //! [`Module::parse`] reads the top level and skips function bodies. [`Module::body`] reads and
 //! verifies one body on demand, so whoever holds a [`Body`] may assume that it is well typed and
-//! in SSA form. Metadata and debug records are dropped.
+//! in SSA form. Debug records are dropped, and so is metadata, but for its [`Promises`].
 //!
 //! ```
 //! use dagdbg_ir::{BlockId, Module};
@@ -31,6 +31,7 @@ mod module;
 mod name;
 mod operator;
 mod parse;
+mod promises;
 mod text;
 mod types;
 mod verify;
@@ -49,4 +50,5 @@ pub use layout::{DataLayout, StructLayout};
 pub use module::Module;
 pub use name::{Name, quote_name};
 pub use operator::{AtomicOp, BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Ordering};
+pub use promises::Promises;
 pub use types::{FloatKind, FunctionType, NamedType, StructId, StructType, Type};

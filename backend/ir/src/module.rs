@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use crate::global::AttributeGroup;
 use crate::layout::LayoutCache;
-use crate::text::{Kind, Lexer};
+use crate::text::{Kind, Lexer, Token};
 use crate::verify::Extent;
 use crate::{
     Body, Error, Function, FunctionId, Global, GlobalId, GlobalKind, Name, StructType, Type,
@@ -25,6 +25,10 @@ pub struct Module {
     pub(crate) source_filename: Option<String>,
     pub(crate) assembly: Vec<String>,
     pub(crate) flags: Vec<(String, String)>,
+    /// The names of the metadata definitions, such as `!7`.
+    pub(crate) metadata: Vec<Token>,
+    /// The same by their spelling. Filled in when a body first needs a node's contents.
+    pub(crate) metadata_by_name: OnceLock<FxHashMap<SmolStr, Token>>,
     /// By their spelling: `#0`.
     pub(crate) groups: FxHashMap<SmolStr, Arc<AttributeGroup>>,
     pub(crate) typed_pointers: bool,
@@ -86,6 +90,15 @@ impl Module {
     pub fn flag(&self, name: &str) -> Option<&str> {
         let (_, value) = self.flags.iter().find(|(key, _)| key == name)?;
         Some(value)
+    }
+
+    /// The name in the definition of the node that is spelled `name`.
+    pub(crate) fn metadata_definition(&self, name: &str) -> Option<Token> {
+        let by_name = self.metadata_by_name.get_or_init(|| {
+            let entry = |token: &Token| (self.text[token.span.range()].into(), *token);
+            self.metadata.iter().map(entry).collect()
+        });
+        by_name.get(name).copied()
     }
 
     /// The fields of a literal or named struct; `None` for an opaque struct or any other type.

@@ -16,6 +16,7 @@ mod module_flags;
 mod named_types;
 mod outline;
 mod parser;
+mod promises;
 mod top_level;
 mod types;
 

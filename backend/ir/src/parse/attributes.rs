@@ -7,7 +7,7 @@ use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 use super::Parser;
 use crate::error::Result;
 use crate::text::Kind;
-use crate::{Attributes, CallingConvention, Type, limits};
+use crate::{Attributes, CallingConvention, Promises, Type, limits};
 
 const SPECIAL_PLACES: [&str; 7] = [
     "nest",
@@ -75,22 +75,35 @@ impl Parser<'_> {
         at_end: fn(&Self) -> bool,
     ) -> Result<Attributes> {
         let mut attributes = Attributes::default();
+        let mut promises = Promises::default();
         loop {
             match self.token.kind {
                 Kind::String => drop(self.function_attribute()?),
-                Kind::Word if !at_end(self) => self.attribute(pointee, &mut attributes)?,
-                _ => return Ok(attributes),
+                Kind::Word if !at_end(self) => {
+                    self.attribute(pointee, &mut attributes, &mut promises)?
+                }
+                _ => break,
             }
         }
+        // With `byval`, the alignment is that of the callee's copy.
+        promises.align = attributes.align.filter(|_| attributes.byval.is_none());
+        attributes.promises = promises.shared();
+        Ok(attributes)
     }
 
-    fn attribute(&mut self, pointee: Option<&Type>, attributes: &mut Attributes) -> Result<()> {
+    fn attribute(
+        &mut self,
+        pointee: Option<&Type>,
+        attributes: &mut Attributes,
+        promises: &mut Promises,
+    ) -> Result<()> {
         let token = self.advance();
         match self.spelling(token) {
             "zeroext" => attributes.zeroext = true,
             "signext" => attributes.signext = true,
             "inreg" => attributes.inreg = true,
             "returned" => attributes.returned = true,
+            "noalias" => attributes.noalias = true,
             "sret" => attributes.sret = true,
             "byval" => attributes.byval = Some(self.byval_type(pointee)?),
             "elementtype" => attributes.elementtype = Some(self.parenthesized(Self::pointee_type)?),
@@ -99,6 +112,7 @@ impl Parser<'_> {
             }
             "align" => attributes.align = Some(self.alignment()?),
             word => {
+                self.promising_attribute(word, promises)?;
                 let special = SPECIAL_PLACES.into_iter().find(|known| *known == word);
                 attributes.special_place = attributes.special_place.or(special);
             }

@@ -14,7 +14,7 @@ use crate::text::{Kind, Span};
 use crate::verify::{self, PhiSite, Use};
 use crate::{
     Block, BlockId, Body, Flags, Function, Instruction, InstructionKind, Module, Name, Operand,
-    Type,
+    Promises, Type,
 };
 use locals::Locals;
 
@@ -32,6 +32,7 @@ pub(crate) fn body(module: &Module, function: &Function) -> Result<Body> {
         flags: Flags::default(),
         uses: Vec::new(),
         phis: Vec::new(),
+        has_alias_metadata: false,
     };
     parser.input.advance();
     parser.block()?;
@@ -56,6 +57,7 @@ struct BodyParser<'m> {
     flags: Flags,
     uses: Vec<Use>,
     phis: Vec<PhiSite>,
+    has_alias_metadata: bool,
 }
 
 /// An instruction and the type of its result.
@@ -111,9 +113,7 @@ impl BodyParser<'_> {
             _ => None,
         };
         let (kind, ty) = self.instruction()?;
-        while self.input.eat(Kind::Comma) {
-            self.input.skip_attachment()?;
-        }
+        let promises = self.attachments()?.shared();
         let result = if ty != Type::Void {
             let place = (self.current_block(), self.current_position());
             Some(
@@ -132,10 +132,26 @@ impl BodyParser<'_> {
                 line: first.line,
                 result,
                 flags,
+                promises,
                 kind,
             });
         }
         Ok(())
+    }
+
+    /// The metadata after an instruction: `, !range !7, !dbg !8`.
+    fn attachments(&mut self) -> Result<Promises> {
+        let mut promises = Promises::default();
+        while self.input.eat(Kind::Comma) {
+            let name = self.input.expect(Kind::Metadata)?;
+            match self.input.spelling(name) {
+                "!tbaa" | "!tbaa.struct" | "!alias.scope" | "!noalias" | "!invariant.load"
+                | "!invariant.group" => self.has_alias_metadata = true,
+                name => self.input.note_promise(name, &mut promises),
+            }
+            self.input.skip_metadata()?;
+        }
+        Ok(promises)
     }
 
     fn finish(mut self) -> Result<Body> {
@@ -160,6 +176,7 @@ impl BodyParser<'_> {
             blocks: self.blocks,
             values: self.locals.finish_values()?,
             argument_count: self.function.parameters.len(),
+            has_alias_metadata: self.has_alias_metadata,
         };
         verify::check_flow(&mut body, &self.phis, &self.uses)
             .map_err(|(span, message)| self.input.error(span, message))?;

@@ -1,4 +1,4 @@
-//! Skipping metadata, which code generation here has no use for.
+//! Skipping metadata, most of which code generation here has no use for.
 
 use super::Parser;
 use crate::error::Result;

@@ -1,4 +1,4 @@
-//! `!llvm.module.flags`, the only metadata that changes what the code must do.
+//! `!llvm.module.flags`, the metadata that changes what the code of the whole module must do.
 
 use rustc_hash::FxHashSet;
 
@@ -27,7 +27,8 @@ pub(super) fn read(module: &Module, definitions: &[Token]) -> Vec<(String, Strin
 }
 
 impl Parser<'_> {
-    fn open_node(&mut self) -> Result<()> {
+    /// `= !{`
+    pub(super) fn open_node(&mut self) -> Result<()> {
         self.expect(Kind::Equals)?;
         self.eat_word("distinct");
         self.expect(Kind::Metadata)?;

@@ -32,6 +32,7 @@ pub(crate) fn module(text: Arc<str>) -> Result<Module> {
     }
     named_types::define_types(&mut module, of_kind(ItemKind::Type))?;
     module.flags = module_flags::read(&module, &metadata);
+    module.metadata = metadata;
     for item in of_kind(ItemKind::Attributes) {
         let (name, group) = item.parser(&module).attribute_group()?;
         module

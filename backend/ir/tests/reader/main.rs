@@ -5,6 +5,7 @@ mod constants;
 mod errors;
 mod layout;
 mod odd_input;
+mod promises;
 mod top_level;
 
 use dagdbg_ir::{Body, Error, Module};
