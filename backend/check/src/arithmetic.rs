@@ -3,6 +3,7 @@
 use dashu_int::ops::{Abs, BitTest};
 use dashu_int::{IBig, UBig};
 
+use crate::narrow;
 use crate::operation::{Exact, OfZero, Operation, Promises};
 use crate::word::Sign::{self, Signed, Unsigned};
 use crate::word::{Word, ones, spread_top_bit};
@@ -27,6 +28,32 @@ enum Kept {
 impl Function {
     /// It must get as many operands as it takes. `noise` fills whatever it leaves undefined.
     pub(crate) fn apply(self, operands: &[&Word], noise: u64) -> Word {
+        match self.on_narrow(operands) {
+            Some(bits) => Word::new(self.width, bits),
+            None => self.on_any(operands, noise),
+        }
+    }
+
+    /// A short cut for the common case, in which all is defined and fits a machine's word.
+    fn on_narrow(self, operands: &[&Word]) -> Option<u64> {
+        let mut bits = [0; 3];
+        for (bits, operand) in bits.iter_mut().zip(operands) {
+            *bits = operand.as_narrow()?;
+        }
+        let from = operands.first()?.width;
+        let keeps_promises = match self.operation {
+            _ if self.promises == Promises::default() => true,
+            Operation::Wrapping(exact) if from == self.width && !self.promises.fast_math => {
+                let mut signs = self.promises.without_wrap();
+                signs.all(|sign| narrow::fits(exact, sign, bits, from))
+            }
+            _ => false,
+        };
+        (keeps_promises && self.width <= 64)
+            .then(|| self.operation.on_narrow(bits, from, self.width))?
+    }
+
+    fn on_any(self, operands: &[&Word], noise: u64) -> Word {
         let Some(result) = self.result(operands, noise) else {
             return Word::poison(self.width, noise);
         };
@@ -186,7 +213,7 @@ fn unary(operation: Operation, a: &Word) -> Option<IBig> {
 }
 
 fn binary(operation: Operation, a: &Word, b: &Word) -> Option<IBig> {
-    let order = |sign| a.number(sign).cmp(&b.number(sign));
+    let order = |sign| a.order(b, sign);
     let exactly = |exact, sign| exactly(exact, sign, &[a, b]);
     Some(match operation {
         Operation::Compare(condition) => condition.holds(order(condition.sign())).into(),
@@ -227,7 +254,7 @@ fn exactly(exact: Exact, sign: Sign, operands: &[&Word]) -> IBig {
     }
 }
 
-fn limits(sign: Sign, width: u32) -> [IBig; 2] {
+pub(crate) fn limits(sign: Sign, width: u32) -> [IBig; 2] {
     match sign {
         Signed => [!IBig::from(ones(width - 1)), ones(width - 1).into()],
         Unsigned => [IBig::ZERO, ones(width).into()],

@@ -106,6 +106,23 @@ impl Word {
         !self.is_poison && self.undefined.is_zero()
     }
 
+    /// Its bits, if they are all defined and no more than 64.
+    #[inline]
+    pub(crate) fn as_narrow(&self) -> Option<u64> {
+        let is_narrow = self.width <= 64 && self.is_defined();
+        u64::try_from(&self.bits).ok().filter(|_| is_narrow)
+    }
+
+    /// The bits of this run, as a machine has them, which knows nothing of what is undefined.
+    pub(crate) fn settled(self) -> Self {
+        Self::new(self.width, self.bits)
+    }
+
+    pub(crate) fn order(&self, other: &Self, sign: Sign) -> std::cmp::Ordering {
+        let is_below = |word: &Self| sign == Sign::Signed && word.is_negative();
+        (is_below(other).cmp(&is_below(self))).then_with(|| self.bits.cmp(&other.bits))
+    }
+
     /// Its unsigned value, if it is defined and fits.
     pub fn to_u128(&self) -> Option<u128> {
         u128::try_from(&self.bits)

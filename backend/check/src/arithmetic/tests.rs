@@ -128,3 +128,30 @@ fn no_choice_of_undefined_bits_changes_a_bit_that_is_called_defined() {
         }
     }
 }
+
+#[test]
+fn the_short_cut_for_narrow_values_changes_no_result() {
+    let mut random = Rng::with_seed(1);
+    let names = "add sub mul mulhs mulhu sdiv udiv srem urem and or xor shl sra srl";
+    let operations = names.split(' ').map(|it| Operation::named(it).unwrap().0);
+    let conditions = ["seteq", "setlt", "setuge"].map(crate::condition::Condition::named);
+    let comparisons = conditions.map(|it| Operation::Compare(it.unwrap()));
+    for operation in operations.chain(comparisons) {
+        for _ in 0..2000 {
+            let width = [1, 7, 8, 32, 63, 64][random.usize(..6)];
+            let promises = Promises {
+                no_signed_wrap: random.u8(..4) == 0,
+                no_unsigned_wrap: random.u8(..4) == 0,
+                ..Promises::default()
+            };
+            let [a, b] = [(); 2].map(|()| Word::wrapping(width, random.i64(..) >> random.u8(..64)));
+            let function = Function {
+                operation,
+                promises,
+                width,
+            };
+            let (short, long) = (function.apply(&[&a, &b], 0), function.on_any(&[&a, &b], 0));
+            assert_eq!(short, long, "{function:?} of {a} and {b}");
+        }
+    }
+}
