@@ -5,6 +5,7 @@ mod bad_input;
 mod check;
 mod diff;
 mod dump;
+mod dumps;
 mod faults;
 mod foreign;
 mod llc;

@@ -41,6 +41,41 @@ pub(crate) fn compare(
     before: &Run,
     after: &Run,
 ) -> Option<(usize, Difference)> {
+    let mut unlawful = Vec::new();
+    let found = first_difference(evaluator, [before, after], &mut unlawful);
+    for trial in unlawful {
+        evaluator.void_trials[trial] = true;
+    }
+    found
+}
+
+/// The same, for a `before` that is only an experiment, and so says nothing about the trials.
+pub(crate) fn first_wrong_trial(
+    evaluator: &Evaluator<'_>,
+    before: &Run,
+    after: &Run,
+) -> Option<usize> {
+    let (trial, _) = first_difference(evaluator, [before, after], &mut Vec::new())?;
+    Some(trial)
+}
+
+/// A byte of memory in which the second run goes wrong.
+pub(crate) fn wrong_byte(
+    evaluator: &Evaluator<'_>,
+    runs: [&Run; 2],
+    trial: usize,
+) -> Option<(Epoch, u64)> {
+    let effects = runs.map(|run| evaluator.chains.effects(run.end, Epoch(0)));
+    let [old, new] = effects.map(|effects| Behaviour::of(evaluator, &effects, trial));
+    old.wrong_byte(&new)
+}
+
+/// `unlawful` gets the trials that differ and do not count.
+fn first_difference(
+    evaluator: &Evaluator<'_>,
+    [before, after]: [&Run; 2],
+    unlawful: &mut Vec<usize>,
+) -> Option<(usize, Difference)> {
     if before.end == after.end {
         return None;
     }
@@ -52,22 +87,17 @@ pub(crate) fn compare(
     if old.len() == new.len() && old.iter().zip(&new).all(is_alike) {
         return None;
     }
-    let (mut found, mut unlawful) = (None, Vec::new());
     for trial in columns.trials().filter(|it| !evaluator.void_trials[*it]) {
         let [old, new] = [&old, &new].map(|effects| Behaviour::of(evaluator, effects, trial));
         let Some(difference) = old.difference(&new) else {
             continue;
         };
         if memory::is_lawful(&before.accesses, columns, trial) {
-            found = Some((trial, difference));
-            break;
+            return Some((trial, difference));
         }
         unlawful.push(trial);
     }
-    for trial in unlawful {
-        evaluator.void_trials[trial] = true;
-    }
-    found
+    None
 }
 
 /// One run in one trial.
@@ -261,14 +291,18 @@ impl<'e> Behaviour<'e> {
         !ranges.any(|range| range.contains(&address))
     }
 
-    fn difference_in_memory(&self, after: &Self) -> Option<Difference> {
+    fn wrong_byte(&self, after: &Self) -> Option<(Epoch, u64)> {
         let mut bytes = self.bytes.keys().chain(after.bytes.keys()).copied();
-        let (epoch, address) = bytes.find(|&(epoch, address)| {
+        bytes.find(|&(epoch, address)| {
             let is_allowed = self
                 .byte(epoch, address)
                 .allows(&after.byte(epoch, address));
             !is_allowed && self.matters(epoch, address)
-        })?;
+        })
+    }
+
+    fn difference_in_memory(&self, after: &Self) -> Option<Difference> {
+        let (epoch, address) = self.wrong_byte(after)?;
         let store = self.last_store(epoch, address);
         let range = &store.or(after.last_store(epoch, address))?.range;
         let contents = |run: &Self| {

@@ -1,15 +1,18 @@
 //! Going through a block's steps, to the first that changes what it does.
 
+mod log;
 mod search;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    DagId, FunctionTrace, Graph, Item, Moment, Name, NodeId, Relation, StageName, State, Step,
+    DagId, FunctionTrace, Graph, IrLine, Item, Moment, Name, NodeId, Relation, StageName, State,
+    Step,
 };
 
 use crate::behaviour::Difference;
+use crate::blame::Culprit;
 use crate::dialect::Dialect;
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
@@ -42,10 +45,12 @@ pub struct Finding {
     /// The step, or the stage if its steps cannot be told apart.
     pub moment: Moment,
     /// The node that the step worked on, and its line before the step. For a whole stage, it is
-    /// inferred: the first node whose place was taken by one with another value.
+    /// inferred: the earliest node whose rewrite explains what goes wrong.
     pub node: Option<(NodeId, String)>,
     /// What was made of it, and its line.
     pub replacement: Option<(NodeId, String)>,
+    /// The IR instruction that the node came from.
+    pub line: Option<IrLine>,
     /// An input on which it shows, as small as could be found.
     pub inputs: Inputs,
     /// What the block does on that input.
@@ -105,12 +110,9 @@ impl<'t> Checker<'t> {
         search.verdict()
     }
 
-    /// A block's steps in a stage, if the DAG is whole after each.
-    fn whole_steps(&self, stage: usize, dag: DagId) -> Option<&[usize]> {
-        let positions = self.steps[stage].get(&dag)?;
-        self.trace.stages[stage]
-            .has_whole_steps
-            .then_some(positions)
+    /// The positions of a block's steps in a stage.
+    fn steps(&self, stage: usize, dag: DagId) -> &[usize] {
+        self.steps[stage].get(&dag).map_or(&[], Vec::as_slice)
     }
 
     fn step(&self, stage: usize, position: usize) -> &'t Step {
@@ -123,18 +125,22 @@ impl<'t> Checker<'t> {
         stage: usize,
         position: usize,
         [before, after]: [&LiveGraph<'_>; 2],
-    ) -> [Option<NodeId>; 2] {
-        let Some(subject @ Item::Node(_, id)) = self.step(stage, position).subject else {
-            return [None; 2];
+    ) -> Option<Culprit> {
+        let subject @ Item::Node(_, node) = self.step(stage, position).subject? else {
+            return None;
         };
         let wanted = (Some(position as u32), subject, Relation::Became);
         let mut links = self.trace.stages[stage].links.iter();
         let link = links.find(|link| (link.step, link.from, link.relation) == wanted);
-        match link.map(|link| link.to) {
-            _ if after.node(id).is_some_and(|it| Some(it) != before.node(id)) => [Some(id); 2],
-            Some(Item::Node(_, successor)) => [Some(id), Some(successor)],
-            _ => [Some(id), None],
-        }
+        let is_changed = after
+            .node(node)
+            .is_some_and(|it| Some(it) != before.node(node));
+        let replacement = match link.map(|link| link.to) {
+            _ if is_changed => Some(node),
+            Some(Item::Node(_, successor)) => Some(successor),
+            _ => None,
+        };
+        Some(Culprit { node, replacement })
     }
 }
 

@@ -55,6 +55,30 @@ impl Columns {
         }
     }
 
+    /// Whether it is the same in every trial.
+    pub(crate) fn is_uniform(&self, column: Column) -> bool {
+        self.words[column.0 as usize].len() == 1
+    }
+
+    /// The bits that the trials gave, with none left undefined.
+    pub(crate) fn defined(&mut self, column: Column) -> Column {
+        let words = self.trials().map(|trial| self.word(column, trial));
+        let words = words.map(|word| Word::new(word.width, word.bits.clone()));
+        self.insert(words.collect())
+    }
+
+    /// `whole`, with `part` in the place of its bits from `start` on.
+    pub(crate) fn with_part(&mut self, whole: Column, start: u32, part: Column) -> Column {
+        let (width, end) = (self.width(whole), start + self.width(part));
+        let mut result = part;
+        if start > 0 {
+            let below = self.resize(Sign::Unsigned, whole, start);
+            result = self.apply(Operation::Join, end, &[below, part]);
+        }
+        let above = self.apply(Operation::Slice(end), width, &[whole]);
+        self.apply(Operation::Join, width, &[result, above])
+    }
+
     /// Whether `other` may take the place of `column` in every trial.
     pub(crate) fn allows(&self, column: Column, other: Column) -> bool {
         let allows = |trial| self.word(column, trial).allows(self.word(other, trial));
@@ -117,7 +141,7 @@ impl Columns {
             return known;
         }
         let first = self.in_trial(function, operands, 0);
-        let is_uniform = |column: &Column| self.words[column.0 as usize].len() == 1;
+        let is_uniform = |column: &Column| self.is_uniform(*column);
         let end = match first.is_defined() && operands.iter().all(is_uniform) {
             true => 1,
             false => self.seeds.len(),

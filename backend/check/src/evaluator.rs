@@ -70,6 +70,8 @@ pub(crate) struct Evaluator<'d> {
     has_moved_stack: bool,
     /// That of the first DAG's root.
     last_opcode: Option<Name>,
+    /// A value that is given, whatever its node would compute.
+    pinned: Option<(Value, Column)>,
 }
 
 impl<'d> Evaluator<'d> {
@@ -93,6 +95,7 @@ impl<'d> Evaluator<'d> {
             ordinary_callees: FxHashSet::default(),
             has_moved_stack: false,
             last_opcode: root.map(|root| root.opcode.clone()),
+            pinned: None,
         };
         // In the order of the nodes, which is that of the program, so that inputs are listed so.
         let live = LiveGraph::of(first);
@@ -117,6 +120,21 @@ impl<'d> Evaluator<'d> {
         let end = results.and_then(|results| results.iter().find_map(Item::as_chain));
         let end = end.ok_or_else(damaged)?;
         Ok(Run { end, accesses })
+    }
+
+    /// Runs a DAG as if one of its values were `stand_in`.
+    pub(crate) fn run_with(
+        &mut self,
+        graph: &LiveGraph<'_>,
+        value: Value,
+        stand_in: Column,
+    ) -> Option<Run> {
+        self.nodes.remove(&value.node);
+        self.pinned = Some((value, stand_in));
+        let run = self.run(graph).ok();
+        self.pinned = None;
+        self.nodes.remove(&value.node);
+        run
     }
 
     /// Brings `tops` and all that they use up to date, and returns those nodes, operands first.
@@ -158,17 +176,13 @@ impl<'d> Evaluator<'d> {
         }
     }
 
-    /// What decides a node of that DAG, if it is a conditional branch.
-    pub(crate) fn branch_flag(&self, node: &Node) -> Option<Column> {
+    /// What a node of that DAG adds to its chain.
+    pub(crate) fn own_effect(&self, node: &Node) -> Option<(Epoch, &Effect)> {
         let chain = self.current(node.id)?.results.first()?.as_chain()?;
-        let is_passed_on = node
-            .operands
-            .iter()
-            .any(|it| self.item(*it) == Item::Chain(chain));
-        match self.chains.last_effect(chain)? {
-            Effect::Branch { flag, .. } if !is_passed_on => *flag,
-            _ => None,
-        }
+        let mut operands = node.operands.iter();
+        let is_passed_on = operands.any(|it| self.item(*it) == Item::Chain(chain));
+        let effect = self.chains.last_effect(chain).filter(|_| !is_passed_on)?;
+        Some((self.chains.epoch(chain), effect))
     }
 
     /// What the IR calls the function or the variable at an address.
@@ -207,6 +221,9 @@ impl<'d> Evaluator<'d> {
             return;
         }
         let mut evaluated = self.work_out(node, graph);
+        if let Some((value, stand_in)) = self.pinned.filter(|(it, _)| it.node == node.id) {
+            evaluated.results[value.result as usize] = Item::Number(stand_in);
+        }
         if let Some(old) = self.nodes.get(&node.id)
             && old.results == evaluated.results
         {

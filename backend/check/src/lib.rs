@@ -10,6 +10,7 @@
 
 mod arithmetic;
 mod behaviour;
+mod blame;
 mod chain;
 mod checker;
 mod column;

@@ -23,6 +23,10 @@ impl<'t> LiveGraph<'t> {
         self.nodes.get(&id).copied()
     }
 
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &'t Arc<Node>> {
+        self.nodes.values().copied()
+    }
+
     pub(crate) fn play(&mut self, step: &'t Step) {
         for change in &step.changes {
             match change {

@@ -1,11 +1,11 @@
-//! A closer look at two DAGs that differ: on how small an input, and in which node.
+//! A closer look at two DAGs that differ: on how small an input they do.
 
-use dagdbg_trace::{Graph, NodeId, Value};
+use dagdbg_trace::Graph;
 use dashu_int::IBig;
 
 use crate::behaviour::{self, Difference};
 use crate::dialect::Dialect;
-use crate::evaluator::Evaluator;
+use crate::evaluator::{Evaluator, Run};
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
 use crate::memory::Access;
@@ -18,14 +18,14 @@ const LOWEST_ADDRESS: u64 = 0x1000;
 const OTHER_SEEDS: [u64; 2] = [101, 102];
 
 /// The DAGs on both sides of a step that changes what a block does.
-pub(crate) struct Suspects<'a> {
+pub(crate) struct Suspects<'a, 't> {
     pub(crate) dialect: &'a Dialect<'a>,
     pub(crate) first: &'a Graph,
-    pub(crate) before: &'a LiveGraph<'a>,
-    pub(crate) after: &'a LiveGraph<'a>,
+    pub(crate) before: &'a LiveGraph<'t>,
+    pub(crate) after: &'a LiveGraph<'t>,
 }
 
-impl Suspects<'_> {
+impl Suspects<'_, '_> {
     /// Makes an input small while it still shows a difference.
     pub(crate) fn shrink(&self, inputs: Inputs, difference: Difference) -> (Inputs, Difference) {
         let mut best = (inputs, difference);
@@ -45,41 +45,27 @@ impl Suspects<'_> {
         best
     }
 
-    /// A node and what took its place, where that first changes a value that matters to a user.
-    pub(crate) fn first_wrong_replacement(&self, inputs: &Inputs) -> Option<[NodeId; 2]> {
-        let run = |graph: &LiveGraph<'_>| {
-            let mut evaluator = Evaluator::new(self.dialect, self.first, vec![inputs.clone()]);
-            let order = evaluator.evaluate(graph, graph.root.map(|root| root.node));
-            (evaluator, order)
-        };
-        let ((before, _), (after, order)) = (run(self.before), run(self.after));
-        let differ = |old: Value, new: Value| {
-            let old = before.columns.word(before.number(old)?, 0);
-            let new = after.columns.word(after.number(new)?, 0);
-            (old.width == new.width).then(|| !old.allows(new))
-        };
-        order.into_iter().find_map(|user| {
-            let (old, new) = (self.before.node(user)?, self.after.node(user)?);
-            let own = Value {
-                node: user,
-                result: 0,
-            };
-            let may_matter = old.opcode == new.opcode && differ(own, own) != Some(false);
-            let mut operands = old.operands.iter().zip(&new.operands);
-            let (old, new) = operands
-                .find(|&(old, new)| may_matter && old != new && differ(*old, *new) == Some(true))?;
-            Some([old.node, new.node])
-        })
+    /// What differs on some inputs. The outer `None` says that a DAG cannot be run.
+    pub(crate) fn outcome(&self, inputs: &Inputs) -> Option<Option<Difference>> {
+        let (mut evaluator, [before, after]) = self.run(inputs)?;
+        let found = behaviour::compare(&mut evaluator, &before, &after);
+        Some(found.map(|(_, difference)| difference))
     }
 
-    /// What differs on some inputs, with all of them spelled out.
-    fn difference(&self, inputs: Inputs) -> Option<(Inputs, Difference)> {
+    /// Runs both DAGs. Only the first trial counts.
+    fn run(&self, inputs: &Inputs) -> Option<(Evaluator<'_>, [Run; 2])> {
         let others = OTHER_SEEDS.map(Inputs::generated);
         let trials = [inputs.clone()].into_iter().chain(others).collect();
         let mut evaluator = Evaluator::new(self.dialect, self.first, trials);
         let before = evaluator.run(self.before).ok()?;
         let after = evaluator.run(self.after).ok()?;
         evaluator.void_trials[1..].fill(true);
+        Some((evaluator, [before, after]))
+    }
+
+    /// What differs on some inputs, with all of them spelled out.
+    fn difference(&self, inputs: Inputs) -> Option<(Inputs, Difference)> {
+        let (mut evaluator, [before, after]) = self.run(&inputs)?;
         let is_near_null = |(access, _): &(Access, _)| {
             access.range(&evaluator.columns, 0).start < LOWEST_ADDRESS
                 || !access.is_valid(&evaluator.columns, 0)

@@ -7,6 +7,7 @@ use dagdbg_trace::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::chain::Effect;
 use crate::checker::first_graph;
 use crate::dialect::Dialect;
 use crate::evaluator::Evaluator;
@@ -49,7 +50,10 @@ impl Values {
         });
         let word = |value| Some(evaluator.columns.word(evaluator.number(value)?, 0).clone());
         let branch = |node: &Arc<Node>| {
-            let flag = evaluator.columns.word(evaluator.branch_flag(node)?, 0);
+            let (_, Effect::Branch { flag, .. }) = evaluator.own_effect(node)? else {
+                return None;
+            };
+            let flag = evaluator.columns.word((*flag)?, 0);
             Some((node.id, flag.to_u128()? != 0))
         };
         Self {

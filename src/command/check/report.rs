@@ -52,10 +52,7 @@ fn rule(step: &Step) -> Option<String> {
 }
 
 fn line_of_ir(trace: &FunctionTrace, finding: &Finding) -> Option<String> {
-    let (id, _) = finding.node.as_ref()?;
-    let mut states = trace.stages.iter().filter_map(|it| it.dag(finding.dag));
-    let origin = states.find_map(|state| state.graph.node(*id))?.origin?;
-    let (number, text) = trace.source_line(origin.line)?;
+    let (number, text) = trace.source_line(finding.line?)?;
     Some(format!("line {number}: {}", text.trim()))
 }
 

@@ -1,9 +1,10 @@
 //! Running one block after each of its steps, and narrowing a difference down to one of them.
 
-use dagdbg_trace::{DagId, Graph, Moment, Name};
+use dagdbg_trace::{DagId, Graph, Moment, Name, StageName};
 
-use super::{Checker, Finding, Verdict};
+use super::{Checker, Finding, Verdict, log};
 use crate::behaviour::{self, Difference};
+use crate::blame::{Culprit, Rewriting};
 use crate::evaluator::{Evaluator, Run};
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
@@ -63,11 +64,12 @@ impl<'c, 't> Search<'c, 't> {
         after: &'t Graph,
     ) -> Option<Finding> {
         let graph = LiveGraph::of(before);
-        let Some(steps) = self.checker.whole_steps(stage, self.dag) else {
+        let steps = self.checker.steps(stage, self.dag);
+        if steps.is_empty() || !self.checker.trace.stages[stage].has_whole_steps {
             let after = LiveGraph::of(after);
             let failure = self.advance(&after)?;
             return Some(self.finding(Moment::after(stage), [&graph, &after], failure));
-        };
+        }
         let nodes = before.nodes().len().max(after.nodes().len());
         let stride = (steps.len() * nodes).div_ceil(NODES_PER_STAGE);
         self.steps(stage, graph, steps, stride.max(1))
@@ -129,22 +131,74 @@ impl<'c, 't> Search<'c, 't> {
         };
         let inputs = Inputs::generated(trial as u64).with_values(self.evaluator.world.drawn(trial));
         let (inputs, difference) = suspects.shrink(inputs, difference);
-        let [node, replacement] = match moment.step {
-            Some(step) => self
-                .checker
-                .work_of_step(moment.stage, step, [before, after]),
-            None => suspects
-                .first_wrong_replacement(&inputs)
-                .map_or([None; 2], |it| it.map(Some)),
-        };
+        let Blame {
+            moment,
+            graphs: [before, after],
+            culprit,
+        } = self.blame(moment, &suspects, (&inputs, &difference));
+        let (node, replacement) = culprit.map(|it| (it.node, it.replacement)).unzip();
         let line = |graph: &LiveGraph<'_>, id| Some((id, graph.line(id)?));
         Finding {
             dag: self.dag,
             moment,
-            node: node.and_then(|id| line(before, id)),
-            replacement: replacement.and_then(|id| line(after, id)),
+            node: node.and_then(|id| line(&before, id)),
+            replacement: replacement.flatten().and_then(|id| line(&after, id)),
+            line: node.and_then(|id| Some(before.node(id)?.origin?.line)),
             inputs,
             difference,
         }
+    }
+
+    /// Asks the trace what was rewritten, and works that out where the trace does not say.
+    fn blame(
+        &self,
+        mut moment: Moment,
+        suspects: &Suspects<'_, 't>,
+        (inputs, difference): (&Inputs, &Difference),
+    ) -> Blame<'t> {
+        let stage = &self.checker.trace.stages[moment.stage];
+        let steps = self.checker.steps(moment.stage, self.dag);
+        let mut graphs = [suspects.before.clone(), suspects.after.clone()];
+        let mut culprit = None;
+        if let Some(step) = moment.step {
+            culprit = self
+                .checker
+                .work_of_step(moment.stage, step, graphs.each_ref());
+        } else if let Some((step, around)) =
+            log::wrong_step(suspects, (stage, steps), (inputs, difference))
+        {
+            culprit = log::replacement(stage, step);
+            moment.step = culprit.as_ref().map(|_| step);
+            // Without a replacement, the step holds all that the log had left out until then.
+            graphs = if culprit.is_some() { around } else { graphs };
+        }
+        if moment.step.is_none() {
+            culprit = suspects.culprit(inputs, rewriting(&stage.name));
+        }
+        Blame {
+            moment,
+            graphs,
+            culprit,
+        }
+    }
+}
+
+/// Where a fault comes in, with the DAGs on both sides of that.
+struct Blame<'t> {
+    moment: Moment,
+    graphs: [LiveGraph<'t>; 2],
+    culprit: Option<Culprit>,
+}
+
+fn rewriting(stage: &StageName) -> Rewriting {
+    let combines = [
+        StageName::COMBINE1,
+        StageName::COMBINE_LT,
+        StageName::COMBINE_LV,
+        StageName::COMBINE2,
+    ];
+    match combines.contains(stage) {
+        true => Rewriting::Combines,
+        false => Rewriting::Translates,
     }
 }
