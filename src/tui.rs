@@ -1,24 +1,38 @@
 //! The debugger.
 //!
 //! Keys, signals, changed files and finished work all arrive as [`Event`]s on one channel. The
-//! [`App`] turns each into new state and a list of [`Effect`]s, and [`screen`] draws that state.
+//! [`App`] routes each to the component that owns it. Components keep their own state, share the
+//! [`model`], and leave [`Effect`]s and messages there. [`screen`] draws them all.
 //! Only this file, [`terminal`], [`editor`], [`settings`] and [`theme`] touch the outside world.
 
 mod action;
 mod app;
 mod breakpoint;
+mod checking;
+mod choices;
+mod comparing;
+mod compiler;
+mod copying;
+mod editing;
 mod editor;
 mod explorer;
 mod facts;
 mod graph;
 mod keymap;
+mod model;
+mod panes;
 mod picker;
+mod popup;
+mod rules;
 mod screen;
 mod scroll;
 mod search;
+mod searching;
 mod settings;
+mod stepping;
 mod terminal;
 mod theme;
+mod valuing;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -38,9 +52,10 @@ use crate::producer::{self, Request};
 use crate::workspace::queue::Queue;
 use crate::workspace::watch::Watcher;
 use crate::workspace::worker::{Job, Lane, Report};
-use app::{App, Effect};
+use app::App;
 use editor::Editor;
 use keymap::Keymap;
+use model::Effect;
 use terminal::{Signal, Terminal};
 
 /// How long the workers are waited for at the end.
@@ -123,13 +138,13 @@ struct Session {
 impl Session {
     fn run(mut self, theme: &Theme) -> io::Result<()> {
         loop {
-            for effect in self.app.take_effects() {
+            for effect in std::mem::take(&mut self.app.model.effects) {
                 match effect {
                     Effect::Work(job) => self.start(job)?,
                     Effect::Copy(text) => self.terminal.copy(&text)?,
                     Effect::Edit(destination) => {
                         let outcome = self.terminal.lend(|| self.editor.open(&destination))?;
-                        self.app.finish_edit(&destination, outcome);
+                        editing::finish(&mut self.app.model, &destination, outcome);
                     }
                     Effect::Suspend => self.terminal.suspend()?,
                     Effect::Quit => {
@@ -170,7 +185,7 @@ impl Session {
                 }
                 self.terminal.obey(signal)?;
             }
-            Event::FilesChanged => self.app.reload(),
+            Event::FilesChanged => self.app.model.reload(),
             Event::Report(report) => self.app.handle_report(report),
         }
         Ok(())

@@ -1,238 +1,273 @@
-//! The debugger's state, and what each action does to it.
+//! The debugger's components, and the routing of each action, report and message to its owner.
 
-mod checking;
-mod choices;
-mod comparing;
-mod copying;
-mod editing;
 mod input;
-mod inspector;
-mod loading;
-mod outline;
-mod palette;
-mod panes;
-mod rules;
-mod run;
-mod running;
-mod searching;
-mod starting;
-mod stepping;
-mod valuing;
 mod windows;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use dagdbg_trace::Direction;
-
 pub(super) use input::Hotspots;
-pub(super) use outline::{Entry as OutlineEntry, Outline};
-pub(super) use panes::Pane;
-pub(super) use run::Run;
-pub(super) use searching::Prompt;
-pub(super) use valuing::InputsPrompt;
 pub(super) use windows::Windows;
 
 use super::action::{Action, Choice};
-use super::breakpoint::Breakpoint;
-use super::editor::Destination;
+use super::checking::{self, Checking};
+use super::choices::Choices;
+use super::comparing::Comparing;
 use super::explorer::Explorer;
-use super::graph::Board;
-use super::keymap::Keymap;
-use super::picker::Picker;
-use super::scroll::Scroll;
-use super::search::Search;
+use super::graph::Mode;
+use super::model::{Effect, Message, Model, Wishes};
+use super::panes::{Pane, Panes};
+use super::popup::Popup;
+use super::scroll::{Motion, Scroll};
+use super::searching::Searching;
+use super::stepping::Breakpoints;
+use super::valuing::{self, Valuing};
+use super::{Start, compiler, copying, editing, rules};
 use crate::problem::Problem;
-use crate::producer::{Request, RunChoice, TargetChoice};
-use crate::questions::why::Answer;
-use crate::workspace::worker::Job;
-use comparing::Comparing;
-use inspector::Inspector;
-use loading::Loading;
+use crate::producer::{Program, TargetChoice};
+use crate::workspace::worker::{Job, News, Report};
 
 pub(super) struct App {
-    pub(super) request: Request,
-    /// The last good reading of the files.
-    pub(super) run: Option<Run>,
-    /// The last trace that was shown. It stays until the next is ready, so nothing flickers.
-    pub(super) explorer: Option<Explorer>,
-    pub(super) problem: Option<Problem>,
-    /// A remark that stays until the next action.
-    pub(super) notice: Option<String>,
-    pub(super) loading: Loading,
-    pub(super) comparing: Comparing,
-    /// How long it took to get what is shown.
-    pub(super) elapsed: Duration,
-    pub(super) watches: bool,
-    pub(super) offers_examples: bool,
-    pub(super) keymap: Keymap,
-    pub(super) breakpoints: Vec<Breakpoint>,
-    /// The last one that was accepted.
-    search: Search,
-    is_search_lit: bool,
-    /// Whether the last action was to ask for a check, which has no answer yet.
-    awaits_check: bool,
-    /// Whether a worker is running a DAG.
-    is_evaluating: bool,
-
-    pub(super) focus: Pane,
-    pub(super) is_zoomed: bool,
-    pub(super) board: Board,
+    pub(super) model: Model,
+    pub(super) panes: Panes,
     pub(super) popup: Option<Popup>,
-    outline: Outline,
-    source_scroll: Scroll,
-    pub(super) inspector: Inspector,
+    pub(super) comparing: Comparing,
+    pub(super) breakpoints: Breakpoints,
+    pub(super) searching: Searching,
+    pub(super) choices: Choices,
+    checking: Checking,
+    valuing: Valuing,
     pub(super) hotspots: Hotspots,
-
-    /// The description named on the command line, which stays among the targets to pick from.
-    own_target: Option<TargetChoice>,
-    effects: Vec<Effect>,
-}
-
-pub(super) enum Popup {
-    Help(Scroll),
-    Search(Prompt),
-    Inputs(InputsPrompt),
-    Why(Answer, Scroll),
-    Picker(Picker),
-}
-
-/// What the app wants done in the world outside it.
-pub(super) enum Effect {
-    Work(Job),
-    /// Puts text on the clipboard.
-    Copy(String),
-    Edit(Destination),
-    Suspend,
-    Quit,
+    pub(super) watches: bool,
 }
 
 impl App {
-    pub(super) fn take_effects(&mut self) -> Vec<Effect> {
-        std::mem::take(&mut self.effects)
-    }
-
-    /// Shows a remark until the next action.
-    fn say(&mut self, notice: impl Into<String>) {
-        self.notice = Some(notice.into());
-    }
-
-    fn perform(&mut self, action: Action) {
-        self.notice = None;
-        self.awaits_check = false;
-        self.forget_wish_for_difference();
-        self.comparing.shows_both &= !needs_panes(&action);
-        match action {
-            Action::Quit => self.effects.push(Effect::Quit),
-            Action::Suspend => self.effects.push(Effect::Suspend),
-            Action::Help => self.popup = Some(Popup::Help(Scroll::default())),
-            Action::Escape => self.escape(),
-            Action::ToggleBothRuns => self.toggle_both_runs(),
-            Action::GoToDifference => self.go_to_difference(),
-            Action::SelectComparedRow(row) => self.choose_compared_row(row),
-            Action::NextPane(direction) => self.focus_next(direction),
-            Action::Zoom => (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code),
-            Action::NextView => self.notice = self.board.next_mode(self.explorer.as_ref()),
-            Action::Pan(pan) => self.board.pan(pan),
-            Action::Pick(Choice::Target) if self.offer_run_lines() => {}
-            Action::Pick(choice) => self.open_picker(choice),
-            Action::Check => self.check(),
-            Action::ToggleValues => self.toggle_values(),
-            Action::GiveInputs => self.ask_for_inputs(),
-            Action::OtherInputs(direction) => self.regenerate_inputs(direction),
-            Action::Why => self.ask_why(),
-            Action::SwitchCurrentRule => self.switch_current_rule(),
-            Action::SwitchRule(rule) => self.switch_rule(&rule),
-            Action::PickRule => self.pick_rule(),
-            Action::Reload => self.reload(),
-            Action::OpenFunction(name) => self.open_function_named(&name),
-            Action::OpenExample(name) => self.open_example(name),
-            Action::SwitchTarget(target) => self.switch_target(target),
-            Action::SwitchRunLine(position) => {
-                self.request.llvm.run_line = RunChoice::At(position);
-                self.reload();
+    /// Starts on the first load. A fault in a file's text is shown and waited out, if files are
+    /// watched. Any other problem is the command line's.
+    pub(super) fn new(
+        start: Start,
+        loaded: Result<Arc<dyn Program>, Problem>,
+        elapsed: Duration,
+    ) -> Result<Self, Problem> {
+        match &loaded {
+            Ok(program) => {
+                program.overview().require_functions()?;
+                let function = start.function.as_ref();
+                function
+                    .map(|name| program.overview().find(name))
+                    .transpose()?;
             }
-            Action::ToggleSelectionDag => self.toggle_selection_dag(),
-            Action::Cancel => self.cancel(),
-            Action::Reproduce => self.ask_for_reproducer(),
-            Action::Edit => self.edit(),
-            Action::Copy(clipping) => self.copy(clipping),
-            Action::Search => self.open_search(),
-            Action::ToggleBreakpoint(breakpoint) => self.toggle_breakpoint(breakpoint),
-            Action::Move(motion) => self.move_in(self.focus, motion),
-            Action::Fold => self.fold(),
-            Action::Follow => self.follow(),
-            Action::Inspect(section) => self.inspect(section),
-            Action::Operand(index) => self.go_to_operand(index),
-            Action::NextStage(direction) => self.explore(|it| it.go_to_next_stage(direction)),
-            Action::NextChange(direction) => self.explore(|it| it.go_to_next_change(direction)),
-            Action::NextStep(direction) => self.go_to_next_step(direction),
-            Action::GoToStage(stage) => self.explore(|it| it.go_to_stage(stage)),
-            Action::GoToStep(moment) => self.explore(|it| it.go_to_step(moment)),
-            Action::Continue(direction) => self.go_to_breakpoint(direction),
-            Action::NextMatch(direction) => self.go_to_match(direction),
-            Action::GoToFault => self.go_to_fault(),
-            Action::MoveSideways(direction) => self.move_sideways(direction),
-            Action::SelectRow(row) => self.explore(|it| it.select_row(row)),
-            Action::SelectIrLine(line) => self.explore(|it| it.select_ir_line(line)),
-            Action::SelectBlock(block) => self.explore(|it| it.select_block(block)),
-            Action::Jump(spot) => self.jump(spot),
-            Action::Back => self.explore(Explorer::go_back),
-            Action::Filter(filter) => self.explore(|it| it.set_filter(filter)),
-            Action::ToggleRemoved => self.explore(Explorer::toggle_removed),
+            Err(problem) if start.watches && problem.is_located() => {}
+            Err(problem) => return Err(problem.clone()),
         }
+        let own_target = start.request.target.clone();
+        let comparing = Comparing::new(start.baseline, start.function.is_some());
+        let wishes = Wishes {
+            function: start.function,
+            stage: start.stage,
+            block: start.block,
+        };
+        let mut app = Self {
+            model: Model::new(start.request, start.keymap, wishes),
+            panes: Panes::default(),
+            popup: None,
+            comparing,
+            breakpoints: Breakpoints::default(),
+            searching: Searching::default(),
+            choices: Choices {
+                offers_examples: start.offers_examples,
+                own_target: own_target.filter(|target| matches!(target, TargetChoice::File(_))),
+            },
+            checking: Checking::default(),
+            valuing: Valuing::default(),
+            hotspots: Hotspots::default(),
+            watches: start.watches,
+        };
+        app.model.take_load(loaded, elapsed);
+        if start.offers_examples {
+            app.route(Action::Pick(Choice::Example));
+        }
+        app.deliver_messages();
+        Ok(app)
+    }
+
+    /// Does what the user asks for, which counts for more than any answer that is still awaited.
+    fn perform(&mut self, action: Action) {
+        self.model.notice = None;
+        self.checking.is_awaited = false;
+        self.comparing.forget_wish();
+        self.comparing.shows_both &= !needs_panes(&action);
+        self.route(action);
+    }
+
+    fn route(&mut self, action: Action) {
+        let (model, panes) = (&mut self.model, &mut self.panes);
+        match action {
+            Action::Quit => model.effects.push(Effect::Quit),
+            Action::Suspend => model.effects.push(Effect::Suspend),
+            Action::Escape => self.escape(),
+            Action::Cancel => self.cancel(),
+
+            Action::Help => self.popup = Some(Popup::Help(Scroll::default())),
+            Action::Pick(choice) => {
+                self.popup = self.choices.open(choice, model, &self.breakpoints)
+            }
+            Action::Why => self.popup = rules::why(model),
+            Action::PickRule => self.popup = rules::picker(model),
+            Action::Search => self.popup = Some(self.searching.prompt()),
+            Action::GiveInputs => self.popup = valuing::ask_for_inputs(model).map(Popup::Inputs),
+
+            Action::Move(motion) => self.move_in(self.panes.focus, motion),
+            Action::NextPane(direction) => panes.focus_next(direction),
+            Action::Zoom => panes.toggle_zoom(),
+            Action::NextView => model.notice = panes.board.next_mode(model.explorer.as_ref()),
+            Action::Pan(pan) => panes.board.pan(pan),
+            Action::MoveSideways(side) => model.explore(|it| panes.board.move_sideways(it, side)),
+            Action::Fold => panes.fold(model),
+            Action::Follow => panes.follow(model),
+            Action::Inspect(section) => panes.inspect(section, model),
+            Action::Operand(index) => panes.go_to_operand(index, model),
+            Action::Jump(spot) => panes.jump(spot, model),
+
+            Action::NextStage(way) => model.explore(|it| it.go_to_next_stage(way, false)),
+            Action::NextChange(way) => model.explore(|it| it.go_to_next_stage(way, true)),
+            Action::NextStep(direction) => model.go_to_next_step(direction),
+            Action::GoToStage(stage) => model.explore(|it| it.go_to_stage(stage)),
+            Action::GoToStep(moment) => model.explore(|it| it.go_to_step(moment)),
+            Action::GoToFault => model.go_to_fault(),
+            Action::SelectRow(row) => model.explore(|it| it.select_row(row)),
+            Action::SelectIrLine(line) => model.explore(|it| it.select_ir_line(line)),
+            Action::SelectBlock(block) => model.explore(|it| it.select_block(block)),
+            Action::Back => model.explore(Explorer::go_back),
+            Action::Filter(filter) => model.explore(|it| it.set_filter(filter)),
+            Action::ToggleRemoved => model.explore(Explorer::toggle_removed),
+
+            Action::NextMatch(direction) => self.searching.go_to_match(direction, model),
+            Action::ToggleBreakpoint(breakpoint) => self.breakpoints.toggle(breakpoint),
+            Action::Continue(direction) => self.breakpoints.go_to_next(direction, model),
+            Action::ToggleBothRuns => self.comparing.toggle_both_runs(model),
+            Action::GoToDifference => self.comparing.go_to_difference(model),
+            Action::SelectComparedRow(row) => self.comparing.choose_row(model, row),
+            Action::Check => self.checking.check(model),
+            Action::ToggleValues => valuing::toggle(model),
+            Action::OtherInputs(direction) => valuing::regenerate_inputs(model, direction),
+
+            Action::Reload => model.reload(),
+            Action::OpenFunction(name) => model.open_function_named(&name),
+            Action::OpenExample(name) => model.open_example(name),
+            Action::SwitchCurrentRule => rules::switch_current_rule(model),
+            Action::SwitchRule(rule) => rules::switch_rule(model, &rule),
+            Action::SwitchTarget(target) => rules::switch_target(model, target),
+            Action::SwitchRunLine(position) => compiler::switch_run_line(model, position),
+            Action::ToggleSelectionDag => compiler::toggle_selection_dag(model),
+            Action::Reproduce => compiler::ask_for_reproducer(model),
+            Action::Edit => editing::edit(model),
+            Action::Copy(clipping) => copying::copy(model, clipping),
+        }
+    }
+
+    pub(super) fn handle_report(&mut self, report: Report) {
+        let model = &mut self.model;
+        if !model.is_current(&report) {
+            return;
+        }
+        match report.news {
+            News::Loaded(loaded) => model.take_load(loaded, report.elapsed),
+            News::Waiting => model.loading.progress = Some("waiting for llc to be linked".into()),
+            News::Partial(partial) => model.take_partial_trace(partial),
+            News::Traced(function, traced) => model.take_trace(function, traced, report.elapsed),
+            News::Failing(functions) => model.take_failing(functions),
+            News::BadInput(problem) => drop(model.problem.get_or_insert(problem)),
+            News::Checked(found) => checking::take(model, found),
+            News::Compared(found) => self.comparing.take(model, found),
+            News::Evaluated(evaluated) => self.valuing.take_values(*evaluated, model),
+            News::Reproduced(written) => compiler::take_reproducer(model, written),
+        }
+        self.deliver_messages();
+        self.checking.answer(&mut self.model);
+        self.deliver_messages();
+    }
+
+    fn deliver_messages(&mut self) {
+        while let Some(message) = self.model.messages.pop_front() {
+            let model = &mut self.model;
+            match message {
+                Message::Do(action) => self.route(action),
+                Message::Loaded(earlier) => {
+                    self.comparing.start_over(model, earlier.as_deref());
+                    if let Some(earlier) = earlier {
+                        checking::check_others(model, Some(&earlier));
+                    }
+                }
+                Message::FunctionOpened => self.comparing.survey(model),
+                Message::TraceShown => {
+                    self.breakpoints.carry(model);
+                    self.comparing.compare_function(model);
+                    self.refresh_popup();
+                }
+                Message::CursorMoved => self.panes.inspector.rewind(),
+                Message::FocusCode => self.panes.focus = Pane::Code,
+            }
+        }
+        // Both runs take the place of all the panes.
+        self.comparing.shows_both &= self.panes.focus == Pane::Code;
+    }
+
+    /// How the code pane shows the code.
+    pub(super) fn mode(&self) -> Mode {
+        self.panes.board.mode(self.model.explorer.as_ref())
+    }
+
+    /// The work that the last frame showed to be needed.
+    pub(super) fn job_for_missing_values(&mut self) -> Option<Job> {
+        self.valuing.job_for_missing_values(&mut self.model)
+    }
+
+    pub(super) fn stop_work(&mut self) {
+        self.model.stop_work();
+        self.comparing.cancel();
+    }
+
+    fn cancel(&mut self) {
+        if !self.model.is_busy() {
+            return self.model.say("nothing is running");
+        }
+        self.stop_work();
+        self.model.loading.was_stopped = true;
+        let key = self.model.keymap.mention(&Action::Reload);
+        self.model.say(format!("{key} runs it again"));
     }
 
     /// Leaves whatever was entered last.
     fn escape(&mut self) {
+        let explorer = self.model.explorer.as_ref();
         if self.popup.is_some() {
             self.popup = None;
-        } else if self.focus != Pane::Code {
-            self.focus = Pane::Code;
-        } else if self.is_search_lit {
-            self.is_search_lit = false;
+        } else if self.panes.focus != Pane::Code {
+            self.panes.focus = Pane::Code;
+        } else if self.searching.is_lit {
+            self.searching.is_lit = false;
         } else if self.comparing.shows_both {
-            self.toggle_both_runs();
-        } else if self.explorer.as_ref().is_some_and(|it| it.step().is_some()) {
-            self.explore(|it| it.go_to_stage(it.moment().stage));
+            self.comparing.shows_both = false;
+        } else if explorer.is_some_and(|it| it.step().is_some()) {
+            self.model.explore(|it| it.go_to_stage(it.moment().stage));
         }
     }
 
-    /// Moves in the trace, if there is one.
-    fn explore(&mut self, travel: impl FnOnce(&mut Explorer)) {
-        self.note_own_move();
-        if let Some(explorer) = &mut self.explorer {
-            travel(explorer);
+    fn move_in(&mut self, pane: Pane, motion: Motion) {
+        match self.comparing.shows_both {
+            true => self.comparing.move_cursor(&mut self.model, motion),
+            false => self.panes.move_in(pane, motion, &mut self.model),
         }
     }
 
-    /// Once the user has moved, a failure that is found later no longer takes the cursor away.
-    fn note_own_move(&mut self) {
-        if self.explorer.is_some() {
-            self.loading.may_open_failure = false;
-            self.loading.may_go_to_fault = false;
-            self.inspector.rewind();
-        }
-    }
-
-    fn go_to_next_step(&mut self, direction: Direction) {
-        let mut is_stuck = false;
-        self.explore(|it| is_stuck = !it.go_to_next_step(direction));
-        if is_stuck {
-            self.say("there is no further step that way");
-        }
-    }
-
-    /// Goes to the fault in this function, or else to the next function that has one.
-    fn go_to_fault(&mut self) {
-        self.note_own_move();
-        if self.explorer.as_mut().is_some_and(Explorer::go_to_fault) {
-            return;
-        }
-        let run = self.run.as_ref();
-        match run.and_then(Run::next_failing) {
-            Some(function) => self.open_function(function),
-            None if run.is_some_and(Run::has_wrong_code) => self.check(),
-            None => self.say("nothing has failed"),
+    fn refresh_popup(&mut self) {
+        if let Some(action) = self.popup.as_ref().and_then(Popup::maker) {
+            let old = self.popup.take();
+            self.route(action);
+            if let Some((new, old)) = self.popup.as_mut().zip(old) {
+                new.continue_from(old);
+            }
         }
     }
 }

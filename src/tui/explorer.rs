@@ -12,7 +12,6 @@ use std::sync::{Arc, Weak};
 use dagdbg_trace::{BlockFilter, BlockNumber, Failure, IrLine, Item, Moment, Spot, Timeline};
 
 pub(super) use bookmark::{Bookmark, Twin};
-pub(super) use finding::Found;
 
 use super::scroll::{Motion, Scroll};
 use crate::questions::view::{Options, Row, StageViews, View};

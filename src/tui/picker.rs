@@ -1,6 +1,7 @@
 //! A list that narrows as the user types.
 
 use std::cmp::Reverse;
+use std::fmt::Display;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
@@ -11,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::action::{Action, Choice};
 use super::scroll::{Motion, Scroll};
-use crate::phrase::Phrase;
+use crate::phrase::{Phrase, Role};
 use crate::questions::search::Query;
 
 pub(super) struct Picker {
@@ -45,10 +46,13 @@ pub(super) struct Entry {
     pub(super) action: Action,
 }
 
-impl Subset {
-    pub(super) fn named(label: String) -> Self {
-        let entries = Vec::new();
-        Self { label, entries }
+impl Entry {
+    pub(super) fn new(name: &str, detail: impl Display, action: Action) -> Self {
+        Self {
+            name: name.to_owned(),
+            detail: Phrase::of(Role::Dim, detail),
+            action,
+        }
     }
 }
 
@@ -79,13 +83,6 @@ impl Picker {
         });
         self.subsets.extend(subsets);
         self
-    }
-
-    pub(super) fn offering(self, choice: Choice) -> Self {
-        Self {
-            choice: Some(choice),
-            ..self
-        }
     }
 
     /// Takes over what the user had typed and where they were in an earlier form of this list.

@@ -13,8 +13,8 @@ mod marks;
 mod notes;
 mod outline;
 mod picker;
+mod prompt;
 mod row;
-mod search;
 mod source;
 mod stages;
 mod status;
@@ -25,8 +25,10 @@ use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
-use super::app::{App, Pane, Popup};
+use super::app::App;
 use super::graph::Mode;
+use super::panes::Pane;
+use super::popup::Popup;
 use super::theme::Theme;
 use canvas::Canvas;
 
@@ -38,20 +40,20 @@ const MIN_HEIGHT: u16 = 16;
 
 /// Draws the app, and tells it how its panes now lie on the screen.
 pub(super) fn show(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
-    app.board.is_wide = frame.area().width >= WIDE;
+    app.panes.board.is_wide = frame.area().width >= WIDE;
     let mut canvas = Canvas::new(frame, theme, app.lend_windows());
     draw(&mut canvas, app);
     app.take_windows(canvas.windows);
 }
 
 fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
-    let screen = canvas.frame.area();
-    let banner = banner::Banner::of(app, screen);
+    let (screen, model) = (canvas.frame.area(), &app.model);
+    let banner = banner::Banner::of(model, screen);
     let banner_height = banner
         .as_ref()
         .map_or(0, |banner| banner.height().min(screen.height / 2));
-    let notes = notes::lines(app, screen.width);
-    let inputs = inputs::text(app).filter(|_| !app.comparing.shows_both);
+    let notes = notes::lines(model, screen.width);
+    let inputs = inputs::text(model).filter(|_| !app.comparing.shows_both);
     let rows = [
         Length(1),
         Length(1),
@@ -76,9 +78,9 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
     for (pane, mut area) in arrange(body, app) {
-        let is_tree = app.board.mode(app.explorer.as_ref()) == Mode::Tree;
+        let is_tree = app.mode() == Mode::Tree;
         if pane == Pane::Code && is_tree && !app.comparing.shows_both {
-            area = about::draw(canvas, area, app);
+            area = about::draw(canvas, area, model);
         }
         canvas.windows.hotspots.panes.push((area, pane));
         match pane {
@@ -97,25 +99,25 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
     }
     notes::draw(canvas, notes_area, notes);
     match &app.popup {
-        Some(Popup::Search(prompt)) => search::draw(canvas, status, prompt),
-        Some(Popup::Inputs(prompt)) => inputs::draw_prompt(canvas, status, prompt),
-        _ => status::draw(canvas, status, app),
+        Some(Popup::Search(search, count)) => prompt::search(canvas, status, search, *count),
+        Some(Popup::Inputs(prompt)) => prompt::inputs(canvas, status, prompt),
+        _ => status::draw(canvas, status, model),
     }
     hints::draw(canvas, hints, app);
 
     match &app.popup {
-        Some(Popup::Help(_)) => help::draw(canvas, screen, &app.keymap),
+        Some(Popup::Help(_)) => help::draw(canvas, screen, &model.keymap),
         Some(Popup::Why(answer, _)) => why::draw(canvas, screen, answer),
         Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
-        Some(Popup::Search(_) | Popup::Inputs(_)) | None => {}
+        Some(Popup::Search(..) | Popup::Inputs(_)) | None => {}
     }
 }
 
 /// Where each pane goes. The one with the focus is always among them.
 fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
-    let is_alone = app.is_zoomed || app.comparing.shows_both;
+    let is_alone = app.panes.is_zoomed || app.comparing.shows_both;
     if is_alone || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
-        return vec![(app.focus, body)];
+        return vec![(app.panes.focus, body)];
     }
     if let Some(panes) = code::arrange_for_graph(body, app) {
         return panes;
@@ -123,10 +125,9 @@ fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
     if body.width < WIDE {
         let [code, bottom] = Layout::vertical([Fill(1), Percentage(40)]).areas(body);
         let [left, inspector] = Layout::horizontal([Fill(1), Fill(1)]).areas(bottom);
-        let left_pane = if app.focus == Pane::Outline {
-            Pane::Outline
-        } else {
-            Pane::Source
+        let left_pane = match app.panes.focus {
+            Pane::Outline => Pane::Outline,
+            _ => Pane::Source,
         };
         return vec![
             (Pane::Code, code),

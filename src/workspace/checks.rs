@@ -27,11 +27,7 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    pub(crate) fn run(
-        &self,
-        interest: &Interest,
-        report: &mut dyn FnMut(FunctionIndex, Arc<Checked>),
-    ) {
+    pub(crate) fn run(&self, interest: &Interest, report: &mut dyn FnMut(Found)) {
         let earlier = self.earlier.as_deref();
         let unchanged = earlier.map(|earlier| self.program.unchanged_since(earlier));
         let wants_all = earlier.is_none() || self.known.is_under_way;
@@ -39,17 +35,23 @@ impl Work {
         for function in functions.take_while(|_| !interest.is_gone()) {
             let is_unchanged = unchanged.as_ref().is_none_or(|it| it.contains(&function));
             match self.known.functions.get(&function) {
-                Some(known) if is_unchanged => report(function, known.clone()),
+                Some(known) if is_unchanged => report(Found::Function(function, known.clone())),
                 None if is_unchanged && !wants_all => {}
                 _ if Some(function) == self.awaited => {}
                 _ => {
                     let trace = self.program.trace(function, interest);
                     let checked = trace.map(|trace| Checked::of(&trace, interest));
-                    report(function, checked.unwrap_or_default());
+                    report(Found::Function(function, checked.unwrap_or_default()));
                 }
             }
         }
+        report(Found::End);
     }
+}
+
+pub(crate) enum Found {
+    Function(FunctionIndex, Arc<Checked>),
+    End,
 }
 
 /// What came of one function.
@@ -72,8 +74,11 @@ impl Checked {
 }
 
 impl Checks {
-    pub(crate) fn insert(&mut self, function: FunctionIndex, checked: Arc<Checked>) {
-        self.functions.insert(function, checked);
+    pub(crate) fn take(&mut self, found: Found) {
+        match found {
+            Found::Function(function, checked) => drop(self.functions.insert(function, checked)),
+            Found::End => self.is_under_way = false,
+        }
     }
 
     pub(crate) fn has(&self, function: FunctionIndex) -> bool {

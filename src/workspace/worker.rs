@@ -31,12 +31,22 @@ pub(crate) struct Job {
     pub(crate) task: Task,
 }
 
+/// Keeps jobs wanted. To drop it is to cancel them.
+#[derive(Default)]
+pub(crate) struct Claim(pub(crate) Interest);
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.0.withdraw();
+    }
+}
+
 pub(crate) enum Task {
     /// Read the files again. The result replaces a good run, so all of it is checked first,
     /// but for what that run has checked already.
     Reload(Box<Request>, Option<Arc<dyn Program>>),
-    /// Trace a function, and then check it.
     Trace(Arc<dyn Program>, FunctionIndex),
+    CheckTrace(FunctionIndex, Arc<Timeline>),
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
     Check(checks::Work),
@@ -67,21 +77,22 @@ pub(crate) enum News {
     Loaded(Result<Arc<dyn Program>, Problem>),
     /// The load has to wait for the compiler to be rebuilt.
     Waiting,
-    /// Where a slow producer has got to, and the start of the trace.
-    Partial {
-        function: FunctionIndex,
-        place: String,
-        timeline: Arc<Timeline>,
-        is_complete: bool,
-    },
+    Partial(PartialTrace),
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
     Failing(Vec<FunctionIndex>),
-    Checked(FunctionIndex, Arc<Checked>),
-    ChecksEnded,
+    Checked(checks::Found),
     BadInput(Problem),
     Compared(baseline::Found),
     Evaluated(Box<valuation::Evaluated>),
     Reproduced(Option<Result<Reproducer, Problem>>),
+}
+
+/// Where a slow producer has got to, and the start of the trace.
+pub(crate) struct PartialTrace {
+    pub(crate) function: FunctionIndex,
+    pub(crate) place: String,
+    pub(crate) timeline: Arc<Timeline>,
+    pub(crate) is_complete: bool,
 }
 
 impl Generation {
@@ -94,7 +105,7 @@ impl Task {
     pub(crate) fn lane(&self) -> Lane {
         match self {
             Self::Reload(..) => Lane::Loading,
-            Self::Trace(..) => Lane::Tracing,
+            Self::Trace(..) | Self::CheckTrace(..) => Lane::Tracing,
             Self::Compare(work) if work.function.is_some() => Lane::Comparing,
             Self::LayOut(_) | Self::Evaluate(_) | Self::Reproduce(..) => Lane::Viewing,
             Self::Survey(_) | Self::Check(_) | Self::Compare(_) => Lane::Surveying,
@@ -132,12 +143,11 @@ impl Job {
             Task::Trace(program, function) => {
                 trace(&**program, *function, &self.interest, &mut report);
             }
-            Task::Check(work) => {
-                work.run(&self.interest, &mut |function, it| {
-                    report(News::Checked(function, it))
-                });
-                report(News::ChecksEnded);
+            Task::CheckTrace(function, timeline) => {
+                let checked = Checked::of(timeline.trace(), &self.interest);
+                report(News::Checked(checks::Found::Function(*function, checked)));
             }
+            Task::Check(work) => work.run(&self.interest, &mut |it| report(News::Checked(it))),
             Task::Compare(work) => work.run(&self.interest, &mut |it| report(News::Compared(it))),
             Task::LayOut(views) => StageViews::prepare(views),
             Task::Evaluate(work) => report(News::Evaluated(Box::new(work.run()))),
@@ -188,24 +198,16 @@ fn trace(
 ) {
     let indexed = |trace| Arc::new(Timeline::new(trace));
     let mut on_progress = |partial: Partial| {
-        report(News::Partial {
+        report(News::Partial(PartialTrace {
             function,
             place: partial.place,
             timeline: indexed(partial.trace),
             is_complete: partial.is_complete,
-        });
+        }));
     };
     let trace = program.trace_with_progress(function, interest, &mut on_progress);
-    if interest.is_gone() {
-        return;
-    }
-    let timeline = trace.map(indexed);
-    report(News::Traced(function, timeline.clone()));
-    if let Ok(timeline) = timeline {
-        report(News::Checked(
-            function,
-            Checked::of(timeline.trace(), interest),
-        ));
+    if !interest.is_gone() {
+        report(News::Traced(function, trace.map(indexed)));
     }
 }
 

@@ -15,9 +15,11 @@ use tempfile::TempDir;
 
 use crate::problem::Problem;
 use crate::producer::{self, Input, Program, Request};
-use crate::tui::app::{App, Effect, Pane};
+use crate::tui::app::App;
 use crate::tui::editor::Destination;
-use crate::tui::{Start, Theme, screen};
+use crate::tui::model::Effect;
+use crate::tui::panes::Pane;
+use crate::tui::{Start, Theme, editing, screen};
 use crate::workspace::worker::{Job, Report};
 
 pub(super) struct Driver {
@@ -138,7 +140,7 @@ impl Driver {
     /// Writes the input file, and tells the app as the watcher would.
     pub(super) fn save(&mut self, ir: &str) -> &mut Self {
         fs::write(self.folder.path().join("input.ll"), ir).unwrap();
-        self.app.reload();
+        self.app.model.reload();
         self.settle()
     }
 
@@ -155,7 +157,7 @@ impl Driver {
     /// Does all that the app asks for, and draws it.
     pub(super) fn settle(&mut self) -> &mut Self {
         loop {
-            let effects = self.app.take_effects();
+            let effects = std::mem::take(&mut self.app.model.effects);
             if effects.is_empty() {
                 let draw = |frame: &mut Frame<'_>| screen::show(frame, &mut self.app, &self.theme);
                 self.terminal.draw(draw).unwrap();
@@ -174,7 +176,7 @@ impl Driver {
             Effect::Quit => self.has_quit = true,
             Effect::Copy(text) => self.copied = Some(text),
             Effect::Edit(destination) => {
-                self.app.finish_edit(&destination, Ok(()));
+                editing::finish(&mut self.app.model, &destination, Ok(()));
                 self.edited = Some(destination);
             }
             Effect::Suspend => {}

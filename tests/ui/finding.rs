@@ -4,7 +4,7 @@ use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL};
 use crate::questions::demangle::demangled;
 use crate::questions::search::Query;
-use crate::tui::app::Pane;
+use crate::tui::panes::Pane;
 
 fn in_sum(stage: &str) -> Driver {
     let mut ui = Driver::open(SEVERAL);

@@ -2,7 +2,7 @@
 
 use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL, SHIFT, TAIL_CALL};
-use crate::tui::app::Pane;
+use crate::tui::panes::Pane;
 
 #[test]
 fn a_return_on_myriscvx_shows_each_hop() {
@@ -51,7 +51,7 @@ fn the_line_of_ir_stays_lit_through_every_stage() {
 fn going_forth_and_back_returns_to_every_node() {
     let mut ui = Driver::open(TAIL_CALL);
     ui.go_to_stage("build").press("g");
-    for _ in 0..ui.app.explorer.as_ref().unwrap().view().rows.len() {
+    for _ in 0..ui.app.model.explorer.as_ref().unwrap().view().rows.len() {
         let row = ui.cursor_row();
         ui.go_to_stage("asm").go_to_stage("ir").go_to_stage("build");
         assert_eq!(ui.cursor_row(), row);
@@ -107,7 +107,15 @@ fn a_step_shows_its_rule_and_reason() {
         .press(".")
         .shows("step 1/")
         .is_on("shl");
-    let step = ui.app.explorer.as_ref().unwrap().step().unwrap().clone();
+    let step = ui
+        .app
+        .model
+        .explorer
+        .as_ref()
+        .unwrap()
+        .step()
+        .unwrap()
+        .clone();
     ui.shows(&format!("{}: {}", step.rule.unwrap(), step.reason));
     ui.press("Esc").lacks("step 1/").is_on("shl");
 }

@@ -4,7 +4,7 @@ use crossterm::event::MouseEventKind;
 
 use super::driver::Driver;
 use super::{ADD_ONE, SHIFT, TAIL_CALL, chain_of_values, other_producer};
-use crate::tui::app::Pane;
+use crate::tui::panes::Pane;
 use crate::tui::theme::Theme;
 
 const EXPAND: &str = include_str!("../../examples/expand.ll");
@@ -179,11 +179,11 @@ fn every_step_has_a_picture_with_the_cursor_in_it() {
     for (ir, keys) in [(LOOP, ""), (SHIFT_LOOP, "v v")] {
         let mut ui = graph(ir, "build");
         ui.press(keys).resize(80, 24).press(".");
-        while ui.app.notice.is_none() && ui.stage() != "asm" {
+        while ui.app.model.notice.is_none() && ui.stage() != "asm" {
             assert!(!ui.app.hotspots.picture.is_empty(), "{}", ui.screen());
             ui.shows("▌").press(".");
         }
-        assert!(ui.app.explorer.unwrap().moment().stage > 12);
+        assert!(ui.app.model.explorer.unwrap().moment().stage > 12);
     }
 }
 

@@ -10,8 +10,8 @@ use super::driver::Driver;
 use super::llc_file;
 use crate::producer::FunctionIndex;
 use crate::tui::Start;
-use crate::tui::app::Pane;
-use crate::workspace::worker::{News, Report};
+use crate::tui::panes::Pane;
+use crate::workspace::worker::{News, PartialTrace, Report};
 
 fn text(name: &str) -> String {
     std::fs::read_to_string(llc_file("logs").join(name)).unwrap()
@@ -149,12 +149,12 @@ fn partial(ui: &Driver, log: &str, end: &str) -> Report {
     Report {
         generation: ui.held.as_ref().unwrap()[0].generation,
         elapsed: Duration::ZERO,
-        news: News::Partial {
+        news: News::Partial(PartialTrace {
             function: FunctionIndex(1),
             place: "legalize".into(),
             timeline: Arc::new(timeline),
             is_complete: false,
-        },
+        }),
     }
 }
 

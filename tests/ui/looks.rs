@@ -3,7 +3,7 @@
 use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL, SHIFT, TAIL_CALL, chain_of_values};
 use crate::phrase::{Phrase, Role};
-use crate::tui::app::Pane;
+use crate::tui::panes::Pane;
 use crate::tui::theme::Theme;
 
 #[test]
@@ -23,7 +23,7 @@ fn a_dag_reads_like_a_program() {
 fn a_long_chain_of_values_does_not_indent_without_bound() {
     let mut ui = Driver::open(&chain_of_values(200));
     ui.go_to_stage("build");
-    let rows = &ui.app.explorer.as_ref().unwrap().view().rows;
+    let rows = &ui.app.model.explorer.as_ref().unwrap().view().rows;
     assert!(rows.len() > 200);
     assert_eq!(rows.iter().map(|row| row.depth).max(), Some(6));
 }

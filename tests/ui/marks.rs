@@ -10,14 +10,15 @@ use crate::questions::view::View;
 fn each_item_has_a_row_with_its_mark_in_every_stage_and_step() {
     for (ir, function) in [(SEVERAL, "sum"), (SHIFT, ""), (TAIL_CALL, "")] {
         let mut ui = Driver::open(ir);
-        let explorer = ui.pick("f", function).app.explorer.as_mut().unwrap();
+        let explorer = ui.pick("f", function).app.model.explorer.as_mut().unwrap();
         for stage in (0..explorer.timeline().trace().stages.len()).rev() {
             explorer.go_to_stage(stage);
             check(explorer.view());
         }
         for direction in [Direction::Forwards, Direction::Backwards] {
             let mut steps = 0;
-            while explorer.go_to_next_step(direction) {
+            while let Some(moment) = explorer.find_step(direction, |_| true) {
+                explorer.go_to_step(moment);
                 check(explorer.view());
                 steps += 1;
             }

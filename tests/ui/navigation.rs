@@ -6,8 +6,8 @@ use dagdbg_trace::BlockFilter;
 use super::driver::{Driver, key};
 use super::{ADD_ONE, SEVERAL, TAIL_CALL, UNSUPPORTED};
 use crate::examples::Example;
-use crate::tui::app::Pane;
 use crate::tui::keymap;
+use crate::tui::panes::Pane;
 
 fn tail_call_dag() -> Driver {
     Driver::open_with(TAIL_CALL, |start| start.stage = Some("bu".to_owned()))
@@ -127,7 +127,7 @@ fn the_mouse_picks_stages_rows_and_operands() {
     ui.click("─ t21 shl").is_on("t21 shl");
     let (column, row) = ui.press("g").find("t22 add");
     ui.mouse(MouseEventKind::ScrollDown, column, row);
-    assert_eq!(ui.app.explorer.as_ref().unwrap().cursor(), 3);
+    assert_eq!(ui.app.model.explorer.as_ref().unwrap().cursor(), 3);
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn each_key_does_what_the_table_says_and_is_in_the_help_and_the_manual() {
     let manual = include_str!("../../docs/keys.md");
     let mut ui = Driver::open(ADD_ONE);
     let help = ui.resize(80, 24).press("?").screen() + &ui.press("PgDn").screen();
-    let keys = &ui.app.keymap;
+    let keys = &ui.app.model.keymap;
     for binding in keymap::bindings() {
         assert!(
             help.contains(binding.help),
@@ -234,4 +234,29 @@ define void @f() {
     ui.go_to_stage("emit").press("/ L U I Enter");
     ui.shows("@table: size=6, align=2");
     ui.press("/ S W Enter").shows("%stack.0.slot: size=20");
+}
+
+#[test]
+fn the_inspector_keeps_a_valid_cursor_when_its_entries_change() {
+    // The root has no use to go to, so the cursor stays on its second operand.
+    let mut ui = Driver::open(ADD_ONE);
+    ui.go_to_stage("build").go_to_row("RET_FLAG");
+    ui.press("o j u").shows("no uses to follow");
+    ui.press("Enter");
+    ui.shows("╭ t5 Register $x10");
+
+    // Without values there are fewer entries, and the cursor moves on from the last of those.
+    let steps_to_history = |ui: &mut Driver| {
+        let leads_away = |ui: &mut Driver| ui.press("k Enter").stage() != "build";
+        (1..20).find(|_| leads_away(ui)).unwrap()
+    };
+    let on_sum = |keys| {
+        let mut ui = Driver::open(ADD_ONE);
+        ui.go_to_stage("build").is_on("add nsw").press(keys);
+        ui
+    };
+    assert_eq!(
+        steps_to_history(&mut on_sum("V Enter G V")),
+        steps_to_history(&mut on_sum("Enter G"))
+    );
 }

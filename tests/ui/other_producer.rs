@@ -151,7 +151,7 @@ fn a_growing_trace_keeps_the_place_even_among_stages_of_one_name() {
 fn every_node_of_a_cycle_is_shown_once() {
     let mut ui = open(4);
     ui.go_to_stage("knot").press("d");
-    assert_eq!(ui.app.explorer.as_ref().unwrap().view().rows.len(), 3);
+    assert_eq!(ui.app.model.explorer.as_ref().unwrap().view().rows.len(), 3);
     ui.shows("t4 hen t5")
         .shows("t5 egg t4, t99")
         .shows("t6 self t6");

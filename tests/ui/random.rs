@@ -40,7 +40,7 @@ fn exercise(ui: &mut Driver, seed: u64, may_save: bool) {
             25..45 => ui.press(random.choice(["l", ".", "j", "Enter"]).unwrap()),
             _ => ui.press(random.choice(&keys).unwrap()),
         };
-        if let Some(explorer) = &ui.app.explorer {
+        if let Some(explorer) = &ui.app.model.explorer {
             let view = explorer.view();
             let is_visible = view.rows.is_empty() || view.unfolded().contains(&explorer.cursor());
             assert!(

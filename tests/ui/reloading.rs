@@ -3,7 +3,7 @@
 use super::driver::Driver;
 use super::{SEVERAL, SHIFT, TAIL_CALL, UNSUPPORTED};
 use crate::producer::{self, TargetChoice};
-use crate::tui::app::Pane;
+use crate::tui::panes::Pane;
 use crate::workspace::worker::{Job, Report};
 
 #[test]
@@ -161,7 +161,7 @@ fn a_slow_trace_does_not_replace_the_function_that_was_opened_after_it() {
     ui.pick("f", "sum");
     let late = reports(ui.held.take().unwrap());
     ui.pick("f", "wide");
-    assert_eq!(late.len(), 2, "the trace and its check");
+    assert_eq!(late.len(), 1, "the trace");
     for report in late {
         ui.deliver(report).shows("wide › ");
     }

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL};
 use crate::producer::TargetChoice;
-use crate::tui::app::Pane;
+use crate::tui::panes::Pane;
 
 const TWO_FUNCTIONS: &str = "define i32 @sum(i32 %a, i32 %b) {
   %r = add i32 %a, %b

@@ -124,7 +124,7 @@ fn each_part_of_a_wide_addition_leads_back_to_its_line() {
 fn every_item_of_every_example_has_an_answer_with_a_history() {
     for example in Example::all() {
         let ui = Driver::open(&example.file().text);
-        let timeline = ui.app.explorer.as_ref().unwrap().timeline();
+        let timeline = ui.app.model.explorer.as_ref().unwrap().timeline();
         for stage in 0..timeline.trace().stages.len() {
             for item in timeline.snapshot(stage).items().take(40) {
                 let answer = explain(timeline, Spot { stage, item });

@@ -1,11 +1,14 @@
 //! From keys and clicks to actions.
 
 use crossterm::event::{Event, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use dagdbg_trace::Direction;
 use ratatui::layout::{Position, Rect};
 
-use super::{App, Pane, Popup};
+use super::App;
 use crate::tui::action::Action;
 use crate::tui::graph::Pan;
+use crate::tui::panes::Pane;
+use crate::tui::popup::Ending;
 use crate::tui::scroll::Motion;
 
 const WHEEL_ROWS: isize = 3;
@@ -25,28 +28,24 @@ impl App {
             Event::Mouse(mouse) => self.handle_mouse(mouse),
             _ => {}
         }
+        self.deliver_messages();
     }
 
     fn handle_key(&mut self, key: KeyEvent) {
-        let action = self.keymap.action(key);
+        let action = self.model.keymap.action(key);
         let is_urgent = key.modifiers.contains(KeyModifiers::CONTROL)
             && matches!(action, Some(Action::Quit | Action::Suspend));
         match (&mut self.popup, action) {
             (_, Some(action)) if is_urgent => self.perform(action),
-            (Some(Popup::Picker(picker)), _) => {
-                if let Some(action) = picker.handle_key(key) {
-                    self.choose(vec![action]);
+            (Some(popup), _) => match popup.handle_key(key, &mut self.model) {
+                Some(Ending::Closed) => self.popup = None,
+                Some(Ending::Chosen(action)) => self.choose(vec![action]),
+                Some(Ending::Searched(search)) => {
+                    self.searching.accept(search);
+                    self.choose(vec![Action::NextMatch(Direction::Forwards)]);
                 }
-            }
-            (Some(Popup::Search(_)), _) => self.type_in_search(key),
-            (Some(Popup::Inputs(_)), _) => self.type_in_inputs(key),
-            (Some(Popup::Why(..)), Some(action @ Action::SwitchCurrentRule)) => {
-                self.choose(vec![action])
-            }
-            (Some(Popup::Help(_) | Popup::Why(..)), Some(Action::Move(motion))) => {
-                self.move_in_popup(motion)
-            }
-            (Some(Popup::Help(_) | Popup::Why(..)), _) => self.popup = None,
+                None => {}
+            },
             (None, Some(action)) => self.perform(action),
             (None, None) => {}
         }
@@ -59,23 +58,23 @@ impl App {
             && self.popup.is_none()
             && self.hotspots.picture.contains(position)
         {
-            return self.board.pan(pan);
+            return self.panes.board.pan(pan);
         }
         let motion = match mouse.kind {
             MouseEventKind::ScrollUp => Motion::Rows(-WHEEL_ROWS),
             MouseEventKind::ScrollDown => Motion::Rows(WHEEL_ROWS),
             MouseEventKind::Down(MouseButton::Left) => {
                 if let Some(pane) = pane.filter(|_| self.popup.is_none()) {
-                    self.focus = pane;
+                    self.panes.focus = pane;
                 }
                 return self.choose(topmost(&self.hotspots.clicks, position).unwrap_or_default());
             }
             _ => return,
         };
-        match pane {
-            _ if self.popup.is_some() => self.move_in_popup(motion),
-            Some(pane) => self.move_in(pane, motion),
-            None => {}
+        match (&mut self.popup, pane) {
+            (Some(popup), _) => popup.slide(motion),
+            (None, Some(pane)) => self.move_in(pane, motion),
+            (None, None) => {}
         }
     }
 
@@ -86,14 +85,6 @@ impl App {
             if !(had_popup && action == Action::Escape) {
                 self.perform(action);
             }
-        }
-    }
-
-    fn move_in_popup(&mut self, motion: Motion) {
-        match &mut self.popup {
-            Some(Popup::Picker(picker)) => picker.move_cursor(motion),
-            Some(Popup::Help(scroll) | Popup::Why(_, scroll)) => scroll.slide(motion),
-            Some(Popup::Search(_) | Popup::Inputs(_)) | None => {}
         }
     }
 }

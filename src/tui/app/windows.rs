@@ -1,6 +1,9 @@
 //! Which part of its content each pane has on the screen.
 
-use super::{App, Board, Hotspots, Outline, Popup};
+use super::{App, Hotspots};
+use crate::tui::graph::Board;
+use crate::tui::panes::Outline;
+use crate::tui::popup::Popup;
 use crate::tui::scroll::Scroll;
 
 /// All that depends on the sizes of the panes, and so is known only once they are drawn. Drawing
@@ -18,42 +21,32 @@ pub(in crate::tui) struct Windows {
 
 impl App {
     pub(in crate::tui) fn lend_windows(&mut self) -> Windows {
+        let explorer = self.model.explorer.as_ref();
+        let popup = self.popup.as_mut().and_then(Popup::scroll);
         Windows {
-            code: self
-                .explorer
-                .as_ref()
-                .map(|it| it.scroll)
-                .unwrap_or_default(),
-            inspector: self.inspector.scroll,
-            source: self.source_scroll,
+            code: explorer.map(|it| it.scroll).unwrap_or_default(),
+            inspector: self.panes.inspector.scroll,
+            source: self.panes.source,
             comparison: self.comparing.scroll,
-            popup: self.popup_scroll().copied().unwrap_or_default(),
-            board: self.board.clone(),
-            outline: std::mem::take(&mut self.outline),
+            popup: popup.copied().unwrap_or_default(),
+            board: self.panes.board.clone(),
+            outline: std::mem::take(&mut self.panes.outline),
             hotspots: Hotspots::default(),
         }
     }
 
     pub(in crate::tui) fn take_windows(&mut self, windows: Windows) {
-        if let Some(explorer) = &mut self.explorer {
+        if let Some(explorer) = &mut self.model.explorer {
             explorer.scroll = windows.code;
         }
-        if let Some(scroll) = self.popup_scroll() {
+        if let Some(scroll) = self.popup.as_mut().and_then(Popup::scroll) {
             *scroll = windows.popup;
         }
-        self.inspector.scroll = windows.inspector;
-        self.source_scroll = windows.source;
+        self.panes.inspector.scroll = windows.inspector;
+        self.panes.source = windows.source;
         self.comparing.scroll = windows.comparison;
-        self.board = windows.board;
-        self.outline = windows.outline;
+        self.panes.board = windows.board;
+        self.panes.outline = windows.outline;
         self.hotspots = windows.hotspots;
-    }
-
-    fn popup_scroll(&mut self) -> Option<&mut Scroll> {
-        match self.popup.as_mut()? {
-            Popup::Help(scroll) | Popup::Why(_, scroll) => Some(scroll),
-            Popup::Picker(picker) => Some(&mut picker.scroll),
-            Popup::Search(_) | Popup::Inputs(_) => None,
-        }
     }
 }

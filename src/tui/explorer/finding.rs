@@ -1,5 +1,7 @@
 //! Going to the rows that a search matches, and to the steps that meet a condition.
 
+use std::ops::Range;
+
 use dagdbg_trace::{Direction, Moment, Spot};
 
 use super::Explorer;
@@ -7,17 +9,15 @@ use crate::questions::step::TakenStep;
 use crate::questions::view::View;
 use crate::tui::search::{Scope, Search};
 
-/// Which of a view's matches the cursor is on, from 1.
-pub(in crate::tui) struct Found {
-    pub(in crate::tui) number: usize,
-    pub(in crate::tui) count: usize,
-}
-
 impl Explorer {
     /// Every step that the block filter lets through, in order.
     pub(in crate::tui) fn all_steps(&self) -> impl DoubleEndedIterator<Item = TakenStep<'_>> {
+        self.steps_in(0..self.stage_count())
+    }
+
+    fn steps_in(&self, stages: Range<usize>) -> impl DoubleEndedIterator<Item = TakenStep<'_>> {
         let timeline = &*self.timeline;
-        (0..self.stage_count()).flat_map(move |stage| {
+        stages.flat_map(move |stage| {
             self.steps(stage).map(move |position| TakenStep {
                 timeline,
                 moment: Moment {
@@ -36,18 +36,25 @@ impl Explorer {
         test: impl Fn(TakenStep<'_>) -> bool,
     ) -> Option<Moment> {
         let here = self.moment();
-        let order = |moment: Moment| (moment.stage, moment.step.filter(|_| here.step.is_some()));
-        let mut steps = self.all_steps().filter(|taken| taken.moment != here);
+        let is_wanted = |taken: &TakenStep<'_>| {
+            let (stage, step) = (taken.moment.stage, taken.moment.step);
+            let is_ahead =
+                step != here.step && (step > here.step) == (direction == Direction::Forwards);
+            (stage != here.stage || here.step.is_none() || is_ahead) && test(*taken)
+        };
         let found = match direction {
-            Direction::Forwards => steps.find(|&it| order(it.moment) >= order(here) && test(it)),
-            Direction::Backwards => steps.rfind(|&it| order(it.moment) <= order(here) && test(it)),
+            Direction::Forwards => self
+                .steps_in(here.stage..self.stage_count())
+                .find(is_wanted),
+            Direction::Backwards => self.steps_in(0..here.stage + 1).rfind(is_wanted),
         };
         found.map(|taken| taken.moment)
     }
 
     /// A list of steps can outlive its trace, so the step need not exist.
     pub(in crate::tui) fn go_to_step(&mut self, moment: Moment) {
-        if self.all_steps().any(|taken| taken.moment == moment) {
+        let stages = moment.stage..self.stage_count().min(moment.stage + 1);
+        if self.steps_in(stages).any(|taken| taken.moment == moment) {
             self.show(moment);
             self.select_work_of_step();
         }
@@ -57,12 +64,13 @@ impl Explorer {
         self.matching_rows(&self.view, search).len()
     }
 
-    /// Goes to the next match that way, round the end if need be.
+    /// Goes to the next match that way, round the end if need be. Gives its number among the
+    /// view's matches, from 1, and how many those are.
     pub(in crate::tui) fn go_to_match(
         &mut self,
         search: &Search,
         direction: Direction,
-    ) -> Option<Found> {
+    ) -> Option<(usize, usize)> {
         let here = self.matching_rows(&self.view, search);
         let ahead = match direction {
             Direction::Forwards => here.iter().position(|&row| row > self.cursor),
@@ -84,10 +92,7 @@ impl Explorer {
             stage: view.frame.moment().stage,
             item: view.rows[rows[position]].item()?,
         });
-        Some(Found {
-            number: position + 1,
-            count: rows.len(),
-        })
+        Some((position + 1, rows.len()))
     }
 
     /// The stage that is shown comes last, for a single step shows only a part of it.

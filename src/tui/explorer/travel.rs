@@ -13,39 +13,17 @@ impl Explorer {
         }
     }
 
-    pub(in crate::tui) fn go_to_next_stage(&mut self, direction: Direction) {
-        if let Some(stage) = self.stages_beyond(direction).next() {
+    /// Goes to the nearest stage that way, and may pass over those that changed nothing.
+    pub(in crate::tui) fn go_to_next_stage(&mut self, direction: Direction, must_change: bool) {
+        let here = self.moment().stage;
+        let is_wanted = |&stage: &usize| !must_change || self.timeline.has_changed(stage);
+        let next = match direction {
+            Direction::Forwards => (here + 1..self.stage_count()).find(is_wanted),
+            Direction::Backwards => (0..here).rfind(is_wanted),
+        };
+        if let Some(stage) = next {
             self.go_to_stage(stage);
         }
-    }
-
-    pub(in crate::tui) fn go_to_next_change(&mut self, direction: Direction) {
-        let mut stages = self.stages_beyond(direction);
-        if let Some(stage) = stages.find(|&stage| self.timeline.has_changed(stage)) {
-            self.go_to_stage(stage);
-        }
-    }
-
-    /// From a whole stage, goes to its first or last step. Says whether there was one to go to.
-    pub(in crate::tui) fn go_to_next_step(&mut self, direction: Direction) -> bool {
-        let here = self.moment();
-        let mut stages = [here.stage]
-            .into_iter()
-            .chain(self.stages_beyond(direction));
-        let next = stages.find_map(|stage| {
-            let after = here.step.filter(|_| stage == here.stage);
-            let mut steps = self.steps(stage);
-            let step = match direction {
-                Direction::Forwards => steps.find(|&step| after.is_none_or(|here| step > here)),
-                Direction::Backwards => steps.rfind(|&step| after.is_none_or(|here| step < here)),
-            };
-            step.is_some().then_some(Moment { stage, step })
-        });
-        if let Some(moment) = next {
-            self.show(moment);
-            self.select_work_of_step();
-        }
-        next.is_some()
     }
 
     /// The positions of the steps of a stage that the block filter lets through.
@@ -118,14 +96,6 @@ impl Explorer {
             line.into_iter().for_each(|line| self.select_ir_line(line));
         }
         true
-    }
-
-    fn stages_beyond(&self, direction: Direction) -> Box<dyn Iterator<Item = usize>> {
-        let here = self.moment().stage;
-        match direction {
-            Direction::Forwards => Box::new(here + 1..self.stage_count()),
-            Direction::Backwards => Box::new((0..here).rev()),
-        }
     }
 
     /// Puts the cursor on what the step's subject became, or else on anything that it touched.

@@ -7,14 +7,14 @@ use super::Canvas;
 use super::canvas::framed_width;
 use crate::phrase::{Phrase, Role};
 use crate::producer::Input;
-use crate::tui::app::App;
+use crate::tui::model::Model;
 
 /// The top and bottom border of a box.
 const BORDERS: usize = 2;
 
 /// Draws it in the room that the code does not need, if there is enough, and gives what is left.
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) -> Rect {
-    let (Input::Example(example), Some(explorer)) = (&app.request.input, &app.explorer) else {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, model: &Model) -> Rect {
+    let (Input::Example(example), Some(explorer)) = (&model.request.input, &model.explorer) else {
         return area;
     };
     let (width, room) = (framed_width(area), usize::from(area.height));

@@ -13,7 +13,7 @@ use crate::phrase::{Phrase, Role};
 use crate::problem::Problem;
 use crate::questions::syntax;
 use crate::tui::action::Action;
-use crate::tui::app::App;
+use crate::tui::model::Model;
 
 const MAX_MESSAGE_LINES: usize = 4;
 
@@ -23,10 +23,10 @@ pub(super) struct Banner {
 }
 
 impl Banner {
-    pub(super) fn of(app: &App, screen: Rect) -> Option<Self> {
+    pub(super) fn of(model: &Model, screen: Rect) -> Option<Self> {
         let width = framed_width(screen);
-        if let Some(problem) = &app.problem {
-            let title = if app.is_stale() {
+        if let Some(problem) = &model.problem {
+            let title = if model.is_stale() {
                 "Error · showing the last good run"
             } else {
                 "Error"
@@ -35,10 +35,10 @@ impl Banner {
             return Some(Self { title, lines });
         }
         // A failure stays on the screen while the user looks for its cause, so it is kept short.
-        let trace = app.explorer.as_ref()?.timeline().trace();
+        let trace = model.explorer.as_ref()?.timeline().trace();
         let failure = trace.failure.as_ref();
-        let Some(failure) = failure.filter(|_| app.finding_here().is_none()) else {
-            return Self::of_wrong_code(app, trace, width);
+        let Some(failure) = failure.filter(|_| model.finding_here().is_none()) else {
+            return Self::of_wrong_code(model, trace, width);
         };
         let problem = Problem::of_failure("", trace, failure);
         let (message, help) = problem.summary();
@@ -51,18 +51,18 @@ impl Banner {
         })
     }
 
-    fn of_wrong_code(app: &App, trace: &FunctionTrace, width: usize) -> Option<Self> {
-        let finding = app.finding_here().or_else(|| app.findings().next())?;
+    fn of_wrong_code(model: &Model, trace: &FunctionTrace, width: usize) -> Option<Self> {
+        let finding = model.finding_here().or_else(|| model.findings().next())?;
         let mut lines = vec![headline(trace, finding)];
-        if app.finding_here().is_some() {
-            let valuation = app.explorer.as_ref()?.valuation.as_ref();
+        if model.finding_here().is_some() {
+            let valuation = model.explorer.as_ref()?.valuation.as_ref();
             let mut results = results(finding);
             if valuation.is_none_or(|it| it.inputs(finding.dag) != finding.inputs) {
                 results.push(Role::Dim, format_args!("  on {}", finding.inputs));
             }
             lines.extend(results.wrapped(width, 0, MAX_MESSAGE_LINES));
         } else {
-            let key = app.keymap.mention(&Action::Check);
+            let key = model.keymap.mention(&Action::Check);
             lines[0].push(Role::Key, format_args!("  {key}"));
             lines[0].push(Role::Dim, " goes there");
         }

@@ -14,9 +14,10 @@ use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
 use crate::questions::view::Tally;
 use crate::tui::action::Action;
-use crate::tui::app::{App, Pane};
+use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::Mode;
+use crate::tui::panes::Pane;
 
 /// With fewer rows than this, a graph can't spare any for the panes under it.
 const TALL: u16 = 40;
@@ -24,8 +25,8 @@ const TALL: u16 = 40;
 const ROOM_FOR_THREE: u16 = 180;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let title = app.explorer.as_ref().map(title).unwrap_or_default();
-    match app.board.mode(app.explorer.as_ref()) {
+    let title = app.model.explorer.as_ref().map(title).unwrap_or_default();
+    match app.mode() {
         Mode::Tree => draw_tree(canvas, area, title, app),
         Mode::SideBySide => {
             let [left, right] = Layout::horizontal([Percentage(40), Fill(1)]).areas(area);
@@ -42,7 +43,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
 
 /// A graph needs more room than a tree, so the side panes give way until they have the focus.
 pub(super) fn arrange_for_graph(body: Rect, app: &App) -> Option<Vec<(Pane, Rect)>> {
-    match (app.board.mode(app.explorer.as_ref()), app.focus) {
+    match (app.mode(), app.panes.focus) {
         (Mode::Tree, _) => None,
         (Mode::SideBySide, Pane::Code) if body.width < ROOM_FOR_THREE => {
             Some(vec![(Pane::Code, body)])
@@ -57,18 +58,16 @@ pub(super) fn arrange_for_graph(body: Rect, app: &App) -> Option<Vec<(Pane, Rect
 }
 
 fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &App) {
-    let has_focus = app.focus == Pane::Code;
+    let has_focus = app.panes.focus == Pane::Code;
     let inner = canvas.pane(area, title, has_focus);
-    let is_stale = app.is_stale();
-    let Some(explorer) = &app.explorer else {
+    let is_stale = app.model.is_stale();
+    let Some(explorer) = &app.model.explorer else {
         return;
     };
     let length = explorer.view().unfolded().len();
     let position = explorer.view().position(explorer.cursor());
-    let window = canvas
-        .windows
-        .code
-        .window(position, length, inner.height.into());
+    let scroll = &mut canvas.windows.code;
+    let window = scroll.window(position, length, inner.height.into());
     canvas.scrollbar(inner, &window, length);
 
     let view = explorer.view();

@@ -52,18 +52,19 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
         height: inner.height.saturating_sub(1),
         ..inner
     };
-    if app.compared_rows().is_empty() {
+    let rows = app.comparing.rows(&app.model);
+    if rows.is_empty() {
         let text = Phrase::of(Role::Dim, why_empty(app));
         return canvas.write(part(line(body, 1), 3, width), text);
     }
 
-    let cursor = app.compared_cursor();
-    let strips = strips(app.compared_rows(), width);
+    let cursor = app.comparing.cursor(&app.model);
+    let strips = strips(rows, width);
     let position = strips.iter().rposition(|(row, _)| *row == cursor);
     let scroll = &mut canvas.windows.comparison;
     let window = scroll.window(position.unwrap_or(0), strips.len(), body.height.into());
     canvas.scrollbar(body, &window, strips.len());
-    let rows = app.compared_rows();
+
     for (&(index, side), area) in strips[window].iter().zip(body.rows()) {
         let text = match side {
             Some(side) => half(&rows[index], side),
@@ -83,12 +84,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
 
 /// `times8 · 2 lines differ`.
 fn title(app: &App) -> Phrase {
-    let Some(explorer) = &app.explorer else {
+    let Some(explorer) = &app.model.explorer else {
         return Phrase::default();
     };
     let title = notation::function_title(explorer.timeline().trace());
     let stage = explorer.moment().stage;
-    let Some(compared) = app.comparison().and_then(|detail| detail.stage(stage)) else {
+    let detail = app.comparing.detail(&app.model);
+    let Some(compared) = detail.and_then(|detail| detail.stage(stage)) else {
         return title;
     };
     let count = compared.rows().iter().filter(|row| row.differs).count();
@@ -112,8 +114,9 @@ fn legend(baseline: &Baseline, width: usize) -> Phrase {
 }
 
 fn why_empty(app: &App) -> String {
-    match app.comparison().map(|detail| &detail.outcome) {
-        None if app.loading.was_stopped => "Stopped.".to_owned(),
+    let detail = app.comparing.detail(&app.model);
+    match detail.map(|detail| &detail.outcome) {
+        None if app.model.loading.was_stopped => "Stopped.".to_owned(),
         None => "Comparing…".to_owned(),
         Some(Outcome::New) => "The other run does not have this function.".to_owned(),
         Some(Outcome::Unknown(reason)) => format!("This function cannot be compared: {reason}."),

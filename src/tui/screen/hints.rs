@@ -9,11 +9,14 @@ use super::canvas::part;
 use crate::phrase::{Phrase, Role};
 use crate::problem::Problem;
 use crate::tui::action::{Action, Choice};
-use crate::tui::app::{App, Pane, Popup, Run};
+use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::facts::Section;
 use crate::tui::graph::{Mode, Pan};
 use crate::tui::keymap::{self, Keymap};
+use crate::tui::model::Run;
+use crate::tui::panes::Pane;
+use crate::tui::popup::Popup;
 use crate::tui::scroll::Motion;
 
 /// With more removed rows than this, the user may want them out of the way.
@@ -23,8 +26,8 @@ const DOWN: Action = Action::Move(Motion::Rows(1));
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     // Where the user types, the keys are always the usual ones.
     let keymap = match app.popup {
-        Some(Popup::Picker(_) | Popup::Search(_) | Popup::Inputs(_)) => &Keymap::default(),
-        _ => &app.keymap,
+        Some(Popup::Picker(_) | Popup::Search(..) | Popup::Inputs(_)) => &Keymap::default(),
+        _ => &app.model.keymap,
     };
     let hint = |action| hint(keymap, action);
     let last = match app.popup {
@@ -63,15 +66,15 @@ fn hint(keymap: &Keymap, action: Action) -> Option<(Phrase, Action)> {
 
 /// Most useful first.
 fn useful(app: &App) -> Vec<Action> {
-    match (&app.popup, &app.explorer) {
+    match (&app.popup, &app.model.explorer) {
         (Some(Popup::Picker(_)), _) => vec![DOWN, Action::Follow],
-        (Some(Popup::Search(_) | Popup::Inputs(_)), _) => vec![Action::Follow],
-        (Some(Popup::Why(..)), _) if app.has_rules() => vec![DOWN, Action::SwitchCurrentRule],
+        (Some(Popup::Search(..) | Popup::Inputs(_)), _) => vec![Action::Follow],
+        (Some(Popup::Why(..)), _) if has_rules(app) => vec![DOWN, Action::SwitchCurrentRule],
         (Some(Popup::Help(_) | Popup::Why(..)), _) => vec![DOWN],
         (None, None) if is_waiting(app) => vec![Action::Cancel],
         (None, None) if has_error(app) => vec![Action::Edit, Action::Reload],
         (None, None) => vec![Action::Reload, Action::Pick(Choice::Target)],
-        (None, Some(explorer)) if app.focus == Pane::Code => useful_in_code(app, explorer),
+        (None, Some(explorer)) if app.panes.focus == Pane::Code => useful_in_code(app, explorer),
         (None, Some(_)) => vec![
             DOWN,
             Action::Follow,
@@ -82,16 +85,20 @@ fn useful(app: &App) -> Vec<Action> {
 }
 
 fn is_waiting(app: &App) -> bool {
-    app.request.abilities().is_slow && app.is_busy()
+    app.model.request.abilities().is_slow && app.model.is_busy()
+}
+
+fn has_rules(app: &App) -> bool {
+    !app.model.rules().is_empty()
 }
 
 fn has_error(app: &App) -> bool {
-    app.problem.as_ref().is_some_and(Problem::is_located)
+    app.model.problem.as_ref().is_some_and(Problem::is_located)
 }
 
 /// An action that applies in several places stands in the first.
 fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
-    let run = app.run.as_ref();
+    let run = app.model.run.as_ref();
     let is_stepping = explorer.step().is_some();
     let is_any_failing = run.is_some_and(|run| !run.failing.is_empty());
     let has_functions = run.is_some_and(|run| run.overview().functions.len() > 1);
@@ -99,34 +106,32 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let item = explorer.spot().map(|spot| spot.item);
     let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
     let has_failed = explorer.failure().is_some();
-    let lacks_rules = !app.request.disabled_rules.is_empty();
-    let run_lines = run.and_then(|run| run.run_lines());
+    let lacks_rules = !app.model.request.disabled_rules.is_empty();
+    let run_lines = run.and_then(|run| run.program.run_lines());
     let has_targets = run_lines.is_none_or(|run_lines| run_lines.all.len() > 1);
     let differs = !app.comparing.differing.is_empty();
-    let has_picture = app.board.mode(Some(explorer)) != Mode::Tree;
+    let has_picture = app.mode() != Mode::Tree;
     let is_wrong = run.is_some_and(Run::has_wrong_code);
     let has_dags = explorer.dag().is_some();
-    let abilities = app.request.abilities();
-    let lacks_dags =
-        abilities.has_selectors && !app.is_busy() && explorer.timeline().trace().dags.is_empty();
+    let abilities = app.model.request.abilities();
+    let lacks_dags = explorer.timeline().trace().dags.is_empty() && !app.model.is_busy();
+    let wants_dags = abilities.has_selectors && lacks_dags;
+    let forces_dags = app.model.request.llvm.forces_selection_dag;
     let has_values = has_dags && explorer.valuation.is_some();
     let hints = [
         (is_waiting(app), Action::Cancel),
         (has_error(app), Action::Edit),
         (has_failed && item.is_some(), Action::Why),
         (has_failed && lacks_rules, Action::PickRule),
-        (
-            lacks_dags || app.request.llvm.forces_selection_dag,
-            Action::ToggleSelectionDag,
-        ),
+        (wants_dags || forces_dags, Action::ToggleSelectionDag),
         (is_wrong, Action::Check),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
         (app.comparing.shows_both, DOWN),
         (!app.comparing.shows_both, Action::NextStep(Forwards)),
-        (app.lit_search().is_some(), Action::NextMatch(Forwards)),
-        (!app.breakpoints.is_empty(), Action::Continue(Forwards)),
+        (app.searching.is_lit, Action::NextMatch(Forwards)),
+        (!app.breakpoints.all.is_empty(), Action::Continue(Forwards)),
         (has_values, Action::GiveInputs),
         (has_values, Action::OtherInputs(Forwards)),
         (has_values, Action::ToggleValues),
@@ -136,7 +141,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (is_stepping, Action::Pick(Choice::Step)),
         (is_stepping, Action::Pick(Choice::Breakpoint)),
         (is_stepping, Action::Edit),
-        (is_stepping && app.has_rules(), Action::SwitchCurrentRule),
+        (is_stepping && has_rules(app), Action::SwitchCurrentRule),
         (is_any_failing, Action::GoToFault),
         (explorer.can_go_back(), Action::Back),
         (has_edges || has_picture, Action::NextView),
@@ -148,7 +153,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_dags, Action::ToggleValues),
         (has_dags, Action::Check),
         (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),
-        (app.offers_examples, Action::Pick(Choice::Example)),
+        (app.choices.offers_examples, Action::Pick(Choice::Example)),
         (has_functions, Action::Pick(Choice::Function)),
         (has_blocks, Action::Pick(Choice::Block)),
         (has_targets, Action::Pick(Choice::Target)),

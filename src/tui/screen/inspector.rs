@@ -7,9 +7,10 @@ use super::Canvas;
 use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
 use crate::tui::action::Action;
-use crate::tui::app::{App, Pane};
+use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::facts::{self, Fact, Section};
+use crate::tui::panes::Pane;
 
 /// A longer fact is cut.
 const MAX_LINES_PER_FACT: usize = 8;
@@ -25,14 +26,14 @@ struct Line {
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let has_focus = app.focus == Pane::Inspector;
-    let explorer = app.explorer.as_ref();
+    let has_focus = app.panes.focus == Pane::Inspector;
+    let explorer = app.model.explorer.as_ref();
     let title = explorer.and_then(title).unwrap_or_default();
     let inner = canvas.pane(area, title, has_focus);
     let facts = explorer.map(facts::gather).unwrap_or_default();
     let mut lines = lines(&facts, inner.inner(Margin::new(1, 0)));
 
-    let current = Some(app.inspector.cursor(&facts));
+    let current = Some(app.panes.inspector.cursor(&facts));
     let cursor = lines.iter().rposition(|line| line.fact == current);
     let scroll = &mut canvas.windows.inspector;
     let window = scroll.window(cursor.unwrap_or(0), lines.len(), inner.height.into());

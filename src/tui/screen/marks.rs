@@ -14,13 +14,12 @@ const MAX_TITLE_WIDTH: usize = 28;
 
 /// Marks the rows that have been drawn in an area, given by their positions in the view.
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[usize]) {
-    let Some(explorer) = &app.explorer else {
+    let Some(explorer) = &app.model.explorer else {
         return;
     };
     let (trace, view) = (explorer.timeline().trace(), explorer.view());
-    let findings = app
-        .findings()
-        .filter(|it| it.moment.stage == explorer.moment().stage);
+    let (stage, breakpoints) = (explorer.moment().stage, &app.breakpoints.all);
+    let findings = app.model.findings().filter(|it| it.moment.stage == stage);
     let wrong = findings.filter_map(|it| Some(Item::Node(it.dag, it.node.as_ref()?.0)));
     let wrong: Vec<_> = wrong.collect();
     for (&row, line) in rows.iter().zip(area.rows()) {
@@ -28,13 +27,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
             continue;
         };
         let edge = part(line, line.width.saturating_sub(1).into(), 1);
-        if let Some(search) = app.lit_search()
+        if let Some(search) = app.searching.lit(&app.popup)
             && search.query.matcher(trace, &view.frame)(item)
         {
             underline(canvas, line, &search.query);
             canvas.write(edge, Phrase::of(Role::Warning, '•'));
         }
-        if app.breakpoints.iter().any(|it| it.is_on(explorer, item)) {
+        if breakpoints.iter().any(|it| it.is_on(explorer, item)) {
             canvas.write(edge, Phrase::of(Role::Error, '●'));
         }
         if wrong.contains(&item) {
@@ -46,11 +45,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
 /// The breakpoints, for the top line.
 pub(super) fn breakpoints(app: &App) -> Phrase {
     let mut list = Phrase::default();
-    for breakpoint in &app.breakpoints {
+    for breakpoint in &app.breakpoints.all {
         list.push(Role::Error, "● ");
         list.push(Role::Text, format_args!("{breakpoint}  "));
     }
-    match app.breakpoints.len() {
+    match app.breakpoints.all.len() {
         count @ 2.. if list.width() > MAX_TITLE_WIDTH => {
             Phrase::of(Role::Error, "● ").with(Role::Text, format_args!("{count} breakpoints  "))
         }

@@ -4,26 +4,24 @@ use ratatui::layout::{Margin, Rect};
 
 use super::Canvas;
 use crate::phrase::{Phrase, Role};
-use crate::tui::app::App;
+use crate::tui::model::Model;
 
 const MAX_LINES_PER_NOTE: usize = 3;
 
-pub(super) fn lines(app: &App, width: u16) -> Vec<Phrase> {
+pub(super) fn lines(model: &Model, width: u16) -> Vec<Phrase> {
     let width = usize::from(width.saturating_sub(2));
-    let notes = app
-        .explorer
-        .iter()
-        .flat_map(|explorer| &explorer.timeline().trace().notes);
+    let traces = model.explorer.iter().map(|it| it.timeline().trace());
+    let notes = traces.flat_map(|trace| &trace.notes);
     notes
         .cloned()
-        .chain(warning(app))
+        .chain(warning(model))
         .flat_map(|note| Phrase::of(Role::Warning, note).wrapped(width, 0, MAX_LINES_PER_NOTE))
         .collect()
 }
 
 /// The first warning is enough to act on, and the rest must not crowd out the code.
-fn warning(app: &App) -> Option<String> {
-    Some(match app.run.as_ref()?.warnings.as_slice() {
+fn warning(model: &Model) -> Option<String> {
+    Some(match model.run.as_ref()?.warnings.as_slice() {
         [] => return None,
         [only] => only.clone(),
         [first, rest @ ..] => format!("{first} (`dagdbg target check` lists {} more)", rest.len()),

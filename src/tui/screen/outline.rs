@@ -11,40 +11,34 @@ use super::canvas::cursor_role;
 use super::comparison::MARK;
 use crate::phrase::{Phrase, Role};
 use crate::producer::FunctionIndex;
-use crate::tui::app::{App, OutlineEntry, Pane, Run};
+use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
+use crate::tui::model::Run;
+use crate::tui::panes::{OutlineEntry, Pane};
 use crate::tui::theme::Theme;
 
 type Items = Vec<TreeItem<'static, OutlineEntry>>;
 
 /// The height that shows all of it.
 pub(super) fn wanted_height(app: &App) -> u16 {
-    let (run, explorer) = (app.run.as_ref(), app.explorer.as_ref());
+    let (run, explorer) = (app.model.run.as_ref(), app.model.explorer.as_ref());
     let functions = run.map_or(0, |run| run.overview().functions.len());
     let blocks = explorer.map_or(0, |it| it.timeline().trace().dags.len());
     u16::try_from(functions + blocks + 2).unwrap_or(u16::MAX)
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let has_focus = app.focus == Pane::Outline;
+    let has_focus = app.panes.focus == Pane::Outline;
     let inner = canvas.pane(area, Phrase::of(Role::Title, "Functions"), has_focus);
-    let Some(run) = &app.run else {
+    let Some(run) = &app.model.run else {
         return;
     };
     let function = run.overview().name(run.function);
-    let explorer = app
-        .explorer
-        .as_ref()
-        .filter(|explorer| explorer.timeline().trace().name == *function);
-    canvas
-        .windows
-        .outline
-        .follow(function, explorer.and_then(dag_block));
-    canvas
-        .windows
-        .outline
-        .page
-        .unmoved_window(0, inner.height.into());
+    let explorer = app.model.explorer.as_ref();
+    let explorer = explorer.filter(|explorer| explorer.timeline().trace().name == *function);
+    let outline = &mut canvas.windows.outline;
+    outline.follow(function, explorer.and_then(dag_block));
+    outline.page.unmoved_window(0, inner.height.into());
 
     let items = function_items(run, &app.comparing.differing, explorer, canvas.theme);
     let Ok(tree) = Tree::new(&items) else {

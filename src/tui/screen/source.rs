@@ -10,8 +10,9 @@ use crate::phrase::{Phrase, Role};
 use crate::questions::syntax;
 use crate::questions::view::Row;
 use crate::tui::action::Action;
-use crate::tui::app::{App, Pane};
+use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
+use crate::tui::panes::Pane;
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
@@ -23,19 +24,20 @@ enum Source<'a> {
 const MAX_LIT_ROWS: usize = 3;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let has_focus = app.focus == Pane::Source;
-    let source = app.explorer.as_ref().and_then(Source::beside);
+    let has_focus = app.panes.focus == Pane::Source;
+    let explorer = app.model.explorer.as_ref();
+    let source = explorer.and_then(Source::beside);
     let title = if matches!(source, Some(Source::Assembly(_))) {
         "Assembly"
     } else {
         "IR"
     };
     let mut title = Phrase::of(Role::Title, title);
-    if app.explorer.as_ref().is_some_and(is_lit_line_inferred) {
+    if explorer.is_some_and(is_lit_line_inferred) {
         title.push(Role::Warning, " (inferred)");
     }
     let inner = canvas.pane(area, title, has_focus);
-    let (Some(source), Some(explorer)) = (source, &app.explorer) else {
+    let (Some(source), Some(explorer)) = (source, explorer) else {
         return;
     };
     let lit = explorer.ir_line();

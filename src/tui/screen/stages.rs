@@ -13,7 +13,7 @@ use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let Some(explorer) = &app.explorer else {
+    let Some(explorer) = &app.model.explorer else {
         return;
     };
     let count = explorer.timeline().trace().stages.len();
@@ -44,7 +44,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
 fn tab(app: &App, explorer: &Explorer, stage: usize) -> Phrase {
     let timeline = explorer.timeline();
     let trace = timeline.trace();
-    let is_wrong = app.findings().any(|finding| finding.moment.stage == stage);
+    let is_wrong = app
+        .model
+        .findings()
+        .any(|finding| finding.moment.stage == stage);
     let has_failed = is_wrong || (trace.failure.is_some() && stage + 1 == trace.stages.len());
     let name = format!(
         "{}{}{}",
@@ -52,7 +55,7 @@ fn tab(app: &App, explorer: &Explorer, stage: usize) -> Phrase {
         superscript(trace.stages[stage].folded.len()),
         if has_failed { " ✗" } else { "" }
     );
-    let mark = match app.stage_differs(stage) {
+    let mark = match app.comparing.stage_differs(&app.model, stage) {
         true => Phrase::of(Role::Changed, MARK),
         false => Phrase::default(),
     };

@@ -8,14 +8,14 @@ use super::canvas::line;
 use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
 use crate::tui::action::Action;
-use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::keymap::Keymap;
+use crate::tui::model::Model;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let text = match (&app.notice, &app.explorer) {
+pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, model: &Model) {
+    let text = match (&model.notice, &model.explorer) {
         (Some(notice), _) => Phrase::of(Role::Warning, notice),
-        (None, Some(explorer)) => explanation(explorer, &app.keymap),
+        (None, Some(explorer)) => explanation(explorer, &model.keymap),
         (None, None) => Phrase::default(),
     };
     let area = area.inner(Margin::new(1, 0));

@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use super::{Canvas, comparison, marks};
 use crate::phrase::{Phrase, Role};
 use crate::tui::app::App;
+use crate::tui::model::Model;
 
 /// However little room there is, the file's name keeps this much.
 const MIN_FILE_WIDTH: usize = 10;
@@ -17,13 +18,14 @@ const SPACES: usize = 2;
 
 /// Where the line is too short for all, what never changes gives way to what is unusual.
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let width = usize::from(area.width);
-    let path = app.request.input.name();
+    let (width, model) = (usize::from(area.width), &app.model);
+    let path = model.request.input.name();
     let file = Path::new(&*path).file_name().unwrap_or_default().display();
-    let (file, target, remarks) = (Phrase::of(Role::Title, file), target(app), remarks(app));
-    let (mut program, mut features) = (Phrase::of(Role::Heading, "dagdbg  "), features(app));
+    let (file, target, remarks) = (Phrase::of(Role::Title, file), target(model), remarks(model));
+    let (mut program, mut features) = (Phrase::of(Role::Heading, "dagdbg  "), features(model));
     let mut watching = Phrase::of(Role::Dim, if app.watches { "watching · " } else { "" });
-    let (findings, freshness) = (marks::breakpoints(app).then(findings(app)), freshness(app));
+    let findings = marks::breakpoints(app).then(findings(model));
+    let (findings, freshness) = (findings.then(comparison::summary(app)), freshness(model));
 
     let kept = [&target, &remarks, &findings, &freshness].map(Phrase::width);
     let room = width.saturating_sub(kept.iter().sum::<usize>() + SPACES);
@@ -43,15 +45,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     );
 }
 
-fn target(app: &App) -> Phrase {
-    let name = app.run.as_ref().map(|run| &run.overview().target);
+fn target(model: &Model) -> Phrase {
+    let name = model.run.as_ref().map(|run| &run.overview().target);
     let name = name.map(|name| Phrase::of(Role::TargetOpcode, format_args!("  {name}")));
     name.unwrap_or_default()
 }
 
-fn features(app: &App) -> Phrase {
+fn features(model: &Model) -> Phrase {
     let mut features = Phrase::default();
-    if let Some(explorer) = &app.explorer {
+    if let Some(explorer) = &model.explorer {
         for feature in &explorer.timeline().trace().target.features {
             features.push(Role::Dim, format_args!(" +{feature}"));
         }
@@ -60,13 +62,14 @@ fn features(app: &App) -> Phrase {
 }
 
 /// How this run differs from a usual one.
-fn remarks(app: &App) -> Phrase {
-    let mut remarks = Phrase::of(Role::Dim, if app.request.optimize { "" } else { " -O0" });
-    if !app.request.disabled_rules.is_empty() {
-        let rules = app.request.disabled_rules.join(", ");
+fn remarks(model: &Model) -> Phrase {
+    let level = if model.request.optimize { "" } else { " -O0" };
+    let mut remarks = Phrase::of(Role::Dim, level);
+    if !model.request.disabled_rules.is_empty() {
+        let rules = model.request.disabled_rules.join(", ");
         remarks.push(Role::Warning, format_args!("  without {rules}"));
     }
-    if let Some(run) = &app.run
+    if let Some(run) = &model.run
         && let Some(note) = &run.overview().note
     {
         let note = Phrase::of(Role::Warning, format_args!("  {note}"));
@@ -75,13 +78,14 @@ fn remarks(app: &App) -> Phrase {
     remarks
 }
 
-fn findings(app: &App) -> Phrase {
-    let mut state = match app.run.as_ref().map_or(0, |run| run.failing.len()) {
+fn findings(model: &Model) -> Phrase {
+    let run = model.run.as_ref();
+    let mut state = match run.map_or(0, |run| run.failing.len()) {
         0 => Phrase::default(),
         1 => Phrase::of(Role::Error, "✗ 1 function fails  "),
         count => Phrase::of(Role::Error, format_args!("✗ {count} functions fail  ")),
     };
-    match app.run.as_ref().map_or(0, |run| run.checks.wrong().count()) {
+    match run.map_or(0, |run| run.checks.wrong().count()) {
         0 => {}
         1 => state.push(Role::Error, "✗ wrong code  "),
         count => state.push(
@@ -89,18 +93,18 @@ fn findings(app: &App) -> Phrase {
             format_args!("✗ wrong code in {count} functions  "),
         ),
     }
-    state.then(comparison::summary(app))
+    state
 }
 
-fn freshness(app: &App) -> Phrase {
-    match app.elapsed.as_millis() {
-        _ if app.is_stale() => Phrase::of(Role::Error, "stale "),
-        _ if app.is_busy() => {
-            let progress = app.loading.progress.as_deref().unwrap_or("compiling");
+fn freshness(model: &Model) -> Phrase {
+    match model.loading.elapsed.as_millis() {
+        _ if model.is_stale() => Phrase::of(Role::Error, "stale "),
+        _ if model.is_busy() => {
+            let progress = model.loading.progress.as_deref().unwrap_or("compiling");
             Phrase::of(Role::Warning, format_args!("{progress} "))
         }
-        _ if app.loading.was_stopped => Phrase::of(Role::Warning, "stopped "),
-        _ if app.explorer.is_none() => Phrase::of(Role::Error, "error "),
+        _ if model.loading.was_stopped => Phrase::of(Role::Warning, "stopped "),
+        _ if model.explorer.is_none() => Phrase::of(Role::Error, "error "),
         0 => Phrase::of(Role::Dim, "<1 ms "),
         millis => Phrase::of(Role::Dim, format_args!("{millis} ms ")),
     }

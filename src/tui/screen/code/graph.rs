@@ -6,8 +6,9 @@ use ratatui::layout::{Margin, Rect};
 use super::picture::Painter;
 use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
-use crate::tui::app::{App, Pane};
+use crate::tui::app::App;
 use crate::tui::graph::{Kind, Mode, Picture, Point};
+use crate::tui::panes::Pane;
 use crate::tui::screen::Canvas;
 use crate::tui::screen::canvas::{line, part};
 
@@ -18,8 +19,8 @@ pub(super) fn draw(
     title: Phrase,
     app: &App,
 ) -> Option<()> {
-    let (has_focus, is_stale) = (app.focus == Pane::Code, app.is_stale());
-    let explorer = app.explorer.as_ref()?;
+    let (has_focus, is_stale) = (app.panes.focus == Pane::Code, app.model.is_stale());
+    let explorer = app.model.explorer.as_ref()?;
     let pane = area.inner(Margin::new(1, 1));
     let size = Point::new(pane.width.into(), pane.height.into());
     let (picture, origin) = canvas.windows.board.frame(explorer, size)?;
@@ -37,7 +38,7 @@ pub(super) fn draw(
     painter.paint(canvas);
     if !pane.is_empty() {
         let bottom = line(area, usize::from(area.height) - 1).inner(Margin::new(1, 0));
-        let name = name(&picture, app.board.mode(Some(explorer)));
+        let name = name(&picture, app.panes.board.mode(Some(explorer)));
         let rest = beyond(origin, picture.layout.size - size - origin);
         draw_footer(canvas, bottom, name.then(rest), legend(&picture));
     }

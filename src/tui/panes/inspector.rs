@@ -18,7 +18,7 @@ impl Inspector {
         self.cursor.min(facts.len().saturating_sub(1))
     }
 
-    pub(super) fn rewind(&mut self) {
+    pub(in crate::tui) fn rewind(&mut self) {
         self.cursor = 0;
     }
 

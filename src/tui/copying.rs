@@ -2,11 +2,10 @@
 
 use dagdbg_trace::{BlockFilter, Format, FunctionTrace, Item, Selection, Snapshot, Stage, State};
 
-use super::{App, Effect};
-use crate::phrase::{Phrase, Role};
-use crate::tui::action::{Action, Clipping};
-use crate::tui::explorer::Explorer;
-use crate::tui::picker::{Entry, Picker};
+use super::action::{Action, Clipping};
+use super::explorer::Explorer;
+use super::model::{Effect, Model};
+use super::picker::{Entry, Picker};
 
 #[rustfmt::skip]
 const OFFERS: [(&str, &str, Clipping); 5] = [
@@ -17,28 +16,21 @@ const OFFERS: [(&str, &str, Clipping); 5] = [
     ("stage as DOT", "for Graphviz", Clipping::Stage(Format::Dot)),
 ];
 
-impl App {
-    pub(super) fn clipping_picker(&self) -> Option<Picker> {
-        let explorer = self.explorer.as_ref()?;
-        let offers = OFFERS.into_iter().filter(|(.., it)| it.applies(explorer));
-        let entries = offers.map(|(name, detail, clipping)| Entry {
-            name: name.to_owned(),
-            detail: Phrase::of(Role::Dim, detail),
-            action: Action::Copy(clipping),
-        });
-        Some(Picker::new("Copy", entries.collect(), None))
-    }
+pub(super) fn picker(explorer: &Explorer) -> Picker {
+    let offers = OFFERS.into_iter().filter(|(.., it)| it.applies(explorer));
+    let entries = offers.map(|(name, detail, it)| Entry::new(name, detail, Action::Copy(it)));
+    Picker::new("Copy", entries.collect(), None)
+}
 
-    pub(super) fn copy(&mut self, clipping: Clipping) {
-        let Some(text) = self.explorer.as_ref().and_then(|it| clipping.text(it)) else {
-            return self.say("there is nothing to copy");
-        };
-        self.say(match text.lines().count() {
-            1 => format!("copied: {text}"),
-            count => format!("copied {count} lines"),
-        });
-        self.effects.push(Effect::Copy(text));
-    }
+pub(super) fn copy(model: &mut Model, clipping: Clipping) {
+    let Some(text) = model.explorer.as_ref().and_then(|it| clipping.text(it)) else {
+        return model.say("there is nothing to copy");
+    };
+    model.say(match text.lines().count() {
+        1 => format!("copied: {text}"),
+        count => format!("copied {count} lines"),
+    });
+    model.effects.push(Effect::Copy(text));
 }
 
 impl Clipping {

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use dagdbg_trace::{Name, Timeline};
 
-use crate::producer::{FunctionIndex, Interest, Overview, Program, RunLines};
+use crate::producer::{FunctionIndex, Interest, Overview, Program};
 use crate::questions::demangle::demangled;
 use crate::workspace::baseline::Baseline;
 use crate::workspace::checks::{self, Checks};
-use crate::workspace::worker::{Generation, Job, Task};
+use crate::workspace::worker::{Claim, Generation, Job, Task};
 
 /// How many traces are kept. The oldest gives way.
 const CACHE_SIZE: usize = 24;
 
 pub(in crate::tui) struct Run {
-    program: Arc<dyn Program>,
+    pub(in crate::tui) program: Arc<dyn Program>,
     pub(in crate::tui) warnings: Vec<String>,
     /// What each function is called on the screen.
     labels: Vec<Name>,
@@ -26,18 +26,13 @@ pub(in crate::tui) struct Run {
     pub(in crate::tui) checks: Checks,
     cache: VecDeque<(FunctionIndex, Arc<Timeline>)>,
     /// In the trace that is awaited, if one is.
-    tracing: Option<Interest>,
-    surveying: Interest,
-}
+    pub(super) tracing: Option<Claim>,
 
-/// A function's trace, or the job that will make it.
-pub(super) enum Opening {
-    Ready(Arc<Timeline>),
-    Needs(Box<Job>),
+    surveying: Claim,
 }
 
 impl Run {
-    pub(super) fn new(program: Arc<dyn Program>, generation: Generation) -> Self {
+    pub(in crate::tui) fn new(program: Arc<dyn Program>, generation: Generation) -> Self {
         Self {
             warnings: program.warnings(),
             labels: program.overview().functions.iter().map(demangled).collect(),
@@ -48,7 +43,7 @@ impl Run {
             checks: Checks::default(),
             cache: VecDeque::new(),
             tracing: None,
-            surveying: Interest::default(),
+            surveying: Claim::default(),
         }
     }
 
@@ -64,7 +59,7 @@ impl Run {
         self.tracing.is_some()
     }
 
-    pub(super) fn has_traces(&self) -> bool {
+    pub(in crate::tui) fn has_traces(&self) -> bool {
         !self.cache.is_empty()
     }
 
@@ -73,25 +68,29 @@ impl Run {
     }
 
     /// The first failing function after the current one, going round.
-    pub(super) fn next_failing(&self) -> Option<FunctionIndex> {
+    pub(in crate::tui) fn next_failing(&self) -> Option<FunctionIndex> {
         let mut later = self.failing.iter().filter(|&&other| other > self.function);
         later.next().or(self.failing.first()).copied()
     }
 
-    /// Makes a function the current one.
-    pub(super) fn open(&mut self, function: FunctionIndex) -> Opening {
-        self.function = function;
-        self.tracing.take().inspect(Interest::withdraw);
-        if let Some((_, timeline)) = self.cache.iter().find(|(other, _)| *other == function) {
-            return Opening::Ready(timeline.clone());
-        }
-        let interest = self.tracing.insert(Interest::default()).clone();
-        let job = self.job(interest, Task::Trace(self.program.clone(), function));
-        Opening::Needs(Box::new(job))
+    /// The current function's trace, if it has been made.
+    pub(super) fn timeline(&self) -> Option<&Arc<Timeline>> {
+        let (_, timeline) = self.cache.iter().find(|(it, _)| *it == self.function)?;
+        Some(timeline)
+    }
+
+    /// The job that makes it.
+    pub(super) fn trace(&mut self) -> Job {
+        let interest = self.tracing.insert(Claim::default()).0.clone();
+        self.job(interest, Task::Trace(self.program.clone(), self.function))
     }
 
     /// Takes note that a function's trace has come, or that there won't be one.
-    pub(super) fn receive(&mut self, function: FunctionIndex, timeline: Option<&Arc<Timeline>>) {
+    pub(in crate::tui) fn receive(
+        &mut self,
+        function: FunctionIndex,
+        timeline: Option<&Arc<Timeline>>,
+    ) {
         if function == self.function {
             self.tracing = None;
         }
@@ -106,16 +105,23 @@ impl Run {
         self.cache.truncate(CACHE_SIZE);
     }
 
-    pub(super) fn survey(&self) -> Job {
-        self.job(self.surveying.clone(), Task::Survey(self.program.clone()))
+    pub(in crate::tui) fn survey(&self) -> Job {
+        self.job(self.surveying.0.clone(), Task::Survey(self.program.clone()))
+    }
+
+    pub(super) fn check(&self, function: FunctionIndex, timeline: &Arc<Timeline>) -> Job {
+        self.job(
+            self.surveying.0.clone(),
+            Task::CheckTrace(function, timeline.clone()),
+        )
     }
 
     /// The job that checks the functions that are not open: those that differ from `earlier`'s,
     /// or else all. There is none if each would need another program to run.
-    pub(super) fn check_others(&mut self, earlier: Option<&Self>) -> Option<Job> {
+    pub(in crate::tui) fn check_others(&mut self, earlier: Option<&Self>) -> Option<Job> {
         let lacks_some = self.checks.count() < self.labels.len() && self.labels.len() > 1;
-        let is_possible = self.program.is_self_contained() && !self.surveying.is_gone();
-        if self.checks.is_under_way || !lacks_some || !is_possible {
+
+        if self.checks.is_under_way || !lacks_some || !self.program.is_self_contained() {
             return None;
         }
         let work = checks::Work {
@@ -125,54 +131,24 @@ impl Run {
             earlier: earlier.map(|earlier| earlier.program.clone()),
         };
         self.checks.is_under_way = true;
-        Some(self.job(self.surveying.clone(), Task::Check(work)))
+        Some(self.job(self.surveying.0.clone(), Task::Check(work)))
     }
 
-    pub(in crate::tui) fn run_lines(&self) -> Option<&RunLines> {
-        self.program.run_lines()
-    }
-
-    pub(super) fn has_source(&self) -> bool {
-        self.program.has_source()
-    }
-
-    pub(super) fn rules(&self) -> &[Name] {
-        self.program.rules()
-    }
-
-    pub(super) fn reproduce(&self) -> Job {
-        self.job(
-            Interest::default(),
-            Task::Reproduce(self.program.clone(), self.function),
-        )
-    }
-
-    pub(super) fn cancel(&mut self) {
-        self.surveying.withdraw();
+    pub(in crate::tui) fn cancel(&mut self) {
+        (self.tracing, self.surveying) = Default::default();
         self.checks.is_under_way = false;
-        self.tracing.take().inspect(Interest::withdraw);
     }
 
-    pub(super) fn program(&self) -> &Arc<dyn Program> {
-        &self.program
-    }
-
-    pub(super) fn as_baseline(&self, new: &Self) -> Baseline {
+    pub(in crate::tui) fn as_baseline(&self, new: &Self) -> Baseline {
         let traces = self.cache.iter().cloned().collect();
         Baseline::earlier(self.program.clone(), traces, &new.overview().target)
     }
 
-    pub(super) fn job(&self, interest: Interest, task: Task) -> Job {
+    pub(in crate::tui) fn job(&self, interest: Interest, task: Task) -> Job {
         Job {
             generation: self.generation,
             interest,
             task,
         }
-    }
-}
-
-impl Drop for Run {
-    fn drop(&mut self) {
-        self.cancel();
     }
 }

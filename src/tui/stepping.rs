@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::sync::Arc;
 
-use dagdbg_trace::{Direction, Name, Timeline};
+use dagdbg_trace::{Direction, Name};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
-use super::App;
+use super::action::{Action, Choice};
+use super::breakpoint::Breakpoint;
+use super::explorer::Explorer;
+use super::model::{Message, Model};
+use super::picker::{Entry, Picker, Subset};
 use crate::phrase::{Phrase, Role};
 use crate::questions::step::TakenStep;
-use crate::tui::action::{Action, Choice};
-use crate::tui::breakpoint::Breakpoint;
-use crate::tui::explorer::Explorer;
-use crate::tui::picker::{Entry, Picker, Subset};
 
 /// Enough for any built-in stage or rule. A longer name pushes its own row's next column aside, and
 /// not everyone's.
@@ -22,15 +21,19 @@ const MAX_COLUMN_WIDTH: usize = 24;
 
 type Counts<'a> = FxHashMap<&'a Name, usize>;
 
-impl App {
-    pub(super) fn step_picker(&self) -> Option<Picker> {
-        let explorer = self.explorer.as_ref()?;
+#[derive(Default)]
+pub(super) struct Breakpoints {
+    pub(super) all: Vec<Breakpoint>,
+}
+
+impl Breakpoints {
+    pub(super) fn step_picker(&self, explorer: &Explorer) -> Picker {
         let stage_width = column_width(explorer.all_steps().map(stage_name));
         let rule_width = column_width(explorer.all_steps().map(rule_name));
         let conditions = [Breakpoint::on_node(explorer), Breakpoint::on_rule(explorer)];
         let with_subset = |condition: Breakpoint| {
-            let subset = Subset::named(format!("{} {condition}", condition.kind()));
-            (condition, subset)
+            let (label, entries) = (format!("{} {condition}", condition.kind()), Vec::new());
+            (condition, Subset { label, entries })
         };
         let mut subsets: Vec<_> = conditions.into_iter().flatten().map(with_subset).collect();
         // Reading what a step changed is the slow part, so all is asked of it in one visit.
@@ -52,71 +55,71 @@ impl App {
             None => explorer.find_step(Direction::Forwards, |_| true),
         };
         let picker = Picker::new("Steps", entries, current.map(Action::GoToStep));
-        Some(picker.in_order(subsets.into_iter().map(|(_, subset)| subset)))
+        picker.in_order(subsets.into_iter().map(|(_, subset)| subset))
     }
 
     /// Offers what is under the cursor, then what is set, then all else that a step would stop at.
-    pub(super) fn breakpoint_picker(&self) -> Option<Picker> {
-        let explorer = self.explorer.as_ref()?;
+    pub(super) fn picker(&self, explorer: &Explorer) -> Picker {
         let at_cursor = [
             Breakpoint::on_rule(explorer),
             Breakpoint::on_node(explorer),
             Breakpoint::on_opcode(explorer),
         ];
-        let near = at_cursor.iter().flatten().chain(&self.breakpoints);
+        let near = at_cursor.iter().flatten().chain(&self.all);
         let mut entries: Vec<Entry> = Vec::new();
         for (breakpoint, stops) in count_stops(explorer, near) {
-            let entry = self.breakpoint_entry(breakpoint, stops);
+            let entry = self.entry(breakpoint, stops);
             if entries.iter().all(|other| other.action != entry.action) {
                 entries.push(entry);
             }
         }
-        Some(Picker::new("Set or clear a breakpoint", entries, None))
+        Picker::new("Set or clear a breakpoint", entries, None)
     }
 
-    fn breakpoint_entry(&self, breakpoint: Breakpoint, stops: usize) -> Entry {
+    fn entry(&self, breakpoint: Breakpoint, stops: usize) -> Entry {
         let plural = if stops == 1 { "" } else { "s" };
         Entry {
             name: format!("{:6} {breakpoint}", breakpoint.kind()),
-            detail: sign(self.breakpoints.contains(&breakpoint))
+            detail: sign(self.all.contains(&breakpoint))
                 .with(Role::Dim, format_args!("{stops} step{plural}")),
             action: Action::ToggleBreakpoint(breakpoint),
         }
     }
 
-    pub(super) fn toggle_breakpoint(&mut self, breakpoint: Breakpoint) {
-        match self.breakpoints.iter().position(|it| *it == breakpoint) {
-            Some(position) => drop(self.breakpoints.remove(position)),
-            None => self.breakpoints.push(breakpoint),
+    pub(super) fn toggle(&mut self, breakpoint: Breakpoint) {
+        match self.all.iter().position(|it| *it == breakpoint) {
+            Some(position) => drop(self.all.remove(position)),
+            None => self.all.push(breakpoint),
         }
     }
 
     /// Makes the breakpoints on nodes mean the same nodes in a new trace.
-    pub(super) fn carry_breakpoints(&mut self, timeline: &Arc<Timeline>) {
-        for old in std::mem::take(&mut self.breakpoints) {
-            match old.carried_to(timeline) {
-                Some(new) => self.breakpoints.push(new),
-                None => self.say(format!("{old} is gone, and its breakpoint with it")),
+    pub(super) fn carry(&mut self, model: &mut Model) {
+        let Some(timeline) = model.explorer.as_ref().map(|it| it.timeline().clone()) else {
+            return;
+        };
+        for old in std::mem::take(&mut self.all) {
+            match old.carried_to(&timeline) {
+                Some(new) => self.all.push(new),
+                None => model.say(format!("{old} is gone, and its breakpoint with it")),
             }
         }
     }
 
-    pub(super) fn go_to_breakpoint(&mut self, direction: Direction) {
-        self.note_own_move();
-        let explorer = self.explorer.as_ref();
-        let stop = explorer.and_then(|it| it.find_step(direction, |taken| self.stops_at(taken)));
-        match stop {
-            Some(moment) => self.perform(Action::GoToStep(moment)),
-            None if self.breakpoints.is_empty() => {
-                let key = self.keymap.mention(&Action::Pick(Choice::Breakpoint));
-                self.say(format!("there is no breakpoint; {key} sets one"));
+    pub(super) fn go_to_next(&self, direction: Direction, model: &mut Model) {
+        let stop = model.explore_for(|it| it.find_step(direction, |taken| self.stops_at(taken)));
+        match stop.flatten() {
+            Some(moment) => model.send(Message::Do(Action::GoToStep(moment))),
+            None if self.all.is_empty() => {
+                let key = model.keymap.mention(&Action::Pick(Choice::Breakpoint));
+                model.say(format!("there is no breakpoint; {key} sets one"));
             }
-            None => self.say("no step that way has a breakpoint"),
+            None => model.say("no step that way has a breakpoint"),
         }
     }
 
     fn stops_at(&self, taken: TakenStep<'_>) -> bool {
-        self.breakpoints.iter().any(|it| it.stops_at(taken))
+        self.all.iter().any(|it| it.stops_at(taken))
     }
 }
 

@@ -1,0 +1,92 @@
+//! Choosing the line to open in the user's editor.
+
+use dagdbg_trace::{IrLine, Item, Location, Spot};
+
+use super::editor::{Destination, line_of_definition};
+use super::explorer::Explorer;
+use super::model::{Effect, Model};
+use crate::problem::Problem;
+use crate::producer::Source;
+
+pub(super) fn edit(model: &mut Model) {
+    match destination(model) {
+        Ok(destination) => model.effects.push(Effect::Edit(destination)),
+        Err(problem) => model.say(problem.summary().0),
+    }
+}
+
+/// Takes in how the editor ended.
+pub(super) fn finish(model: &mut Model, at: &Destination, outcome: Result<(), Problem>) {
+    model.notice = match (outcome, &at.source) {
+        (Err(problem), _) => Some(problem.summary().0.to_owned()),
+        (Ok(()), Source::File(_)) => None,
+        (Ok(()), Source::Text(file)) => Some(format!("that was a read-only copy of {}", file.name)),
+        (Ok(()), Source::BuiltinDescription(file)) => Some(format!(
+            "that was a read-only copy of the built-in {}; \
+             `dagdbg target new NAME --from TARGET` makes a target that you can edit",
+            file.name
+        )),
+    };
+}
+
+/// An error on the screen comes first, because the rest is stale until it is mended.
+fn destination(model: &Model) -> Result<Destination, Problem> {
+    if let Some((file, line)) = model.problem.as_ref().and_then(Problem::place) {
+        let input = &model.request.input;
+        let own = input.source().filter(|_| input.name() == file);
+        return Ok(Destination {
+            source: own.unwrap_or_else(|| model.request.description(file)),
+            line: line as u32,
+        });
+    }
+    let explorer = model.explorer.as_ref();
+    let explorer = explorer.ok_or_else(|| Problem::new("there is nothing to edit yet"))?;
+    let rule = explorer.step().and_then(|step| step.location.as_ref());
+    match rule.or_else(|| definition(explorer)) {
+        Some(location) => described_at(model, location),
+        None => input_destination(model, explorer)
+            .ok_or_else(|| Problem::new("this run does not say where its IR is written")),
+    }
+}
+
+fn described_at(model: &Model, location: &Location) -> Result<Destination, Problem> {
+    if location.file.ends_with(".rs") {
+        let message = format!("this rule is written in Rust, in dagdbg's {location}");
+        return Err(Problem::new(message));
+    }
+    Ok(Destination {
+        source: model.request.description(&location.file),
+        line: location.line,
+    })
+}
+
+/// The cursor's line of IR, or else the function's first line, be that in IR or in C.
+fn input_destination(model: &Model, explorer: &Explorer) -> Option<Destination> {
+    let (trace, source) = (explorer.timeline().trace(), model.request.input.source()?);
+    let line = match &source {
+        _ if model.run.as_ref()?.program.has_source() => {
+            let own = explorer.ir_line().and_then(|line| trace.source_line(line));
+            own.or_else(|| trace.source_line(IrLine(0)))?.0
+        }
+        Source::File(path) => line_of_definition(path, &trace.name)?,
+        Source::Text(_) | Source::BuiltinDescription(_) => return None,
+    };
+    Some(Destination { source, line })
+}
+
+/// Where the instruction under the cursor is defined.
+fn definition(explorer: &Explorer) -> Option<&Location> {
+    let (timeline, here) = (explorer.timeline(), explorer.spot()?);
+    let opcode = match here.item {
+        Item::IrLine(_) => return None,
+        Item::AssemblyLine(_) => {
+            let is_instruction = |spot: &Spot| matches!(spot.item, Item::Instruction(_));
+            let spot = timeline.history(here).into_iter().rfind(is_instruction)?;
+            timeline.snapshot(spot.stage).name(spot.item)?
+        }
+        item => explorer.view().frame.holding(item).name(item)?,
+    };
+    let mut instructions = timeline.trace().target.instructions.iter();
+    let instruction = instructions.find(|info| info.name == opcode)?;
+    instruction.location.as_ref()
+}

@@ -1,0 +1,118 @@
+//! The panes: which has the focus, and what a key does in it.
+
+mod inspector;
+mod outline;
+
+use dagdbg_trace::{Direction, Spot};
+
+pub(super) use outline::{Entry as OutlineEntry, Outline};
+
+use super::explorer::Explorer;
+use super::facts::Section;
+use super::graph::Board;
+use super::model::{Message, Model};
+use super::scroll::{Motion, Scroll};
+use inspector::Inspector;
+
+#[derive(Default)]
+pub(super) struct Panes {
+    pub(super) focus: Pane,
+    pub(super) is_zoomed: bool,
+    pub(super) board: Board,
+    pub(super) inspector: Inspector,
+    pub(super) outline: Outline,
+    pub(super) source: Scroll,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Pane {
+    #[default]
+    Code,
+    Inspector,
+    Outline,
+    Source,
+}
+
+/// In the order of the Tab key.
+const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Source];
+
+impl Panes {
+    pub(super) fn move_in(&mut self, pane: Pane, motion: Motion, model: &mut Model) {
+        match (pane, &mut model.explorer) {
+            (Pane::Outline, _) => self.outline.move_cursor(motion),
+            (Pane::Inspector, Some(explorer)) => self.inspector.move_cursor(explorer, motion),
+            (Pane::Source, Some(explorer)) => explorer.move_in_ir(motion),
+            (Pane::Code, _) => model.explore(|it| self.board.move_cursor(it, motion)),
+            (_, None) => {}
+        }
+    }
+
+    pub(super) fn fold(&mut self, model: &mut Model) {
+        if self.focus == Pane::Outline {
+            self.outline.toggle_fold();
+        } else if model.explorer.iter().any(|it| self.board.has_tree(it)) {
+            model.explore(Explorer::toggle_fold);
+        }
+    }
+
+    pub(super) fn jump(&mut self, spot: Spot, model: &mut Model) {
+        model.explore(|it| it.jump(spot));
+        self.focus = Pane::Code;
+    }
+
+    pub(super) fn toggle_zoom(&mut self) {
+        (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code);
+    }
+
+    pub(super) fn focus_next(&mut self, direction: Direction) {
+        let position = PANES.iter().position(|&pane| pane == self.focus);
+        let stride = match direction {
+            Direction::Forwards => 1,
+            Direction::Backwards => PANES.len() - 1,
+        };
+        self.focus_on(PANES[(position.unwrap_or(0) + stride) % PANES.len()]);
+    }
+
+    fn focus_on(&mut self, pane: Pane) {
+        self.focus = pane;
+        self.is_zoomed &= pane == Pane::Code;
+    }
+
+    pub(super) fn inspect(&mut self, section: Section, model: &mut Model) {
+        let explorer = model.explorer.as_ref();
+        match explorer.is_some_and(|it| self.inspector.go_to_link(it, Some(section))) {
+            true => self.focus_on(Pane::Inspector),
+            false => model.say(format!("no {} to follow", section.title().to_lowercase())),
+        }
+    }
+
+    pub(super) fn follow(&mut self, model: &mut Model) {
+        match (self.focus, &model.explorer) {
+            (Pane::Code, Some(explorer)) => {
+                self.inspector.rewind();
+                self.inspector.go_to_link(explorer, None);
+                self.focus_on(Pane::Inspector);
+            }
+            (Pane::Inspector, Some(explorer)) => {
+                if let Some(spot) = self.inspector.link(explorer) {
+                    self.jump(spot, model);
+                }
+            }
+            (Pane::Outline, _) => {
+                let action = self.outline.selected_action();
+                model.messages.extend(action.map(Message::Do));
+                self.focus = Pane::Code;
+            }
+            (Pane::Source, _) | (_, None) => self.focus = Pane::Code,
+        }
+    }
+
+    pub(super) fn go_to_operand(&mut self, index: usize, model: &mut Model) {
+        let explorer = model.explorer.as_ref();
+        match explorer.map(|it| inspector::operand(it, index)) {
+            Some(Ok(spot)) => self.jump(spot, model),
+            Some(Err(complaint)) => model.say(complaint),
+            None => {}
+        }
+    }
+}
