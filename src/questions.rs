@@ -3,6 +3,7 @@
 pub(crate) mod comparison;
 pub(crate) mod demangle;
 pub(crate) mod notation;
+pub(crate) mod replay;
 pub(crate) mod search;
 pub(crate) mod step;
 pub(crate) mod story;

@@ -169,10 +169,8 @@ impl Session {
         let app = &mut self.app;
         self.terminal
             .draw(|frame| screen::show(frame, app, theme))?;
-        if let Some(job) = app.job_for_missing_values() {
-            self.start(job)?;
-        }
-        Ok(())
+        let jobs = app.jobs_after_frame();
+        jobs.into_iter().try_for_each(|job| self.start(job))
     }
 
     fn handle(&mut self, event: Event) -> io::Result<()> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod baseline;
 pub(crate) mod checks;
+pub(crate) mod execution;
 pub(crate) mod queue;
 pub(crate) mod valuation;
 pub(crate) mod watch;

@@ -63,6 +63,13 @@ pub(crate) fn assembly(line: &str) -> Phrase {
     phrase
 }
 
+/// Whether a line of assembly is more than a label, a directive or a comment.
+pub(crate) fn is_instruction(line: &str) -> bool {
+    let mut pieces = assembly(line).into_pieces();
+    let first = pieces.find(|(_, text)| !text.trim().is_empty());
+    first.is_some_and(|(role, _)| role == Role::MachineOpcode)
+}
+
 /// Each token with the text after it.
 fn tokens(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {

@@ -1,6 +1,8 @@
 //! All that the user can ask for, by key, by mouse or from a picker.
 
-use dagdbg_trace::{BlockFilter, BlockNumber, Direction, Format, IrLine, Moment, Name, Spot};
+use dagdbg_trace::{
+    BlockFilter, BlockNumber, Direction, Format, IrLine, Location, Moment, Name, Spot,
+};
 
 use super::breakpoint::Breakpoint;
 use super::facts::Section;
@@ -43,6 +45,7 @@ pub(super) enum Action {
     ToggleValues,
     GiveInputs,
     OtherInputs(Direction),
+    NextTurn(Direction),
 
     Why,
     SwitchCurrentRule,
@@ -60,6 +63,7 @@ pub(super) enum Action {
     Cancel,
     Reproduce,
     Edit,
+    EditDefinition(Location),
     Copy(Clipping),
 
     NextPane(Direction),

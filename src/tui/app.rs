@@ -118,7 +118,7 @@ impl App {
             Action::GiveInputs => self.popup = valuing::ask_for_inputs(model).map(Popup::Inputs),
 
             Action::Move(motion) => self.move_in(self.panes.focus, motion),
-            Action::NextPane(direction) => panes.focus_next(direction),
+            Action::NextPane(direction) => panes.focus_next(direction, model),
             Action::Zoom => panes.toggle_zoom(),
             Action::NextView => model.notice = panes.board.next_mode(model.explorer.as_ref()),
             Action::Pan(pan) => panes.board.pan(pan),
@@ -149,6 +149,7 @@ impl App {
             Action::GoToDifference => self.comparing.go_to_difference(model),
             Action::SelectComparedRow(row) => self.comparing.choose_row(model, row),
             Action::Check => self.checking.check(model),
+            Action::NextTurn(direction) => valuing::go_to_next_turn(model, direction),
             Action::ToggleValues => valuing::toggle(model),
             Action::OtherInputs(direction) => valuing::regenerate_inputs(model, direction),
 
@@ -161,7 +162,8 @@ impl App {
             Action::SwitchRunLine(position) => compiler::switch_run_line(model, position),
             Action::ToggleSelectionDag => compiler::toggle_selection_dag(model),
             Action::Reproduce => compiler::ask_for_reproducer(model),
-            Action::Edit => editing::edit(model),
+            Action::Edit => self.popup = editing::edit(model),
+            Action::EditDefinition(location) => editing::edit_definition(model, &location),
             Action::Copy(clipping) => copying::copy(model, clipping),
         }
     }
@@ -181,6 +183,7 @@ impl App {
             News::Checked(found) => checking::take(model, found),
             News::Compared(found) => self.comparing.take(model, found),
             News::Evaluated(evaluated) => self.valuing.take_values(*evaluated, model),
+            News::Executed(executed) => self.valuing.take_run(executed, model),
             News::Reproduced(written) => compiler::take_reproducer(model, written),
         }
         self.deliver_messages();
@@ -209,6 +212,7 @@ impl App {
                 Message::FocusCode => self.panes.focus = Pane::Code,
             }
         }
+        self.panes.leave_hidden_pane(&self.model);
         // Both runs take the place of all the panes.
         self.comparing.shows_both &= self.panes.focus == Pane::Code;
     }
@@ -218,23 +222,51 @@ impl App {
         self.panes.board.mode(self.model.explorer.as_ref())
     }
 
-    /// The work that the last frame showed to be needed.
-    pub(super) fn job_for_missing_values(&mut self) -> Option<Job> {
-        self.valuing.job_for_missing_values(&mut self.model)
+    /// The work that the last frame showed to be needed. It starts only then, so that it cannot
+    /// hold that frame up.
+    pub(super) fn jobs_after_frame(&mut self) -> Vec<Job> {
+        let jobs = [
+            self.valuing.job_for_dag(&mut self.model),
+            self.valuing.job_for_code(&self.model),
+            self.checking.job_for_open_function(&self.model),
+        ];
+        jobs.into_iter().flatten().collect()
+    }
+
+    /// Whether code is being run that the user has asked for, and may have to wait for.
+    pub(super) fn is_running_code(&self) -> bool {
+        let is_slow = self.model.request.abilities().is_slow;
+        checking::is_running(&self.model) || is_slow && valuing::awaits_run(&self.model)
     }
 
     pub(super) fn stop_work(&mut self) {
         self.model.stop_work();
         self.comparing.cancel();
+        self.stop_running_code();
+    }
+
+    fn stop_running_code(&mut self) {
+        self.checking.cancel(&mut self.model);
+        self.valuing.cancel(&mut self.model);
     }
 
     fn cancel(&mut self) {
-        if !self.model.is_busy() {
+        let again = if self.model.is_busy() {
+            self.stop_work();
+            self.model.loading.was_stopped = true;
+            Action::Reload
+        } else if self.is_running_code() {
+            let awaits_run = valuing::awaits_run(&self.model);
+            self.stop_running_code();
+            if awaits_run {
+                Action::ToggleValues
+            } else {
+                Action::Check
+            }
+        } else {
             return self.model.say("nothing is running");
-        }
-        self.stop_work();
-        self.model.loading.was_stopped = true;
-        let key = self.model.keymap.mention(&Action::Reload);
+        };
+        let key = self.model.keymap.mention(&again);
         self.model.say(format!("{key} runs it again"));
     }
 
@@ -285,5 +317,6 @@ fn needs_panes(action: &Action) -> bool {
             | Action::ToggleValues
             | Action::GiveInputs
             | Action::OtherInputs(_)
+            | Action::NextTurn(_)
     )
 }

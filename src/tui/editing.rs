@@ -2,16 +2,48 @@
 
 use dagdbg_trace::{IrLine, Item, Location, Spot};
 
+use super::action::Action;
 use super::editor::{Destination, line_of_definition};
 use super::explorer::Explorer;
 use super::model::{Effect, Model};
+use super::picker::{Entry, Picker};
+use super::popup::Popup;
 use crate::problem::Problem;
 use crate::producer::Source;
+use crate::workspace::checks::Fault;
 
-pub(super) fn edit(model: &mut Model) {
-    match destination(model) {
+/// Wrong code may be the fault of several definitions, and then the user picks one.
+pub(super) fn edit(model: &mut Model) -> Option<Popup> {
+    match blamed_definitions(model) {
+        [] => open(destination(model), model),
+        [(_, only)] => open(described_at(model, only), model),
+        several => {
+            let edit = |at: &Location| Action::EditDefinition(at.clone());
+            let entries = several
+                .iter()
+                .map(|(name, at)| Entry::new(name, at, edit(at)));
+            return Some(Popup::Picker(Picker::new("Edit", entries.collect(), None)));
+        }
+    }
+    None
+}
+
+pub(super) fn edit_definition(model: &mut Model, location: &Location) {
+    open(described_at(model, location), model);
+}
+
+fn open(destination: Result<Destination, Problem>, model: &mut Model) {
+    match destination {
         Ok(destination) => model.effects.push(Effect::Edit(destination)),
         Err(problem) => model.say(problem.summary().0),
+    }
+}
+
+/// The lines of the description that the banner names.
+fn blamed_definitions(model: &Model) -> &[(String, Location)] {
+    match model.fault_here().filter(|_| model.problem.is_none()) {
+        Some(Fault::Function(miscompile, _)) => &miscompile.definitions,
+        _ => &[],
     }
 }
 

@@ -4,6 +4,7 @@
 mod bookmark;
 mod finding;
 mod placement;
+mod playback;
 mod travel;
 mod valuing;
 
@@ -12,6 +13,7 @@ use std::sync::{Arc, Weak};
 use dagdbg_trace::{BlockFilter, BlockNumber, Failure, IrLine, Item, Moment, Spot, Timeline};
 
 pub(super) use bookmark::{Bookmark, Twin};
+pub(super) use playback::{Playback, Progress};
 
 use super::scroll::{Motion, Scroll};
 use crate::questions::view::{Options, Row, StageViews, View};

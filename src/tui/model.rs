@@ -6,7 +6,6 @@ mod wishes;
 
 use std::collections::VecDeque;
 
-use dagdbg_check::Finding;
 use dagdbg_trace::{Direction, Name};
 
 pub(super) use run::Run;
@@ -17,7 +16,8 @@ use super::editor::Destination;
 use super::explorer::Explorer;
 use super::keymap::Keymap;
 use crate::problem::Problem;
-use crate::producer::Request;
+use crate::producer::{Consent, Request};
+use crate::workspace::checks::Fault;
 use crate::workspace::worker::Job;
 use loading::Loading;
 
@@ -29,6 +29,8 @@ pub(super) struct Model {
     pub(super) explorer: Option<Explorer>,
     pub(super) problem: Option<Problem>,
     pub(super) loading: Loading,
+    /// Raised when the user asks for a check or for values.
+    pub(super) consent: Consent,
     pub(super) keymap: Keymap,
     /// A remark that stays until the next action.
     pub(super) notice: Option<String>,
@@ -65,6 +67,7 @@ impl Model {
             explorer: None,
             problem: None,
             loading: Loading::new(wishes),
+            consent: Consent::Simulate,
             keymap,
             notice: None,
             effects: Vec::new(),
@@ -77,17 +80,20 @@ impl Model {
         self.run.as_ref().map_or(&[], |run| run.program.rules())
     }
 
-    /// The wrong steps of the trace that is shown.
-    pub(super) fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let run = self.run.iter().filter(|_| self.shows_whole_trace());
-        run.flat_map(|run| run.checks.findings(run.function))
+    /// The wrong code in the trace that is shown.
+    pub(super) fn faults(&self) -> &[Fault] {
+        let run = self.run.as_ref().filter(|_| self.shows_whole_trace());
+        run.map_or(&[], |run| run.checks.faults(run.function))
     }
 
     /// The one that the user is looking at.
-    pub(super) fn finding_here(&self) -> Option<&Finding> {
+    pub(super) fn fault_here(&self) -> Option<&Fault> {
         let explorer = self.explorer.as_ref()?;
-        let here = (explorer.moment(), explorer.dag()?);
-        self.findings().find(|it| (it.moment, it.dag) == here)
+        self.faults().iter().find(|fault| match fault {
+            _ if fault.moment() != explorer.moment() => false,
+            Fault::Block(finding) => explorer.dag() == Some(finding.dag),
+            Fault::Function(..) => true,
+        })
     }
 
     /// Shows a remark until the next action.
@@ -102,7 +108,9 @@ impl Model {
     /// Moves in the trace, if there is one. Once the user has moved, a failure that is found later
     /// no longer takes the cursor away.
     pub(super) fn explore_for<T>(&mut self, travel: impl FnOnce(&mut Explorer) -> T) -> Option<T> {
-        let outcome = travel(self.explorer.as_mut()?);
+        let explorer = self.explorer.as_mut()?;
+        let outcome = travel(explorer);
+        explorer.settle_playhead();
         (self.loading.may_open_failure, self.loading.may_go_to_fault) = (false, false);
         self.send(Message::CursorMoved);
         Some(outcome)

@@ -22,24 +22,42 @@ pub(super) struct Panes {
     pub(super) inspector: Inspector,
     pub(super) outline: Outline,
     pub(super) source: Scroll,
+    pub(super) registers: Scroll,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Pane {
     #[default]
     Code,
+    /// What the registers and the memory hold, while machine code is run.
+    Registers,
     Inspector,
     Outline,
     Source,
 }
 
 /// In the order of the Tab key.
-const PANES: [Pane; 4] = [Pane::Code, Pane::Inspector, Pane::Outline, Pane::Source];
+const PANES: [Pane; 5] = [
+    Pane::Code,
+    Pane::Registers,
+    Pane::Inspector,
+    Pane::Outline,
+    Pane::Source,
+];
+
+impl Pane {
+    /// The registers keep their place while a run is awaited, so that the screen does not jump.
+    pub(super) fn exists(self, model: &Model) -> bool {
+        let has_run = |it: &Explorer| it.runs_code() && !matches!(it.outcome(), Some(Err(_)));
+        self != Self::Registers || model.explorer.as_ref().is_some_and(has_run)
+    }
+}
 
 impl Panes {
     pub(super) fn move_in(&mut self, pane: Pane, motion: Motion, model: &mut Model) {
         match (pane, &mut model.explorer) {
             (Pane::Outline, _) => self.outline.move_cursor(motion),
+            (Pane::Registers, _) => self.registers.slide(motion),
             (Pane::Inspector, Some(explorer)) => self.inspector.move_cursor(explorer, motion),
             (Pane::Source, Some(explorer)) => explorer.move_in_ir(motion),
             (Pane::Code, _) => model.explore(|it| self.board.move_cursor(it, motion)),
@@ -64,13 +82,19 @@ impl Panes {
         (self.is_zoomed, self.focus) = (!self.is_zoomed, Pane::Code);
     }
 
-    pub(super) fn focus_next(&mut self, direction: Direction) {
-        let position = PANES.iter().position(|&pane| pane == self.focus);
-        let stride = match direction {
-            Direction::Forwards => 1,
-            Direction::Backwards => PANES.len() - 1,
-        };
-        self.focus_on(PANES[(position.unwrap_or(0) + stride) % PANES.len()]);
+    pub(super) fn focus_next(&mut self, direction: Direction, model: &Model) {
+        let mut panes = Vec::from_iter(PANES.into_iter().filter(|pane| pane.exists(model)));
+        if direction == Direction::Backwards {
+            panes.reverse();
+        }
+        let position = panes.iter().position(|&pane| pane == self.focus);
+        self.focus_on(panes[position.map_or(0, |it| it + 1) % panes.len()]);
+    }
+
+    pub(super) fn leave_hidden_pane(&mut self, model: &Model) {
+        if !self.focus.exists(model) {
+            self.focus = Pane::Code;
+        }
     }
 
     fn focus_on(&mut self, pane: Pane) {
@@ -103,7 +127,7 @@ impl Panes {
                 model.messages.extend(action.map(Message::Do));
                 self.focus = Pane::Code;
             }
-            (Pane::Source, _) | (_, None) => self.focus = Pane::Code,
+            (Pane::Source | Pane::Registers, _) | (_, None) => self.focus = Pane::Code,
         }
     }
 

@@ -14,17 +14,20 @@ mod notes;
 mod outline;
 mod picker;
 mod prompt;
+mod registers;
 mod row;
 mod source;
 mod stages;
 mod status;
 mod title;
+mod turns;
 mod why;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Rect};
 
+use super::action::Action;
 use super::app::App;
 use super::graph::Mode;
 use super::panes::Pane;
@@ -37,6 +40,7 @@ const WIDE: u16 = 124;
 /// Below these, there is room for only one pane.
 const MIN_WIDTH: u16 = 60;
 const MIN_HEIGHT: u16 = 16;
+const MIN_HEIGHT_FOR_REGISTERS: u16 = 10;
 
 /// Draws the app, and tells it how its panes now lie on the screen.
 pub(super) fn show(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
@@ -53,15 +57,17 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
         .as_ref()
         .map_or(0, |banner| banner.height().min(screen.height / 2));
     let notes = notes::lines(model, screen.width);
-    let inputs = inputs::text(model).filter(|_| !app.comparing.shows_both);
+    let mut inputs = inputs::lines(model, screen.width);
+    inputs.retain(|_| !app.comparing.shows_both);
+    let status_lines = status::lines(model, screen.width);
     let rows = [
         Length(1),
         Length(1),
         Fill(1),
-        Length(inputs.is_some().into()),
+        Length(inputs.len() as u16),
         Length(banner_height),
         Length(notes.len() as u16),
-        Length(2),
+        Length(status_lines.len().max(status::REASON_LINES) as u16),
         Length(1),
     ];
     let [
@@ -86,22 +92,22 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
         match pane {
             Pane::Code if app.comparing.shows_both => comparison::draw(canvas, area, app),
             Pane::Code => code::draw(canvas, area, app),
+            Pane::Registers => registers::draw(canvas, area, app),
             Pane::Inspector => inspector::draw(canvas, area, app),
             Pane::Outline => outline::draw(canvas, area, app),
             Pane::Source => source::draw(canvas, area, app),
         }
     }
-    if let Some(inputs) = inputs {
-        inputs::draw(canvas, inputs_area, inputs);
-    }
+    canvas.write_lines(inputs_area, inputs);
+    canvas.on_click(inputs_area, [Action::GiveInputs]);
     if let Some(banner) = banner {
         banner.draw(canvas, banner_area);
     }
-    notes::draw(canvas, notes_area, notes);
+    canvas.write_lines(notes_area, notes);
     match &app.popup {
         Some(Popup::Search(search, count)) => prompt::search(canvas, status, search, *count),
         Some(Popup::Inputs(prompt)) => prompt::inputs(canvas, status, prompt),
-        _ => status::draw(canvas, status, model),
+        _ => canvas.write_lines(status, status_lines),
     }
     hints::draw(canvas, hints, app);
 
@@ -116,6 +122,9 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
 /// Where each pane goes. The one with the focus is always among them.
 fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
     let is_alone = app.panes.is_zoomed || app.comparing.shows_both;
+    if !is_alone && let Some(panes) = arrange_for_run(body, app) {
+        return panes;
+    }
     if is_alone || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
         return vec![(app.panes.focus, body)];
     }
@@ -145,4 +154,24 @@ fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
         (Pane::Code, code),
         (Pane::Inspector, inspector),
     ]
+}
+
+/// Code that is run needs room for its values, and has the registers under it. The other panes
+/// give way until they have the focus, but for the inspector on a wide screen.
+fn arrange_for_run(body: Rect, app: &App) -> Option<Vec<(Pane, Rect)>> {
+    if !Pane::Registers.exists(&app.model) || body.height < MIN_HEIGHT_FOR_REGISTERS {
+        return None;
+    }
+    let (mut panes, main) = match (app.panes.focus, body.width) {
+        (Pane::Code | Pane::Registers | Pane::Inspector, WIDE..) => {
+            let [main, inspector] = Layout::horizontal([Fill(1), Percentage(27)]).areas(body);
+            (vec![(Pane::Inspector, inspector)], main)
+        }
+        (Pane::Code | Pane::Registers, _) => (Vec::new(), body),
+        _ => return None,
+    };
+    let height = registers::height(main, app);
+    let [code, registers] = Layout::vertical([Fill(1), Length(height)]).areas(main);
+    panes.extend([(Pane::Code, code), (Pane::Registers, registers)]);
+    Some(panes)
 }

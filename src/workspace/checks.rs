@@ -1,129 +1,169 @@
 //! What checking has found in one reading of the files.
 
+mod checked;
+mod summary;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dagdbg_check::{Checker, Finding, Tally, Verdict};
-use dagdbg_trace::{DagId, FunctionTrace};
+use dagdbg_trace::{FunctionTrace, Timeline};
 
-use crate::producer::{FunctionIndex, Interest, Program};
+pub(crate) use checked::{Checked, Fault};
+
+use crate::producer::{Consent, FunctionIndex, Interest, Program};
 
 #[derive(Clone, Default)]
 pub(crate) struct Checks {
     functions: BTreeMap<FunctionIndex, Arc<Checked>>,
-    /// Whether some [`Work`] has been started, and has not come to its end.
+    /// Whether the work on the functions that are not open has started, and has not ended.
     pub(crate) is_under_way: bool,
 }
 
-/// Checking functions that are not open. It takes one thread, since nobody may be waiting for it.
 pub(crate) struct Work {
     pub(crate) program: Arc<dyn Program>,
+    pub(crate) consent: Consent,
     pub(crate) known: Checks,
-    /// The function that is being traced for the screen, and is checked with that.
-    pub(crate) awaited: Option<FunctionIndex>,
-    /// The program of which that is known, if it is the one before a save. Then only the
-    /// functions that the save may have changed are checked.
-    pub(crate) earlier: Option<Arc<dyn Program>>,
+    /// The function on the screen.
+    pub(crate) open: FunctionIndex,
+    pub(crate) scope: Scope,
 }
 
+/// Which functions to check. The others take one thread, since nobody may be waiting for them.
+pub(crate) enum Scope {
+    /// The open one, whose trace this is.
+    Open(Arc<Timeline>),
+    Others,
+    /// The others that a save may have changed. What is known is about this earlier program.
+    ChangedSince(Arc<dyn Program>),
+}
+
+pub(crate) enum Found {
+    /// A function may be reported twice: with its blocks checked, and then with its code run.
+    Function(FunctionIndex, Arc<Checked>),
+    End,
+}
+
+type Report<'a> = &'a mut dyn FnMut(Found);
+
 impl Work {
-    pub(crate) fn run(&self, interest: &Interest, report: &mut dyn FnMut(Found)) {
-        let earlier = self.earlier.as_deref();
-        let unchanged = earlier.map(|earlier| self.program.unchanged_since(earlier));
-        let wants_all = earlier.is_none() || self.known.is_under_way;
-        let functions = self.program.overview().indices();
-        for function in functions.take_while(|_| !interest.is_gone()) {
-            let is_unchanged = unchanged.as_ref().is_none_or(|it| it.contains(&function));
-            match self.known.functions.get(&function) {
-                Some(known) if is_unchanged => report(Found::Function(function, known.clone())),
-                None if is_unchanged && !wants_all => {}
-                _ if Some(function) == self.awaited => {}
-                _ => {
-                    let trace = self.program.trace(function, interest);
-                    let checked = trace.map(|trace| Checked::of(&trace, interest));
-                    report(Found::Function(function, checked.unwrap_or_default()));
+    pub(crate) fn run(&self, interest: &Interest, report: Report<'_>) {
+        let known = |function| self.known.functions.get(&function).cloned();
+        let all = self.program.overview().indices();
+        let others = all
+            .filter(|it| *it != self.open)
+            .take_while(|_| !interest.is_gone());
+        match &self.scope {
+            Scope::Open(timeline) => {
+                return self.check(
+                    self.open,
+                    timeline.trace(),
+                    known(self.open),
+                    interest,
+                    report,
+                );
+            }
+            Scope::Others => {
+                for function in others.filter(|it| !self.known.has(*it, self.consent)) {
+                    self.compile_and_check(function, known(function), interest, report);
+                }
+            }
+            Scope::ChangedSince(earlier) => {
+                let unchanged = self.program.unchanged_since(&**earlier);
+                for function in others {
+                    match known(function) {
+                        // Its blocks are the same, but what it calls may not be. So its code
+                        // counts as not run, and is run again at once only if it was wrong.
+                        Some(old) if unchanged.contains(&function) => {
+                            let blocks = Arc::new(old.only_blocks());
+                            report(Found::Function(function, blocks.clone()));
+                            if !old.faults().is_empty() {
+                                self.compile_and_check(function, Some(blocks), interest, report);
+                            }
+                        }
+                        None if unchanged.contains(&function) && !self.known.is_under_way => {}
+                        _ => self.compile_and_check(function, None, interest, report),
+                    }
                 }
             }
         }
         report(Found::End);
     }
-}
 
-pub(crate) enum Found {
-    Function(FunctionIndex, Arc<Checked>),
-    End,
-}
+    fn compile_and_check(
+        &self,
+        function: FunctionIndex,
+        known: Option<Arc<Checked>>,
+        interest: &Interest,
+        report: Report<'_>,
+    ) {
+        match self.program.trace(function, interest) {
+            Ok(trace) => self.check(function, &trace, known, interest, report),
+            Err(_) => report(Found::Function(function, Arc::new(Checked::of_bad_input()))),
+        }
+    }
 
-/// What came of one function.
-#[derive(Default)]
-pub(crate) struct Checked {
-    verdicts: Vec<Verdict>,
-    lacks_selection: bool,
-}
-
-impl Checked {
-    /// Once `interest` is gone, any result will do.
-    pub(crate) fn of(trace: &FunctionTrace, interest: &Interest) -> Arc<Self> {
-        let checker = Checker::new(trace);
-        let dags = (0..trace.dags.len() as u32).take_while(|_| !interest.is_gone());
-        Arc::new(Self {
-            verdicts: dags.map(|dag| checker.block(DagId(dag))).collect(),
-            lacks_selection: !checker.covers_selection(),
-        })
+    fn check(
+        &self,
+        function: FunctionIndex,
+        trace: &FunctionTrace,
+        known: Option<Arc<Checked>>,
+        interest: &Interest,
+        report: Report<'_>,
+    ) {
+        let blocks = known.unwrap_or_else(|| Arc::new(Checked::of_blocks(trace, interest)));
+        report(Found::Function(function, blocks.clone()));
+        let judge = || self.program.judge(function, trace, self.consent, interest);
+        let checked = blocks.judged(trace, self.consent, judge);
+        report(Found::Function(function, Arc::new(checked)));
     }
 }
 
 impl Checks {
     pub(crate) fn take(&mut self, found: Found) {
         match found {
-            Found::Function(function, checked) => drop(self.functions.insert(function, checked)),
+            // Two jobs can work on one function, and the one that got further counts.
+            Found::Function(function, new) => {
+                let old = self.functions.get(&function);
+                if old.is_none_or(|old| old.consent() <= new.consent()) {
+                    self.functions.insert(function, new);
+                }
+            }
             Found::End => self.is_under_way = false,
         }
     }
 
-    pub(crate) fn has(&self, function: FunctionIndex) -> bool {
-        self.functions.contains_key(&function)
+    /// Whether all has been done about a function that `consent` allows.
+    pub(crate) fn has(&self, function: FunctionIndex, consent: Consent) -> bool {
+        let checked = self.functions.get(&function);
+        checked.is_some_and(|it| it.consent() >= Some(consent))
     }
 
-    pub(crate) fn count(&self) -> usize {
-        self.functions.len()
+    /// The functions of which that is true.
+    fn complete(&self, consent: Consent) -> impl Iterator<Item = &Checked> {
+        let all = self.functions.values().map(|it| &**it);
+        all.filter(move |it| it.consent() >= Some(consent))
     }
 
-    pub(crate) fn findings(&self, function: FunctionIndex) -> impl Iterator<Item = &Finding> {
-        let verdicts = self.functions.get(&function).into_iter();
-        let verdicts = verdicts.flat_map(|checked| &checked.verdicts);
-        verdicts.filter_map(|verdict| match verdict {
-            Verdict::Failed(finding) => Some(&**finding),
-            _ => None,
-        })
+    pub(crate) fn count(&self, consent: Consent) -> usize {
+        self.complete(consent).count()
+    }
+
+    pub(crate) fn faults(&self, function: FunctionIndex) -> &[Fault] {
+        self.functions.get(&function).map_or(&[], |it| it.faults())
     }
 
     pub(crate) fn is_wrong(&self, function: FunctionIndex) -> bool {
-        self.findings(function).next().is_some()
+        !self.faults(function).is_empty()
     }
 
     /// The functions whose code is wrong, in order.
     pub(crate) fn wrong(&self) -> impl Iterator<Item = FunctionIndex> {
-        self.functions
-            .keys()
-            .copied()
-            .filter(|it| self.is_wrong(*it))
+        let functions = self.functions.keys().copied();
+        functions.filter(|it| self.is_wrong(*it))
     }
 
     /// What there is to say if nothing is wrong.
-    pub(crate) fn summary(&self) -> String {
-        let mut tally = Tally::default();
-        let checked = || self.functions.values();
-        checked()
-            .flat_map(|it| &it.verdicts)
-            .for_each(|verdict| tally.add(verdict));
-        let commonest = tally.not_checked.iter().max_by_key(|(_, count)| **count);
-        let mystery = commonest.map(|(name, _)| format!(" (not checked: {name})"));
-        let end = match checked().any(|it| it.lacks_selection) {
-            true => "isel and later stages are",
-            false => "stages after isel are",
-        };
-        let mystery = mystery.unwrap_or_default();
-        format!("{tally}{mystery}. This is testing, not proof; {end} left to the verifiers.")
+    pub(crate) fn summary(&self, consent: Consent) -> String {
+        summary::of(&Vec::from_iter(self.complete(consent)))
     }
 }

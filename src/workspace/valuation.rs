@@ -1,4 +1,4 @@
-//! The inputs that the user runs a function's blocks on, and the values that they give.
+//! The inputs that the user runs a function and its blocks on, and the values that they give.
 //!
 //! Only what is drawn is worked out. A small block is run at once, so that its values never flicker.
 //! A large one is drawn without them, and leaves [`Work`] for another thread.
@@ -9,25 +9,43 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use dagdbg_check::{Inputs, Split, Values};
-use dagdbg_trace::{DagId, DagState, Graph, NodeId, Timeline};
+use dagdbg_check::{Inputs, Split, Values, Word};
+use dagdbg_trace::{DagId, DagState, Graph, Item, Moment, Name, NodeId, Timeline};
 
 pub(crate) use reading::Reading;
+
+use super::execution::Outcome;
 
 /// A DAG of this many nodes takes about a millisecond to run.
 const MAX_SMALL: usize = 400;
 /// Each is more than a screen has rows for, before and after a step.
 const SMALL_DAGS_KEPT: usize = 256;
 const LARGE_DAGS_KEPT: usize = 8;
+/// Enough to go to and fro among the machine stages without running them again.
+const RUNS_KEPT: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Valuation {
-    /// For the blocks that have no inputs of their own.
+    /// For whatever has no inputs of its own.
     seed: u64,
-    given: BTreeMap<DagId, Inputs>,
+    given: BTreeMap<Unit, Inputs>,
     known: RefCell<Known>,
     /// The first thing that the last frame had to do without.
     missing: RefCell<Option<Work>>,
+    runs: VecDeque<(Moment, Outcome)>,
+    /// The function's inputs in the last run that told them. An input on which it cannot be run
+    /// is corrected with these.
+    pub(crate) function_inputs: Vec<(Name, Word)>,
+    /// The instruction that the user was last on, and which of its turns. Unlike a time, this
+    /// means the same in another stage.
+    pub(crate) playhead: Option<(Item, usize)>,
+}
+
+/// What has inputs: a DAG is run a block at a time, and machine code as a whole.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Unit {
+    Block(DagId),
+    Function,
 }
 
 #[derive(Default)]
@@ -75,35 +93,54 @@ enum Answer {
 impl Valuation {
     /// The same inputs for another trace. What was given is for the blocks of one function.
     pub(crate) fn carried(mut self, is_same_function: bool) -> Self {
-        self.given.retain(|_, _| is_same_function);
+        if !is_same_function {
+            (self.given, self.function_inputs) = Default::default();
+        }
         Self {
             seed: self.seed,
             given: self.given,
+            function_inputs: self.function_inputs,
             ..Self::default()
         }
     }
 
-    pub(crate) fn inputs(&self, dag: DagId) -> Inputs {
-        let given = self.given.get(&dag).cloned();
+    pub(crate) fn inputs(&self, unit: Unit) -> Inputs {
+        let given = self.given.get(&unit).cloned();
         given.unwrap_or_else(|| Inputs::generated(self.seed))
     }
 
-    /// The seed of a block's inputs, unless they were given.
-    pub(crate) fn seed_of(&self, dag: DagId) -> Option<u64> {
-        (!self.given.contains_key(&dag)).then_some(self.seed)
+    /// The seed of a unit's inputs, unless they were given.
+    pub(crate) fn seed_of(&self, unit: Unit) -> Option<u64> {
+        (!self.given.contains_key(&unit)).then_some(self.seed)
     }
 
-    pub(crate) fn give(&mut self, dag: DagId, inputs: Inputs) {
+    pub(crate) fn give(&mut self, unit: Unit, inputs: Inputs) {
         self.known.take();
-        self.given.insert(dag, inputs);
+        (self.runs, self.playhead) = Default::default();
+        self.given.insert(unit, inputs);
     }
 
     /// Generates all inputs anew, from a seed that is `stride` further on.
     pub(crate) fn regenerate(&mut self, stride: i64) {
         *self = Self {
             seed: self.seed.saturating_add_signed(stride),
+            function_inputs: std::mem::take(&mut self.function_inputs),
             ..Self::default()
         };
+    }
+
+    /// What came of running the machine code of a moment, unless that has yet to come.
+    pub(crate) fn run(&self, moment: Moment) -> Option<&Outcome> {
+        let (_, outcome) = self.runs.iter().find(|(other, _)| *other == moment)?;
+        Some(outcome)
+    }
+
+    pub(crate) fn keep_run(&mut self, moment: Moment, outcome: Outcome) {
+        if let Ok(replay) = &outcome {
+            self.function_inputs.clone_from(&replay.execution.inputs);
+        }
+        self.runs.push_front((moment, outcome));
+        self.runs.truncate(RUNS_KEPT);
     }
 
     /// The values of a DAG's nodes, unless they have yet to come.
@@ -139,7 +176,9 @@ impl Valuation {
         timeline: &Arc<Timeline>,
         Evaluated { work, answer }: Evaluated,
     ) {
-        if Arc::ptr_eq(timeline, &work.timeline) && work.inputs == self.inputs(work.dag) {
+        if Arc::ptr_eq(timeline, &work.timeline)
+            && work.inputs == self.inputs(Unit::Block(work.dag))
+        {
             self.known.get_mut().insert(answer);
         }
     }
@@ -148,7 +187,7 @@ impl Valuation {
         let work = || Work {
             timeline: timeline.clone(),
             dag: state.dag,
-            inputs: self.inputs(state.dag),
+            inputs: self.inputs(Unit::Block(state.dag)),
             question,
         };
         // Any run starts with the block's first DAG, even that of a step which has few nodes yet.

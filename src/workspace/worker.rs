@@ -8,8 +8,7 @@ use dagdbg_trace::Timeline;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::checks::{self, Checked};
-use super::{baseline, valuation};
+use super::{baseline, checks, execution, valuation};
 use crate::problem::Problem;
 use crate::producer::{
     self, Assembled, FunctionIndex, Interest, OnRead, Partial, Program, Reproducer, Request,
@@ -46,7 +45,7 @@ pub(crate) enum Task {
     /// but for what that run has checked already.
     Reload(Box<Request>, Option<Arc<dyn Program>>),
     Trace(Arc<dyn Program>, FunctionIndex),
-    CheckTrace(FunctionIndex, Arc<Timeline>),
+
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
     Check(checks::Work),
@@ -54,6 +53,7 @@ pub(crate) enum Task {
     Compare(baseline::Work),
     LayOut(Weak<StageViews>),
     Evaluate(valuation::Work),
+    Execute(execution::Work),
 }
 
 /// Jobs of one lane wait for each other. Nothing that the user waits for is behind a survey.
@@ -62,6 +62,8 @@ pub(crate) enum Lane {
     Loading,
     Tracing,
     Comparing,
+    Checking,
+    Executing,
     Viewing,
     /// The work on all functions, which spreads over as many threads as `--jobs` allows.
     Surveying,
@@ -84,6 +86,7 @@ pub(crate) enum News {
     BadInput(Problem),
     Compared(baseline::Found),
     Evaluated(Box<valuation::Evaluated>),
+    Executed(execution::Executed),
     Reproduced(Option<Result<Reproducer, Problem>>),
 }
 
@@ -105,8 +108,10 @@ impl Task {
     pub(crate) fn lane(&self) -> Lane {
         match self {
             Self::Reload(..) => Lane::Loading,
-            Self::Trace(..) | Self::CheckTrace(..) => Lane::Tracing,
+            Self::Trace(..) => Lane::Tracing,
             Self::Compare(work) if work.function.is_some() => Lane::Comparing,
+            Self::Check(work) if matches!(work.scope, checks::Scope::Open(_)) => Lane::Checking,
+            Self::Execute(_) => Lane::Executing,
             Self::LayOut(_) | Self::Evaluate(_) | Self::Reproduce(..) => Lane::Viewing,
             Self::Survey(_) | Self::Check(_) | Self::Compare(_) => Lane::Surveying,
         }
@@ -143,14 +148,11 @@ impl Job {
             Task::Trace(program, function) => {
                 trace(&**program, *function, &self.interest, &mut report);
             }
-            Task::CheckTrace(function, timeline) => {
-                let checked = Checked::of(timeline.trace(), &self.interest);
-                report(News::Checked(checks::Found::Function(*function, checked)));
-            }
             Task::Check(work) => work.run(&self.interest, &mut |it| report(News::Checked(it))),
             Task::Compare(work) => work.run(&self.interest, &mut |it| report(News::Compared(it))),
             Task::LayOut(views) => StageViews::prepare(views),
             Task::Evaluate(work) => report(News::Evaluated(Box::new(work.run()))),
+            Task::Execute(work) => report(News::Executed(work.run(&self.interest))),
             Task::Survey(program) => {
                 if let Err(problem) = survey(&**program, &self.interest, &mut report) {
                     report(News::BadInput(problem));

@@ -47,7 +47,7 @@ impl Driver {
         Self::start("", |_| {}, |_| Ok(Arc::new(program)))
     }
 
-    fn start(
+    pub(super) fn start(
         ir: &str,
         adjust: impl FnOnce(&mut Start),
         load: impl FnOnce(&Request) -> Result<Arc<dyn Program>, Problem>,
@@ -161,10 +161,11 @@ impl Driver {
             if effects.is_empty() {
                 let draw = |frame: &mut Frame<'_>| screen::show(frame, &mut self.app, &self.theme);
                 self.terminal.draw(draw).unwrap();
-                match self.app.job_for_missing_values() {
-                    Some(job) => self.work(job),
-                    None => return self,
+                let jobs = self.app.jobs_after_frame();
+                if jobs.is_empty() {
+                    return self;
                 }
+                jobs.into_iter().for_each(|job| self.work(job));
             }
             effects.into_iter().for_each(|it| self.carry_out(it));
         }
@@ -257,6 +258,18 @@ impl Driver {
         assert!(
             screen.contains(text),
             "`{text}` is not on the screen:\n{screen}"
+        );
+        self
+    }
+
+    /// Like [`shows`](Self::shows), for a sentence that may be broken into lines.
+    #[track_caller]
+    pub(super) fn says(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        let words = Vec::from_iter(screen.split_whitespace().filter(|word| *word != "│"));
+        assert!(
+            words.join(" ").contains(text),
+            "`{text}` is not said:\n{screen}"
         );
         self
     }

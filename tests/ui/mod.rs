@@ -8,6 +8,7 @@ mod editing;
 mod finding;
 mod following;
 mod graph;
+mod judging;
 mod llc;
 mod looks;
 mod marks;
@@ -16,6 +17,7 @@ mod other_producer;
 mod panics;
 mod random;
 mod reloading;
+
 mod saved;
 mod settings;
 mod themes;

@@ -8,8 +8,9 @@ use super::driver::Driver;
 use super::{ADD_ONE, SEVERAL};
 use crate::producer::TargetChoice;
 use crate::tui::panes::Pane;
+use crate::workspace::worker::{Job, Task};
 
-const TWO_FUNCTIONS: &str = "define i32 @sum(i32 %a, i32 %b) {
+pub(super) const TWO_FUNCTIONS: &str = "define i32 @sum(i32 %a, i32 %b) {
   %r = add i32 %a, %b
   ret i32 %r
 }
@@ -19,12 +20,12 @@ entry:
   ret i32 %r
 }
 ";
-const RIGHT: &str = "include \"riscv32.td\"\n";
-const WRONG: &str = "include \"riscv32.td\"
+pub(super) const RIGHT: &str = "include \"riscv32.td\"\n";
+pub(super) const WRONG: &str = "include \"riscv32.td\"
 def : Pat<(sub GPR:$a, GPR:$b), (SUB GPR:$b, GPR:$a)> { let AddedComplexity = 9; }
 ";
 
-fn give(ui: &mut Driver, inputs: &str) {
+pub(super) fn give(ui: &mut Driver, inputs: &str) {
     ui.pick("I Ctrl-u", inputs);
 }
 
@@ -55,7 +56,8 @@ fn a_large_block_is_shown_before_its_values_and_never_with_old_ones() {
     ui.press("V").shows("running the block…").lacks("0x0000");
     ui.press("I").shows("still being run");
     ui.press("j k )");
-    assert_eq!(ui.held.as_ref().unwrap().len(), 1);
+    let is_evaluation = |job: &&Job| matches!(job.task, Task::Evaluate(_));
+    assert_eq!(ui.held.iter().flatten().filter(is_evaluation).count(), 1);
 
     // The job that waits has the first set of inputs, in which %0 is not zero.
     ui.run_held(|_| true).held = None;
@@ -137,7 +139,7 @@ fn a_split_value_shows_its_halves_and_their_whole() {
 fn the_check_says_what_it_covered_when_nothing_is_wrong() {
     let mut ui = Driver::open(SEVERAL);
     ui.lacks("wrong code").press("C");
-    ui.shows("0 not checked, 0 failed. This is testing, not proof");
+    ui.says("0 not checked, 0 failed. This is testing, not proof");
 }
 
 #[test]

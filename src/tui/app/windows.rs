@@ -12,6 +12,7 @@ pub(in crate::tui) struct Windows {
     pub(in crate::tui) code: Scroll,
     pub(in crate::tui) inspector: Scroll,
     pub(in crate::tui) source: Scroll,
+    pub(in crate::tui) registers: Scroll,
     pub(in crate::tui) comparison: Scroll,
     pub(in crate::tui) popup: Scroll,
     pub(in crate::tui) board: Board,
@@ -27,6 +28,7 @@ impl App {
             code: explorer.map(|it| it.scroll).unwrap_or_default(),
             inspector: self.panes.inspector.scroll,
             source: self.panes.source,
+            registers: self.panes.registers,
             comparison: self.comparing.scroll,
             popup: popup.copied().unwrap_or_default(),
             board: self.panes.board.clone(),
@@ -44,6 +46,7 @@ impl App {
         }
         self.panes.inspector.scroll = windows.inspector;
         self.panes.source = windows.source;
+        self.panes.registers = windows.registers;
         self.comparing.scroll = windows.comparison;
         self.panes.board = windows.board;
         self.panes.outline = windows.outline;

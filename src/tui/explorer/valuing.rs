@@ -6,7 +6,7 @@ use dagdbg_check::{Split, Values};
 use dagdbg_trace::{DagId, Item, Node, NodeId, Snapshot, State};
 
 use super::Explorer;
-use crate::workspace::valuation::{Evaluated, Half, Reading};
+use crate::workspace::valuation::{Evaluated, Half, Reading, Unit};
 
 impl Explorer {
     /// The DAG that the cursor is in, if DAGs are shown.
@@ -19,6 +19,15 @@ impl Explorer {
             Item::Node(dag, _) => Some(dag),
             _ => None,
         })
+    }
+
+    /// What would be run to get values for the cursor's row.
+    pub(in crate::tui) fn unit(&self) -> Option<Unit> {
+        match self.view.frame.after().state() {
+            State::Ir(_) => None,
+            State::Dags(_) => self.dag().map(Unit::Block),
+            State::Machine(_) | State::Assembly(_) => Some(Unit::Function),
+        }
     }
 
     /// The values of a block as it is shown, if values are on and have come.

@@ -88,7 +88,7 @@ impl Model {
     pub(in crate::tui) fn is_current(&self, report: &Report) -> bool {
         match report.news {
             News::Loaded(_) | News::Waiting => report.generation == self.loading.generation,
-            News::Evaluated(_) | News::Reproduced(_) => true,
+            News::Evaluated(_) | News::Executed(_) | News::Reproduced(_) => true,
             _ => self.run.as_ref().map(|run| run.generation) == Some(report.generation),
         }
     }
@@ -193,11 +193,6 @@ impl Model {
             return;
         };
         run.receive(function, traced.as_ref().ok());
-        self.effects.extend(
-            traced
-                .iter()
-                .map(|it| Effect::Work(run.check(function, it))),
-        );
         if function == run.function {
             self.loading.elapsed = std::mem::take(&mut self.loading.load_time) + elapsed;
             match traced {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use dagdbg_trace::{Name, Timeline};
 
-use crate::producer::{FunctionIndex, Interest, Overview, Program};
+use crate::producer::{Consent, FunctionIndex, Interest, Overview, Program};
 use crate::questions::demangle::demangled;
 use crate::workspace::baseline::Baseline;
-use crate::workspace::checks::{self, Checks};
+use crate::workspace::checks::{self, Checks, Scope};
 use crate::workspace::worker::{Claim, Generation, Job, Task};
 
 /// How many traces are kept. The oldest gives way.
@@ -29,6 +29,7 @@ pub(in crate::tui) struct Run {
     pub(super) tracing: Option<Claim>,
 
     surveying: Claim,
+    checking: Claim,
 }
 
 impl Run {
@@ -44,6 +45,7 @@ impl Run {
             cache: VecDeque::new(),
             tracing: None,
             surveying: Claim::default(),
+            checking: Claim::default(),
         }
     }
 
@@ -74,7 +76,7 @@ impl Run {
     }
 
     /// The current function's trace, if it has been made.
-    pub(super) fn timeline(&self) -> Option<&Arc<Timeline>> {
+    pub(in crate::tui) fn timeline(&self) -> Option<&Arc<Timeline>> {
         let (_, timeline) = self.cache.iter().find(|(it, _)| *it == self.function)?;
         Some(timeline)
     }
@@ -109,34 +111,56 @@ impl Run {
         self.job(self.surveying.0.clone(), Task::Survey(self.program.clone()))
     }
 
-    pub(super) fn check(&self, function: FunctionIndex, timeline: &Arc<Timeline>) -> Job {
-        self.job(
-            self.surveying.0.clone(),
-            Task::CheckTrace(function, timeline.clone()),
-        )
+    pub(in crate::tui) fn check(
+        &self,
+        claim: &Claim,
+        scope: Scope,
+        consent: Consent,
+        known: &Checks,
+    ) -> Job {
+        let work = checks::Work {
+            program: self.program.clone(),
+            consent,
+            known: known.clone(),
+            open: self.function,
+            scope,
+        };
+        self.job(claim.0.clone(), Task::Check(work))
     }
 
-    /// The job that checks the functions that are not open: those that differ from `earlier`'s,
-    /// or else all. There is none if each would need another program to run.
+    /// The job that checks the functions that are not open. There is none if each would need
+    /// another program to compile it. After a save, it takes those that differ from `earlier`'s,
+    /// and starts no emulator. Otherwise the user has asked for all.
     pub(in crate::tui) fn check_others(&mut self, earlier: Option<&Self>) -> Option<Job> {
-        let lacks_some = self.checks.count() < self.labels.len() && self.labels.len() > 1;
-
+        let (scope, consent) = match earlier {
+            Some(earlier) => (
+                Scope::ChangedSince(earlier.program.clone()),
+                Consent::Simulate,
+            ),
+            None => (Scope::Others, Consent::Emulate),
+        };
+        let mut others = self.overview().indices().filter(|it| *it != self.function);
+        let lacks_some = others.any(|it| !self.checks.has(it, consent));
         if self.checks.is_under_way || !lacks_some || !self.program.is_self_contained() {
             return None;
         }
-        let work = checks::Work {
-            program: self.program.clone(),
-            known: earlier.unwrap_or(self).checks.clone(),
-            awaited: earlier.map(|_| self.function),
-            earlier: earlier.map(|earlier| earlier.program.clone()),
-        };
+        let job = self.check(
+            &self.checking,
+            scope,
+            consent,
+            &earlier.unwrap_or(self).checks,
+        );
         self.checks.is_under_way = true;
-        Some(self.job(self.surveying.0.clone(), Task::Check(work)))
+        Some(job)
+    }
+
+    pub(in crate::tui) fn cancel_checks(&mut self) {
+        (self.checking, self.checks.is_under_way) = Default::default();
     }
 
     pub(in crate::tui) fn cancel(&mut self) {
         (self.tracing, self.surveying) = Default::default();
-        self.checks.is_under_way = false;
+        self.cancel_checks();
     }
 
     pub(in crate::tui) fn as_baseline(&self, new: &Self) -> Baseline {

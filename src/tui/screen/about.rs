@@ -1,7 +1,7 @@
 //! What an example's opening comment says. A trace has only the function, without it.
 
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 
 use super::Canvas;
 use super::canvas::framed_width;
@@ -26,8 +26,6 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, model: &Model) -> Re
     }
     let [code, about] = Layout::vertical([Fill(1), Length(height as u16)]).areas(area);
     let inner = canvas.pane(about, Phrase::of(Role::Title, example.title()), false);
-    for (text, row) in lines.into_iter().zip(inner.inner(Margin::new(1, 0)).rows()) {
-        canvas.write(row, text);
-    }
+    canvas.write_lines(inner, lines);
     code
 }

@@ -2,9 +2,9 @@
 
 use annotate_snippets::Renderer;
 use annotate_snippets::renderer::DecorStyle;
-use dagdbg_check::Finding;
+use dagdbg_check::{Difference, Miscompile};
 use dagdbg_trace::{FunctionTrace, IrLine};
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 
 use super::Canvas;
 use super::canvas::framed_width;
@@ -14,6 +14,8 @@ use crate::problem::Problem;
 use crate::questions::syntax;
 use crate::tui::action::Action;
 use crate::tui::model::Model;
+use crate::workspace::checks::Fault;
+use crate::workspace::valuation::Unit;
 
 const MAX_MESSAGE_LINES: usize = 4;
 
@@ -37,7 +39,7 @@ impl Banner {
         // A failure stays on the screen while the user looks for its cause, so it is kept short.
         let trace = model.explorer.as_ref()?.timeline().trace();
         let failure = trace.failure.as_ref();
-        let Some(failure) = failure.filter(|_| model.finding_here().is_none()) else {
+        let Some(failure) = failure.filter(|_| model.fault_here().is_none()) else {
             return Self::of_wrong_code(model, trace, width);
         };
         let problem = Problem::of_failure("", trace, failure);
@@ -52,23 +54,18 @@ impl Banner {
     }
 
     fn of_wrong_code(model: &Model, trace: &FunctionTrace, width: usize) -> Option<Self> {
-        let finding = model.finding_here().or_else(|| model.findings().next())?;
-        let mut lines = vec![headline(trace, finding)];
-        if model.finding_here().is_some() {
-            let valuation = model.explorer.as_ref()?.valuation.as_ref();
-            let mut results = results(finding);
-            if valuation.is_none_or(|it| it.inputs(finding.dag) != finding.inputs) {
-                results.push(Role::Dim, format_args!("  on {}", finding.inputs));
-            }
-            lines.extend(results.wrapped(width, 0, MAX_MESSAGE_LINES));
+        let fault = model.fault_here().or(model.faults().first())?;
+        let mut headline = headline(trace, fault);
+        let mut lines = Vec::new();
+        if model.fault_here().is_some() {
+            lines = details(model, fault, width);
         } else {
-            let key = model.keymap.mention(&Action::Check);
-            lines[0].push(Role::Key, format_args!("  {key}"));
-            lines[0].push(Role::Dim, " goes there");
+            headline.append(offer(model, &Action::Check, "goes there"));
         }
+        lines.splice(..0, headline.wrapped(width, 2, MAX_MESSAGE_LINES));
         Some(Self {
             title: "Wrong code",
-            lines: lines.into_iter().map(|line| line.fitted(width)).collect(),
+            lines,
         })
     }
 
@@ -78,33 +75,96 @@ impl Banner {
 
     pub(super) fn draw(self, canvas: &mut Canvas<'_, '_>, area: Rect) {
         let inner = canvas.boxed(area, Phrase::of(Role::Error, self.title), Role::Removed);
-        let rows = inner.inner(Margin::new(1, 0)).rows();
-        for (text, row) in self.lines.into_iter().zip(rows) {
-            canvas.write(row, text);
-        }
+        canvas.write_lines(inner, self.lines);
     }
 }
 
 /// `SUB, in isel, changes what entry does`.
-fn headline(trace: &FunctionTrace, finding: &Finding) -> Phrase {
-    let stage = &trace.stages[finding.moment.stage];
-    let step = finding.moment.step.and_then(|step| stage.steps.get(step));
+fn headline(trace: &FunctionTrace, fault: &Fault) -> Phrase {
+    let stage = &trace.stages[fault.moment().stage];
+    let step = fault.moment().step.and_then(|step| stage.steps.get(step));
     let culprit = match step.and_then(|step| step.rule.as_ref()) {
         Some(rule) => format!("{rule}, in {},", stage.name),
         None => stage.name.to_string(),
     };
-    let name = blocks::name(trace, &trace.dags[finding.dag.0 as usize]);
-    Phrase::of(Role::Title, format_args!("{culprit} changes what "))
-        .with(Role::Label, name)
-        .with(Role::Title, " does")
+    match fault {
+        Fault::Block(finding) => {
+            let name = blocks::name(trace, &trace.dags[finding.dag.0 as usize]);
+            Phrase::of(Role::Title, format_args!("{culprit} changes what "))
+                .with(Role::Label, name)
+                .with(Role::Title, " does")
+        }
+        Fault::Function(miscompile, _) => {
+            let text = match miscompile.moment {
+                Some(_) => format!("{culprit} makes code that differs from its IR"),
+                None => "The final code differs from its IR".to_owned(),
+            };
+            Phrase::of(Role::Title, text)
+                .with(Role::Dim, format_args!(", on {}", miscompile.runner))
+        }
+    }
 }
 
-fn results(finding: &Finding) -> Phrase {
-    let difference = &finding.difference;
+/// What goes wrong, and on what input unless the line of inputs shows just that.
+fn details(model: &Model, fault: &Fault, width: usize) -> Vec<Phrase> {
+    let (mut results, unit, inputs, advice) = match fault {
+        Fault::Block(finding) => {
+            let results = results(&finding.difference, ["before", "after"]);
+            (
+                results,
+                Unit::Block(finding.dag),
+                &finding.inputs,
+                Vec::new(),
+            )
+        }
+        Fault::Function(miscompile, _) => {
+            let (results, advice) = (
+                against_ir(&miscompile.difference),
+                advice(model, miscompile),
+            );
+            (results, Unit::Function, &miscompile.inputs, advice)
+        }
+    };
+    let explorer = model.explorer.as_ref().filter(|it| it.unit() == Some(unit));
+    let shown = explorer.and_then(|it| Some(it.valuation.as_ref()?.inputs(unit)));
+    if shown.as_ref() != Some(inputs) && !inputs.to_string().is_empty() {
+        results.push(Role::Dim, format_args!("  on {inputs}"));
+    }
+    let lines = [results].into_iter().chain(advice);
+    lines
+        .flat_map(|it| it.wrapped(width, 2, MAX_MESSAGE_LINES))
+        .collect()
+}
+
+/// The lines of the description to look at, and how the culprit was found.
+fn advice(model: &Model, miscompile: &Miscompile) -> Vec<Phrase> {
+    let mut places = Phrase::default();
+    for (name, location) in &miscompile.definitions {
+        places.push(Role::Dim, if places.width() == 0 { "" } else { ", " });
+        places.push(Role::Text, name);
+        places.push(Role::Dim, format_args!(" at {location}"));
+    }
+    let places = (places.width() > 0).then(|| places.then(offer(model, &Action::Edit, "edits")));
+    let remarks = (!miscompile.remarks.is_empty())
+        .then(|| Phrase::of(Role::Dim, miscompile.remarks.join(" ")));
+    places.into_iter().chain(remarks).collect()
+}
+
+/// `  C goes there`.
+fn offer(model: &Model, action: &Action, effect: &str) -> Phrase {
+    let key = model.keymap.mention(action);
+    Phrase::of(Role::Key, format_args!("  {key} ")).with(Role::Dim, effect)
+}
+
+pub(super) fn against_ir(difference: &Difference) -> Phrase {
+    results(difference, ["the IR gives", "the code gives"])
+}
+
+fn results(difference: &Difference, [right, wrong]: [&str; 2]) -> Phrase {
     Phrase::of(Role::Text, &difference.subject)
-        .with(Role::Dim, "  before ")
+        .with(Role::Dim, format_args!("  {right} "))
         .with(Role::Value, &difference.before)
-        .with(Role::Dim, "  after ")
+        .with(Role::Dim, format_args!("  {wrong} "))
         .with(Role::Error, &difference.after)
 }
 

@@ -38,6 +38,13 @@ impl<'a, 'b> Canvas<'a, 'b> {
         self.frame.render_widget(line, area);
     }
 
+    /// Writes on each row of an area, one column in from its sides.
+    pub(super) fn write_lines(&mut self, area: Rect, lines: Vec<Phrase>) {
+        for (text, row) in lines.into_iter().zip(area.inner(Margin::new(1, 0)).rows()) {
+            self.write(row, text);
+        }
+    }
+
     /// Lays a role over what is there.
     pub(super) fn tint(&mut self, area: Rect, role: Role) {
         self.frame

@@ -86,7 +86,7 @@ fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &App) 
         }
         canvas.on_click(line, [Action::SelectRow(index)]);
         if view.has_children(index) {
-            let marker = part(line, 1 + row::margin(view, index).width(), 2);
+            let marker = part(line, 1 + row::margin(explorer, index).width(), 2);
             canvas.on_click(marker, [Action::SelectRow(index), Action::Fold]);
         }
     }
@@ -106,6 +106,9 @@ fn title(explorer: &Explorer) -> Phrase {
         title = title
             .with(Role::Dim, " · ")
             .with(Role::Warning, format_args!("only {filter}"));
+    }
+    if let Some(round) = explorer.playback().and_then(|it| it.round()) {
+        title = title.with(Role::Dim, " · ").with(Role::Heading, round);
     }
     let moment = explorer.moment();
     let count = explorer.steps(moment.stage).count();

@@ -18,6 +18,7 @@ use crate::tui::model::Run;
 use crate::tui::panes::Pane;
 use crate::tui::popup::Popup;
 use crate::tui::scroll::Motion;
+use crate::workspace::valuation::Unit;
 
 /// With more removed rows than this, the user may want them out of the way.
 const CROWD: usize = 3;
@@ -85,7 +86,7 @@ fn useful(app: &App) -> Vec<Action> {
 }
 
 fn is_waiting(app: &App) -> bool {
-    app.model.request.abilities().is_slow && app.model.is_busy()
+    app.model.request.abilities().is_slow && app.model.is_busy() || app.is_running_code()
 }
 
 fn has_rules(app: &App) -> bool {
@@ -112,12 +113,14 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let differs = !app.comparing.differing.is_empty();
     let has_picture = app.mode() != Mode::Tree;
     let is_wrong = run.is_some_and(Run::has_wrong_code);
-    let has_dags = explorer.dag().is_some();
+    let can_run = explorer.unit().is_some();
+    let is_machine_code = explorer.unit() == Some(Unit::Function);
+    let is_at_fault = app.model.fault_here().is_some();
     let abilities = app.model.request.abilities();
     let lacks_dags = explorer.timeline().trace().dags.is_empty() && !app.model.is_busy();
     let wants_dags = abilities.has_selectors && lacks_dags;
     let forces_dags = app.model.request.llvm.forces_selection_dag;
-    let has_values = has_dags && explorer.valuation.is_some();
+    let has_values = can_run && explorer.valuation.is_some();
     let hints = [
         (is_waiting(app), Action::Cancel),
         (has_error(app), Action::Edit),
@@ -125,6 +128,10 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_failed && lacks_rules, Action::PickRule),
         (wants_dags || forces_dags, Action::ToggleSelectionDag),
         (is_wrong, Action::Check),
+        (is_at_fault, Action::Edit),
+        (explorer.runs_code(), Action::NextTurn(Forwards)),
+        (explorer.runs_code(), Action::GiveInputs),
+        (explorer.runs_code(), Action::OtherInputs(Forwards)),
         (true, Action::NextStage(Forwards)),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
@@ -136,6 +143,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_values, Action::OtherInputs(Forwards)),
         (has_values, Action::ToggleValues),
         (item.is_some(), Action::Why),
+        (is_machine_code, Action::ToggleValues),
         (lacks_rules, Action::PickRule),
         (is_stepping, Action::Escape),
         (is_stepping, Action::Pick(Choice::Step)),
@@ -150,8 +158,8 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_edges, Action::Operand(0)),
         (has_edges, Action::Inspect(Section::Uses)),
         (true, Action::Search),
-        (has_dags, Action::ToggleValues),
-        (has_dags, Action::Check),
+        (can_run, Action::ToggleValues),
+        (can_run, Action::Check),
         (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),
         (app.choices.offers_examples, Action::Pick(Choice::Example)),
         (has_functions, Action::Pick(Choice::Function)),

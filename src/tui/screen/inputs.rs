@@ -1,50 +1,82 @@
-//! The line with the inputs of the cursor's block.
+//! The lines under the panes that say what the values are for, and how a run of the code ends.
+
+use std::slice;
 
 use dagdbg_check::{Inputs, Word};
 use dagdbg_trace::Name;
-use ratatui::layout::{Margin, Rect};
 
-use super::Canvas;
+use super::banner;
 use crate::phrase::{Phrase, Role};
-use crate::tui::action::Action;
+use crate::tui::explorer::Explorer;
 use crate::tui::model::Model;
+use crate::workspace::checks::Fault;
+use crate::workspace::valuation::Unit;
 
 /// More than fit on a line. A block can have thousands.
 const MAX_LISTED: usize = 80;
+const MAX_LINES: usize = 3;
 
-/// Its two ends, if values are shown.
-pub(super) fn text(model: &Model) -> Option<[Phrase; 2]> {
-    let explorer = model.explorer.as_ref()?;
-    let (valuation, dag) = (explorer.valuation.as_ref()?, explorer.dag()?);
-    let list = match explorer.values(dag) {
-        Some(values) => list(values.inputs()),
-        None => Phrase::of(Role::Warning, "  running the block…"),
+/// There are none unless values are shown.
+pub(super) fn lines(model: &Model, width: u16) -> Vec<Phrase> {
+    let width = usize::from(width.saturating_sub(2));
+    let lines = || {
+        let explorer = model.explorer.as_ref()?;
+        let (valuation, unit) = (explorer.valuation.as_ref()?, explorer.unit()?);
+        let origin = match valuation.seed_of(unit) {
+            Some(seed) => format!("generated, set {}", seed + 1),
+            None => "given".to_owned(),
+        };
+        let (list, remark) = match unit {
+            Unit::Block(dag) => match explorer.values(dag) {
+                Some(values) => (list(values.inputs()), None),
+                None => (Phrase::of(Role::Warning, "  running the block…"), None),
+            },
+            Unit::Function => run(model, explorer, &valuation.inputs(unit)),
+        };
+        let list = Phrase::of(Role::Heading, "Inputs").then(list);
+        let mut lines = vec![list.beside(Phrase::of(Role::Dim, origin), width)];
+        lines.extend(
+            remark
+                .into_iter()
+                .flat_map(|it| it.wrapped(width, 2, MAX_LINES)),
+        );
+        Some(lines)
     };
-    let list = Phrase::of(Role::Heading, "Inputs").then(list);
-    let origin = match valuation.seed_of(dag) {
-        Some(seed) => format!("generated, set {}", seed + 1),
-        None => "given".to_owned(),
+    lines().unwrap_or_default()
+}
+
+/// The function's inputs, and what there is to remark about its run.
+fn run(model: &Model, explorer: &Explorer, inputs: &Inputs) -> (Phrase, Option<Phrase>) {
+    let not_run = |reason: &str| Phrase::of(Role::Warning, format_args!("Not run: {reason}"));
+    let given = Phrase::of(Role::Value, format_args!("  {inputs}"));
+    let execution = match explorer.outcome() {
+        Some(Ok(replay)) => &replay.execution,
+        Some(Err(reason)) => return (given, Some(not_run(reason))),
+        None if model.shows_whole_trace() || model.is_busy() => {
+            return (Phrase::of(Role::Warning, "  running the code…"), None);
+        }
+        None => return (given, Some(not_run("this run is not complete"))),
     };
-    Some([list, Phrase::of(Role::Dim, origin)])
+    let is_in_banner =
+        matches!(model.fault_here(), Some(Fault::Function(it, _)) if it.inputs == *inputs);
+    let difference = execution.difference.as_ref().filter(|_| !is_in_banner);
+    let remark = difference.map(|it| Phrase::of(Role::Error, "✗ ").then(banner::against_ir(it)));
+    (list(&execution.inputs), remark)
 }
 
 fn list(inputs: &[(Name, Word)]) -> Phrase {
     if inputs.is_empty() {
         return Phrase::of(Role::Dim, "  none");
     }
-    let listed = &inputs[..inputs.len().min(MAX_LISTED)];
-    let text = Inputs::default().with_values(listed).to_string();
     let mut list = Phrase::default();
-    for (name, number) in text.split(' ').filter_map(|it| it.split_once('=')) {
+    for input @ (name, _) in inputs.iter().take(MAX_LISTED) {
+        let text = Inputs::default()
+            .with_values(slice::from_ref(input))
+            .to_string();
+        let (_, number) = text.rsplit_once('=').unwrap_or_default();
         list.push(Role::Register, format_args!("  {name}"));
         list.push(Role::Dim, '=');
         list.push(Role::Value, number);
     }
     list
-}
-
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, [list, origin]: [Phrase; 2]) {
-    let area = area.inner(Margin::new(1, 0));
-    canvas.write(area, list.beside(origin, area.width.into()));
-    canvas.on_click(area, [Action::GiveInputs]);
 }

@@ -1,6 +1,5 @@
-//! What is laid over the code: breakpoints, the matches of a search, and wrong steps' nodes.
+//! What is laid over the code: breakpoints, the matches of a search, and the culprits of wrong code.
 
-use dagdbg_trace::Item;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
@@ -9,6 +8,7 @@ use super::canvas::part;
 use crate::phrase::{Phrase, Role};
 use crate::questions::search::Query;
 use crate::tui::app::App;
+use crate::workspace::checks::Fault;
 
 const MAX_TITLE_WIDTH: usize = 28;
 
@@ -19,9 +19,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
     };
     let (trace, view) = (explorer.timeline().trace(), explorer.view());
     let (stage, breakpoints) = (explorer.moment().stage, &app.breakpoints.all);
-    let findings = app.model.findings().filter(|it| it.moment.stage == stage);
-    let wrong = findings.filter_map(|it| Some(Item::Node(it.dag, it.node.as_ref()?.0)));
-    let wrong: Vec<_> = wrong.collect();
+    let faults = app
+        .model
+        .faults()
+        .iter()
+        .filter(|it| it.moment().stage == stage);
+    let wrong = Vec::from_iter(faults.filter_map(Fault::culprit));
     for (&row, line) in rows.iter().zip(area.rows()) {
         let Some(item) = view.rows[row].item() else {
             continue;

@@ -1,8 +1,5 @@
 //! The lines that say what a trace lacks and how to get it, and what is odd about the target.
 
-use ratatui::layout::{Margin, Rect};
-
-use super::Canvas;
 use crate::phrase::{Phrase, Role};
 use crate::tui::model::Model;
 
@@ -26,10 +23,4 @@ fn warning(model: &Model) -> Option<String> {
         [only] => only.clone(),
         [first, rest @ ..] => format!("{first} (`dagdbg target check` lists {} more)", rest.len()),
     })
-}
-
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, lines: Vec<Phrase>) {
-    for (text, row) in lines.into_iter().zip(area.inner(Margin::new(1, 0)).rows()) {
-        canvas.write(row, text);
-    }
 }

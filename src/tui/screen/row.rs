@@ -4,11 +4,12 @@ use dagdbg_trace::{
     BlockHeader, BlockNumber, DagId, Item, Mark, NodeId, Relation, Snapshot, State,
 };
 
+use super::turns;
 use crate::blocks;
 use crate::phrase::{Phrase, Role};
 use crate::questions::view::{Row, Subject, View};
 use crate::questions::{notation, syntax};
-use crate::tui::explorer::Explorer;
+use crate::tui::explorer::{Explorer, Progress};
 use crate::workspace::valuation::Reading;
 
 /// The parts of a row after its margin.
@@ -34,8 +35,18 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
         Subject::Preamble(line) => preamble(view.frame.after(), line).into(),
     };
     let mut room = width / 3;
-    if let Some(value) = row.item().and_then(|item| value(explorer, item, width / 2)) {
+    let playback = explorer.playback();
+    let value = match playback {
+        Some(playback) => turns::value(playback, index, width / 2),
+        None => row.item().and_then(|item| value(explorer, item, width / 2)),
+    };
+    if let Some(value) = value {
         (aside, note, room) = (Phrase::default(), value, width / 2);
+    } else if playback.is_some() {
+        (aside, note) = Default::default();
+    }
+    if playback.is_some_and(|it| it.progress(index) == Progress::Never) {
+        body = body.recast(Role::Dim);
     }
     if row.mark == Some(Mark::Removed) {
         (body, note) = (body.recast(Role::Removed), note.recast(Role::Dim));
@@ -45,7 +56,7 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
         body = body.recast(Role::Error);
         note = Phrase::of(Role::Error, "✗ ").then(note);
     }
-    let mut left = margin(view, index);
+    let mut left = margin(explorer, index);
     if matches!(
         view.frame.after().state(),
         State::Dags(_) | State::Machine(_)
@@ -70,14 +81,19 @@ impl From<Phrase> for Parts {
 }
 
 /// All that stands before a row's fold marker.
-pub(super) fn margin(view: &View, index: usize) -> Phrase {
+pub(super) fn margin(explorer: &Explorer, index: usize) -> Phrase {
+    let view = explorer.view();
     let row = &view.rows[index];
+    let path = explorer
+        .playback()
+        .map(|it| turns::path(it.progress(index)));
     let sign = row.mark.map(notation::sign);
     let indent = match view.frame.after().state() {
         State::Dags(_) => "  ".repeat(row.depth),
         _ => " ".repeat(row.depth),
     };
     sign.unwrap_or_else(|| Phrase::of(Role::Text, ' '))
+        .then(path.unwrap_or_default())
         .with(Role::Dim, view.arrows.margin(index))
         .with(Role::Text, indent)
 }
@@ -145,8 +161,7 @@ fn value(explorer: &Explorer, item: Item, room: usize) -> Option<Phrase> {
     let node = explorer.view().frame.holding(item).node(dag, id)?;
     Some(
         match (values.takes_branch(id), explorer.earlier_value(dag, node)) {
-            (Some(true), _) => Phrase::of(Role::Value, "taken"),
-            (Some(false), _) => Phrase::of(Role::Dim, "not taken"),
+            (Some(is_taken), _) => turns::branch(is_taken),
             (None, None) => Reading::of(&values, node, 0)?.column(Role::Value, room),
             (None, Some(old)) => {
                 let was = Phrase::of(Role::Dim, format_args!("{} → ", old.brief()));

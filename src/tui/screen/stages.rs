@@ -44,10 +44,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
 fn tab(app: &App, explorer: &Explorer, stage: usize) -> Phrase {
     let timeline = explorer.timeline();
     let trace = timeline.trace();
-    let is_wrong = app
-        .model
-        .findings()
-        .any(|finding| finding.moment.stage == stage);
+    let faults = app.model.faults();
+    let is_wrong = faults.iter().any(|it| it.moment().stage == stage);
     let has_failed = is_wrong || (trace.failure.is_some() && stage + 1 == trace.stages.len());
     let name = format!(
         "{}{}{}",

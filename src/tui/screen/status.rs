@@ -1,10 +1,7 @@
 //! The two lines under the panes, which say why things are as they are.
 
 use dagdbg_trace::{Direction, StageName, Step};
-use ratatui::layout::{Margin, Rect};
 
-use super::Canvas;
-use super::canvas::line;
 use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
 use crate::tui::action::Action;
@@ -12,17 +9,17 @@ use crate::tui::explorer::Explorer;
 use crate::tui::keymap::Keymap;
 use crate::tui::model::Model;
 
-pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, model: &Model) {
-    let text = match (&model.notice, &model.explorer) {
-        (Some(notice), _) => Phrase::of(Role::Warning, notice),
-        (None, Some(explorer)) => explanation(explorer, &model.keymap),
-        (None, None) => Phrase::default(),
+/// A reason changes with each move, so it always has the same room. A notice may take more.
+pub(super) const REASON_LINES: usize = 2;
+const MAX_NOTICE_LINES: usize = 5;
+
+pub(super) fn lines(model: &Model, width: u16) -> Vec<Phrase> {
+    let (text, height) = match (&model.notice, &model.explorer) {
+        (Some(notice), _) => (Phrase::of(Role::Warning, notice), MAX_NOTICE_LINES),
+        (None, Some(explorer)) => (explanation(explorer, &model.keymap), REASON_LINES),
+        (None, None) => (Phrase::default(), REASON_LINES),
     };
-    let area = area.inner(Margin::new(1, 0));
-    let lines = text.wrapped(area.width.into(), 0, area.height.into());
-    for (offset, text) in lines.into_iter().enumerate() {
-        canvas.write(line(area, offset), text);
-    }
+    text.wrapped(width.saturating_sub(2).into(), 0, height)
 }
 
 /// The step that is shown, or the one behind the cursor's item, or else what the stage is.

@@ -25,7 +25,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let (mut program, mut features) = (Phrase::of(Role::Heading, "dagdbg  "), features(model));
     let mut watching = Phrase::of(Role::Dim, if app.watches { "watching · " } else { "" });
     let findings = marks::breakpoints(app).then(findings(model));
-    let (findings, freshness) = (findings.then(comparison::summary(app)), freshness(model));
+    let (findings, freshness) = (findings.then(comparison::summary(app)), freshness(app));
 
     let kept = [&target, &remarks, &findings, &freshness].map(Phrase::width);
     let room = width.saturating_sub(kept.iter().sum::<usize>() + SPACES);
@@ -96,13 +96,15 @@ fn findings(model: &Model) -> Phrase {
     state
 }
 
-fn freshness(model: &Model) -> Phrase {
+fn freshness(app: &App) -> Phrase {
+    let model = &app.model;
     match model.loading.elapsed.as_millis() {
         _ if model.is_stale() => Phrase::of(Role::Error, "stale "),
         _ if model.is_busy() => {
             let progress = model.loading.progress.as_deref().unwrap_or("compiling");
             Phrase::of(Role::Warning, format_args!("{progress} "))
         }
+        _ if app.is_running_code() => Phrase::of(Role::Warning, "running the code "),
         _ if model.loading.was_stopped => Phrase::of(Role::Warning, "stopped "),
         _ if model.explorer.is_none() => Phrase::of(Role::Error, "error "),
         0 => Phrase::of(Role::Dim, "<1 ms "),
