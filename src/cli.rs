@@ -36,8 +36,10 @@ pub(crate) enum Command {
     Dump(DumpArgs),
     /// Compile to assembly
     Asm(AsmArgs),
-    /// Run each block before and after every step, and report the first that changes the result
+    /// Run the code against its IR, and report the first step that changes what it does
     Check(CheckArgs),
+    /// Run `main`, or the function given, on the simulator
+    Run(RunArgs),
     /// Compare two runs, stage by stage
     #[command(mut_arg("file", |file| file.index(1)))]
     #[command(mut_arg("options", |options| options.index(3)))]
@@ -106,6 +108,20 @@ pub(crate) struct CheckArgs {
     /// Only this block: its label, or bb.N
     #[arg(short, long, value_name = "NAME")]
     pub(crate) block: Option<String>,
+}
+
+#[derive(Args)]
+#[command(mut_arg("function", |function| function.help("The function to run [default: main]")))]
+#[command(mut_arg("options", |options| options))]
+pub(crate) struct RunArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    /// The function's arguments, as in '1, -2, 0x10'
+    #[arg(long, value_name = "VALUES", allow_hyphen_values = true)]
+    pub(crate) args: Option<String>,
+    /// Stop after so many instructions
+    #[arg(long, value_name = "N", default_value_t = 2_000_000_000)]
+    pub(crate) limit: u64,
 }
 
 #[derive(Args)]

@@ -10,6 +10,7 @@ mod llc;
 mod man;
 mod parallel;
 mod record;
+mod run;
 mod target;
 
 use std::io;
@@ -33,6 +34,7 @@ pub(crate) enum Outcome {
     Found = 1,
     BadInput = 2,
     BackendFailed = 3,
+    NothingCompared = 4,
 }
 
 pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
@@ -41,6 +43,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
         Some(Command::Dump(arguments)) => dump::run(&arguments),
         Some(Command::Asm(arguments)) => asm::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Record(arguments)) => record::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),

@@ -52,7 +52,8 @@ pub(crate) fn note(text: &str) {
     tell(&format!("note: {}", printable(text)));
 }
 
-fn tell(text: &str) {
+/// Prints a line on standard error.
+pub(crate) fn tell(text: &str) {
     // If standard error is closed, there is nowhere left to say so.
     let _ = progress::aside(|| writeln!(io::stderr(), "{text}"));
 }

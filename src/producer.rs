@@ -18,6 +18,7 @@ mod width;
 
 use std::any::Any;
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -119,6 +120,12 @@ pub(crate) trait Program: Any + Send + Sync {
         Err(LACKS_MODULE.to_owned())
     }
 
+    /// Runs a function's final code, with all that it calls.
+    fn run(&self, _call: Call<'_>) -> Result<Ending, Problem> {
+        let problem = Problem::new("only the built-in backend's code can be run as a program");
+        Err(problem.with_help("`dagdbg check` runs an llc's code against its IR"))
+    }
+
     /// A function's assembly, or `None` if the backend fails on it.
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem>;
 
@@ -194,6 +201,26 @@ pub(crate) trait Program: Any + Send + Sync {
 }
 
 const LACKS_MODULE: &str = "a log or a saved run does not hold the module that its code needs";
+
+/// A run of a program that the user has asked for.
+pub(crate) struct Call<'c> {
+    pub(crate) function: FunctionIndex,
+    /// As the user wrote them.
+    pub(crate) arguments: Option<&'c str>,
+    /// How many instructions may run.
+    pub(crate) limit: u64,
+    pub(crate) output: &'c mut dyn io::Write,
+}
+
+/// How a [`Call`] ended.
+pub(crate) enum Ending {
+    /// With this value, which is empty for `void`.
+    Returned(String),
+    Crashed(Problem),
+    NotCompiled(Problem),
+    /// Its output could not be written.
+    Silenced(io::Error),
+}
 
 /// Whether the user has asked for code to be run. Opening a file starts no emulator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

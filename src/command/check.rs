@@ -1,21 +1,23 @@
 //! `dagdbg check`.
 
 mod report;
+mod summary;
 
-use dagdbg_check::{Checker, Tally, Verdict};
+use dagdbg_check::{Checker, Judgement, Tally, Verdict};
 use dagdbg_trace::BlockFilter;
 
 use super::{Outcome, parallel};
 use crate::cli::CheckArgs;
 use crate::problem::Problem;
-use crate::producer::{FunctionIndex, Interest, Program};
+use crate::producer::{Consent, FunctionIndex, Interest, Program};
 use crate::{blocks, console};
 
 /// What came of one function.
 struct Checked {
+    judgement: Judgement,
     verdicts: Vec<Verdict>,
-    /// One for each block that failed.
-    reports: Vec<String>,
+    /// All that was found wrong in it.
+    report: String,
     covers_selection: bool,
     failure: Option<Problem>,
     /// What could not be recorded, if that was the DAGs.
@@ -31,25 +33,33 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Outcome, Problem> {
         check(&*program, it, filter.as_ref())
     })?;
 
-    let failures: Vec<_> = checked
-        .iter()
-        .filter_map(|it| it.failure.as_ref())
-        .collect();
-    if failures.is_empty() && checked.iter().all(|it| it.verdicts.is_empty()) {
-        return Err(nothing_to_check(filter, &checked));
+    let failures = Vec::from_iter(checked.iter().filter_map(|it| it.failure.as_ref()));
+    let note = checked.iter().find_map(|it| it.notes.first());
+    let has_no_blocks = failures.is_empty() && checked.iter().all(|it| it.verdicts.is_empty());
+    if let Some(block) = filter.as_ref().filter(|_| has_no_blocks && note.is_none()) {
+        return Err(blocks::none_matches(block));
     }
     let mut tally = Tally::default();
     for function in &checked {
         function.verdicts.iter().for_each(|it| tally.add(it));
-        console::print(&function.reports.concat())?;
+        console::print(&function.report)?;
     }
     failures.iter().copied().for_each(console::report);
+    let judgements = Vec::from_iter(checked.iter().map(|it| &it.judgement));
     let covers_selection = checked.iter().all(|it| it.covers_selection);
-    console::print(&report::summary(&tally, covers_selection))?;
-    Ok(match (tally.failed, failures.len()) {
-        (0, 0) => Outcome::Success,
-        (0, _) => Outcome::BackendFailed,
-        _ => Outcome::Found,
+    console::print(&summary::summary(&judgements, &tally, covers_selection))?;
+    let has_run = judgements
+        .iter()
+        .any(|it| !matches!(it, Judgement::NotRun(_)));
+    Ok(if checked.iter().any(|it| !it.report.is_empty()) {
+        Outcome::Found
+    } else if !failures.is_empty() {
+        Outcome::BackendFailed
+    } else if has_run || tally.checked > 0 {
+        Outcome::Success
+    } else {
+        note.inspect(|note| console::note(note));
+        Outcome::NothingCompared
     })
 }
 
@@ -58,16 +68,19 @@ fn check(
     function: FunctionIndex,
     filter: Option<&BlockFilter>,
 ) -> Result<Checked, Problem> {
-    let trace = program.trace(function, &Interest::default())?;
+    let interest = Interest::default();
+    let trace = program.trace(function, &interest)?;
     let checker = Checker::new(&trace);
     let dags = blocks::chosen(&trace, filter);
     let verdicts: Vec<_> = dags.map(|dag| checker.block(dag)).collect();
-    let reports = verdicts.iter().filter_map(|verdict| match verdict {
-        Verdict::Failed(finding) => Some(report::finding(&trace, finding)),
-        _ => None,
-    });
+    let judgement = match (&trace.failure, filter) {
+        (Some(_), _) => Judgement::NotRun("the backend failed on it".to_owned()),
+        (None, Some(_)) => Judgement::NotRun("--block asks for only a part of it".to_owned()),
+        (None, None) => program.judge(function, &trace, Consent::Emulate, &interest),
+    };
     Ok(Checked {
-        reports: reports.collect(),
+        report: report::report(&trace, &verdicts, &judgement),
+        judgement,
         verdicts,
         covers_selection: checker.covers_selection(),
         failure: program.overview().failure(&trace),
@@ -76,13 +89,4 @@ fn check(
             false => Vec::new(),
         },
     })
-}
-
-fn nothing_to_check(filter: Option<BlockFilter>, checked: &[Checked]) -> Problem {
-    let problem = Problem::new("the run has no DAGs, so there is nothing to check");
-    match (filter, checked.iter().find_map(|it| it.notes.first())) {
-        (_, Some(note)) => problem.with_help(note),
-        (Some(block), None) => blocks::none_matches(&block),
-        (None, None) => problem,
-    }
 }

@@ -1,20 +1,24 @@
 //! The producer that runs our own backend.
 
+mod simulating;
+
 use std::any::Any;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use dagdbg_check::{Execution, Inputs, Judgement};
 use dagdbg_codegen::{Compiler, Options, Target};
 use dagdbg_ir::{Body, FunctionId, Module};
 use dagdbg_trace::{
-    Failure, FailureKind, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo,
+    Failure, FailureKind, FunctionTrace, Listing, Moment, Name, Stage, StageName, State, TargetInfo,
 };
 
 use super::input::Code;
 use super::target::Sources;
 use super::translate::Translator;
 use super::{
-    FunctionIndex, Interest, OnRead, Overview, Program, Request, TargetChoice, join_notes, width,
+    Call, Consent, Ending, FunctionIndex, Interest, OnRead, Overview, Program, Request,
+    TargetChoice, join_notes, width,
 };
 use crate::panics;
 use crate::problem::{Position, Problem};
@@ -24,13 +28,14 @@ pub(super) struct Builtin {
     overview: Overview,
     file: TextFile,
     is_source: bool,
-    module: Module,
+    module: Arc<Module>,
     definitions: Vec<FunctionId>,
     findings: Vec<Findings>,
     target: Target,
     description: (TargetChoice, Sources),
     rules: Vec<Name>,
     options: Options,
+    simulation: OnceLock<Result<simulating::Simulation, String>>,
 }
 
 /// What is known so far about one function.
@@ -83,12 +88,13 @@ impl Builtin {
             overview,
             file,
             is_source: ir.is_source,
-            module,
+            module: Arc::new(module),
             definitions,
             rules: target.rules(),
             target,
             description: (choice, sources),
             options,
+            simulation: OnceLock::new(),
         })
     }
 
@@ -233,6 +239,33 @@ impl Program for Builtin {
         self.record(function, interest, |compiler, id, body| {
             compiler.explained_trace(id, body)
         })
+    }
+
+    fn judge(
+        &self,
+        function: FunctionIndex,
+        trace: &FunctionTrace,
+        _consent: Consent,
+        interest: &Interest,
+    ) -> Judgement {
+        let id = self.definitions[function.0];
+        let judgement = self.simulate(|it| it.judge(id, trace, &|| interest.is_gone()));
+        judgement.unwrap_or_else(Judgement::NotRun)
+    }
+
+    fn execute(
+        &self,
+        function: FunctionIndex,
+        trace: &FunctionTrace,
+        moment: Moment,
+        inputs: &Inputs,
+        _interest: &Interest,
+    ) -> Result<Execution, String> {
+        self.simulate(|it| it.execute(self.definitions[function.0], trace, moment, inputs))?
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<Ending, Problem> {
+        self.run_program(call)
     }
 
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {

@@ -154,6 +154,11 @@ impl<'r, 'i> Interpreter<'r, 'i> {
         arguments: Vec<(Type, Traced)>,
     ) -> Result<Value, Stop> {
         self.enter(function, arguments)?;
+        self.resume()
+    }
+
+    /// Runs until the first frame has returned.
+    fn resume(&mut self) -> Result<Value, Stop> {
         loop {
             self.spend(1)?;
             match self.execute(self.instruction())? {

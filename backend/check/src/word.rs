@@ -89,6 +89,15 @@ impl Word {
         Self::new(width, UBig::from_le_bytes(bytes))
     }
 
+    /// Reads a number such as `-1` or `0xff`, if it fits as a signed or as an unsigned one.
+    pub(crate) fn parse(width: u32, text: &str) -> Option<Self> {
+        let (number, _) = IBig::from_str_with_radix_prefix(text).ok()?;
+        let limit = IBig::ONE << width as usize;
+        (-(&limit >> 1)..limit)
+            .contains(&number)
+            .then(|| Self::wrapping(width, number))
+    }
+
     /// The bits of one lawful run, from the least significant byte on.
     pub fn to_le_bytes(&self) -> Vec<u8> {
         let mut bytes = self.bits.to_le_bytes().into_vec();

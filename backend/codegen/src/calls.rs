@@ -7,6 +7,7 @@ mod outgoing;
 mod parts;
 mod runtime;
 mod sequence;
+mod signature;
 
 use dagdbg_trace::ValueType;
 
@@ -16,8 +17,10 @@ pub(crate) use outgoing::{Call, LoweredCall, Tail, lower_call};
 pub(crate) use parts::{join, split};
 pub(crate) use runtime::{call_runtime, lower_libcall, runtime_call};
 pub(crate) use sequence::{CallSequence, RegisterCopies, copy_from_registers};
+pub(crate) use signature::signature;
 
 use crate::dag::{Access, Place};
+use crate::description::Description;
 use crate::opcode::Extension;
 
 /// How one scalar argument or result is declared.
@@ -58,6 +61,18 @@ impl Parameter {
             later_parts: 0,
             offset: 0,
             whole_align: u64::MAX,
+        }
+    }
+
+    /// Tells each member of an aggregate how many parts follow it.
+    pub(crate) fn count_later_parts(target: &Description, members: &mut [Self]) {
+        let mut parts = 0;
+        for member in members.iter_mut().rev() {
+            member.later_parts = parts;
+            parts = match member.is_later_member {
+                true => parts + target.passed_parts(member.ty).1,
+                false => 0,
+            };
         }
     }
 

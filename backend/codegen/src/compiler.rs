@@ -1,7 +1,9 @@
 //! The way in: a module and a target, compiled one function at a time.
 
 use dagdbg_ir::{Body, FunctionId, Linkage, Module};
-use dagdbg_trace::{Failure, FunctionTrace, Listing, Name, Stage, StageName, State, TargetInfo};
+use dagdbg_trace::{
+    Failure, FunctionTrace, Listing, MachineFunction, Name, Stage, StageName, State, TargetInfo,
+};
 
 use crate::context::Context;
 use crate::description::Description;
@@ -149,16 +151,34 @@ impl<'a> Compiler<'a> {
         if global.linkage == Linkage::AvailableExternally {
             return Ok(String::new());
         }
+        self.unrecorded(function, body, |pipeline| pipeline.run())
+    }
+
+    /// The same, up to the instructions that are printed.
+    pub fn machine_code(
+        &self,
+        function: FunctionId,
+        body: &Body,
+    ) -> Result<MachineFunction, Failure> {
+        self.unrecorded(function, body, |pipeline| pipeline.machine_code())
+    }
+
+    fn unrecorded<T>(
+        &self,
+        function: FunctionId,
+        body: &Body,
+        run: impl FnOnce(Pipeline<'_, '_>) -> T,
+    ) -> T {
         let variant = self.variant(function);
         let context = self.context(function, &variant, false);
-        Pipeline::new(
+        let (hooks, mut recording) = (&*self.target.hooks, Recording::default());
+        run(Pipeline::new(
             context,
-            &*self.target.hooks,
+            hooks,
             function,
             body,
-            &mut Recording::default(),
-        )
-        .run()
+            &mut recording,
+        ))
     }
 
     /// The module's own assembly, which goes before its functions, since they may use its macros.

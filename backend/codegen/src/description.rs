@@ -16,6 +16,7 @@ mod instructions;
 mod meaning;
 mod nodes;
 mod pattern;
+mod processor;
 mod registers;
 mod syntax;
 mod templates;

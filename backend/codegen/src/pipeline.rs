@@ -114,12 +114,22 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         }
     }
 
-    pub(crate) fn run(mut self) -> Outcome<String> {
+    /// Runs every stage but the printer.
+    pub(crate) fn machine_code(mut self) -> Outcome<dagdbg_trace::MachineFunction> {
+        self.compile()?;
+        Ok(self.function.snapshot())
+    }
+
+    fn compile(&mut self) -> Outcome<()> {
         self.select_instructions()?;
-        for (name, stage) in MACHINE_STAGES {
+        MACHINE_STAGES.into_iter().try_for_each(|(name, stage)| {
             let outcome = stage(&mut self.function);
-            self.end_machine_stage(name, outcome)?;
-        }
+            self.end_machine_stage(name, outcome)
+        })
+    }
+
+    pub(crate) fn run(mut self) -> Outcome<String> {
+        self.compile()?;
         let mut printer = Printer::new(&self.function, self.id);
         let outcome = printer.print();
         self.recording.add_assembly(&mut printer);

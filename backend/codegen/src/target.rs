@@ -4,8 +4,9 @@ mod builtin;
 
 use std::sync::Arc;
 
+use dagdbg_ir::DataLayout;
 use dagdbg_tablegen::{Error, Location, SourceFile};
-use dagdbg_trace::{Architecture, Name};
+use dagdbg_trace::{Architecture, Conventions, Name, Processor, Prototype, Signature};
 
 pub use builtin::{BuiltinTarget, builtin_file};
 
@@ -59,6 +60,16 @@ impl Target {
         &self.description.architecture
     }
 
+    /// The sizes and alignments that its code gives to types.
+    pub fn layout(&self) -> &DataLayout {
+        &self.description.layout
+    }
+
+    /// What a simulator needs, unless the description does not say where a call returns to.
+    pub fn processor(&self) -> Option<Processor> {
+        self.description.processor()
+    }
+
     /// The patterns that can never win, and the legal operations that no pattern covers, by line.
     pub fn warnings(&self) -> Vec<TargetWarning> {
         self.description.warnings()
@@ -87,5 +98,11 @@ impl Target {
         names.sort_unstable();
         names.dedup();
         names
+    }
+}
+
+impl Conventions for Target {
+    fn assign(&self, prototype: &Prototype) -> Option<Signature> {
+        crate::calls::signature(&self.description, prototype)
     }
 }

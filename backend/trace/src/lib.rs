@@ -15,6 +15,7 @@ mod lineage;
 mod listing;
 mod machine;
 mod meaning;
+mod processor;
 mod query;
 mod run;
 mod saved;
@@ -37,6 +38,10 @@ pub use machine::{
     MachineFunction, MachineOperand, Object, Register, RegisterOperand, StackObject, StackOffset,
 };
 pub use meaning::{InputKind, InstructionInput, Semantics, Term};
+pub use processor::{
+    Conventions, Home, Member, Passing, Processor, Prototype, RegisterId, RegisterInfo, Returning,
+    Signature, Slot, Source,
+};
 pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
 pub use run::{
     DagBlock, Failure, FailureKind, FunctionTrace, Global, InstructionInfo, Stage, State,

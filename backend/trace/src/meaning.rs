@@ -65,6 +65,42 @@ pub enum Term {
 }
 
 impl Term {
+    /// The width that it has wherever it stands. `of_leaf` gives that of an input or a register.
+    pub fn own_width(&self, of_leaf: &dyn Fn(&Term) -> Option<u32>) -> Option<u32> {
+        match self {
+            Self::Typed(ty, _) => ty.size_in_bits()?.try_into().ok(),
+            Self::Node { .. } if self.has_own_type() => None,
+            Self::Node {
+                opcode, operands, ..
+            } => {
+                let alike = match opcode.as_str() {
+                    "shl" | "srl" | "sra" | "rotl" | "rotr" => operands.get(..1)?,
+                    "select" => operands.get(1..)?,
+                    "select_cc" => operands.get(2..)?,
+                    _ => operands,
+                };
+                alike.iter().find_map(|it| it.own_width(of_leaf))
+            }
+            leaf => of_leaf(leaf),
+        }
+    }
+
+    /// Whether it is a node whose result can have another type than its operands.
+    pub fn has_own_type(&self) -> bool {
+        let Self::Node { opcode, .. } = self else {
+            return false;
+        };
+        let resizes = opcode.ends_with("_extend") || opcode == "truncate";
+        let compares = matches!(
+            opcode.as_str(),
+            "setcc" | "test_flags" | "carry_bit" | "numbered_condition"
+        );
+        resizes
+            || compares
+            || matches!(opcode.as_str(), "load" | "build_pair")
+            || opcode.contains("::")
+    }
+
     /// Whether any node in it is one of a target's own.
     pub fn has_target_node(&self) -> bool {
         match self {

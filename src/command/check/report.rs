@@ -1,46 +1,122 @@
-//! What `dagdbg check` prints.
+//! What `dagdbg check` prints about a function that is wrong.
 
-use std::cmp::Reverse;
-
-use dagdbg_check::{Checker, Finding, Tally};
-use dagdbg_trace::{FunctionTrace, Step};
+use dagdbg_check::{Difference, Finding, Inputs, Judgement, Miscompile, Verdict};
+use dagdbg_trace::{FunctionTrace, IrLine, Item, Moment, Step};
 
 use crate::blocks;
 
-/// The summary names no more of the nodes that kept blocks from being checked.
-const MAX_UNKNOWN_NODES: usize = 12;
+/// A longer list of inputs is cut. The debugger shows it whole.
+const MAX_INPUT_LENGTH: usize = 400;
 
-const COVERS_SELECTION: &str = "\
-Covered: each step from build to isel. Later stages are left to the verifiers.
-";
-const STOPS_AT_SELECTION: &str = "\
-Covered: from build up to isel, since this run does not say what its instructions do.
-That stage and the later ones are left to the verifiers.
-";
+/// A label, and what follows it if anything does.
+type Row = (&'static str, Option<String>);
 
-pub(super) fn finding(trace: &FunctionTrace, finding: &Finding) -> String {
-    let stage = &trace.stages[finding.moment.stage];
-    let step = finding.moment.step.map(|position| &stage.steps[position]);
-    let doubt = if step.is_some() { "" } else { " (inferred)" };
-    let node = finding.node.as_ref().map(|(_, line)| line.clone() + doubt);
-    let replacement = finding.replacement.as_ref().map(|(_, line)| line.clone());
-    let inputs = Some(finding.inputs.to_string()).filter(|inputs| !inputs.is_empty());
-    let difference = &finding.difference;
-    let side = |value: &str| Some(format!("{}: {value}", difference.subject));
-    let rows = [
+/// Empty if nothing is wrong. A wrong step of a DAG explains wrong code, so they share a section.
+pub(super) fn report(trace: &FunctionTrace, verdicts: &[Verdict], judgement: &Judgement) -> String {
+    let mut miscompile = match judgement {
+        Judgement::Wrong(miscompile) => Some(&**miscompile),
+        _ => None,
+    };
+    let mut text = String::new();
+    for verdict in verdicts {
+        if let Verdict::Failed(finding) = verdict {
+            let is_later =
+                |it: &mut &Miscompile| it.moment.is_none_or(|it| it.stage >= finding.moment.stage);
+            text += &wrong_block(trace, finding, miscompile.take_if(is_later));
+        }
+    }
+    miscompile
+        .map(|it| wrong_function(trace, it))
+        .unwrap_or_default()
+        + &text
+}
+
+fn wrong_block(trace: &FunctionTrace, finding: &Finding, shown_by: Option<&Miscompile>) -> String {
+    let doubt = if finding.moment.step.is_some() {
+        ""
+    } else {
+        " (inferred)"
+    };
+    let mut rows = step_rows(trace, Some(finding.moment));
+    rows.extend([
+        (
+            "node",
+            finding.node.as_ref().map(|(_, line)| line.clone() + doubt),
+        ),
+        (
+            "became",
+            finding.replacement.as_ref().map(|(_, line)| line.clone()),
+        ),
+        ("from", line_of_ir(trace, finding.line)),
+        ("input", Some(listed(&finding.inputs))),
+    ]);
+    rows.extend(sides(&finding.difference, ["before", "after"]));
+    if let Some(miscompile) = shown_by {
+        rows.push((
+            "run",
+            Some(format!(
+                "{}, on {}",
+                listed(&miscompile.inputs),
+                miscompile.runner
+            )),
+        ));
+        rows.extend(sides(&miscompile.difference, ["IR", "code"]));
+    }
+    let (block, stage) = (
+        blocks::title(trace, finding.dag),
+        &trace.stages[finding.moment.stage].name,
+    );
+    section(
+        &format!(
+            "{}, {block}: {stage} changes what the block does",
+            trace.name
+        ),
+        rows,
+    )
+}
+
+fn wrong_function(trace: &FunctionTrace, miscompile: &Miscompile) -> String {
+    let mut rows = step_rows(trace, miscompile.moment);
+    rows.extend(miscompile.culprit.as_ref().map(|(item, line)| match item {
+        Item::Node(..) => ("node", Some(line.clone())),
+        _ => ("at", Some(line.trim().replace('\t', " "))),
+    }));
+    rows.push(("from", line_of_ir(trace, miscompile.line)));
+    let definitions = miscompile.definitions.iter();
+    rows.extend(definitions.map(|(name, place)| ("see", Some(format!("{name}, at {place}")))));
+    rows.push(("input", Some(listed(&miscompile.inputs))));
+    rows.extend(sides(&miscompile.difference, ["IR", "code"]));
+    rows.push(("run on", Some(miscompile.runner.clone())));
+    rows.extend(
+        miscompile
+            .remarks
+            .iter()
+            .map(|it| ("note", Some(it.clone()))),
+    );
+    let title = match miscompile.moment {
+        Some(moment) => format!(
+            "{} changes what the function does",
+            trace.stages[moment.stage].name
+        ),
+        None => "its code does not do what its IR does".to_owned(),
+    };
+    section(&format!("{}: {title}", trace.name), rows)
+}
+
+fn section(title: &str, rows: Vec<Row>) -> String {
+    let line = |(label, text): Row| Some(format!("  {label:<7} {}\n", text?));
+    format!(
+        "=== {title}\n{}\n",
+        String::from_iter(rows.into_iter().filter_map(line))
+    )
+}
+
+fn step_rows(trace: &FunctionTrace, moment: Option<Moment>) -> Vec<Row> {
+    let step = moment.and_then(|it| trace.stages[it.stage].steps.get(it.step?));
+    vec![
         ("rule", step.and_then(rule)),
         ("reason", step.map(|step| step.reason.to_string())),
-        ("node", node),
-        ("became", replacement),
-        ("from", line_of_ir(trace, finding)),
-        ("input", inputs.or_else(|| Some("any".to_owned()))),
-        ("before", side(&difference.before)),
-        ("after", side(&difference.after)),
-    ];
-    let rows = rows.map(|(label, text)| text.map(|text| format!("  {label:<7} {text}\n")));
-    let rows: String = rows.into_iter().flatten().collect();
-    let (function, block, stage) = (&trace.name, blocks::title(trace, finding.dag), &stage.name);
-    format!("=== {function}, {block}: {stage} changes what the block does\n{rows}\n")
+    ]
 }
 
 fn rule(step: &Step) -> Option<String> {
@@ -51,27 +127,25 @@ fn rule(step: &Step) -> Option<String> {
     })
 }
 
-fn line_of_ir(trace: &FunctionTrace, finding: &Finding) -> Option<String> {
-    let (number, text) = trace.source_line(finding.line?)?;
+fn line_of_ir(trace: &FunctionTrace, line: Option<IrLine>) -> Option<String> {
+    let (number, text) = trace.source_line(line?)?;
     Some(format!("line {number}: {}", text.trim()))
 }
 
-pub(super) fn summary(tally: &Tally, covers_selection: bool) -> String {
-    let mut unknown: Vec<_> = tally.not_checked.iter().collect();
-    unknown.sort_by_key(|(_, count)| Reverse(**count));
-    let others = unknown.split_off(unknown.len().min(MAX_UNKNOWN_NODES));
-    let others: usize = others.iter().map(|(_, count)| **count).sum();
-    let mut text = format!("{tally}\n");
-    for (name, count) in unknown {
-        text += &format!("  {count} not checked: {name}\n");
+fn listed(inputs: &Inputs) -> String {
+    let text = inputs.to_string();
+    let mut spaces = text.match_indices(' ').map(|(at, _)| at);
+    match spaces.find(|at| *at >= MAX_INPUT_LENGTH) {
+        Some(end) => format!("{} and more", &text[..end]),
+        None if text.is_empty() => "any".to_owned(),
+        None => text,
     }
-    if others > 0 {
-        text += &format!("  {others} not checked: other nodes\n");
-    }
-    text += match covers_selection {
-        true => COVERS_SELECTION,
-        false => STOPS_AT_SELECTION,
-    };
-    let trials = Checker::TRIALS;
-    text + &format!("Each block ran on {trials} inputs. This is testing, not proof.\n")
+}
+
+fn sides(difference: &Difference, [first, second]: [&'static str; 2]) -> [Row; 2] {
+    let side = |value: &str| Some(format!("{}: {value}", difference.subject));
+    [
+        (first, side(&difference.before)),
+        (second, side(&difference.after)),
+    ]
 }

@@ -24,11 +24,6 @@ impl<'i> Interpreter<'_, 'i> {
         let dagdbg_ir::Callee::Operand(callee) = &call.callee else {
             return Err(Stop::unknown("inline assembly"));
         };
-        if let Some(bundle) = call.bundle.as_ref().filter(|_| !self.calls_intrinsic(call)) {
-            return Err(Stop::unknown(format_args!(
-                "a call with a `{bundle}` bundle"
-            )));
-        }
         let mut arguments = Vec::with_capacity(call.arguments.len());
         for argument in &call.arguments {
             let mut passed = self.traced(&argument.value)?;
@@ -36,23 +31,45 @@ impl<'i> Interpreter<'_, 'i> {
             arguments.push((self.type_of(&argument.value).clone(), passed));
         }
         let address = self.decisive(&self.value(callee)?[0])?;
+        match self.intrinsic_at(address) {
+            Some(name) => self
+                .intrinsic(name, instruction, call, arguments)
+                .map(Flow::Next),
+            None => match &call.bundle {
+                Some(bundle) => Err(Stop::unknown(format_args!(
+                    "a call with a `{bundle}` bundle"
+                ))),
+                None => self.call_at(address, call, arguments),
+            },
+        }
+    }
+
+    /// Does what a call asks for, where machine code has made it.
+    pub(crate) fn answer(
+        &mut self,
+        address: u64,
+        call: &Call,
+        arguments: Arguments,
+    ) -> Result<Value, Stop> {
+        match self.call_at(address, call, arguments)? {
+            Flow::Next(result) => Ok(result.value),
+            _ => self.resume(),
+        }
+    }
+
+    fn call_at(&mut self, address: u64, call: &Call, arguments: Arguments) -> Result<Flow, Stop> {
         let Some(Code::Function(id)) = self.image.code_at(address) else {
             return self.call_address(address, call, arguments).map(Flow::Next);
         };
         let function = self.image.types.module.function(*id);
         let name = function.name.text().unwrap_or_default();
-        if let Some(name) = name.strip_prefix("llvm.") {
-            return self
-                .intrinsic(name, instruction, call, arguments)
-                .map(Flow::Next);
-        }
         let differs = function.convention != call.convention || !is_called_as(function, call);
         self.forbid(differs, "calls a function as another type")?;
         if function.is_definition() && !self.outside.hides(*id) {
             self.enter(*id, arguments)?;
             return Ok(Flow::Entered);
         }
-        if library::has(function) {
+        if library::has(function) && arguments.len() == function.parameters.len() {
             let values: Vec<_> = arguments.into_iter().map(|(_, it)| it.value).collect();
             return Ok(Flow::Next(
                 self.library(name, &values, &call.ty.return_type)?.into(),
@@ -75,9 +92,18 @@ impl<'i> Interpreter<'_, 'i> {
         }
     }
 
-    fn calls_intrinsic(&self, call: &Call) -> bool {
-        let name = |id| self.image.types.module.global(id).name.text();
-        (call.direct_callee().and_then(name)).is_some_and(|name| name.starts_with("llvm."))
+    /// Its name, without `llvm.`.
+    fn intrinsic_at(&self, address: u64) -> Option<&'i str> {
+        let Code::Function(id) = self.image.code_at(address)? else {
+            return None;
+        };
+        self.image
+            .types
+            .module
+            .function(*id)
+            .name
+            .text()?
+            .strip_prefix("llvm.")
     }
 
     fn call_address(
@@ -129,13 +155,14 @@ impl<'i> Interpreter<'_, 'i> {
         self.spend(10)?;
         let mut result = self.outside.call(self.ram, request)?;
         self.keep_promises(result_attributes, &mut result.value)?;
-        let frame = self.frame();
-        let next = frame
-            .body
-            .block(frame.block)
-            .instructions
-            .get(frame.position + 1);
-        match next.map(|it| &it.kind) {
+        let after = |frame: &Frame<'i>| {
+            frame
+                .body
+                .block(frame.block)
+                .instructions
+                .get(frame.position + 1)
+        };
+        match self.frames.last().and_then(after).map(|it| &it.kind) {
             Some(InstructionKind::Unreachable) => Err(Stop::Exited),
             _ => Ok(result),
         }

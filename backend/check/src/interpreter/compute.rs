@@ -1,11 +1,11 @@
 //! The instructions that only work out a value, one element at a time.
 
-use dagdbg_ir::{BinaryOp, CastOp, Flags, FloatKind, FloatPredicate, IntPredicate, Type};
+use dagdbg_ir::{AtomicOp, BinaryOp, CastOp, Flags, FloatKind, FloatPredicate, IntPredicate, Type};
 
 use crate::arithmetic::Function;
 use crate::condition::Condition;
 use crate::float::FloatOperation;
-use crate::operation::{ADD, MULTIPLY, Operation, Promises, SUBTRACT};
+use crate::operation::{ADD, Exact, MULTIPLY, Operation, Promises, SUBTRACT};
 use crate::program::{Stop, Types, Value};
 use crate::word::Sign::{Signed, Unsigned};
 use crate::word::Word;
@@ -63,7 +63,7 @@ pub(super) fn at(value: &[Word], lane: usize) -> &Word {
 }
 
 /// An operation without flags on integers.
-pub(super) fn plain(operation: Operation, width: u32, operands: &[&Word]) -> Word {
+pub(crate) fn plain(operation: Operation, width: u32, operands: &[&Word]) -> Word {
     let function = Function {
         operation,
         promises: Promises::default(),
@@ -257,4 +257,52 @@ fn scaled(index: &Word, size: u64, width: u32) -> Word {
 pub(super) fn with_sign(float: &Word, sign: impl FnOnce(&Word) -> Word) -> Word {
     let top = float.width - 1;
     float.slice(0, top).joined(&sign(&float.slice(top, 1)))
+}
+
+/// What an `atomicrmw` leaves in memory.
+pub(crate) fn updated(op: AtomicOp, old: &[Word], operand: &[Word]) -> Result<Value, Stop> {
+    let (a, b, flags) = (&old[0], &operand[0], Flags::default());
+    let of = |operation, operands: &[&Word]| plain(operation, a.width, operands);
+    let test = |predicate, a: &Word, b: &Word| {
+        let [a, b] = [a, b].map(std::slice::from_ref);
+        compare(predicate, flags, a, b).map(|mut it| it.remove(0))
+    };
+    let (zero, one) = (Word::new(a.width, 0u8), Word::new(a.width, 1u8));
+    let new = match op {
+        AtomicOp::Xchg => return Ok(operand.into()),
+        AtomicOp::FAdd => return binary(BinaryOp::FAdd, flags, old, operand),
+        AtomicOp::FSub => return binary(BinaryOp::FSub, flags, old, operand),
+        AtomicOp::Add => of(ADD, &[a, b]),
+        AtomicOp::Sub => of(SUBTRACT, &[a, b]),
+        AtomicOp::And => of(Operation::And, &[a, b]),
+        AtomicOp::Or => of(Operation::Or, &[a, b]),
+        AtomicOp::Xor => of(Operation::Xor, &[a, b]),
+        AtomicOp::Nand => of(
+            Operation::Xor,
+            &[&of(Operation::And, &[a, b]), &Word::wrapping(a.width, -1)],
+        ),
+        AtomicOp::Max => of(Operation::Maximum(Signed), &[a, b]),
+        AtomicOp::Min => of(Operation::Minimum(Signed), &[a, b]),
+        AtomicOp::UMax => of(Operation::Maximum(Unsigned), &[a, b]),
+        AtomicOp::UMin => of(Operation::Minimum(Unsigned), &[a, b]),
+        AtomicOp::USubSat => of(Operation::Saturating(Exact::Difference, Unsigned), &[a, b]),
+        AtomicOp::USubCond => of(
+            Operation::Select,
+            &[&test(IntPredicate::Uge, a, b)?, &of(SUBTRACT, &[a, b]), a],
+        ),
+        AtomicOp::UIncWrap => of(
+            Operation::Select,
+            &[&test(IntPredicate::Uge, a, b)?, &zero, &of(ADD, &[a, &one])],
+        ),
+        AtomicOp::UDecWrap => {
+            // One less than zero is the largest number, so this covers zero too.
+            let less = of(SUBTRACT, &[a, &one]);
+            of(
+                Operation::Select,
+                &[&test(IntPredicate::Uge, &less, b)?, b, &less],
+            )
+        }
+        _ => return Err(Stop::unknown(format_args!("`atomicrmw {op}`"))),
+    };
+    Ok([new].into())
 }

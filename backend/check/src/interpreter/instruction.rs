@@ -1,7 +1,7 @@
 //! What each instruction does.
 
 use dagdbg_ir::{
-    BlockId, Constant, Flags, Instruction, InstructionKind as Kind, IntPredicate, Operand,
+    BinaryOp, BlockId, Constant, Flags, Instruction, InstructionKind as Kind, IntPredicate, Operand,
 };
 
 use super::{Flow, Interpreter, Site, Traced, compute};
@@ -85,6 +85,13 @@ impl<'i> Interpreter<'_, 'i> {
         match &instruction.kind {
             Kind::Binary { op, left, right } => {
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
+                // A machine divides a wide number bit by bit, and its code gets time by the steps.
+                if matches!(
+                    op,
+                    BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem
+                ) {
+                    self.spend(u64::from(left[0].width).pow(2) / 512 * left.len() as u64)?;
+                }
                 compute::binary(*op, flags, &left, &right)
             }
             Kind::FNeg { value } => super::floats::negated(flags, &of(value)?, ty),
@@ -216,7 +223,7 @@ impl<'i> Interpreter<'_, 'i> {
     fn label(&self, address: &Operand, targets: &[BlockId]) -> Result<BlockId, Stop> {
         let address = self.decisive(&self.value(address)?[0])?;
         let block = match self.image.code_at(address) {
-            Some(Code::Label(_, name)) => self.frame().body.find_block(name),
+            Some(Code::Label(name)) => self.frame().body.find_block(name),
             _ => None,
         };
         let block = block.filter(|block| targets.contains(block));

@@ -30,6 +30,17 @@ pub(crate) fn is_known(name: &str) -> bool {
     ON_MEMORY.iter().any(|(known, _)| *known == name) || floats::of_libm(name).is_some()
 }
 
+/// The types of the arguments and of the result of a known function. `word` stands for an address,
+/// a size and an `int` alike.
+pub(crate) fn prototype(name: &str, word: &Type) -> Option<(Vec<Type>, Type)> {
+    let on_memory = ON_MEMORY.iter().find(|(known, _)| *known == name);
+    let on_floats = || floats::of_libm(name).map(|(_, count, kind)| (count, Type::Float(kind)));
+    let (count, ty) = on_memory
+        .map(|(_, count)| (*count, word.clone()))
+        .or_else(on_floats)?;
+    Some((vec![ty.clone(); count], ty))
+}
+
 /// Whether a declaration is that of a known function, in its types too.
 pub(crate) fn has(function: &Function) -> bool {
     let (name, ty) = (function.name.text().unwrap_or_default(), &function.ty);

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use dagdbg_ir::{Access, AtomicOp, BinaryOp, Flags, IntPredicate, Operand, Type};
+use dagdbg_ir::{Access, AtomicOp, Flags, IntPredicate, Operand, Type};
 
-use super::compute::{self, plain};
+use super::compute;
 use super::{Interpreter, Rigour, Site, Traced};
-use crate::operation::{ADD, Exact, Operation, SUBTRACT};
 use crate::program::{Stop, Value};
-use crate::word::Sign::{Signed, Unsigned};
 use crate::word::Word;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,40 +115,27 @@ impl<'i> Interpreter<'_, 'i> {
         }
     }
 
-    pub(super) fn load(&mut self, address: u64, ty: &Type) -> Result<Traced, Stop> {
+    pub(crate) fn load(&mut self, address: u64, ty: &Type) -> Result<Traced, Stop> {
         let types = &self.image.types;
         let running = (!self.frames.is_empty()).then(|| self.instruction());
         let promises = running.and_then(|it| it.promises.as_deref());
         let mut loaded = Traced::default();
         for field in types.fields(ty)? {
-            let (start, count) = (address.wrapping_add(field.offset), types.count(field.ty)?);
-            let width = types.width(field.ty)? * count as u32;
-            let size = width.div_ceil(8).into();
-            self.require(start, size, Direction::Read)?;
+            let start = address.wrapping_add(field.offset);
+            self.require(start, field.size(), Direction::Read)?;
             let origin = self.outside.load(self.ram, start, field.ty, promises);
             loaded.origin = loaded.origin.or(origin);
-            let bytes = self.ram.load(start, size);
-            if count == 1 && bytes.width == width {
-                loaded.value.push(bytes);
-                continue;
-            }
-            // LLVM takes it that a value that does not fill its bytes was stored with zeros above.
-            let is_foreign = !(&bytes.bits >> width as usize).is_zero();
-            let packed = bytes.slice(0, width).poisoned_if(is_foreign);
-            loaded.value.extend(types.unpack(&packed, count));
+            self.ram.load_field(address, &field, &mut loaded.value);
         }
         Ok(loaded)
     }
 
-    pub(super) fn store(&mut self, address: u64, ty: &Type, stored: &Traced) -> Result<(), Stop> {
-        let types = &self.image.types;
+    pub(crate) fn store(&mut self, address: u64, ty: &Type, stored: &Traced) -> Result<(), Stop> {
         let mut rest = stored.value.as_slice();
-        for field in types.fields(ty)? {
-            let lanes = rest.split_off(..types.count(field.ty)?);
-            let word = padded(types.pack(lanes.expect("a value has all of its scalars")));
+        for field in self.image.types.fields(ty)? {
             let start = address.wrapping_add(field.offset);
-            self.require(start, (word.width / 8).into(), Direction::Write)?;
-            self.ram.store(start, &word);
+            self.require(start, field.size(), Direction::Write)?;
+            self.ram.store_field(address, &field, &mut rest);
             self.outside.store(start, stored.origin);
         }
         if ty.is_aggregate() {
@@ -165,7 +150,7 @@ impl<'i> Interpreter<'_, 'i> {
         let mut end = 0;
         for field in types.fields(ty)? {
             self.ram.forget(address + end..address + field.offset);
-            end = field.offset + types.layout.store_size(&types.module, field.ty);
+            end = field.offset + field.size();
         }
         Ok(())
     }
@@ -179,7 +164,7 @@ impl<'i> Interpreter<'_, 'i> {
     ) -> Result<Traced, Stop> {
         let ty = self.type_of(operand);
         let (old, operand) = (self.load(address, ty)?, self.value(operand)?);
-        let new = updated(op, &old.value, &operand)?;
+        let new = compute::updated(op, &old.value, &operand)?;
         self.store(address, ty, &new.into())?;
         Ok(old)
     }
@@ -212,59 +197,4 @@ impl<'i> Interpreter<'_, 'i> {
         old.value.extend(is_equal);
         Ok(old)
     }
-}
-
-/// Fills a word up to whole bytes, with bits of which nothing is promised.
-fn padded(word: Word) -> Word {
-    match word.width.next_multiple_of(8) - word.width {
-        0 => word,
-        spare => word.joined(&Word::new(spare, 0u8).with_undefined(u8::MAX.into())),
-    }
-}
-
-fn updated(op: AtomicOp, old: &[Word], operand: &[Word]) -> Result<Value, Stop> {
-    let (a, b, flags) = (&old[0], &operand[0], Flags::default());
-    let of = |operation, operands: &[&Word]| plain(operation, a.width, operands);
-    let test = |predicate, a: &Word, b: &Word| {
-        let [a, b] = [a, b].map(std::slice::from_ref);
-        compute::compare(predicate, flags, a, b).map(|mut it| it.remove(0))
-    };
-    let (zero, one) = (Word::new(a.width, 0u8), Word::new(a.width, 1u8));
-    let new = match op {
-        AtomicOp::Xchg => return Ok(operand.into()),
-        AtomicOp::FAdd => return compute::binary(BinaryOp::FAdd, flags, old, operand),
-        AtomicOp::FSub => return compute::binary(BinaryOp::FSub, flags, old, operand),
-        AtomicOp::Add => of(ADD, &[a, b]),
-        AtomicOp::Sub => of(SUBTRACT, &[a, b]),
-        AtomicOp::And => of(Operation::And, &[a, b]),
-        AtomicOp::Or => of(Operation::Or, &[a, b]),
-        AtomicOp::Xor => of(Operation::Xor, &[a, b]),
-        AtomicOp::Nand => of(
-            Operation::Xor,
-            &[&of(Operation::And, &[a, b]), &Word::wrapping(a.width, -1)],
-        ),
-        AtomicOp::Max => of(Operation::Maximum(Signed), &[a, b]),
-        AtomicOp::Min => of(Operation::Minimum(Signed), &[a, b]),
-        AtomicOp::UMax => of(Operation::Maximum(Unsigned), &[a, b]),
-        AtomicOp::UMin => of(Operation::Minimum(Unsigned), &[a, b]),
-        AtomicOp::USubSat => of(Operation::Saturating(Exact::Difference, Unsigned), &[a, b]),
-        AtomicOp::USubCond => of(
-            Operation::Select,
-            &[&test(IntPredicate::Uge, a, b)?, &of(SUBTRACT, &[a, b]), a],
-        ),
-        AtomicOp::UIncWrap => of(
-            Operation::Select,
-            &[&test(IntPredicate::Uge, a, b)?, &zero, &of(ADD, &[a, &one])],
-        ),
-        AtomicOp::UDecWrap => {
-            // One less than zero is the largest number, so this covers zero too.
-            let less = of(SUBTRACT, &[a, &one]);
-            of(
-                Operation::Select,
-                &[&test(IntPredicate::Uge, &less, b)?, b, &less],
-            )
-        }
-        _ => return Err(Stop::unknown(format_args!("`atomicrmw {op}`"))),
-    };
-    Ok([new].into())
 }

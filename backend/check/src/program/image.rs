@@ -53,7 +53,7 @@ pub(crate) struct Image {
     /// For the simulator's jump tables, constants and return addresses.
     pub(crate) tables: Range<u64>,
     /// Each function's, once it is asked for.
-    bodies: Arc<[OnceLock<Result<Body, Stop>>]>,
+    bodies: Arc<[OnceLock<Option<Read>>]>,
     /// What stays where it is in every placement.
     fixed: Option<Addresses>,
     addresses: Vec<Option<u64>>,
@@ -61,6 +61,11 @@ pub(crate) struct Image {
     variables: Vec<Variable>,
     code: FxHashMap<u64, Code>,
     labels: FxHashMap<(GlobalId, dagdbg_ir::Name), u64>,
+}
+
+struct Read {
+    body: Body,
+    has_inline_assembly: bool,
 }
 
 pub(crate) struct Variable {
@@ -76,7 +81,7 @@ pub(crate) struct Variable {
 #[derive(Clone, Debug)]
 pub(crate) enum Code {
     Function(FunctionId),
-    Label(GlobalId, dagdbg_ir::Name),
+    Label(dagdbg_ir::Name),
 }
 
 /// Hands out addresses from the start of a range.
@@ -163,20 +168,29 @@ impl Image {
         Some(image)
     }
 
-    /// Fails if any path through it must not be run.
+    fn read(&self, function: FunctionId) -> Result<&Read, Stop> {
+        let read = self.bodies[function.index()].get_or_init(|| {
+            let body = self.types.module.body(function).ok()?;
+            Some(Read {
+                has_inline_assembly: has_inline_assembly(&body),
+                body,
+            })
+        });
+        read.as_ref()
+            .ok_or_else(|| Stop::unknown("a callee whose IR cannot be read"))
+    }
+
+    pub(crate) fn any_body(&self, function: FunctionId) -> Result<&Body, Stop> {
+        Ok(&self.read(function)?.body)
+    }
+
+    /// Fails if some path through it must not be run, since wrong code might take that path.
     pub(crate) fn body(&self, function: FunctionId) -> Result<&Body, Stop> {
-        let read = || {
-            let body = self.types.module.body(function);
-            let body = body.map_err(|_| Stop::unknown("a callee whose IR cannot be read"))?;
-            match has_inline_assembly(&body) {
-                true => Err(Stop::unknown("inline assembly")),
-                false => Ok(body),
-            }
-        };
-        self.bodies[function.index()]
-            .get_or_init(read)
-            .as_ref()
-            .map_err(Stop::clone)
+        let read = self.read(function)?;
+        match read.has_inline_assembly {
+            true => Err(Stop::unknown("inline assembly")),
+            false => Ok(&read.body),
+        }
     }
 
     fn slot_size(&self) -> u64 {
@@ -221,7 +235,7 @@ impl Image {
                 self.code.insert(start, Code::Function(*function));
                 for label in module.function(*function).taken_label_names() {
                     let address = space.take(GAP, GAP)?.start;
-                    self.code.insert(address, Code::Label(id, label.clone()));
+                    self.code.insert(address, Code::Label(label.clone()));
                     self.labels.insert((id, label.clone()), address);
                 }
             }
@@ -246,6 +260,15 @@ impl Image {
     pub(crate) fn label_address(&self, function: GlobalId, label: &dagdbg_ir::Name) -> u64 {
         let address = self.labels.get(&(function, label.clone()));
         address.copied().unwrap_or_default()
+    }
+
+    /// The address of a block that is named as in a dump of machine code.
+    pub(crate) fn label_named(&self, name: &str) -> Option<u64> {
+        let mut labels = self.labels.iter();
+        let is_it = |function, label| format!("{}, %ir-block.{label}", self.name(function)) == name;
+        labels
+            .find(|((function, label), _)| is_it(*function, label))
+            .map(|(_, address)| *address)
     }
 
     pub(crate) fn code_at(&self, address: u64) -> Option<&Code> {

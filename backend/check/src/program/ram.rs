@@ -7,7 +7,8 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Image;
+use super::types::Field;
+use super::{Image, Value};
 use crate::narrow::mask;
 use crate::trial::Bytes;
 use crate::word::Word;
@@ -197,6 +198,30 @@ impl<'i> Ram<'i> {
             };
             self.set_byte(self.place(address, size, position), byte);
         }
+    }
+
+    /// Adds the scalars of one field of the value at an address.
+    pub(crate) fn load_field(&mut self, address: u64, field: &Field<'_>, value: &mut Value) {
+        let bytes = self.load(address.wrapping_add(field.offset), field.size());
+        if field.count == 1 && bytes.width == field.width {
+            return value.push(bytes);
+        }
+        // LLVM takes it that a value that does not fill its bytes was stored with zeros above.
+        let is_foreign = !(&bytes.bits >> field.width as usize).is_zero();
+        let packed = bytes.slice(0, field.width).poisoned_if(is_foreign);
+        value.extend(self.image.types.unpack(&packed, field.count));
+    }
+
+    /// Takes the field's scalars off the front of `rest`. Nothing is promised of its spare bits.
+    pub(crate) fn store_field(&mut self, address: u64, field: &Field<'_>, rest: &mut &[Word]) {
+        let Some(lanes) = rest.split_off(..field.count) else {
+            return;
+        };
+        let mut word = self.image.types.pack(lanes);
+        if let spare @ 1.. = word.width.next_multiple_of(8) - word.width {
+            word = word.joined(&Word::new(spare, 0u8).with_undefined(u8::MAX.into()));
+        }
+        self.store(address.wrapping_add(field.offset), &word);
     }
 
     /// Makes bytes undefined. Those of the stack that were never touched are so already.

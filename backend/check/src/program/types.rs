@@ -22,6 +22,15 @@ pub(crate) struct Types {
 pub(crate) struct Field<'t> {
     pub(crate) offset: u64,
     pub(crate) ty: &'t Type,
+    /// How many scalars it has, and how many bits they have together.
+    pub(crate) count: usize,
+    pub(crate) width: u32,
+}
+
+impl Field<'_> {
+    pub(crate) fn size(&self) -> u64 {
+        self.width.div_ceil(8).into()
+    }
 }
 
 impl Types {
@@ -83,10 +92,7 @@ impl Types {
     pub(crate) fn scalars<'t>(&'t self, ty: &'t Type) -> Result<Vec<&'t Type>, Stop> {
         let mut scalars = Vec::new();
         for field in self.fields(ty)? {
-            scalars.extend(std::iter::repeat_n(
-                field.ty.scalar(),
-                self.count(field.ty)?,
-            ));
+            scalars.extend(std::iter::repeat_n(field.ty.scalar(), field.count));
         }
         Ok(scalars)
     }
@@ -119,13 +125,24 @@ impl Types {
                 fields.extend((0..u64::from(*length)).map(|lane| Field {
                     offset: offset + lane * stride,
                     ty: element,
+                    count: 1,
+                    width: 8 * stride as u32,
                 }));
             }
             _ if ty.is_aggregate() => {
                 let mut members = (0..).map_while(|index| self.member(ty, index));
                 members.try_for_each(|(start, ty)| self.add_fields(ty, offset + start, fields))?;
             }
-            _ => fields.push(Field { offset, ty }),
+            _ => {
+                let count = self.count(ty)?;
+                let width = self.width(ty)? * count as u32;
+                fields.push(Field {
+                    offset,
+                    ty,
+                    count,
+                    width,
+                });
+            }
         }
         Ok(())
     }

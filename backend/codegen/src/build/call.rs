@@ -235,18 +235,15 @@ pub(super) fn parameters(
     } else {
         layout.abi_align(module, ty)
     };
-    let parameter = |member: &Member| Parameter {
+    let parameter = |(position, member): (usize, &Member)| Parameter {
         extension: extension(attributes),
         by_value,
+        is_later_member: position > 0,
         offset: member.offset,
         whole_align,
         ..Parameter::plain(member.ty)
     };
-    let mut members: Vec<_> = members.iter().map(parameter).collect();
-    let mut later_parts = 0;
-    for (position, member) in members.iter_mut().enumerate().rev() {
-        (member.is_later_member, member.later_parts) = (position > 0, later_parts);
-        later_parts += context.target.passed_parts(member.ty).1;
-    }
+    let mut members: Vec<_> = members.iter().enumerate().map(parameter).collect();
+    Parameter::count_later_parts(context.target, &mut members);
     Ok(members)
 }

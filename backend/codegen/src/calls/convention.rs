@@ -173,7 +173,7 @@ impl Assigner<'_> {
     }
 
     fn decide(&mut self, part: &mut Part<'_>) -> Result<Decision> {
-        let Convention { name, actions } = self.convention;
+        let Convention { name, actions, .. } = self.convention;
         let decision = actions
             .iter()
             .find_map(|action| self.try_action(action, part));

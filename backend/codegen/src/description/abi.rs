@@ -1,6 +1,6 @@
 //! How functions call each other: conventions, saved registers and runtime helpers.
 
-use dagdbg_trace::{Location, Name, ValueType};
+use dagdbg_trace::{Location, Name, Source, ValueType};
 use rustc_hash::FxHashMap;
 
 use super::fields::{Def, Loaded};
@@ -11,6 +11,7 @@ pub(crate) struct Abi {
     pub(crate) arguments: Convention,
     pub(crate) results: Convention,
     pub(crate) callee_saved: Vec<PhysReg>,
+    pub(super) callee_saved_source: Source,
     pub(crate) stack_pointer: PhysReg,
     pub(crate) return_address: Option<PhysReg>,
     pub(crate) returns_struct_pointer: bool,
@@ -47,6 +48,7 @@ pub(crate) struct Libcall {
 pub(crate) struct Convention {
     pub(crate) name: Name,
     pub(crate) actions: Vec<CcAction>,
+    pub(super) location: Location,
 }
 
 pub(crate) enum CcAction {
@@ -98,6 +100,7 @@ impl Abi {
             arguments: Convention::read(lookup, target.def("ArgumentCC")?)?,
             results: Convention::read(lookup, target.def("ReturnCC")?)?,
             callee_saved: lookup.registers.set(saved, saved.dag("SaveList")?)?,
+            callee_saved_source: (saved.name().into(), saved.location()),
             stack_pointer: register(target.def("StackPointer")?)?,
             return_address: return_address.map(register).transpose()?,
             returns_struct_pointer: target.flag("ReturnsStructPointer"),
@@ -124,6 +127,12 @@ impl Abi {
 
     pub(crate) fn libcall(&self, opcode: Opcode, ty: ValueType) -> Option<&Libcall> {
         self.libcalls.get(&(opcode, ty))
+    }
+
+    /// The convention of a helper of the runtime, if it has its own.
+    pub(crate) fn convention_of(&self, helper: &str) -> Option<&Convention> {
+        let mut libcalls = self.libcalls.values().chain(self.renamed_libcalls.values());
+        libcalls.find(|it| it.name == helper)?.arguments.as_ref()
     }
 
     /// What the target has in place of a function of libgcc or of the C library.
@@ -164,6 +173,7 @@ impl Convention {
         Ok(Self {
             name: def.name().into(),
             actions: actions.collect::<Loaded<_>>()?,
+            location: def.location(),
         })
     }
 }

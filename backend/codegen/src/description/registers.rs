@@ -7,6 +7,7 @@ use dagdbg_trace::{Location, Name, ValueType};
 use rustc_hash::FxHashMap;
 
 use super::fields::{Def, Loaded};
+use crate::types::bits_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PhysReg(u32);
@@ -44,7 +45,8 @@ pub(crate) struct Class {
 pub(crate) struct Registers {
     registers: Vec<Register>,
     classes: Vec<Class>,
-    sub_register_names: Vec<Name>,
+    /// The name and the width of each subregister index.
+    parts: Vec<(Name, u32)>,
     legal_widths: Vec<u32>,
     /// The position of each register, class and subregister index in its list.
     positions: FxHashMap<RecordId, u32>,
@@ -70,7 +72,8 @@ impl Registers {
             table.positions.extend(records.derived_from(class).zip(0..));
         }
         let indices = Def::all(records, "SubRegIndex");
-        table.sub_register_names = indices.map(|def| def.name().into()).collect();
+        let part = |def: Def<'_>| Ok((def.name().into(), def.count("Size")?));
+        table.parts = indices.map(part).collect::<Loaded<_>>()?;
         for def in Def::all(records, "Register") {
             table.registers.push(table.read_register(def)?);
         }
@@ -239,6 +242,20 @@ impl Registers {
         self.registers.iter().find(|register| register.is_constant)
     }
 
+    pub(super) fn all(&self) -> impl Iterator<Item = PhysReg> {
+        (0..self.registers.len() as u32).map(PhysReg)
+    }
+
+    pub(super) fn classes(&self) -> impl Iterator<Item = &Class> {
+        self.classes.iter()
+    }
+
+    /// Of each class and each subregister index.
+    pub(super) fn widths(&self) -> Vec<(Name, u32)> {
+        let classes = self.classes().map(|it| (it.name.clone(), bits_of(it.ty())));
+        classes.chain(self.parts.iter().cloned()).collect()
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.registers.len()
     }
@@ -284,9 +301,8 @@ impl Registers {
     }
 
     pub(crate) fn sub_register_name(&self, index: SubRegIndex) -> &str {
-        self.sub_register_names
-            .get(index.0 as usize)
-            .map_or("?", Name::as_str)
+        let part = self.parts.get(index.0 as usize);
+        part.map_or("?", |(name, _)| name)
     }
 }
 

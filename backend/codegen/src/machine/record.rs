@@ -10,7 +10,7 @@ use dagdbg_trace::{
 };
 
 use super::preamble::Preamble;
-use super::{MachineFunction, Operand, Position, Reg, RegOperand};
+use super::{Block, MachineFunction, Operand, Position, Reg, RegOperand};
 use crate::context::Context;
 use crate::description::Properties;
 use crate::journal::{Journal, Why, origin};
@@ -84,13 +84,7 @@ impl MachineFunction<'_> {
             return;
         };
         let block = &self.blocks[number.0 as usize];
-        let mut header = BlockHeader::new(number, block.name.clone());
-        header.successors = block.successors.clone();
-        let live_ins = block.live_ins.iter().copied().map(Reg::Physical);
-        header.live_ins = live_ins
-            .map(|register| register.describe(self.context.target))
-            .collect();
-        let header = Arc::new(header);
+        let header = describe_block(self.context, number, block);
         let before = match recorder.headers.get_mut(number.0 as usize) {
             Some(known) => Some(std::mem::replace(known, header.clone())),
             None => {
@@ -165,6 +159,23 @@ impl MachineFunction<'_> {
             blocks: self.layout().map(block).collect(),
         };
         Some(snapshot)
+    }
+
+    /// The code as it is now, where nothing has been recorded.
+    pub(crate) fn snapshot(&mut self) -> trace::MachineFunction {
+        let mut preamble = Preamble::default();
+        preamble.update(&mut self.frame, &self.jump_tables, &mut Journal::default());
+        let block = |number: BlockNumber| MachineBlock {
+            header: describe_block(self.context, number, &self.blocks[number.0 as usize]),
+            instructions: self
+                .instructions(number)
+                .map(|id| Arc::new(self.describe(id)))
+                .collect(),
+        };
+        trace::MachineFunction {
+            preamble: preamble.lines,
+            blocks: self.layout().map(block).collect(),
+        }
     }
 
     /// An instruction's line in a dump, for messages.
@@ -245,4 +256,12 @@ impl MachineFunction<'_> {
         }
         described
     }
+}
+
+fn describe_block(context: Context<'_>, number: BlockNumber, block: &Block) -> Arc<BlockHeader> {
+    let mut header = BlockHeader::new(number, block.name.clone());
+    header.successors = block.successors.clone();
+    let live_ins = block.live_ins.iter().copied().map(Reg::Physical);
+    header.live_ins = live_ins.map(|it| it.describe(context.target)).collect();
+    Arc::new(header)
 }

@@ -1,0 +1,137 @@
+//! The functions that compiled code calls of its own accord: those of libgcc, libm and libatomic.
+
+use dagdbg_ir::{AtomicOp, Type};
+use dagdbg_trace::Name;
+
+use super::Simulator;
+use super::passing::{Declared, Interface};
+use crate::interpreter::compute::{self, plain};
+use crate::interpreter::{Interpreter, library};
+use crate::libcall::Libcall;
+use crate::program::{Stop, Value};
+use crate::word::Sign::{Signed, Unsigned};
+use crate::word::Word;
+
+pub(super) enum Helper {
+    Pure(Libcall),
+    /// The interpreter has it, and its result is of this type.
+    Library(Name, Type),
+    /// On an integer of so many bits.
+    Atomic(Atomic, u32),
+    Abort,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Atomic {
+    Load,
+    Store,
+    Update(AtomicOp),
+    CompareExchange,
+}
+
+impl Helper {
+    /// `None` if no function of this name is known.
+    pub(super) fn named(simulator: &Simulator<'_>, name: &Name) -> Option<(Self, Interface)> {
+        let word = Type::Int(simulator.stack_pointer().width);
+        let (helper, arguments, result) =
+            if let Some((arguments, result)) = library::prototype(name, &word) {
+                (
+                    Self::Library(name.clone(), result.clone()),
+                    arguments,
+                    result,
+                )
+            } else if let Some(libcall) = Libcall::named(name) {
+                let arguments = libcall.arguments.iter().copied().map(Type::Int).collect();
+                let result = Type::Int(libcall.result);
+                (Self::Pure(libcall), arguments, result)
+            } else if name == "abort" || name == "__stack_chk_fail" {
+                (Self::Abort, Vec::new(), Type::Void)
+            } else {
+                atomic(name, word)?
+            };
+        let arguments = arguments.into_iter().map(|ty| Declared::plain(ty, None));
+        // A narrow result is a C `int`, or at least as wide, and a flag is a `bool`.
+        let extension = if result == Type::Int(1) {
+            Unsigned
+        } else {
+            Signed
+        };
+        let result = Declared::plain(result, Some(extension));
+        let interface = Interface::new(
+            simulator,
+            arguments.collect(),
+            None,
+            result,
+            Some(name.clone()),
+        );
+        Some((helper, interface.ok()?))
+    }
+
+    pub(super) fn run(
+        &self,
+        interpreter: &mut Interpreter<'_, '_>,
+        arguments: &[Value],
+    ) -> Result<Value, Stop> {
+        match self {
+            Self::Pure(libcall) => {
+                let operands = Vec::from_iter(arguments.iter().flatten());
+                Ok([plain(libcall.operation, libcall.result, &operands)].into())
+            }
+            Self::Library(name, result) => interpreter.library(name, arguments, result),
+            Self::Atomic(atomic, width) => atomic.run(interpreter, &Type::Int(*width), arguments),
+            Self::Abort => Err(Stop::Undefined("aborts")),
+        }
+    }
+}
+
+/// `__atomic_fetch_add_4` and the like. The orderings at the end mean nothing to one thread.
+fn atomic(name: &str, address: Type) -> Option<(Helper, Vec<Type>, Type)> {
+    let (function, size) = name.strip_prefix("__atomic_")?.rsplit_once('_')?;
+    let width = 8 * u32::from(size.parse::<u8>().ok().filter(|it| *it > 0)?);
+    let ty = Type::Int(width);
+    let (atomic, arguments, result) = match function {
+        "load" => (Atomic::Load, vec![address], ty),
+        "store" => (Atomic::Store, vec![address, ty], Type::Void),
+        "compare_exchange" => (
+            Atomic::CompareExchange,
+            vec![address.clone(), address, ty],
+            Type::Int(1),
+        ),
+        "exchange" => (
+            Atomic::Update(AtomicOp::Xchg),
+            vec![address, ty.clone()],
+            ty,
+        ),
+        _ => {
+            let op = AtomicOp::from_keyword(function.strip_prefix("fetch_")?)?;
+            (Atomic::Update(op), vec![address, ty.clone()], ty)
+        }
+    };
+    Some((Helper::Atomic(atomic, width), arguments, result))
+}
+
+impl Atomic {
+    fn run(
+        self,
+        interpreter: &mut Interpreter<'_, '_>,
+        ty: &Type,
+        arguments: &[Value],
+    ) -> Result<Value, Stop> {
+        let address = arguments[0][0].low_u64();
+        let old = interpreter.load(address, ty)?.value;
+        let (new, result) = match self {
+            Self::Load => return Ok(old),
+            Self::Store => (arguments[1].clone(), Value::new()),
+            Self::Update(op) => (compute::updated(op, &old, &arguments[1])?, old),
+            Self::CompareExchange => {
+                let expected = arguments[1][0].low_u64();
+                let is_equal = interpreter.load(expected, ty)?.value[0].bits == old[0].bits;
+                interpreter.store(expected, ty, &old.clone().into())?;
+                let new = if is_equal { arguments[2].clone() } else { old };
+                (new, [Word::new(1, is_equal)].into())
+            }
+        };
+        interpreter.store(address, ty, &new.into())?;
+        Ok(result)
+    }
+}
