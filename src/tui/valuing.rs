@@ -1,8 +1,8 @@
 //! Showing values, choosing the inputs that give them, and stepping through a run.
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
-use dagdbg_check::{Execution, Word};
-use dagdbg_trace::{Direction, Name, State};
+use dagdbg_check::Execution;
+use dagdbg_trace::{Direction, State};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
@@ -189,7 +189,7 @@ pub(super) fn ask_for_inputs(model: &mut Model) -> Option<InputsPrompt> {
 }
 
 /// The inputs that can be typed, or why there are none.
-fn known_inputs(explorer: &Explorer, unit: Unit) -> Result<Vec<(Name, Word)>, String> {
+fn known_inputs(explorer: &Explorer, unit: Unit) -> Result<Vec<dagdbg_check::Input>, String> {
     let (known, complaint) = match unit {
         Unit::Block(dag) => {
             // A save may have taken the block away while its inputs were typed.

@@ -9,8 +9,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use dagdbg_check::{Inputs, Split, Values, Word};
-use dagdbg_trace::{DagId, DagState, Graph, Item, Moment, Name, NodeId, Timeline};
+use dagdbg_check::{Input, Inputs, Split, Values};
+use dagdbg_trace::{DagId, DagState, Graph, Item, Moment, NodeId, Timeline};
 
 pub(crate) use reading::Reading;
 
@@ -35,7 +35,7 @@ pub(crate) struct Valuation {
     runs: VecDeque<(Moment, Outcome)>,
     /// The function's inputs in the last run that told them. An input on which it cannot be run
     /// is corrected with these.
-    pub(crate) function_inputs: Vec<(Name, Word)>,
+    pub(crate) function_inputs: Vec<Input>,
     /// The instruction that the user was last on, and which of its turns. Unlike a time, this
     /// means the same in another stage.
     pub(crate) playhead: Option<(Item, usize)>,

@@ -1,11 +1,14 @@
 //! `dagdbg check` on pairs of dumps, as a log of llc has them: what it finds, and what it blames.
 
+use dagdbg_check::{Checker, Input, Verdict, Word};
+use dagdbg_trace::DagId;
+
 use crate::Workspace;
 
-/// What `check` prints for a block whose first combine turns the nodes `before` into `after`.
+/// The log of a block whose first combine turns the nodes `before` into `after`.
 ///
 /// Both may use the arguments `t1` to `t3`, and end in `t20`, which is returned if it is a value.
-fn check(machine: &str, [before, after]: [&str; 2]) -> String {
+fn log(machine: &str, [before, after]: [&str; 2]) -> String {
     let dump = |title: &str, nodes: &str| {
         let mut lines = vec!["t0: ch = EntryToken".to_owned()];
         lines.extend((1..=3).map(|n| format!("t{n}: i32,ch = CopyFromReg t0, Register:i32 %{n}")));
@@ -21,11 +24,12 @@ fn check(machine: &str, [before, after]: [&str; 2]) -> String {
         let (count, lines) = (lines.len(), lines.join("\n  "));
         format!("{title} selection DAG: %bb.0 'f:'\nSelectionDAG has {count} nodes:\n  {lines}\n\n")
     };
+    dump("Initial", before) + &dump("Optimized lowered", after)
+}
+
+fn check(machine: &str, dags: [&str; 2]) -> String {
     let workspace = Workspace::new();
-    workspace.write(
-        "f.log",
-        dump("Initial", before) + &dump("Optimized lowered", after),
-    );
+    workspace.write("f.log", log(machine, dags));
     let output = workspace.run("check f.log");
     output.stdout + &output.stderr
 }
@@ -76,4 +80,77 @@ fn a_store_that_was_merged_wrongly_is_blamed() {
     let after = "t8: ch = store<(store (s16)), trunc to i16> t0, t2, t1, undef:i32
         t20: ch = TokenFactor t8";
     blames("t7", [before, after]);
+}
+
+#[test]
+fn every_value_of_a_narrow_field_is_tried() {
+    // Nothing is compared, and the two differ only where the field is 0xa7.
+    let field = "t4: i32 = srl t1, Constant:i32<11>\nt5: i8 = truncate t4";
+    let before = format!("{field}\nt20: i32 = xor t2, t3\nt6: i32 = zero_extend t5");
+    let after = format!(
+        "{field}
+        t7: i8 = mul t5, Constant:i8<23>
+        t8: i8 = xor t7, Constant:i8<1>
+        t9: i8 = ctlz t8
+        t10: i8 = srl t9, Constant:i8<3>
+        t11: i32 = zero_extend t10
+        t12: i32 = xor t2, t3
+        t20: i32 = add t12, t11"
+    );
+    let report = check("X86ISD", [&before, &after]);
+    let input = report.split("%1=0x").nth(1).expect(&report);
+    let input = u32::from_str_radix(input.split(' ').next().unwrap(), 16).unwrap();
+    assert_eq!((input >> 11) as u8, 0xa7);
+}
+
+#[test]
+fn inputs_are_steered_to_the_edges_of_a_conjunction() {
+    let with = |condition: &str| {
+        format!(
+            "t4: i32 = xor t1, Constant:i32<305419896>
+            t5: i32 = add t4, Constant:i32<-77777>
+            t6: i1 = setcc t5, Constant:i32<1000000>, seteq:ch
+            t7: i32 = sub t2, Constant:i32<123456>
+            t8: i1 = setcc t7, Constant:i32<7654321>, {condition}:ch
+            t9: i1 = and t6, t8
+            t20: i32 = zero_extend t9"
+        )
+    };
+    let report = check("X86ISD", [&with("setult"), &with("setule")]);
+    assert!(report.contains("%1=0x12242469 %2=0x76adf1"), "{report}");
+    assert!(report.contains("  node    t8: "), "{report}");
+}
+
+#[test]
+fn a_lane_in_the_wrong_place_is_found_and_its_input_is_a_list() {
+    let with = |lane: u8| {
+        format!(
+            "t4: v4f32,ch = CopyFromReg t0, Register:v4f32 %4
+            t5: f32 = extract_vector_elt t4, Constant:i32<{lane}>
+            t20: i32 = bitcast t5"
+        )
+    };
+    let report = check("X86ISD", [&with(2), &with(3)]);
+    assert!(report.contains("%4=<0.0, 0.0, 0.0, 1.0>"), "{report}");
+}
+
+#[test]
+fn a_hint_finds_a_fault_that_shows_on_one_rare_input() {
+    let before = "t4: i32 = mul t1, t2\nt20: i32 = xor t4, t3";
+    let after = "t4: i32 = mul t1, t2
+        t5: i32 = xor t4, t3
+        t6: i1 = setcc t5, Constant:i32<1234567>, seteq:ch
+        t20: i32 = select t6, t1, t5";
+    let log = dagdbg_llc::Log::read(log("X86ISD", [before, after]).as_bytes()).unwrap();
+    let trace = log.trace(0, None).unwrap();
+    assert_eq!(Checker::new(&trace).block(DagId(0)), Verdict::Checked);
+
+    // The second argument is in two registers, and the first is not used.
+    let wide = 1001 | ((1_234_567 ^ (1001 * 999)) << 32);
+    let hints = [("%x", 32, 5), ("%a", 32, 999), ("%b", 64, wide)];
+    let hint = |(name, width, bits): (&str, u32, u64)| {
+        Input::new(name, Word::from_le_bytes(width, &bits.to_le_bytes()))
+    };
+    let checker = Checker::new(&trace).with_hints(hints.map(hint).into());
+    assert!(matches!(checker.block(DagId(0)), Verdict::Failed(_)));
 }

@@ -40,17 +40,43 @@ impl Function {
         for (bits, operand) in bits.iter_mut().zip(operands) {
             *bits = operand.as_narrow()?;
         }
-        let from = operands.first()?.width;
-        let keeps_promises = match self.operation {
-            _ if self.promises == Promises::default() => true,
-            Operation::Wrapping(exact) if from == self.width && !self.promises.fast_math => {
-                let mut signs = self.promises.without_wrap();
-                signs.all(|sign| narrow::fits(exact, sign, bits, from))
+        self.on_bits(bits, operands.first()?.width)
+    }
+
+    /// The same for bare numbers, of which the first has `from` bits. `None` leaves it open.
+    #[inline]
+    pub(crate) fn on_bits(self, bits @ [a, b, _]: [u64; 3], from: u32) -> Option<u64> {
+        if self.width > 64 {
+            return None;
+        }
+        let mask = narrow::mask(self.width);
+        let result = match self.operation {
+            Operation::Slice(start) => a.unbounded_shr(start) & mask,
+            Operation::Join => (a | b.unbounded_shl(from)) & mask,
+            Operation::Freeze => a,
+            Operation::Assert(sign, kept) if (1..=from).contains(&kept) => {
+                let low = [a & narrow::mask(kept), 0, 0];
+                (Operation::Resize(sign).on_narrow(low, kept, from)? == a).then_some(a & mask)?
             }
-            _ => false,
+            operation => operation.on_narrow(bits, from, self.width)?,
         };
-        (keeps_promises && self.width <= 64)
-            .then(|| self.operation.on_narrow(bits, from, self.width))?
+        let is_plain = self.promises == Promises::default();
+        (is_plain || self.surely_keeps_promises(bits, from, result)).then_some(result)
+    }
+
+    fn surely_keeps_promises(self, bits @ [a, b, _]: [u64; 3], from: u32, result: u64) -> bool {
+        let (promises, mut signs) = (self.promises, self.promises.without_wrap());
+        let undone = |operation: Operation| operation.on_narrow([result, b, 0], from, from);
+        match self.operation {
+            _ if promises.fast_math => false,
+            Operation::Resize(_) => promises.not_negative && narrow::signed(a, from) >= 0,
+            _ if from != self.width => false,
+            Operation::Wrapping(exact) => signs.all(|sign| narrow::fits(exact, sign, bits, from)),
+            Operation::ShiftLeft => signs.all(|it| undone(Operation::ShiftRight(it)) == Some(a)),
+            Operation::ShiftRight(_) => undone(Operation::ShiftLeft) == Some(a),
+            Operation::Or => a & b == 0,
+            _ => false,
+        }
     }
 
     fn on_any(self, operands: &[&Word], noise: u64) -> Word {

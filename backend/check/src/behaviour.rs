@@ -65,7 +65,7 @@ pub(crate) fn wrong_byte(
     runs: [&Run; 2],
     trial: usize,
 ) -> Option<(Epoch, u64)> {
-    let effects = runs.map(|run| evaluator.chains.effects(run.end, Epoch(0)));
+    let effects = runs.map(|run| evaluator.chains.effects(run.end));
     let [old, new] = effects.map(|effects| Behaviour::of(evaluator, &effects, trial));
     old.wrong_byte(&new)
 }
@@ -79,7 +79,7 @@ fn first_difference(
     if before.end == after.end {
         return None;
     }
-    let [old, new] = [before, after].map(|run| evaluator.chains.effects(run.end, Epoch(0)));
+    let [old, new] = [before, after].map(|run| evaluator.chains.effects(run.end));
     let columns = &evaluator.columns;
     let is_alike = |(old, new): (&(Epoch, &Effect), &(Epoch, &Effect))| {
         old.0 == new.0 && old.1.allows(new.1, columns)
@@ -105,7 +105,7 @@ struct Behaviour<'e> {
     evaluator: &'e Evaluator<'e>,
     trial: usize,
     registers: BTreeMap<&'e Name, Column>,
-    stores: Vec<(Epoch, Written<'e>)>,
+    stores: Vec<(Epoch, Written)>,
     /// The position of the last store to each byte.
     bytes: BTreeMap<(Epoch, u64), usize>,
     /// The volatile accesses to each byte, with the positions of those that are stores. One may
@@ -174,7 +174,7 @@ impl<'e> Behaviour<'e> {
             _ if !matches!(self.exit, Exit::FallsThrough) => {}
             Effect::Branch { flag, to } => {
                 let flag = flag.map(|flag| self.word(flag));
-                self.is_exit_open |= flag.is_some_and(|flag| !flag.is_decisive());
+                self.is_exit_open |= flag.as_ref().is_some_and(|flag| !flag.is_decisive());
                 if flag.is_none_or(|flag| !flag.bits.is_zero()) {
                     self.exit = Exit::Branches(to);
                 }
@@ -191,7 +191,7 @@ impl<'e> Behaviour<'e> {
         }
     }
 
-    fn word(&self, column: Column) -> &'e Word {
+    fn word(&self, column: Column) -> Word {
         self.evaluator.columns.word(column, self.trial)
     }
 
@@ -210,7 +210,7 @@ impl<'e> Behaviour<'e> {
             match calls {
                 [Some(old), Some(new)]
                     if old.is_tail == new.is_tail
-                        && self.word(old.callee).allows(self.word(new.callee)) =>
+                        && self.word(old.callee).allows(&self.word(new.callee)) =>
                 {
                     self.difference_in(&old.arguments, &new.arguments, &self.describe_call(old))
                 }
@@ -259,25 +259,30 @@ impl<'e> Behaviour<'e> {
         new: Option<Column>,
     ) -> Option<Difference> {
         let words = [old, new].map(|value| value.map(|value| self.word(value)));
-        let is_allowed = match words {
+        let is_allowed = match &words {
             [Some(old), Some(new)] => old.allows(new),
             [Some(old), None] => old.absence().is_some(),
             [None, _] => false,
         };
-        let sides = || words.map(|word| word.map(Word::to_string));
+        let sides = || words.map(|word| word.as_ref().map(Word::to_string));
         (!is_allowed).then(|| Difference::of_sides(name.to_owned(), sides()))
     }
 
     /// What a byte holds at the end of an epoch.
     fn byte(&self, epoch: Epoch, address: u64) -> Word {
-        let initial = || Word::new(8, self.evaluator.world.byte(epoch, address, self.trial));
+        let initial = || {
+            Word::new(
+                8,
+                self.evaluator.world.memory(self.trial).byte(epoch, address),
+            )
+        };
         let store = self.last_store(epoch, address);
         store
             .and_then(|it| it.byte(address))
             .unwrap_or_else(initial)
     }
 
-    fn last_store(&self, epoch: Epoch, address: u64) -> Option<&Written<'e>> {
+    fn last_store(&self, epoch: Epoch, address: u64) -> Option<&Written> {
         Some(&self.stores[*self.bytes.get(&(epoch, address))?].1)
     }
 
@@ -349,7 +354,7 @@ impl<'e> Behaviour<'e> {
             (Exit::FallsThrough, Exit::FallsThrough) => true,
             (Exit::Branches(Block(old)), Exit::Branches(Block(new))) => old == new,
             (Exit::Branches(Address(old)), Exit::Branches(Address(new))) => {
-                self.word(*old).allows(self.word(*new))
+                self.word(*old).allows(&self.word(*new))
             }
             _ => false,
         };

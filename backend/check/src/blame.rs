@@ -190,7 +190,7 @@ impl Inquiry<'_> {
             for stand_in in self.stand_ins(column, number) {
                 let agreement = self.agreement(column, stand_in);
                 let is_plausible = is_heir || !says_less || 2 * agreement > trials;
-                if is_plausible && !self.agrees(column, stand_in, FAILING) {
+                if is_plausible && !self.evaluator.columns.allows_in(column, stand_in, FAILING) {
                     let rank = (is_heir, agreement, Reverse(position));
                     ranked.push((Reverse(rank), other.node, stand_in));
                 }
@@ -218,14 +218,12 @@ impl Inquiry<'_> {
         all
     }
 
-    fn agrees(&self, old: Column, new: Column, trial: usize) -> bool {
-        let columns = &self.evaluator.columns;
-        columns.word(old, trial).allows(&columns.word(new, trial))
-    }
-
     fn agreement(&self, old: Column, new: Column) -> usize {
-        let trials = self.evaluator.columns.trials();
-        trials.filter(|it| self.agrees(old, new, *it)).count()
+        let columns = &self.evaluator.columns;
+        columns
+            .trials()
+            .filter(|it| columns.allows_in(old, new, *it))
+            .count()
     }
 
     fn spend(&mut self, amount: usize) -> bool {

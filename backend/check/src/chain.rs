@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::column::{Column, Columns};
 use crate::memory::Access;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Chain(u32);
 
 /// How many calls have returned. Each may have changed all of memory.
@@ -64,6 +64,8 @@ struct Link {
     effect: Option<Effect>,
     /// The one in which its effect happens.
     epoch: Epoch,
+    /// The length of the longest path to it, which is more than that of any link that it waits for.
+    depth: u32,
 }
 
 pub(crate) struct Chains {
@@ -139,7 +141,9 @@ impl Chains {
 
     fn link(&mut self, after: SmallVec<[Chain; 2]>, effect: Option<Effect>) -> Chain {
         let epochs = after.iter().map(|chain| self.epoch(*chain));
+        let depths = after.iter().map(|chain| self.depth(*chain) + 1);
         let link = Link {
+            depth: depths.max().unwrap_or(0),
             epoch: epochs.max().unwrap_or_default(),
             after,
             effect,
@@ -154,23 +158,31 @@ impl Chains {
         self.links[chain.0 as usize].effect.as_ref()
     }
 
+    pub(crate) fn depth(&self, chain: Chain) -> u32 {
+        self.links[chain.0 as usize].depth
+    }
+
+    /// The chains that the last link of `chain` waits for.
+    pub(crate) fn earlier(&self, chain: Chain) -> &[Chain] {
+        &self.links[chain.0 as usize].after
+    }
+
     /// The epoch of whatever waits for `chain`.
     pub(crate) fn epoch(&self, chain: Chain) -> Epoch {
         let link = &self.links[chain.0 as usize];
         Epoch(link.epoch.0 + u32::from(matches!(link.effect, Some(Effect::Call(_)))))
     }
 
-    /// All that `chain` waits for from an epoch on, each effect after those that it waits for.
-    pub(crate) fn effects(&self, chain: Chain, since: Epoch) -> Vec<(Epoch, &Effect)> {
+    /// All that `chain` waits for, each effect after those that it waits for.
+    pub(crate) fn effects(&self, chain: Chain) -> Vec<(Epoch, &Effect)> {
         let link = |chain: Chain| &*self.links[chain.0 as usize];
         let (mut effects, mut seen) = (Vec::new(), FxHashSet::default());
         let mut stack = vec![(link(chain), link(chain).after.iter())];
         while let Some((top, earlier)) = stack.last_mut() {
-            match earlier.find(|it| link(**it).epoch >= since && seen.insert(**it)) {
+            match earlier.find(|it| seen.insert(**it)) {
                 Some(&next) => stack.push((link(next), link(next).after.iter())),
                 None => {
-                    let effect = top.effect.as_ref().filter(|_| top.epoch >= since);
-                    effects.extend(effect.map(|effect| (top.epoch, effect)));
+                    effects.extend(top.effect.as_ref().map(|effect| (top.epoch, effect)));
                     stack.pop();
                 }
             }

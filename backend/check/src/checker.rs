@@ -14,8 +14,9 @@ use dagdbg_trace::{
 use crate::behaviour::Difference;
 use crate::blame::Culprit;
 use crate::dialect::Dialect;
-use crate::inputs::Inputs;
+use crate::inputs::{Input, Inputs};
 use crate::live_graph::LiveGraph;
+use crate::plan;
 use search::Search;
 
 /// Checks the blocks of one function.
@@ -24,6 +25,7 @@ pub struct Checker<'t> {
     dialect: Dialect<'t>,
     /// For each stage that is covered, the positions of the steps that change each block.
     steps: Vec<BTreeMap<DagId, Vec<usize>>>,
+    hints: Vec<Input>,
 }
 
 /// What came of checking a block.
@@ -58,8 +60,8 @@ pub struct Finding {
 }
 
 impl<'t> Checker<'t> {
-    /// How many inputs each block is run on.
-    pub const TRIALS: u64 = 64;
+    /// How many inputs each block is run on, at least.
+    pub const TRIALS: u64 = plan::TRIALS as u64;
 
     /// A checker for the blocks of a trace.
     pub fn new(trace: &'t FunctionTrace) -> Self {
@@ -82,7 +84,15 @@ impl<'t> Checker<'t> {
             trace,
             steps: steps.collect(),
             dialect,
+            hints: Vec::new(),
         }
+    }
+
+    /// Also tries these values as each block's incoming registers and loads. They are the inputs,
+    /// in order, on which the whole function is known to go wrong, and any other values that it
+    /// has then. One that is named as a block names a load, `[%p+4]`, is taken for that load.
+    pub fn with_hints(self, hints: Vec<Input>) -> Self {
+        Self { hints, ..self }
     }
 
     /// Whether the trace says what its instructions do, without which selection is left out.

@@ -25,9 +25,10 @@ use crate::dialect::Dialect;
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
 use crate::memory::{Access, Direction};
-use crate::survey::Survey;
+use crate::plan::Plan;
+use crate::stores::Stores;
 use crate::word::Sign::Unsigned;
-use crate::world::{Object, World};
+use crate::world::{Object, SourceId, World};
 use item::{Accesses, Application, Flow, Glue, Item, Numbers, Operands};
 
 struct Evaluated {
@@ -63,7 +64,10 @@ pub(crate) struct Evaluator<'d> {
     addresses: FxHashMap<(Object, u32), Column>,
     symbols: FxHashMap<Column, Object>,
     registers: FxHashMap<(Option<Epoch>, Register, u32), Column>,
-    loads: access::Loads,
+    /// The column in which each input first appears.
+    pub(crate) sources: Vec<(Column, SourceId)>,
+    loads: FxHashMap<access::Load, Column>,
+    stores: Stores,
     /// The functions of the runtime that the first DAG calls. They may do anything, as any callee.
     ordinary_callees: FxHashSet<Column>,
     /// Whether any DAG has set the stack pointer.
@@ -77,13 +81,23 @@ pub(crate) struct Evaluator<'d> {
 impl<'d> Evaluator<'d> {
     /// Runs the block's first DAG, which decides what its inputs are.
     pub(crate) fn new(dialect: &'d Dialect<'d>, first: &Graph, trials: Vec<Inputs>) -> Self {
+        Self::planned(dialect, first, Plan::plain(first, trials), Columns::new)
+    }
+
+    /// The same, where `columns` gets the seed of each trial.
+    pub(crate) fn planned(
+        dialect: &'d Dialect<'d>,
+        first: &Graph,
+        plan: Plan,
+        columns: fn(Vec<u64>) -> Columns,
+    ) -> Self {
         let root = first.root().and_then(|root| first.node(root.node));
         let mut evaluator = Self {
             dialect,
-            columns: Columns::new(trials.iter().map(Inputs::seed).collect()),
+            columns: columns(plan.trials.iter().map(Inputs::seed).collect()),
             chains: Chains::new(),
-            void_trials: vec![false; trials.len()],
-            world: World::new(Survey::of(first), trials, dialect.order()),
+            void_trials: vec![false; plan.trials.len()],
+            world: World::new(plan, dialect.order()),
             scratch: Vec::new(),
             is_settled: false,
             nodes: FxHashMap::default(),
@@ -91,7 +105,9 @@ impl<'d> Evaluator<'d> {
             addresses: FxHashMap::default(),
             symbols: FxHashMap::default(),
             registers: FxHashMap::default(),
-            loads: access::Loads::default(),
+            sources: Vec::new(),
+            loads: FxHashMap::default(),
+            stores: Stores::default(),
             ordinary_callees: FxHashSet::default(),
             has_moved_stack: false,
             last_opcode: root.map(|root| root.opcode.clone()),

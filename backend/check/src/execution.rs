@@ -3,13 +3,14 @@
 use dagdbg_trace::{Item, Name};
 
 use crate::behaviour::Difference;
+use crate::inputs::Input;
 use crate::word::Word;
 
 /// The instructions of one function that ran on one input. A call is one turn.
 #[derive(Clone, Debug, Default)]
 pub struct Execution {
     /// The inputs that were used, by the names that [`Inputs`](crate::Inputs) gives them.
-    pub inputs: Vec<(Name, Word)>,
+    pub inputs: Vec<Input>,
     /// What holds the arguments when the function starts.
     pub start: Vec<Write>,
     /// In order, up to [`MAX_TURNS`](Self::MAX_TURNS).

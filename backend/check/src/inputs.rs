@@ -1,37 +1,62 @@
-//! What a block is run on.
+//! What a block or a function is run on.
 
-use std::fmt;
+mod text;
 
 use dagdbg_trace::Name;
 use dashu_int::IBig;
 
+use crate::float;
 use crate::word::{Sign, Word};
+pub use text::InputsError;
 
 /// The inputs of one run: some are given by name, and a seed generates the others.
 ///
 /// A register is named as in a dump, `%0`. What a load finds is named after its address, `[%p+4]`,
-/// and what a call returns after its callee, `f().x10`. They display as `%0=5 [%p]=0x10000`.
+/// and what a call returns after its callee, `f().x10`. Each lane of a vector is an input of its
+/// own, `%1[0]`. They display as `%0=5 [%p]=0x10000 %1=<1, 2> %2=0.5`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inputs {
     pub(crate) seed: u64,
-    pub(crate) given: Vec<(Name, IBig)>,
+    given: Vec<Given>,
 }
 
-/// Why a text does not give inputs.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum InputsError {
-    /// A piece of it has no `=`.
-    #[error("write `{0}` as NAME=NUMBER")]
-    NoValue(String),
-    /// A value is not a number.
-    #[error("`{0}` is not a number, such as 12, -1 or 0xff")]
-    NoNumber(String),
-    /// A name is not among the block's inputs.
-    #[error("this block has no input `{0}`")]
-    NoInput(String),
-    /// A value needs more bits than its input has.
-    #[error("`{0}` does not fit the {1} bits of that input")]
-    TooWide(String, u32),
+/// One input that a run has used, with its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// What [`Inputs`] calls it.
+    pub name: Name,
+    /// Its bits.
+    pub word: Word,
+    /// Whether those are a float's.
+    pub is_float: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Given {
+    name: Name,
+    number: IBig,
+    /// The width of the float that it is written as, if it is one.
+    float_width: Option<u32>,
+}
+
+impl Input {
+    /// An integer or a pointer.
+    pub fn new(name: impl Into<Name>, word: Word) -> Self {
+        Self {
+            name: name.into(),
+            word,
+            is_float: false,
+        }
+    }
+
+    fn given(&self, number: IBig) -> Given {
+        let width = self.word.width;
+        Given {
+            name: self.name.clone(),
+            number,
+            float_width: (self.is_float && float::is_supported(width)).then_some(width),
+        }
+    }
 }
 
 impl Inputs {
@@ -48,40 +73,46 @@ impl Inputs {
         self.seed
     }
 
-    /// The same seed, with the values that `text` gives to some of `known`.
-    pub fn with_text(&self, text: &str, known: &[(Name, Word)]) -> Result<Self, InputsError> {
-        let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
-        let pieces = text.split([' ', ',']).filter(|piece| !piece.is_empty());
-        let mut inputs = Self::generated(self.seed);
-        for piece in pieces {
-            let (name, number) = assignment(piece, known)?;
-            inputs.set(name, number);
-        }
-        Ok(inputs)
-    }
-
     /// Exactly these values.
-    pub fn with_values(&self, values: &[(Name, Word)]) -> Self {
-        let given = values
-            .iter()
-            .map(|(name, word)| (name.clone(), short(word)));
+    pub fn with_values(&self, values: &[Input]) -> Self {
+        let given = values.iter().map(|input| input.given(short(&input.word)));
         Self {
             seed: self.seed,
             given: given.collect(),
         }
     }
 
+    /// The values that are given, in order.
+    pub(crate) fn given(&self) -> impl Iterator<Item = (&Name, &IBig)> {
+        self.given.iter().map(|it| (&it.name, &it.number))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&IBig> {
-        let (_, number) = self.given.iter().find(|(known, _)| known == name)?;
+        let (_, number) = self.given().find(|(known, _)| *known == name)?;
         Some(number)
     }
 
     pub(crate) fn set(&mut self, name: Name, number: IBig) {
-        match self.given.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, old)) => *old = number,
-            None => self.given.push((name, number)),
+        match self.given.iter_mut().find(|it| it.name == name) {
+            Some(old) => old.number = number,
+            None => self.given.push(Given {
+                name,
+                number,
+                float_width: None,
+            }),
         }
     }
+}
+
+/// The name of one lane of a vector.
+pub(crate) fn lane_name(vector: &str, lane: usize) -> Name {
+    format!("{vector}[{lane}]").into()
+}
+
+/// The vector and the lane that a name stands for, if it is that of a lane.
+pub(crate) fn lane_of(name: &str) -> Option<(&str, usize)> {
+    let (vector, lane) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((vector, lane.parse().ok()?)).filter(|_| !vector.is_empty())
 }
 
 /// A word that is a little below zero reads better with a sign.
@@ -90,32 +121,5 @@ fn short(word: &Word) -> IBig {
     match word.width > 1 && signed >= IBig::from(-128) {
         true => signed,
         false => word.bits.clone().into(),
-    }
-}
-
-fn assignment(piece: &str, known: &[(Name, Word)]) -> Result<(Name, IBig), InputsError> {
-    let sides = piece.split_once('=');
-    let (name, text) = sides.ok_or_else(|| InputsError::NoValue(piece.to_owned()))?;
-    let input = known.iter().find(|(known, _)| known == name);
-    let (name, word) = input.ok_or_else(|| InputsError::NoInput(name.to_owned()))?;
-    let number = IBig::from_str_with_radix_prefix(text);
-    let (number, _) = number.map_err(|_| InputsError::NoNumber(text.to_owned()))?;
-    let limit = IBig::ONE << word.width as usize;
-    match (-(&limit >> 1)..limit).contains(&number) {
-        true => Ok((name.clone(), number)),
-        false => Err(InputsError::TooWide(text.to_owned(), word.width)),
-    }
-}
-
-impl fmt::Display for Inputs {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, (name, number)) in self.given.iter().enumerate() {
-            let space = if position == 0 { "" } else { " " };
-            match *number < IBig::from(1000) {
-                true => write!(f, "{space}{name}={number}")?,
-                false => write!(f, "{space}{name}={number:#x}")?,
-            }
-        }
-        Ok(())
     }
 }

@@ -22,24 +22,24 @@ pub(crate) enum Direction {
 }
 
 /// A store in one trial.
-pub(crate) struct Written<'a> {
+pub(crate) struct Written {
     pub(crate) range: Range<u64>,
-    pub(crate) value: &'a Word,
+    pub(crate) value: Word,
     pub(crate) order: ByteOrder,
 }
 
 impl Access {
     /// The bytes that this run touches.
     pub(crate) fn range(self, columns: &Columns, trial: usize) -> Range<u64> {
-        let start = columns.word(self.address, trial).low_u64();
+        let (start, _) = columns.low_bits(self.address, trial);
         start..start.saturating_add(self.bytes.into())
     }
 
     /// Whether the address is defined, and the bytes could belong to one object.
     pub(crate) fn is_valid(self, columns: &Columns, trial: usize) -> bool {
-        let address = columns.word(self.address, trial);
-        let highest = u64::MAX >> 64u32.saturating_sub(address.width);
-        address.is_defined() && self.range(columns, trial).end < highest
+        let (_, is_defined) = columns.low_bits(self.address, trial);
+        let highest = u64::MAX >> 64u32.saturating_sub(columns.width(self.address));
+        is_defined && self.range(columns, trial).end < highest
     }
 
     pub(crate) fn meets(self, other: Self, columns: &Columns, trial: usize) -> bool {
@@ -47,7 +47,7 @@ impl Access {
         own.start < other.end && other.start < own.end
     }
 
-    fn always_meets(self, other: Self, columns: &Columns) -> bool {
+    pub(crate) fn always_meets(self, other: Self, columns: &Columns) -> bool {
         let are_valid = |it: &usize| self.is_valid(columns, *it) && other.is_valid(columns, *it);
         let mut trials = columns.trials().filter(are_valid);
         trials.all(|trial| self.meets(other, columns, trial))
@@ -63,7 +63,7 @@ impl fmt::Display for Direction {
     }
 }
 
-impl Written<'_> {
+impl Written {
     pub(crate) fn byte(&self, address: u64) -> Option<Word> {
         let is_inside = self.range.contains(&address);
         let position = is_inside.then(|| significance(address, &self.range, self.order))?;
@@ -72,14 +72,14 @@ impl Written<'_> {
 }
 
 /// How many bytes of the value in `range` are less significant than the one at `address`.
-pub(crate) fn significance(address: u64, range: &Range<u64>, order: ByteOrder) -> u64 {
+fn significance(address: u64, range: &Range<u64>, order: ByteOrder) -> u64 {
     match order {
         ByteOrder::Little => address - range.start,
         ByteOrder::Big => range.end - 1 - address,
     }
 }
 
-/// The word of some bytes, which come by rising address. There must be one.
+/// The word of some bytes or lanes, which come by rising address. There must be one.
 pub(crate) fn word_of(bytes: impl Iterator<Item = Word>, order: ByteOrder) -> Word {
     let word = bytes.reduce(|earlier, later| match order {
         ByteOrder::Little => earlier.joined(&later),

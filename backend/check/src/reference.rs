@@ -1,7 +1,7 @@
 //! What a function's IR does, on inputs that are chosen to reach a fault.
 
 mod confirm;
-mod generator;
+pub(crate) mod generator;
 mod recorder;
 mod search;
 mod shrink;
@@ -9,13 +9,11 @@ mod shrink;
 use std::sync::{Arc, OnceLock};
 
 use dagdbg_ir::{CallingConvention, DataLayout, FunctionId, Module};
-use dagdbg_trace::Name;
 
-use crate::inputs::Inputs;
+use crate::inputs::{Input, Inputs};
 use crate::interpreter::library;
 use crate::program::{Addresses, Image, Placement, Stop, Types};
 use crate::trial::Trial;
-use crate::word::Word;
 use recorder::Recording;
 
 /// How many instructions one input may take when it is asked for, or when no other input ends.
@@ -85,9 +83,9 @@ impl Reference {
     }
 
     /// The inputs that a function asks for, with their values, even if it then comes to no end.
-    pub fn drawn(&self, function: FunctionId, inputs: &Inputs) -> Vec<(Name, Word)> {
+    pub fn drawn(&self, function: FunctionId, inputs: &Inputs) -> Vec<Input> {
         let drawn = self.record(function, inputs).drawn.into_iter();
-        drawn.map(|input| (input.name, input.word)).collect()
+        drawn.map(|drawn| drawn.input()).collect()
     }
 
     fn record(&self, function: FunctionId, inputs: &Inputs) -> Recording {

@@ -1,14 +1,24 @@
 //! What a block's first DAG tells about the inputs that are worth trying.
 
-use dagdbg_trace::{Detail, Graph, Node, NodeId};
+use dagdbg_trace::{Detail, Graph, Node, NodeId, ResultType, ValueType};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::{width_of, width_of_result};
+use crate::dialect::width_of;
 use crate::word::Sign;
 
+/// What an input is like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Shape {
+    /// That of each lane, if it is a vector.
+    pub(crate) role: Role,
+    pub(crate) lanes: Option<u32>,
+    pub(crate) is_float: bool,
+}
+
 /// What an input has to be like for the block to be defined on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
     Any,
     Pointer,
     Fits(Sign, u32),
@@ -16,8 +26,17 @@ pub(crate) enum Shape {
     Count(u32),
 }
 
+impl From<Role> for Shape {
+    fn from(role: Role) -> Self {
+        Self {
+            role,
+            ..Self::default()
+        }
+    }
+}
+
 pub(crate) struct Survey {
-    shapes: FxHashMap<NodeId, Shape>,
+    roles: FxHashMap<NodeId, Role>,
     /// Comparisons change their outcome near these.
     pub(crate) constants: Vec<i128>,
     /// The caller's stack objects that are loaded from, each with the alignment of that load.
@@ -27,7 +46,7 @@ pub(crate) struct Survey {
 impl Survey {
     pub(crate) fn of(graph: &Graph) -> Self {
         let mut survey = Self {
-            shapes: FxHashMap::default(),
+            roles: FxHashMap::default(),
             constants: Vec::new(),
             stack_arguments: FxHashMap::default(),
         };
@@ -54,15 +73,21 @@ impl Survey {
         survey
     }
 
-    pub(crate) fn shape(&self, node: NodeId) -> Shape {
-        self.shapes.get(&node).copied().unwrap_or(Shape::Any)
+    /// That of the input which a node reads.
+    pub(crate) fn shape(&self, node: &Node) -> Shape {
+        let ty = first_type(node);
+        Shape {
+            role: self.roles.get(&node.id).copied().unwrap_or_default(),
+            lanes: ty.and_then(ValueType::element_count),
+            is_float: ty.is_some_and(ValueType::is_float),
+        }
     }
 
     fn note_assertion(&mut self, sign: Sign, value: Option<&Node>, ty: Option<&Node>) {
         if let (Some(value), Some(Detail::Type(ty))) = (value, ty.map(|ty| &ty.detail))
             && let Some(width) = width_of(*ty)
         {
-            self.shapes.insert(value.id, Shape::Fits(sign, width));
+            self.roles.insert(value.id, Role::Fits(sign, width));
         }
     }
 
@@ -82,7 +107,7 @@ impl Survey {
             match node.opcode.as_str() {
                 _ if !seen.insert(node.id) => {}
                 "CopyFromReg" | "load" => {
-                    self.shapes.entry(node.id).or_insert(Shape::Count(width));
+                    self.roles.entry(node.id).or_insert(Role::Count(width));
                 }
                 "truncate" | "zero_extend" | "sign_extend" | "any_extend" | "freeze" => {
                     counts.extend(operand(0).map(|low| (low, width)));
@@ -102,7 +127,7 @@ impl Survey {
             let bases = match node.opcode.as_str() {
                 _ if !seen.insert(node.id) => continue,
                 "CopyFromReg" | "load" => {
-                    self.shapes.entry(node.id).or_insert(Shape::Pointer);
+                    self.roles.entry(node.id).or_insert(Role::Pointer);
                     continue;
                 }
                 // An address has its base first.
@@ -116,8 +141,16 @@ impl Survey {
     }
 }
 
+fn first_type(node: &Node) -> Option<ValueType> {
+    match node.types.first()? {
+        ResultType::Known(ty) => Some(*ty),
+        ResultType::Unknown(_) => None,
+    }
+}
+
+/// That of its result, or of each lane of that.
 fn width(node: &Node) -> Option<u32> {
-    width_of_result(node.types.first()?)
+    width_of(first_type(node)?.scalar()?.into())
 }
 
 fn operand<'g>(graph: &'g Graph, node: &Node, position: usize) -> Option<&'g Node> {

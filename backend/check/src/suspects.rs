@@ -6,9 +6,11 @@ use dashu_int::IBig;
 use crate::behaviour::{self, Difference};
 use crate::dialect::Dialect;
 use crate::evaluator::{Evaluator, Run};
-use crate::inputs::Inputs;
+use crate::float;
+use crate::inputs::{Input, Inputs};
 use crate::live_graph::LiveGraph;
 use crate::memory::Access;
+use crate::word::Word;
 
 /// How many nodes may be worked out to shrink one input.
 const BUDGET: usize = 50_000;
@@ -26,21 +28,22 @@ pub(crate) struct Suspects<'a, 't> {
 }
 
 impl Suspects<'_, '_> {
-    /// Makes an input small while it still shows a difference.
-    pub(crate) fn shrink(&self, inputs: Inputs, difference: Difference) -> (Inputs, Difference) {
-        let mut best = (inputs, difference);
+    /// Makes each of the inputs `used` small, while they still show a difference.
+    pub(crate) fn shrink(
+        &self,
+        mut best: (Inputs, Difference),
+        used: &[Input],
+    ) -> (Inputs, Difference) {
         let mut attempts = BUDGET / self.first.nodes().len().max(1);
-        let mut position = 0;
-        while let Some((name, number)) = best.0.given.get(position).cloned() {
-            let smaller = smaller_numbers(&number).into_iter().take(attempts);
+        for input in used {
+            let smaller = smaller_numbers(input).into_iter().take(attempts);
             let found = smaller.into_iter().find_map(|number| {
                 attempts -= 1;
                 let mut inputs = best.0.clone();
-                inputs.set(name.clone(), number);
+                inputs.set(input.name.clone(), number);
                 self.difference(inputs)
             });
             best = found.unwrap_or(best);
-            position += 1;
         }
         best
     }
@@ -74,15 +77,27 @@ impl Suspects<'_, '_> {
             return None;
         }
         let (_, difference) = behaviour::compare(&mut evaluator, &before, &after)?;
-        Some((inputs.with_values(evaluator.world.drawn(0)), difference))
+        Some((evaluator.world.inputs(0), difference))
     }
 }
 
 /// Simpler numbers to try in the place of one, the simplest first.
-fn smaller_numbers(number: &IBig) -> Vec<IBig> {
-    let small = [0, 1, 2, -1, 3, 4, 8].map(IBig::from);
-    let single_bits = [7, 8, 15, 16, 31].map(|bit| IBig::ONE << bit);
-    let low_parts = [8, 16].map(|bits| number & ((IBig::ONE << bits) - 1));
-    let all = small.into_iter().chain(single_bits).chain(low_parts);
-    all.take_while(|simpler| simpler != number).collect()
+fn smaller_numbers(Input { word, is_float, .. }: &Input) -> Vec<IBig> {
+    let width = word.width;
+    let all = if *is_float && float::is_supported(width) {
+        [0.0, 1.0, 2.0, -1.0, 0.5]
+            .map(|it| Word::of_float(width, it))
+            .to_vec()
+    } else {
+        let small = [0, 1, 2, -1, 3, 4, 8].map(IBig::from);
+        let single_bits = [7, 8, 15, 16, 31].map(|bit| IBig::ONE << bit);
+        let numbers = small.into_iter().chain(single_bits);
+        let low_parts = [8, 16].map(|bits| word.slice(0, bits).slice(0, width));
+        numbers
+            .map(|it| Word::wrapping(width, it))
+            .chain(low_parts)
+            .collect()
+    };
+    let simpler = all.into_iter().take_while(|simpler| simpler != word);
+    simpler.map(|simpler| simpler.bits.into()).collect()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    ByteOrder, Change, DagId, Direction, FunctionTrace, Graph, Name, Node, NodeId, Value,
+    ByteOrder, Change, DagId, Direction, FunctionTrace, Graph, Node, NodeId, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::chain::Effect;
 use crate::checker::first_graph;
 use crate::dialect::Dialect;
 use crate::evaluator::Evaluator;
-use crate::inputs::Inputs;
+use crate::inputs::{Input, Inputs};
 use crate::live_graph::LiveGraph;
 use crate::word::Word;
 
@@ -20,7 +20,7 @@ use crate::word::Word;
 pub struct Values {
     words: FxHashMap<Value, Word>,
     branches: FxHashMap<NodeId, bool>,
-    inputs: Vec<(Name, Word)>,
+    inputs: Vec<Input>,
     is_big_endian: bool,
 }
 
@@ -39,7 +39,7 @@ impl Values {
         let dialect = Dialect::of(trace);
         let first = first_graph(trace, dag).map_or(graph, |first| first);
         let mut evaluator = Evaluator::new(&dialect, first, vec![inputs.clone()]);
-        let inputs = evaluator.world.drawn(0).to_vec();
+        let inputs = evaluator.world.drawn(0);
         let ids = graph.nodes().iter().map(|node| node.id);
         evaluator.evaluate(&LiveGraph::of(graph), ids);
         let results = graph.nodes().iter().flat_map(|node| {
@@ -48,7 +48,7 @@ impl Values {
                 result,
             })
         });
-        let word = |value| Some(evaluator.columns.word(evaluator.number(value)?, 0).clone());
+        let word = |value| Some(evaluator.columns.word(evaluator.number(value)?, 0));
         let branch = |node: &Arc<Node>| {
             let (_, Effect::Branch { flag, .. }) = evaluator.own_effect(node)? else {
                 return None;
@@ -79,8 +79,8 @@ impl Values {
         self.is_big_endian
     }
 
-    /// Each input of the block, with its name.
-    pub fn inputs(&self) -> &[(Name, Word)] {
+    /// Each input of the block, with its name. A vector is one for each of its lanes.
+    pub fn inputs(&self) -> &[Input] {
         &self.inputs
     }
 }

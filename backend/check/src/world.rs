@@ -2,22 +2,30 @@
 //!
 //! An input is drawn when the block's first DAG asks for it, and then stays as it is.
 
+mod generator;
+mod memory;
+mod source;
+
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::rc::Rc;
 
 use dagdbg_trace::{ByteOrder, Label, Name};
-use dashu_int::{IBig, UBig};
+use dashu_int::IBig;
 use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::chain::Epoch;
-use crate::inputs::Inputs;
-use crate::memory::significance;
-use crate::survey::{Shape, Survey};
-use crate::word::{Word, ones, random_bits};
+use crate::inputs::{Input, Inputs};
+use crate::plan::{Plan, Sweep};
+use crate::survey::{Role, Shape, Survey};
+use crate::word::Word;
+use memory::Memory;
+pub(crate) use source::{Source, SourceId};
 
-/// What seed 0 gives, in turn.
-const SMALL_NUMBERS: [u8; 8] = [12, 5, 3, 7, 42, 9, 100, 21];
+type Bytes = SmallVec<[u8; 16]>;
+
 /// Further stack arguments are not looked at to place one.
 const MAX_STACK_ARGUMENTS: i32 = 1024;
 
@@ -30,34 +38,28 @@ pub(crate) enum Object {
     /// What the thread pointer points at.
     Thread,
     Stack(i32),
-    /// What the input with this number points at.
-    Pointee(usize),
-}
-
-/// One input, in all trials.
-pub(crate) struct Source {
-    name: Name,
-    shape: Shape,
-    number: usize,
+    /// What an input points at.
+    Pointee(SourceId),
 }
 
 struct Trial {
-    inputs: Inputs,
-    drawn: Vec<(Name, Word)>,
-    memory: FxHashMap<(Epoch, u64), u8>,
-    /// The memory that no call can change.
-    constants: FxHashMap<u64, u8>,
+    seed: u64,
+    given: FxHashMap<Name, IBig>,
+    memory: Memory,
 }
 
 pub(crate) struct World {
-    pub(crate) survey: Survey,
+    pub(crate) survey: Rc<Survey>,
     pub(crate) order: ByteOrder,
+    sweep: Sweep,
     trials: Vec<Trial>,
     /// Each object's number, which decides its address.
     objects: FxHashMap<Object, u64>,
     /// How often each name has been given to an input.
     names: FxHashMap<Name, u32>,
-    sources: usize,
+    sources: Vec<Source>,
+    /// For each of those, the trials that have used it.
+    users: Vec<Vec<bool>>,
 }
 
 /// How far apart objects are, which is also their alignment.
@@ -66,44 +68,66 @@ pub(crate) fn room_for_object(pointer_width: u32) -> u32 {
 }
 
 impl World {
-    pub(crate) fn new(survey: Survey, inputs: Vec<Inputs>, order: ByteOrder) -> Self {
-        let trial = |inputs| Trial {
-            inputs,
-            drawn: Vec::new(),
-            memory: FxHashMap::default(),
-            constants: FxHashMap::default(),
+    pub(crate) fn new(plan: Plan, order: ByteOrder) -> Self {
+        let trial = |inputs: &Inputs| Trial {
+            seed: inputs.seed,
+            given: inputs
+                .given()
+                .map(|(name, it)| (name.clone(), it.clone()))
+                .collect(),
+            memory: Memory::new(inputs.seed),
         };
         Self {
-            survey,
+            survey: plan.survey,
             order,
-            trials: inputs.into_iter().map(trial).collect(),
+            sweep: plan.sweep,
+            trials: plan.trials.iter().map(trial).collect(),
             objects: FxHashMap::default(),
             names: FxHashMap::default(),
-            sources: 0,
+            sources: Vec::new(),
+            users: Vec::new(),
         }
     }
 
     /// The inputs that a trial has used, in order.
-    pub(crate) fn drawn(&self, trial: usize) -> &[(Name, Word)] {
-        &self.trials[trial].drawn
+    pub(crate) fn drawn(&self, trial: usize) -> Vec<Input> {
+        let used = self.sources.iter().filter(|it| self.users[it.id.0][trial]);
+        used.flat_map(|it| it.inputs(&self.value(it, trial)))
+            .collect()
+    }
+
+    /// What gives a trial again, with all that it has used spelled out.
+    pub(crate) fn inputs(&self, trial: usize) -> Inputs {
+        Inputs::generated(self.trials[trial].seed).with_values(&self.drawn(trial))
     }
 
     pub(crate) fn has(&self, object: &Object) -> bool {
         self.objects.contains_key(object)
     }
 
-    pub(crate) fn source(&mut self, name: Name, shape: Shape) -> Source {
+    pub(crate) fn get(&self, id: SourceId) -> &Source {
+        &self.sources[id.0]
+    }
+
+    pub(crate) fn memory(&self, trial: usize) -> &Memory {
+        &self.trials[trial].memory
+    }
+
+    pub(crate) fn source(&mut self, name: Name, shape: Shape, width: u32) -> SourceId {
         let count = self.names.entry(name.clone()).or_default();
         *count += 1;
-        self.sources += 1;
-        Source {
-            name: match *count {
-                1 => name,
-                count => format!("{name}#{count}").into(),
-            },
-            shape,
-            number: self.sources - 1,
+        let name = match *count {
+            1 => name,
+            count => format!("{name}#{count}").into(),
+        };
+        let id = SourceId(self.sources.len());
+        if shape.role == Role::Pointer {
+            self.number(Object::Pointee(id));
         }
+        self.sources
+            .push(Source::new(id, name, (shape, width), self.order));
+        self.users.push(vec![false; self.trials.len()]);
+        id
     }
 
     /// An object's address in each trial.
@@ -117,7 +141,7 @@ impl World {
             _ => (object, 0),
         };
         let number = self.number(object);
-        let address = |it: &Trial| Word::new(width, place(number, width, it.inputs.seed) + offset);
+        let address = |it: &Trial| Word::new(width, place(number, width, it.seed) + offset);
         self.trials.iter().map(address).collect()
     }
 
@@ -138,15 +162,36 @@ impl World {
         *self.objects.entry(object).or_insert(next)
     }
 
-    pub(crate) fn draw(&mut self, source: &Source, width: u32, trial: usize) -> Word {
-        let inputs = &self.trials[trial].inputs;
-        let word = match inputs.get(&source.name) {
-            Some(number) => Word::wrapping(width, number.clone()),
-            None => self.generate(source, width, inputs.seed),
+    pub(crate) fn draw(&mut self, id: SourceId, trial: usize) -> Word {
+        self.users[id.0][trial] = true;
+        self.value(self.get(id), trial)
+    }
+
+    fn value(&self, source: &Source, trial: usize) -> Word {
+        let Trial { seed, given, .. } = &self.trials[trial];
+        let lane = |(lane, name)| match given.get::<Name>(name) {
+            Some(number) => Word::wrapping(source.lane_width(), number.clone()),
+            None => source.fitted(self.generate(source, lane, *seed)),
         };
-        let drawn = &mut self.trials[trial].drawn;
-        drawn.push((source.name.clone(), word.clone()));
-        word
+        let word = source.joined(source.names.iter().enumerate().map(lane));
+        self.sweep.apply(source, word, *seed)
+    }
+
+    fn generate(&self, source: &Source, lane: usize, seed: u64) -> Word {
+        let (width, is_swept) = (source.lane_width(), Sweep::has_seed(seed));
+        // Some trials leave the role aside: a pointer is also compared and need not be aligned,
+        // and a count may have other uses. A sweep has no trial to spare.
+        match source.shape.role {
+            Role::Pointer if seed % 4 != 3 || is_swept => {
+                let number = self.objects[&Object::Pointee(source.id)];
+                Word::new(width, place(number, width, seed))
+            }
+            Role::Count(limit) if (seed > 2 && seed % 2 == 1) || is_swept => Word::new(
+                width,
+                random_for((source.id.0, seed + lane as u64)).u32(..limit),
+            ),
+            _ => generator::number(source, lane, seed, &self.survey.constants),
+        }
     }
 
     /// What memory holds at the start of an epoch. Bytes that nothing has asked for yet are drawn
@@ -154,102 +199,44 @@ impl World {
     pub(crate) fn read(
         &mut self,
         (epoch, range): (Epoch, Range<u64>),
-        source: Option<&Source>,
+        source: Option<SourceId>,
         trial: usize,
     ) -> Word {
-        let width = 8 * (range.end - range.start).max(1) as u32;
-        let Trial {
-            memory, constants, ..
-        } = &self.trials[trial];
-        let is_new = |at| !memory.contains_key(&(epoch, at)) && !constants.contains_key(&at);
-        if let Some(source) = source.filter(|_| range.clone().any(is_new)) {
-            let bytes = self.draw(source, width, trial).bits.to_le_bytes();
-            let bytes = bytes.iter().copied().chain(std::iter::repeat(0));
-            for (address, byte) in self.lowest_first(range.clone()).zip(bytes) {
-                let memory = &mut self.trials[trial].memory;
-                memory.entry((epoch, address)).or_insert(byte);
+        let mut bytes = match source {
+            Some(source) => {
+                let mut bytes = bytes_of(&self.draw(source, trial), self.order);
+                self.trials[trial]
+                    .memory
+                    .fill(epoch, range.start, &mut bytes);
+                bytes
             }
+            None => range.map(|at| self.memory(trial).byte(epoch, at)).collect(),
+        };
+        if self.order == ByteOrder::Big {
+            bytes.reverse();
         }
-        let bytes = self
-            .lowest_first(range)
-            .rev()
-            .map(|address| self.byte(epoch, address, trial));
-        Word::new(width, bytes.fold(UBig::ZERO, |high, low| (high << 8) | low))
-    }
-
-    /// The addresses of a value's bytes, from the least significant on.
-    fn lowest_first(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = u64> + use<> {
-        let order = self.order;
-        // The order of addresses and that of significance are the same or opposite.
-        range
-            .clone()
-            .map(move |it| range.start + significance(it, &range, order))
-    }
-
-    pub(crate) fn byte(&self, epoch: Epoch, address: u64, trial: usize) -> u8 {
-        let trial = &self.trials[trial];
-        let constant = trial.constants.get(&address);
-        let known = constant.or_else(|| trial.memory.get(&(epoch, address)));
-        let noise = || random_for((trial.inputs.seed, epoch, address)).u8(..);
-        known.copied().unwrap_or_else(noise)
+        Word::from_le_bytes(8 * bytes.len() as u32, &bytes)
     }
 
     pub(crate) fn keep_constant(&mut self, start: u64, word: &Word, trial: usize) {
-        let bytes = word
-            .elements(word.width / 8)
-            .map(|byte| byte.low_u64() as u8);
-        let addresses = self.lowest_first(start..start.saturating_add((word.width / 8).into()));
-        self.trials[trial].constants.extend(addresses.zip(bytes));
-    }
-
-    fn generate(&mut self, source: &Source, width: u32, seed: u64) -> Word {
-        let word = Word::wrapping(width, self.any_number(source.number, width, seed));
-        match source.shape {
-            Shape::Fits(sign, bits) => Word::wrapping(width, word.slice(0, bits).number(sign)),
-            Shape::Pointer => {
-                let number = self.number(Object::Pointee(source.number));
-                // A pointer is also compared, and need not be aligned.
-                match seed % 4 {
-                    3 => word,
-                    _ => Word::new(width, place(number, width, seed)),
-                }
-            }
-            // It may have other uses, for which the other trials are.
-            Shape::Count(limit) if seed > 2 && seed % 2 == 1 => {
-                Word::new(width, random_for((source.number, seed)).u32(..limit))
-            }
-            Shape::Any | Shape::Count(_) => word,
-        }
-    }
-
-    fn any_number(&self, source: usize, width: u32, seed: u64) -> IBig {
-        let mut random = random_for((seed, source));
-        match seed {
-            0 => SMALL_NUMBERS[source % SMALL_NUMBERS.len()].into(),
-            1 => IBig::ZERO,
-            2 => IBig::NEG_ONE,
-            // Inputs must often be equal, to tell `<` from `<=`.
-            _ if seed % 8 == 4 || random.u8(..8) == 0 => self.telling(width, &mut random_for(seed)),
-            _ => self.telling(width, &mut random),
-        }
-    }
-
-    fn telling(&self, width: u32, random: &mut Rng) -> IBig {
-        let nudge = IBig::from([0, 0, 1, -1][random.usize(..4)]);
-        match (random.u8(..10), random.choice(&self.survey.constants)) {
-            (0, _) => nudge,
-            (1, _) => IBig::from(ones(width - 1)) + 1 + nudge,
-            (2, _) => (IBig::ONE << random.usize(..width as usize)) + nudge,
-            (3, _) => random.i8(-8..70).into(),
-            (4 | 5, Some(&constant)) => nudge + constant,
-            // A wide constant is compared with several registers.
-            (6, Some(&constant)) => IBig::from(constant) >> (width as usize * random.usize(..4)),
-            _ => random_bits(width, random).into(),
-        }
+        let bytes = bytes_of(word, self.order);
+        self.trials[trial].memory.keep_constant(start, &bytes);
     }
 }
 
-fn random_for(key: impl std::hash::Hash) -> Rng {
+/// By rising address.
+fn bytes_of(word: &Word, order: ByteOrder) -> Bytes {
+    let mut bytes = match word.as_narrow() {
+        Some(bits) => Bytes::from_slice(&bits.to_le_bytes()[..word.width.div_ceil(8) as usize]),
+        None => word.to_le_bytes().into(),
+    };
+    if order == ByteOrder::Big {
+        bytes.reverse();
+    }
+    bytes
+}
+
+pub(crate) fn random_for(key: impl std::hash::Hash) -> Rng {
     Rng::with_seed(FxBuildHasher.hash_one(key))
 }
 

@@ -1,9 +1,6 @@
 //! The lines under the panes that say what the values are for, and how a run of the code ends.
 
-use std::slice;
-
-use dagdbg_check::{Inputs, Word};
-use dagdbg_trace::Name;
+use dagdbg_check::{Input, Inputs};
 
 use super::banner;
 use crate::phrase::{Phrase, Role};
@@ -64,19 +61,16 @@ fn run(model: &Model, explorer: &Explorer, inputs: &Inputs) -> (Phrase, Option<P
     (list(&execution.inputs), remark)
 }
 
-fn list(inputs: &[(Name, Word)]) -> Phrase {
+fn list(inputs: &[Input]) -> Phrase {
     if inputs.is_empty() {
         return Phrase::of(Role::Dim, "  none");
     }
     let mut list = Phrase::default();
-    for input @ (name, _) in inputs.iter().take(MAX_LISTED) {
-        let text = Inputs::default()
-            .with_values(slice::from_ref(input))
-            .to_string();
-        let (_, number) = text.rsplit_once('=').unwrap_or_default();
+    let listed = Inputs::default().with_values(&inputs[..inputs.len().min(MAX_LISTED)]);
+    for (name, value) in listed.assignments() {
         list.push(Role::Register, format_args!("  {name}"));
         list.push(Role::Dim, '=');
-        list.push(Role::Value, number);
+        list.push(Role::Value, value);
     }
     list
 }

@@ -3,7 +3,7 @@ use fastrand::Rng;
 
 use super::Function;
 use crate::operation::{Operation, Promises};
-use crate::word::Word;
+use crate::word::{Sign, Word};
 
 type Native = fn(u8, u8) -> Option<u8>;
 
@@ -136,21 +136,33 @@ fn the_short_cut_for_narrow_values_changes_no_result() {
     let operations = names.split(' ').map(|it| Operation::named(it).unwrap().0);
     let conditions = ["seteq", "setlt", "setuge"].map(crate::condition::Condition::named);
     let comparisons = conditions.map(|it| Operation::Compare(it.unwrap()));
-    for operation in operations.chain(comparisons) {
+    let signs = [Sign::Signed, Sign::Unsigned].into_iter();
+    let unary = signs.flat_map(|sign| [Operation::Assert(sign, 7), Operation::Resize(sign)]);
+    let unary = Vec::from_iter(unary.chain([Operation::Slice(5), Operation::Freeze]));
+    let operations = operations.chain(comparisons).chain([Operation::Join]);
+    for operation in operations.chain(unary.clone()) {
         for _ in 0..2000 {
             let width = [1, 7, 8, 32, 63, 64][random.usize(..6)];
             let promises = Promises {
                 no_signed_wrap: random.u8(..4) == 0,
                 no_unsigned_wrap: random.u8(..4) == 0,
+                exact: random.u8(..4) == 0,
+                disjoint: random.u8(..4) == 0,
+                not_negative: random.u8(..4) == 0,
                 ..Promises::default()
             };
             let [a, b] = [(); 2].map(|()| Word::wrapping(width, random.i64(..) >> random.u8(..64)));
+            let operands = &[&a, &b][..if unary.contains(&operation) { 1 } else { 2 }];
+            let width = match operation {
+                Operation::Resize(_) | Operation::Slice(_) | Operation::Join => random.u32(1..=64),
+                _ => width,
+            };
             let function = Function {
                 operation,
                 promises,
                 width,
             };
-            let (short, long) = (function.apply(&[&a, &b], 0), function.on_any(&[&a, &b], 0));
+            let (short, long) = (function.apply(operands, 0), function.on_any(operands, 0));
             assert_eq!(short, long, "{function:?} of {a} and {b}");
         }
     }

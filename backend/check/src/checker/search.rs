@@ -5,10 +5,12 @@ use dagdbg_trace::{DagId, Graph, Moment, Name, StageName};
 use super::{Checker, Finding, Verdict, log};
 use crate::behaviour::{self, Difference};
 use crate::blame::{Culprit, Rewriting};
+use crate::column::Columns;
 use crate::evaluator::{Evaluator, Run};
 use crate::inputs::Inputs;
 use crate::live_graph::LiveGraph;
 use crate::memory;
+use crate::plan::Plan;
 use crate::suspects::Suspects;
 
 /// Looking at a whole DAG after each step is quadratic. Where a stage would look at more nodes
@@ -30,12 +32,12 @@ pub(super) struct Search<'c, 't> {
 
 impl<'c, 't> Search<'c, 't> {
     pub(super) fn new(checker: &'c Checker<'t>, dag: DagId, first: &'t Graph) -> Self {
-        let trials = (0..Checker::TRIALS).map(Inputs::generated).collect();
+        let plan = Plan::thorough(&checker.dialect, first, &checker.hints);
         let mut search = Self {
             checker,
             dag,
             first,
-            evaluator: Evaluator::new(&checker.dialect, first, trials),
+            evaluator: Evaluator::planned(&checker.dialect, first, plan, Columns::new),
             last: None,
             unknown: None,
         };
@@ -129,8 +131,9 @@ impl<'c, 't> Search<'c, 't> {
             before,
             after,
         };
-        let inputs = Inputs::generated(trial as u64).with_values(self.evaluator.world.drawn(trial));
-        let (inputs, difference) = suspects.shrink(inputs, difference);
+        let world = &self.evaluator.world;
+        let found = (world.inputs(trial), difference);
+        let (inputs, difference) = suspects.shrink(found, &world.drawn(trial));
         let Blame {
             moment,
             graphs: [before, after],

@@ -1,7 +1,6 @@
 //! Loads and stores.
 
 use dagdbg_trace::{Conversion, Detail, Name, Node};
-use rustc_hash::FxHashMap;
 
 use super::{Application, Evaluator, Flow};
 use crate::chain::{Chain, Effect, Epoch, Store};
@@ -9,25 +8,18 @@ use crate::column::Column;
 use crate::dialect::width_of;
 use crate::memory::{Access, Direction, Written, word_of};
 use crate::operation::Operation;
-use crate::survey::Shape;
+use crate::survey::{Role, Shape};
 use crate::word::Sign::{Signed, Unsigned};
 use crate::word::Word;
-use crate::world::{Source, room_for_object};
+use crate::world::{SourceId, room_for_object};
 
 /// All that the value of a load depends on.
 #[derive(PartialEq, Eq, Hash)]
-struct Load {
+pub(super) struct Load {
     access: Access,
     epoch: Epoch,
-    /// Those that meet it in some trial, in order.
+    /// Those that meet it in some trial, the latest first.
     stores: Vec<Store>,
-}
-
-/// What has been worked out about loads.
-#[derive(Default)]
-pub(super) struct Loads {
-    values: FxHashMap<Load, Column>,
-    may_meet: FxHashMap<(Access, Access), bool>,
 }
 
 impl Evaluator<'_> {
@@ -40,8 +32,8 @@ impl Evaluator<'_> {
             false => (access, Direction::Load),
         });
         let shape = match loaded % 8 {
-            0 => self.world.survey.shape(flow.node.id),
-            _ => Shape::Fits(Unsigned, loaded),
+            0 => self.world.survey.shape(flow.node),
+            _ => Role::Fits(Unsigned, loaded).into(),
         };
         let input = (!self.is_settled).then(|| (input_name(flow.node), shape));
         let mut value = self.read(flow.chain, access, input);
@@ -78,6 +70,7 @@ impl Evaluator<'_> {
             is_volatile: is_volatile(flow.node),
         });
         flow.chain = self.chains.then(flow.chain, effect);
+        self.stores.note(access, self.chains.depth(flow.chain));
         Some(())
     }
 
@@ -131,66 +124,77 @@ impl Evaluator<'_> {
         input: Option<(Name, Shape)>,
     ) -> Column {
         let load = self.load_after(chain, access);
-        if let Some(&known) = self.loads.values.get(&load) {
+        if let Some(latest) = load.stores.first().filter(|store| store.access == access) {
+            return latest.value;
+        }
+        if let Some(&known) = self.loads.get(&load) {
             return known;
         }
-        let source = input.map(|(name, shape)| self.world.source(name, shape));
+        let input = input.filter(|_| {
+            self.columns
+                .trials()
+                .any(|it| self.finds_new_bytes(&load, it))
+        });
+        let source = input.map(|(name, shape)| self.world.source(name, shape, 8 * access.bytes));
         let trials = self.columns.trials();
-        let words = trials.map(|trial| self.read_in_trial(&load, source.as_ref(), trial));
-        let words = words.collect();
+        let words = Vec::from_iter(trials.map(|trial| self.read_in_trial(&load, source, trial)));
         let value = self.columns.insert(words);
-        self.loads.values.insert(load, value);
+        self.sources.extend(source.map(|source| (value, source)));
+        self.loads.insert(load, value);
         value
     }
 
     fn load_after(&mut self, chain: Chain, access: Access) -> Load {
-        let (epoch, columns) = (self.chains.epoch(chain), &self.columns);
-        let mut stores = Vec::new();
-        for (_, effect) in self.chains.effects(chain, epoch) {
-            if let Effect::Store(store) = effect {
-                let may_meet = || {
-                    columns
-                        .trials()
-                        .any(|it| access.meets(store.access, columns, it))
-                };
-                let known = self.loads.may_meet.entry((access, store.access));
-                stores.extend(known.or_insert_with(may_meet).then_some(*store));
-            }
+        let (columns, void) = (&self.columns, &mut self.void_trials);
+        if !self.is_settled {
+            self.stores.void_chances(access, columns, void);
         }
         Load {
             access,
-            epoch,
-            stores,
+            epoch: self.chains.epoch(chain),
+            stores: self
+                .stores
+                .visible((access, chain), (&self.chains, columns), void),
         }
     }
 
-    fn read_in_trial(&mut self, load: &Load, source: Option<&Source>, trial: usize) -> Word {
+    /// Whether a load reads a byte that nothing has stored or read before.
+    fn finds_new_bytes(&self, load: &Load, trial: usize) -> bool {
+        let range = |access: Access| access.range(&self.columns, trial);
+        let is_stored = |address| {
+            load.stores
+                .iter()
+                .any(|it| range(it.access).contains(&address))
+        };
+        let is_new = |address| self.world.memory(trial).is_new(load.epoch, address);
+        range(load.access).any(|address| !is_stored(address) && is_new(address))
+    }
+
+    fn read_in_trial(&mut self, load: &Load, source: Option<SourceId>, trial: usize) -> Word {
         let (access, columns, order) = (load.access, &self.columns, self.world.order);
         let range = access.range(columns, trial);
         if range.end == u64::MAX {
             return Word::poison(8 * access.bytes, trial as u64);
         }
-        let stores = load.stores.iter().rev();
+        let source = source.filter(|_| self.finds_new_bytes(load, trial));
+        let value = self.world.read((load.epoch, range.clone()), source, trial);
+        let stores = load.stores.iter();
         let stores = stores.filter(|store| access.meets(store.access, columns, trial));
-        let stores = stores.map(|store| Written {
+        let mut layers = Vec::from_iter(stores.map(|store| Written {
             range: store.access.range(columns, trial),
             value: columns.word(store.value, trial),
             order,
-        });
-        let stores: Vec<_> = stores.collect();
-        let stored = |address| stores.iter().find_map(|store| store.byte(address));
-        let source = source.filter(|_| range.clone().any(|address| stored(address).is_none()));
-        let initial = Written {
-            value: &self.world.read((load.epoch, range.clone()), source, trial),
-            range: range.clone(),
-            order,
-        };
-        let word = match stores.is_empty() {
-            true => initial.value.clone(),
-            false => word_of(
-                range.filter_map(|at| stored(at).or_else(|| initial.byte(at))),
+        }));
+        let word = if layers.is_empty() {
+            value
+        } else {
+            layers.push(Written {
+                range: range.clone(),
+                value,
                 order,
-            ),
+            });
+            let byte = |address| layers.iter().find_map(|layer| layer.byte(address));
+            word_of(range.filter_map(byte), order)
         };
         word.poisoned_if(!access.is_valid(columns, trial))
     }

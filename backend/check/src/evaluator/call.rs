@@ -26,7 +26,7 @@ impl Evaluator<'_> {
         let Item::Register(register, _) = node.operands.first()? else {
             return None;
         };
-        let (width, shape) = (node.width()?, self.world.survey.shape(flow.node.id));
+        let (width, shape) = (node.width()?, self.world.survey.shape(flow.node));
         match (&flow.glue, register) {
             (&Glue::Result(whole, taken), _) => {
                 flow.glue = Glue::Result(whole, taken + width);

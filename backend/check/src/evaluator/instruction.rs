@@ -71,7 +71,7 @@ impl Evaluator<'_> {
                     Register::Physical(name) if Some(&*name) == absolute_base => {
                         self.columns.constant(*width, 0)
                     }
-                    _ => self.incoming(register, *width, Shape::Any)?,
+                    _ => self.incoming(register, *width, Shape::default())?,
                 });
             }
         }

@@ -40,7 +40,7 @@ impl Evaluator<'_> {
             }
             _ => return self.symbol_address(opcode, detail, width),
         };
-        Some(self.columns.insert(vec![word]))
+        Some(self.columns.insert([word]))
     }
 
     /// What a register holds when the block starts.
@@ -77,10 +77,11 @@ impl Evaluator<'_> {
         if let Some(&known) = self.registers.get(&key) {
             return known;
         }
-        let source = self.world.source(name.into(), shape);
+        let source = self.world.source(name.into(), shape, width);
         let trials = self.columns.trials();
-        let words = trials.map(|trial| self.world.draw(&source, width, trial));
-        let column = self.columns.insert(words.collect());
+        let words = trials.map(|trial| self.world.draw(source, trial));
+        let column = self.columns.insert(words);
+        self.sources.push((column, source));
         self.registers.insert(key, column);
         column
     }

@@ -4,10 +4,10 @@ use dagdbg_trace::{Name, Register};
 
 use super::generic::one;
 use super::{Application, Evaluator, Flow, Numbers};
-use crate::chain::{Chain, Effect, Epoch};
+use crate::chain::{Chain, Effect};
 use crate::column::Column;
 use crate::operation::{Operation, SUBTRACT};
-use crate::survey::Shape;
+use crate::survey::Role;
 
 /// A generic node does not tell what its target calls it.
 const USUAL_NAME: &str = "$sp";
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
 
     pub(super) fn stack_pointer(&mut self, chain: Chain, width: u32) -> Column {
         let effects = match self.has_moved_stack {
-            true => self.chains.effects(chain, Epoch(0)),
+            true => self.chains.effects(chain),
             false => Vec::new(),
         };
         let moved = effects.iter().rev().find_map(|(_, effect)| match effect {
@@ -51,7 +51,7 @@ impl Evaluator<'_> {
         });
         moved.unwrap_or_else(|| {
             let register = Register::Physical(USUAL_NAME.into());
-            self.input((None, &register, width), USUAL_NAME, Shape::Pointer)
+            self.input((None, &register, width), USUAL_NAME, Role::Pointer.into())
         })
     }
 

@@ -32,7 +32,10 @@ impl Evaluator<'_> {
             _ => {}
         }
         let columns = &mut self.columns;
-        let address = columns.with_constant(ADD, start, offset.into());
+        let address = match offset {
+            0 => start,
+            _ => columns.with_constant(ADD, start, offset.into()),
+        };
         let mut relocations = self.dialect.architecture.relocations.iter();
         let relocation = relocations.find(|it| it.target_flags == target_flags);
         let bits = |bits: u8| Some(u32::from(bits)).filter(|it| (1..64).contains(it));
@@ -78,7 +81,7 @@ impl Evaluator<'_> {
             .contains(&bits)
             .then(|| Word::wrapping(bits, value))?;
         for trial in self.columns.trials() {
-            let start = self.columns.word(address, trial).low_u64();
+            let start = self.columns.low_bits(address, trial).0;
             self.world.keep_constant(start, &word, trial);
         }
         Some(())

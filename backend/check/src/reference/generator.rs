@@ -97,7 +97,7 @@ fn integer(width: u32, random: &mut Rng) -> IBig {
     }
 }
 
-fn float(width: u32, random: &mut Rng) -> Word {
+pub(crate) fn float(width: u32, random: &mut Rng) -> Word {
     let sign = if random.bool() { 1.0 } else { -1.0 };
     let (tiny, huge) = match width {
         32 => (f32::MIN_POSITIVE.into(), f32::MAX.into()),

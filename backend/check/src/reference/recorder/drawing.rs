@@ -5,7 +5,7 @@ use std::ops::Range;
 use dagdbg_ir::{Attributes, FunctionId, GlobalKind, InstructionKind, Promises, Type};
 use dagdbg_trace::Name;
 
-use crate::inputs::Inputs;
+use crate::inputs::{Input, Inputs};
 use crate::interpreter::{Origin, Traced};
 use crate::program::{Image, Ram, Stop};
 use crate::reference::generator::{self, Style, random_for};
@@ -48,6 +48,15 @@ pub(super) struct Drawer<'d> {
     owners: Vec<Owner>,
 }
 
+impl Drawn {
+    pub(crate) fn input(&self) -> Input {
+        Input {
+            is_float: self.kind == Kind::Float,
+            ..Input::new(self.name.clone(), self.word.clone())
+        }
+    }
+}
+
 impl<'d> Drawer<'d> {
     pub(super) fn new(image: &'d Image, inputs: &'d Inputs, function: FunctionId) -> Self {
         Self {
@@ -61,10 +70,7 @@ impl<'d> Drawer<'d> {
     }
 
     pub(super) fn inputs_drawn(&self) -> Inputs {
-        let named = self
-            .drawn
-            .iter()
-            .map(|it| (it.name.clone(), it.word.clone()));
+        let named = self.drawn.iter().map(Drawn::input);
         self.inputs.with_values(&Vec::from_iter(named))
     }
 
