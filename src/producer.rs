@@ -5,6 +5,7 @@
 
 mod architecture;
 mod builtin;
+mod emulation;
 mod input;
 mod llc;
 mod llvm;

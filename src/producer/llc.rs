@@ -1,13 +1,16 @@
 //! The producer that runs the user's llc.
 
+mod blame;
 mod reproducer;
 mod run_lines;
+mod running;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use dagdbg_check::{Execution, Inputs, Judgement};
 use dagdbg_llc::{Assembled, Compilation, IselTable, Job, Llc};
-use dagdbg_trace::FunctionTrace;
+use dagdbg_trace::{FunctionTrace, Moment};
 
 pub(crate) use run_lines::{RunChoice, RunLines};
 
@@ -15,8 +18,8 @@ use super::architecture::with_architecture;
 use super::input::Code;
 use super::translate::{Machine, Translator};
 use super::{
-    FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial, Program, Reproducer, Request,
-    join_notes, llvm,
+    Consent, FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial, Program, Reproducer,
+    Request, join_notes, llvm,
 };
 use crate::problem::Problem;
 use crate::text::TextFile;
@@ -26,7 +29,8 @@ pub(super) struct Driven {
     /// What llc reads.
     file: TextFile,
     is_source: bool,
-    job: Job,
+    job: Arc<Job>,
+    linked: running::Linked,
     run_lines: RunLines,
     /// The table, or why the one in llc's build cannot be used. It can be 60 MB, so it is read
     /// off the interface's thread, when the first trace needs it.
@@ -79,7 +83,8 @@ impl Driven {
             overview,
             file,
             is_source,
-            job,
+            job: Arc::new(job),
+            linked: running::Linked::default(),
             run_lines,
             table: table.map(|it| Ok(Some(it)).into()).unwrap_or_default(),
         })
@@ -140,6 +145,33 @@ impl Program for Driven {
                 trace: with_architecture(progress.trace()),
             });
         })
+    }
+
+    fn judge(
+        &self,
+        _: FunctionIndex,
+        trace: &FunctionTrace,
+        consent: Consent,
+        interest: &Interest,
+    ) -> Judgement {
+        match consent {
+            Consent::Simulate => {
+                Judgement::NotRun("llc's code is run only when that is asked for".to_owned())
+            }
+            Consent::Emulate => self.linked.judge(&self.job, trace, interest),
+        }
+    }
+
+    fn execute(
+        &self,
+        _: FunctionIndex,
+        trace: &FunctionTrace,
+        moment: Moment,
+        inputs: &Inputs,
+        interest: &Interest,
+    ) -> Result<Execution, String> {
+        self.linked
+            .execute(&self.job, trace, moment, inputs, interest)
     }
 
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {

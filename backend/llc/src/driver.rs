@@ -1,6 +1,7 @@
 //! Running llc.
 
 mod binary;
+mod build;
 mod catalog;
 mod compilation;
 mod complaints;
@@ -23,14 +24,16 @@ mod whole;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use build::Built;
 pub(crate) use catalog::{Catalog, Kind};
 pub use compilation::Compilation;
 pub use job::{Job, Reproducer};
 pub use launch::Launch;
-pub(crate) use options::{Options, Setting};
+pub use options::Options;
+pub(crate) use options::Setting;
 pub use probe::Llc;
 pub use progress::Progress;
-pub(crate) use scratch::Scratch;
+pub use scratch::Scratch;
 pub use whole::Assembled;
 
 /// Stops a run from another thread. Clones stop the same runs.

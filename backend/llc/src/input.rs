@@ -100,7 +100,7 @@ impl Module {
     }
 
     /// The functions that `function` names, those that they name, and so on.
-    pub(crate) fn callees(&self, function: &str) -> FxHashSet<Name> {
+    pub fn callees(&self, function: &str) -> FxHashSet<Name> {
         let definitions = self.definitions.iter().map(|it| (&it.name, &it.range));
         let documents = self
             .documents
@@ -139,7 +139,8 @@ impl Module {
         }
     }
 
-    pub(crate) fn triple(&self) -> Option<&str> {
+    /// Its `target triple`.
+    pub fn triple(&self) -> Option<&str> {
         let starts_line = |&start: &usize| {
             let before = self.text[..start].trim_end_matches([' ', '\t']);
             before.is_empty() || before.ends_with('\n')

@@ -22,7 +22,10 @@ mod machine;
 mod origin;
 mod syntax;
 
-pub use driver::{Assembled, Cancel, Compilation, Job, Launch, Llc, Progress, Reproducer, tool};
+pub use driver::{
+    Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Reproducer,
+    Scratch, tool,
+};
 pub use encoding::{decoded, undecorated};
 pub use error::Error;
 pub use input::Module;

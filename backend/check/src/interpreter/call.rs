@@ -137,6 +137,9 @@ impl<'i> Interpreter<'_, 'i> {
             self.keep_promises(declared, &mut argument.value)?;
             if ty.is_pointer() {
                 let copied = written.byval.as_ref().or(declared.byval.as_ref());
+                if let Some(copied) = copied {
+                    self.require_aligned_source(&argument.value, copied, written)?;
+                }
                 shown.extend(self.shown(position, &argument.value, copied)?);
             }
             returned = returned.or((written.returned || declared.returned).then_some(position));
@@ -273,9 +276,26 @@ impl<'i> Interpreter<'_, 'i> {
             types.size(ty),
             attributes.align.unwrap_or(1).max(types.align(ty)),
         );
+        self.require_aligned_source(pointer, ty, attributes)?;
         let copy = self.allocate(size, align)?;
         self.copy(copy, self.decisive(&pointer[0])?, size)?;
         Ok(types.pointer(copy).into())
+    }
+
+    /// The alignment of a `byval` argument is also promised of what is copied.
+    fn require_aligned_source(
+        &mut self,
+        pointer: &Value,
+        ty: &Type,
+        attributes: &Attributes,
+    ) -> Result<(), Stop> {
+        let align = attributes
+            .align
+            .unwrap_or_else(|| self.image.types.align(ty));
+        self.forbid(
+            !pointer[0].low_u64().is_multiple_of(align),
+            "copies an argument that is not aligned",
+        )
     }
 
     /// Puts variadic arguments in a row, as every machine has them whose `va_list` is a pointer.

@@ -15,7 +15,8 @@ pub struct Compilation {
     pub keeps_lines: bool,
     /// A RUN line's options that llc does not get, since they could run a program or write a file.
     pub left_out: Vec<String>,
-    pub(crate) options: Options,
+    /// The options that it does get.
+    pub options: Options,
     pub(crate) reads_stdin: bool,
     pub(crate) is_confined: bool,
     /// Keeps the files that the options name.

@@ -34,7 +34,7 @@ impl<'a> Files<'a> {
         self.scratch.path()
     }
 
-    fn output_path(&self) -> PathBuf {
+    pub(super) fn output_path(&self) -> PathBuf {
         self.folder().join("output.s")
     }
 

@@ -17,6 +17,8 @@ pub struct Launch {
     pub(super) stdout: Option<File>,
     /// The only folder that it may write in.
     pub(super) writable: Option<PathBuf>,
+    /// For how many seconds it may use a processor.
+    pub(super) seconds: Option<u64>,
 }
 
 impl Launch {
@@ -27,6 +29,7 @@ impl Launch {
             stdin: None,
             stdout: None,
             writable: None,
+            seconds: None,
         }
     }
 
@@ -45,9 +48,16 @@ impl Launch {
         Ok(self)
     }
 
+    /// On Linux, has the system stop it with `SIGXCPU` once it has used a processor for so long,
+    /// and keeps it from filling the disk. Unlike a clock, this is fair on a busy machine.
+    pub fn limit_to(&mut self, seconds: u64) -> &mut Self {
+        self.seconds = Some(seconds);
+        self
+    }
+
     /// Has it work in `folder`, find no other program by name, and on Linux write nowhere else.
     /// A script is the user's own wrapper, which needs its shell's programs and may keep a log.
-    pub(crate) fn confine_to(&mut self, folder: &Path) {
+    pub fn confine_to(&mut self, folder: &Path) {
         self.command.current_dir(folder).env("TMPDIR", folder);
         if !binary::is_script(self.command.get_program().as_ref()) {
             self.command.env("PATH", folder);
@@ -81,4 +91,25 @@ fn limit_writes(folder: &Path) -> Result<(), landlock::RulesetError> {
         .add_rules(path_beneath_rules(places, writes))?
         .restrict_self()
         .map(drop)
+}
+
+/// A child that has already ended needs no limits, so failing to set them is no error.
+#[cfg(target_os = "linux")]
+pub(super) fn limit_resources(child: &std::process::Child, seconds: u64) {
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    const MAX_FILE_SIZE: u64 = 256 << 20;
+    let limits = [
+        (Resource::Core, 0, 0),
+        (Resource::Cpu, seconds, seconds + 1),
+        (Resource::Fsize, MAX_FILE_SIZE, MAX_FILE_SIZE),
+    ];
+    for (resource, soft, hard) in limits {
+        let (current, maximum) = (Some(soft), Some(hard));
+        let _ = prlimit(
+            Some(Pid::from_child(child)),
+            resource,
+            Rlimit { current, maximum },
+        );
+    }
 }

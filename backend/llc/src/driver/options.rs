@@ -14,8 +14,9 @@ const LISTS: [&str; 4] = ["mattr", "I", "load", "load-pass-plugin"];
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Setting(String);
 
+/// Options for llc, in order.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Options(Vec<Setting>);
+pub struct Options(Vec<Setting>);
 
 impl Setting {
     pub(crate) fn new(name: &str, value: &str) -> Self {
@@ -115,7 +116,20 @@ impl Options {
         self.0.iter()
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
+    /// The same options, with one that takes the place of any of its name.
+    pub fn with(mut self, option: &str) -> Self {
+        self.replace(Setting(option.to_owned()));
+        self
+    }
+
+    /// Only those whose names are wanted.
+    pub fn filtered(&self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let wanted = self.iter().filter(|setting| is_wanted(setting.name()));
+        wanted.cloned().collect()
+    }
+
+    /// Whether an option of this name is among them.
+    pub fn has(&self, name: &str) -> bool {
         self.iter().any(|setting| setting.name() == name)
     }
 
@@ -124,7 +138,8 @@ impl Options {
         named.filter_map(Setting::value)
     }
 
-    pub(super) fn value(&self, name: &str) -> Option<&str> {
+    /// The last value that an option is given.
+    pub fn value(&self, name: &str) -> Option<&str> {
         self.values(name).last()
     }
 
@@ -143,7 +158,8 @@ impl Options {
         self.0.retain(|setting| setting.name() != name);
     }
 
-    pub(crate) fn into_words(self) -> Vec<String> {
+    /// One word for each option.
+    pub fn into_words(self) -> Vec<String> {
         self.0.into_iter().map(|setting| setting.0).collect()
     }
 }

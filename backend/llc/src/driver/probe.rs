@@ -87,7 +87,8 @@ impl Llc {
         })
     }
 
-    pub(super) fn major_version(&self) -> u32 {
+    /// `22`.
+    pub fn major_version(&self) -> u32 {
         leading_number(&self.version).map_or(0, |(major, _)| major)
     }
 

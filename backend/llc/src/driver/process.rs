@@ -56,8 +56,13 @@ impl Process {
             Some(folder) => launch::with_writes_limited(&folder, || command.spawn(childs_end)),
             None => command.spawn(childs_end),
         };
+        let child = child.map_err(io_error)?;
+        #[cfg(target_os = "linux")]
+        if let Some(seconds) = launch.seconds {
+            launch::limit_resources(&child, seconds);
+        }
         Ok(Self {
-            child: child.map_err(io_error)?,
+            child,
             _terminal: terminal,
             output,
             pending: Vec::new(),

@@ -9,8 +9,9 @@ use tempfile::{NamedTempFile, TempDir};
 
 use crate::Error;
 
+/// A folder for the files that other programs read and write.
 #[derive(Debug)]
-pub(crate) struct Scratch {
+pub struct Scratch {
     folder: TempDir,
     /// Declared after the folder, so that it is dismissed only when the folder is gone.
     _sweeper: Option<Sweeper>,
@@ -22,7 +23,8 @@ pub(crate) struct Scratch {
 struct Sweeper(Child);
 
 impl Scratch {
-    pub(crate) fn new() -> Result<Self, Error> {
+    /// An empty one.
+    pub fn new() -> Result<Self, Error> {
         // gdb cannot pass on a path with a space in it.
         let parent = Some(std::env::temp_dir())
             .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
@@ -35,15 +37,16 @@ impl Scratch {
         })
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    /// Where it is.
+    pub fn path(&self) -> &Path {
         self.folder.path()
     }
 
     /// Writes a file under a new name.
-    pub(crate) fn add(&self, text: &str) -> Result<PathBuf, Error> {
+    pub fn add(&self, contents: impl AsRef<[u8]>) -> Result<PathBuf, Error> {
         let write = || {
             let (mut file, path) = NamedTempFile::new_in(self.path())?.keep()?;
-            file.write_all(text.as_bytes()).map(|()| path)
+            file.write_all(contents.as_ref()).map(|()| path)
         };
         write().map_err(|error| Error::file(self.path(), error))
     }

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::io::{Read, Seek};
+use std::io::{ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::time::{Duration, Instant};
 
 use super::process::Process;
 use super::{Cancel, Launch, Llc};
@@ -35,10 +36,16 @@ impl Output {
         }
     }
 
-    pub(crate) fn text(mut self) -> Result<String, Error> {
+    /// Takes its standard output.
+    pub fn bytes(&mut self) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         self.printed.read_to_end(&mut bytes).map_err(in_temporary)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(bytes)
+    }
+
+    /// Its standard output, as text.
+    pub fn text(mut self) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
     }
 }
 
@@ -89,7 +96,13 @@ fn versions(folder: &Path, name: &str) -> Vec<(u32, PathBuf)> {
 }
 
 /// Runs a program to its end, or until it is cancelled.
-pub fn run(mut launch: Launch, cancel: &Cancel) -> Result<Output, Error> {
+pub fn run(launch: Launch, cancel: &Cancel) -> Result<Output, Error> {
+    run_within(launch, Duration::MAX, cancel)
+}
+
+/// Like [`run`], but a program that takes longer than `limit` is stopped, which is an error.
+pub fn run_within(mut launch: Launch, limit: Duration, cancel: &Cancel) -> Result<Output, Error> {
+    let (start, program) = (Instant::now(), launch.command.get_program().to_owned());
     let mut printed = tempfile::tempfile().map_err(in_temporary)?;
     launch.stdout = Some(printed.try_clone().map_err(in_temporary)?);
     let mut process = Process::spawn(launch)?;
@@ -103,6 +116,9 @@ pub fn run(mut launch: Launch, cancel: &Cancel) -> Result<Output, Error> {
         match status {
             Some(status) => break status,
             None if cancel.is_cancelled() => return Err(Error::Cancelled),
+            None if start.elapsed() > limit => {
+                return Err(Error::file(program, ErrorKind::TimedOut.into()));
+            }
             None => {}
         }
     };

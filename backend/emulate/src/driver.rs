@@ -1,0 +1,87 @@
+//! The part of a test program that is the same for every module.
+
+use object::Architecture;
+
+use crate::machine::{Machine, Platform};
+
+pub(crate) const ENTRY: &str = "dagdbg.start";
+
+/// Where a program for the MSP430 ends, since it has no system to return to.
+pub(crate) const HALT: &str = "dagdbg.halt";
+
+/// Holds [`Machine::memory`].
+pub(crate) const SECTION: &str = ".dagdbg";
+
+const LINUX: &str = r#"
+module asm ".pushsection $section,\22aw\22,%nobits; .skip $extent; .popsection"
+
+; The linker puts that section after this variable's.
+@dagdbg.last = global i8 0, section ".bss"
+
+define internal $word @dagdbg.system($word %call, $word %a, $word %b, $word %c) #0 {
+  %result = call $word asm sideeffect "$trap", "$constraints,~{memory}"($word %call, $word %a, $word %b, $word %c)
+  ret $word %result
+}
+"#;
+
+/// The simulator loads the script, stops at a word that is no instruction, and saves the script.
+const MSP430: &str = r#"
+define internal i16 @dagdbg.system(i16 %call, i16 %a, i16 %b, i16 %c) #0 {
+  %is_exit = icmp eq i16 %call, $exit
+  br i1 %is_exit, label %halt, label %ignore
+halt:
+  call void asm sideeffect "dagdbg.halt: .short 0", ""()
+  br label %ignore
+ignore:
+  ret i16 0
+}
+"#;
+
+const WEB_ASSEMBLY: &str = r#"
+declare i32 @dagdbg.system(i32, i32, i32, i32) "wasm-import-module"="dagdbg" "wasm-import-name"="system"
+"#;
+
+/// The driver's IR. Its functions get `attributes`.
+pub(crate) fn text(machine: &Machine, attributes: &str) -> String {
+    let system = match machine.platform {
+        Platform::Linux(linux) => LINUX
+            .replace("$trap", linux.trap)
+            .replace("$constraints", linux.constraints),
+        Platform::Msp430 => MSP430.to_owned(),
+        Platform::WebAssembly => WEB_ASSEMBLY.to_owned(),
+    };
+    // Linux starts a program without the return address that x86 expects on its stack.
+    let entry = match machine.architecture {
+        Architecture::X86_64 | Architecture::I386 => "alignstack=16 \"stackrealign\"",
+        _ => "",
+    };
+    let (memory, calls) = (machine.memory(), machine.system_calls());
+    let values = [
+        ("$word", machine.word_type()),
+        ("$size", machine.word.to_string()),
+        ("$padding", (machine.word - 1).to_string()),
+        ("$script", memory.script.start.to_string()),
+        (
+            "$capacity",
+            (memory.script.end - memory.script.start).to_string(),
+        ),
+        ("$section", SECTION.to_owned()),
+        (
+            "$extent",
+            (memory.arena.end - memory.values.start).to_string(),
+        ),
+        ("$read", calls.read.to_string()),
+        ("$write", calls.write.to_string()),
+        ("$exit", calls.exit.to_string()),
+        ("$prctl", calls.prctl.to_string()),
+        ("$entry", entry.to_owned()),
+        ("$attributes", attributes.to_owned()),
+    ];
+    fill(&(system + include_str!("driver.ll")), &values)
+}
+
+/// Replaces each placeholder of a template, in order.
+pub(crate) fn fill(template: &str, values: &[(&str, String)]) -> String {
+    let replace = |text: String, (name, value): &(&str, String)| text.replace(name, value);
+    values.iter().fold(template.to_owned(), replace)
+}

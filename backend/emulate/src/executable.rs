@@ -1,0 +1,133 @@
+//! A module's object file, linked with the driver, a harness and the helpers that it needs.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dagdbg_check::{Addresses, Reference};
+use dagdbg_ir::{GlobalId, Module};
+use dagdbg_llc::Cancel;
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use crate::driver;
+use crate::harness::Harness;
+use crate::machine::Platform;
+use crate::runner::Binary;
+use crate::toolchain::{LinkError, Toolchain};
+
+/// A helper may need others in turn, and each link tells only what is missing so far.
+const MAX_LINKS: usize = 6;
+
+/// The most memory that a module's variables may take.
+const MAX_DATA: u64 = 256 << 20;
+
+pub(crate) struct Executable {
+    pub(crate) binary: Binary,
+    /// The symbols that nothing but helpers, or stand-ins for missing ones, defines.
+    pub(crate) supplied: Vec<String>,
+    pub(crate) writable: Vec<Range<u64>>,
+}
+
+impl Executable {
+    /// The helpers are compiled with `level`, an option such as `-O0`.
+    pub(crate) fn link(
+        tools: &Toolchain,
+        object: &Path,
+        harness: &Harness,
+        level: &str,
+        cancel: &Cancel,
+    ) -> Result<Self, String> {
+        let driver = driver::text(&tools.machine, &tools.settings);
+        let driver = tools.compile_runtime(&driver, "-O0", cancel)?;
+        let harness = tools.compile_harness(&harness.text, cancel)?;
+        let (mut supplied, mut helpers) = (Vec::new(), None::<PathBuf>);
+        for _ in 0..MAX_LINKS {
+            let mut objects = vec![object, &driver, &harness];
+            objects.extend(helpers.as_deref());
+            match tools.link(&objects, cancel) {
+                Ok(path) => return Self::read(tools, path, supplied, cancel),
+                Err(LinkError::Other(reason)) => return Err(reason),
+                Err(LinkError::Undefined(mut names)) => {
+                    names.sort();
+                    names.dedup();
+                    supplied.extend(names);
+                }
+            }
+            let text = tools.helpers.text(&supplied, &tools.settings);
+            helpers = Some(tools.compile_runtime(&text, level, cancel)?);
+        }
+        Err("its helpers need ever more helpers".to_owned())
+    }
+
+    fn read(
+        tools: &Toolchain,
+        path: PathBuf,
+        supplied: Vec<String>,
+        cancel: &Cancel,
+    ) -> Result<Self, String> {
+        let memory = tools.machine.memory();
+        if matches!(tools.machine.platform, Platform::WebAssembly) {
+            let symbols = tools.runner.exports(&path, cancel)?;
+            let writable = Vec::from_iter(Some(0..memory.arena.end));
+            return Ok(Self {
+                binary: Binary { path, symbols },
+                supplied,
+                writable,
+            });
+        }
+        let bytes = std::fs::read(&path).map_err(|error| error.to_string())?;
+        let file = object::File::parse(&*bytes).map_err(|error| error.to_string())?;
+        let mut writable = Vec::from_iter(Some(memory.arena.clone()));
+        for section in file
+            .sections()
+            .filter(|it| it.address() != 0 && it.name() != Ok(driver::SECTION))
+        {
+            let range = section.address()..section.address() + section.size();
+            if range.end > memory.values.start || section.size() > MAX_DATA {
+                return Err("the module does not fit in memory beside dagdbg's harness".to_owned());
+            }
+            let is_data = matches!(
+                section.kind(),
+                SectionKind::Data | SectionKind::UninitializedData
+            );
+            writable.extend(is_data.then_some(range));
+        }
+        let mut symbols = FxHashMap::default();
+        // The module's object is linked first, so its local symbols come before any namesakes.
+        for symbol in file.symbols().filter(|it| {
+            !it.is_undefined() && !matches!(it.kind(), SymbolKind::Tls | SymbolKind::File)
+        }) {
+            if let Ok(name) = symbol.name() {
+                symbols.entry(name.to_owned()).or_insert(symbol.address());
+            }
+        }
+        Ok(Self {
+            binary: Binary { path, symbols },
+            supplied,
+            writable,
+        })
+    }
+
+    pub(crate) fn address(&self, module: &Module, id: GlobalId) -> Option<u64> {
+        // A name that starts with byte 1 is the symbol as it is, on any system.
+        let name = module.global(id).name.text()?.trim_start_matches('\u{1}');
+        self.binary.symbols.get(name).copied()
+    }
+
+    /// The module's IR, with everything where it is here.
+    pub(crate) fn reference(
+        &self,
+        module: &Arc<Module>,
+        tools: &Toolchain,
+    ) -> Result<Reference, String> {
+        let globals = module
+            .globals()
+            .filter_map(|(id, _)| Some((id, self.address(module, id)?)));
+        let addresses = Addresses {
+            globals: globals.collect(),
+            arena: tools.machine.memory().arena,
+        };
+        Reference::new(module.clone(), tools.layout.clone(), Some(addresses))
+    }
+}
