@@ -61,6 +61,9 @@ use terminal::{Signal, Terminal};
 /// How long the workers are waited for at the end.
 const FAREWELL: Duration = Duration::from_millis(150);
 
+/// How long a frame waits for the values of machine code. Most come sooner, and then never flicker.
+const GRACE: Duration = Duration::from_millis(20);
+
 /// What the command line asks the debugger to open.
 pub(crate) struct Start {
     pub(crate) request: Request,
@@ -137,6 +140,7 @@ struct Session {
 
 impl Session {
     fn run(mut self, theme: &Theme) -> io::Result<()> {
+        let mut has_waited = false;
         loop {
             for effect in std::mem::take(&mut self.app.model.effects) {
                 match effect {
@@ -154,10 +158,19 @@ impl Session {
                 }
             }
             // Whatever is already waiting is handled first, so a held key never builds up a lag.
-            let event = match self.events.try_recv() {
-                Ok(event) => event,
-                Err(_) => {
+            let mut waiting = self.events.try_recv().ok();
+            if waiting.is_none()
+                && !has_waited
+                && let Some(job) = self.app.job_for_code()
+            {
+                self.start(job)?;
+                (waiting, has_waited) = (self.events.recv_timeout(GRACE).ok(), true);
+            }
+            let event = match waiting {
+                Some(event) => event,
+                None => {
                     self.draw(theme)?;
+                    has_waited = false;
                     self.events.recv().map_err(io::Error::other)?
                 }
             };

@@ -14,6 +14,10 @@ pub(crate) const MAX_PLACES: usize = 256;
 pub(crate) struct Replay {
     pub(crate) execution: Execution,
     times: FxHashMap<Item, Vec<Time>>,
+    /// The width of the widest value that is written.
+    pub(crate) bits: u32,
+    /// The [`state`](Self::state) after the last turn.
+    pub(crate) end: Vec<Write>,
 }
 
 /// A position in [`Execution::turns`].
@@ -26,7 +30,17 @@ impl Replay {
         for (position, turn) in execution.turns.iter().enumerate() {
             times.entry(turn.item).or_default().push(Time(position));
         }
-        Self { execution, times }
+        let writes = execution.turns.iter().flat_map(|turn| &turn.writes);
+        let bits = writes.map(|write| write.value.width()).max().unwrap_or(0);
+        let end = state(&execution, Time(execution.turns.len()))
+            .cloned()
+            .collect();
+        Self {
+            execution,
+            times,
+            bits,
+            end,
+        }
     }
 
     pub(crate) fn turn(&self, time: Time) -> Option<&Turn> {
@@ -63,22 +77,26 @@ impl Replay {
 
     /// The last write to each place up to the end of a turn, the latest first. A store that a
     /// later one has changed in part is left out, since its value is no longer there.
-    pub(crate) fn state(&self, time: Time) -> Vec<&Write> {
-        let turns = self.execution.turns.iter().take(time.0 + 1).rev();
-        let writes = turns.flat_map(|turn| turn.writes.iter().rev());
-        let (mut registers, mut bytes) = (FxHashSet::default(), FxHashSet::default());
-        let is_current = |write: &&Write| match &write.place {
-            Place::Register(name) => registers.insert(name.clone()),
-            Place::Memory(address, _) => {
-                let span = span(*address, write);
-                let is_whole = !span.clone().any(|byte| bytes.contains(&byte));
-                bytes.extend(span);
-                is_whole
-            }
-        };
-        let current = writes.chain(&self.execution.start).filter(is_current);
-        current.take(MAX_PLACES).collect()
+    pub(crate) fn state(&self, time: Time) -> Vec<Write> {
+        state(&self.execution, time).cloned().collect()
     }
+}
+
+fn state(execution: &Execution, time: Time) -> impl Iterator<Item = &Write> {
+    let turns = execution.turns.iter().take(time.0 + 1).rev();
+    let writes = turns.flat_map(|turn| turn.writes.iter().rev());
+    let (mut registers, mut bytes) = (FxHashSet::default(), FxHashSet::default());
+    let is_current = move |write: &&Write| match &write.place {
+        Place::Register(name) => registers.insert(name.clone()),
+        Place::Memory(address, _) => {
+            let span = span(*address, write);
+            let is_whole = !span.clone().any(|byte| bytes.contains(&byte));
+            bytes.extend(span);
+            is_whole
+        }
+    };
+    let current = writes.chain(&execution.start).filter(is_current);
+    current.take(MAX_PLACES)
 }
 
 fn span(address: u64, write: &Write) -> Range<u64> {

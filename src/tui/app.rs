@@ -227,10 +227,15 @@ impl App {
     pub(super) fn jobs_after_frame(&mut self) -> Vec<Job> {
         let jobs = [
             self.valuing.job_for_dag(&mut self.model),
-            self.valuing.job_for_code(&self.model),
+            self.job_for_code(),
             self.checking.job_for_open_function(&self.model),
         ];
         jobs.into_iter().flatten().collect()
+    }
+
+    /// The job that runs the machine code on the screen, unless it has been started.
+    pub(super) fn job_for_code(&mut self) -> Option<Job> {
+        self.valuing.job_for_code(&self.model)
     }
 
     /// Whether code is being run that the user has asked for, and may have to wait for.

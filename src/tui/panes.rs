@@ -46,10 +46,10 @@ const PANES: [Pane; 5] = [
 ];
 
 impl Pane {
-    /// The registers keep their place while a run is awaited, so that the screen does not jump.
+    /// The registers keep their place even where there is no run, so that the screen does not jump
+    /// from step to step.
     pub(super) fn exists(self, model: &Model) -> bool {
-        let has_run = |it: &Explorer| it.runs_code() && !matches!(it.outcome(), Some(Err(_)));
-        self != Self::Registers || model.explorer.as_ref().is_some_and(has_run)
+        self != Self::Registers || model.explorer.as_ref().is_some_and(Explorer::runs_code)
     }
 }
 

@@ -113,11 +113,14 @@ pub(super) fn go_to_next_turn(model: &mut Model, direction: Direction) {
     let Some(explorer) = &model.explorer else {
         return;
     };
-    let stages = &explorer.timeline().trace().stages;
-    let last = stages.len() - 1;
+    let (here, last) = (
+        explorer.moment(),
+        explorer.timeline().trace().stages.len() - 1,
+    );
     match explorer.outcome() {
         None => show_values(model, is_machine_code),
-        Some(Err(_)) if explorer.moment().stage < last => model.explore(|it| it.go_to_stage(last)),
+        Some(Err(_)) if here.step.is_some() => model.explore(|it| it.go_to_stage(here.stage)),
+        Some(Err(_)) if here.stage < last => model.explore(|it| it.go_to_stage(last)),
         Some(Err(reason)) => model.say(format!("this code was not run: {reason}")),
         Some(Ok(replay)) => {
             let end = end_of(&replay.execution, direction);
@@ -131,14 +134,14 @@ pub(super) fn go_to_next_turn(model: &mut Model, direction: Direction) {
 
 fn end_of(execution: &Execution, direction: Direction) -> String {
     match direction {
-        Direction::Backwards => "the function starts here".to_owned(),
+        Direction::Backwards => "the run starts here".to_owned(),
         Direction::Forwards if execution.is_cut_short => {
             format!(
                 "only the first {} instructions are kept",
                 execution.turns.len()
             )
         }
-        Direction::Forwards => format!("the function ends here: it {}", execution.ending),
+        Direction::Forwards => format!("the run ends here: {}", execution.ending),
     }
 }
 

@@ -36,6 +36,14 @@ fn expansion() {
 }
 
 #[test]
+fn stepping() {
+    let mut scene = Scene::open("dagdbg examples/shift-loop.ll -s finalize-isel", 30);
+    scene.press("V", "after instruction");
+    scene.press(&"}".repeat(10), "turn 3 of 5");
+    scene.compare("stepping.svg");
+}
+
+#[test]
 fn check() {
     let mistake =
         "def : Pat<(sub GPR:$a, GPR:$b), (SUB GPR:$b, GPR:$a)> { let AddedComplexity = 9; }";

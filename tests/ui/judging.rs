@@ -185,8 +185,9 @@ fn a_wrong_step_of_a_block_wins_unless_the_code_went_wrong_before_it() {
     let mut ui = open_difference(|trace, _| Judgement::Wrong(wrong_in(trace, "build")));
     ui.shows(" build ✗").shows(" isel ✗").press("C");
     ui.shows("[build ✗]")
-        .shows("build makes code that differs from its IR, on an emulator");
-    ui.shows("the result  the IR gives 5  the code gives 6");
+        .shows("build makes code that differs from its IR")
+        .shows("run on an emulator");
+    ui.shows("the result  in the IR: 5  in the code: 6");
     ui.press("C").shows("SUB, in isel, changes what entry does");
 }
 
@@ -210,6 +211,6 @@ fn of_several_blamed_definitions_the_user_picks_one_to_edit() {
         Judgement::Wrong(miscompile)
     });
     ui.press("C")
-        .shows("JALR at mine.td:3, SavedRegs at mine.td:9  e edits");
+        .shows("e edits JALR at mine.td:3, SavedRegs at mine.td:9");
     assert_eq!(ui.pick("e", "Saved").edited.as_ref().unwrap().line, 9);
 }

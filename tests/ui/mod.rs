@@ -18,6 +18,7 @@ mod panics;
 mod random;
 mod reloading;
 
+mod running;
 mod saved;
 mod settings;
 mod themes;

@@ -20,7 +20,7 @@ use crate::workspace::valuation::Unit;
 const MAX_MESSAGE_LINES: usize = 4;
 
 pub(super) struct Banner {
-    title: &'static str,
+    title: Phrase,
     lines: Vec<Phrase>,
 }
 
@@ -34,6 +34,7 @@ impl Banner {
                 "Error"
             };
             let lines = quoted(problem, width);
+            let title = Phrase::of(Role::Error, title);
             return Some(Self { title, lines });
         }
         // A failure stays on the screen while the user looks for its cause, so it is kept short.
@@ -48,7 +49,7 @@ impl Banner {
         lines.extend(failure.line.and_then(|line| numbered_line(trace, line)));
         lines.extend(help.map(|help| Phrase::of(Role::Dim, help)));
         Some(Self {
-            title: "Failed",
+            title: Phrase::of(Role::Error, "Failed"),
             lines,
         })
     }
@@ -60,13 +61,15 @@ impl Banner {
         if model.fault_here().is_some() {
             lines = details(model, fault, width);
         } else {
+            headline.push(Role::Text, "  ");
             headline.append(offer(model, &Action::Check, "goes there"));
         }
         lines.splice(..0, headline.wrapped(width, 2, MAX_MESSAGE_LINES));
-        Some(Self {
-            title: "Wrong code",
-            lines,
-        })
+        let mut title = Phrase::of(Role::Error, "Wrong code");
+        if let Fault::Function(miscompile, _) = fault {
+            title.push(Role::Dim, format_args!(" · run on {}", miscompile.runner));
+        }
+        Some(Self { title, lines })
     }
 
     pub(super) fn height(&self) -> u16 {
@@ -74,7 +77,7 @@ impl Banner {
     }
 
     pub(super) fn draw(self, canvas: &mut Canvas<'_, '_>, area: Rect) {
-        let inner = canvas.boxed(area, Phrase::of(Role::Error, self.title), Role::Removed);
+        let inner = canvas.boxed(area, self.title, Role::Removed);
         canvas.write_lines(inner, self.lines);
     }
 }
@@ -100,7 +103,6 @@ fn headline(trace: &FunctionTrace, fault: &Fault) -> Phrase {
                 None => "The final code differs from its IR".to_owned(),
             };
             Phrase::of(Role::Title, text)
-                .with(Role::Dim, format_args!(", on {}", miscompile.runner))
         }
     }
 }
@@ -140,24 +142,25 @@ fn details(model: &Model, fault: &Fault, width: usize) -> Vec<Phrase> {
 fn advice(model: &Model, miscompile: &Miscompile) -> Vec<Phrase> {
     let mut places = Phrase::default();
     for (name, location) in &miscompile.definitions {
-        places.push(Role::Dim, if places.width() == 0 { "" } else { ", " });
+        places.append(match places.width() {
+            0 => offer(model, &Action::Edit, "edits "),
+            _ => Phrase::of(Role::Dim, ", "),
+        });
         places.push(Role::Text, name);
         places.push(Role::Dim, format_args!(" at {location}"));
     }
-    let places = (places.width() > 0).then(|| places.then(offer(model, &Action::Edit, "edits")));
-    let remarks = (!miscompile.remarks.is_empty())
-        .then(|| Phrase::of(Role::Dim, miscompile.remarks.join(" ")));
-    places.into_iter().chain(remarks).collect()
+    let remarks = Phrase::of(Role::Dim, miscompile.remarks.join(" "));
+    Vec::from_iter([places, remarks].into_iter().filter(|it| it.width() > 0))
 }
 
-/// `  C goes there`.
+/// `C goes there`.
 fn offer(model: &Model, action: &Action, effect: &str) -> Phrase {
     let key = model.keymap.mention(action);
-    Phrase::of(Role::Key, format_args!("  {key} ")).with(Role::Dim, effect)
+    Phrase::of(Role::Key, format_args!("{key} ")).with(Role::Dim, effect)
 }
 
 pub(super) fn against_ir(difference: &Difference) -> Phrase {
-    results(difference, ["the IR gives", "the code gives"])
+    results(difference, ["in the IR:", "in the code:"])
 }
 
 fn results(difference: &Difference, [right, wrong]: [&str; 2]) -> Phrase {

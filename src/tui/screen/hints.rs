@@ -115,6 +115,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let is_wrong = run.is_some_and(Run::has_wrong_code);
     let can_run = explorer.unit().is_some();
     let is_machine_code = explorer.unit() == Some(Unit::Function);
+    let runs_code = explorer.runs_code();
     let is_at_fault = app.model.fault_here().is_some();
     let abilities = app.model.request.abilities();
     let lacks_dags = explorer.timeline().trace().dags.is_empty() && !app.model.is_busy();
@@ -129,10 +130,11 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (wants_dags || forces_dags, Action::ToggleSelectionDag),
         (is_wrong, Action::Check),
         (is_at_fault, Action::Edit),
-        (explorer.runs_code(), Action::NextTurn(Forwards)),
-        (explorer.runs_code(), Action::GiveInputs),
-        (explorer.runs_code(), Action::OtherInputs(Forwards)),
+        (runs_code, Action::NextTurn(Forwards)),
         (true, Action::NextStage(Forwards)),
+        (runs_code, Action::GiveInputs),
+        (runs_code, Action::OtherInputs(Forwards)),
+        (runs_code, Action::ToggleValues),
         (differs, Action::GoToDifference),
         (differs || app.comparing.shows_both, Action::ToggleBothRuns),
         (app.comparing.shows_both, DOWN),

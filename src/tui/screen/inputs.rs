@@ -2,7 +2,7 @@
 
 use dagdbg_check::{Input, Inputs};
 
-use super::banner;
+use super::{banner, registers};
 use crate::phrase::{Phrase, Role};
 use crate::tui::explorer::Explorer;
 use crate::tui::model::Model;
@@ -44,16 +44,16 @@ pub(super) fn lines(model: &Model, width: u16) -> Vec<Phrase> {
 
 /// The function's inputs, and what there is to remark about its run.
 fn run(model: &Model, explorer: &Explorer, inputs: &Inputs) -> (Phrase, Option<Phrase>) {
-    let not_run = |reason: &str| Phrase::of(Role::Warning, format_args!("Not run: {reason}"));
-    let given = Phrase::of(Role::Value, format_args!("  {inputs}"));
-    let execution = match explorer.outcome() {
-        Some(Ok(replay)) => &replay.execution,
-        Some(Err(reason)) => return (given, Some(not_run(reason))),
-        None if model.shows_whole_trace() || model.is_busy() => {
-            return (Phrase::of(Role::Warning, "  running the code…"), None);
-        }
-        None => return (given, Some(not_run("this run is not complete"))),
+    let Some(Ok(replay)) = explorer.outcome() else {
+        return match registers::why_not_run(model) {
+            Some(_) => (
+                Phrase::of(Role::Warning, "  not run  ").with(Role::Value, inputs),
+                None,
+            ),
+            None => (Phrase::of(Role::Warning, "  running the code…"), None),
+        };
     };
+    let execution = &replay.execution;
     let is_in_banner =
         matches!(model.fault_here(), Some(Fault::Function(it, _)) if it.inputs == *inputs);
     let difference = execution.difference.as_ref().filter(|_| !is_in_banner);

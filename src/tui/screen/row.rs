@@ -37,7 +37,7 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
     let mut room = width / 3;
     let playback = explorer.playback();
     let value = match playback {
-        Some(playback) => turns::value(playback, index, width / 2),
+        Some(playback) => turns::value(playback, index),
         None => row.item().and_then(|item| value(explorer, item, width / 2)),
     };
     if let Some(value) = value {
@@ -64,7 +64,7 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
         left.push(Role::Dim, fold_marker(view, index));
     }
     left.append(body);
-    note = note.fitted(room);
+    note = note.fitted(room.max(width.saturating_sub(left.width() + 1)));
     if left.width() + aside.width() + note.width() < width {
         note = aside.then(note);
     }

@@ -2,7 +2,8 @@
 
 use dagdbg_ir::FunctionId;
 use dagdbg_trace::{
-    FunctionTrace, Home, Item, MachineOperand, Moment, Name, Register, RegisterOperand, State,
+    FunctionTrace, Home, Item, MachineOperand, Moment, Name, Register, RegisterId, RegisterOperand,
+    State,
 };
 use rustc_hash::FxHashMap;
 
@@ -131,13 +132,7 @@ impl Scribe<'_> {
             simulator.stack_pointer().width,
         );
         let write = |(home, width): (Home, u32)| match home {
-            Home::Register(id) => Write {
-                place: self.register(
-                    session,
-                    &Register::Physical(processor.registers[id.0].name.clone()),
-                ),
-                value: Word::new(width, session.machine.read(simulator.bits(id))),
-            },
+            Home::Register(id) => self.whole_register(session, id),
             Home::Stack(offset) => Write {
                 place: self.memory(session, base + offset),
                 value: session.machine.ram.load(base + offset, (width / 8).into()),
@@ -161,15 +156,19 @@ impl Scribe<'_> {
         };
         let write = |operand: &RegisterOperand| {
             let bits = session.simulator.register(code, operand).filter(is_shown)?;
-            let word = Word::new(bits.width, machine.read(bits));
-            Some(Write {
-                place: self.register(session, &operand.register),
-                value: if row.instruction.opcode == "IMPLICIT_DEF" {
-                    Word::undef(bits.width, 0)
-                } else {
-                    word
+            let mut write = match &operand.register {
+                Register::Physical(name) => {
+                    self.whole_register(session, *session.simulator.registers.get(name.as_str())?)
+                }
+                register => Write {
+                    place: Place::Register(register.to_string().into()),
+                    value: Word::new(bits.width, machine.read(bits)),
                 },
-            })
+            };
+            if row.instruction.opcode == "IMPLICIT_DEF" {
+                write.value = Word::undef(write.value.width(), 0);
+            }
+            Some(write)
         };
         let registers = row
             .instruction
@@ -203,16 +202,19 @@ impl Scribe<'_> {
         })
     }
 
-    fn register(&self, session: &Watched<'_, '_>, register: &Register) -> Place {
-        let simulator = session.simulator;
-        let id = match register {
-            Register::Physical(name) if self.lines.is_some() => {
-                simulator.registers.get(name.as_str())
-            }
-            _ => None,
+    /// A write to a part shows as one to the whole, so that no other name keeps an old value.
+    fn whole_register(&self, session: &Watched<'_, '_>, id: RegisterId) -> Write {
+        let registers = &session.simulator.processor.registers;
+        let whole = registers[id.0].whole;
+        let (info, bits) = (&registers[whole.0], session.simulator.bits(whole));
+        let name = match self.lines {
+            Some(_) => info.assembly_name.clone(),
+            None => Register::Physical(info.name.clone()).to_string().into(),
         };
-        let spelled = id.map(|id| simulator.processor.registers[id.0].assembly_name.clone());
-        Place::Register(spelled.unwrap_or_else(|| register.to_string().into()))
+        Write {
+            place: Place::Register(name),
+            value: Word::new(bits.width, session.machine.read(bits)),
+        }
     }
 
     fn memory(&self, session: &Watched<'_, '_>, address: u64) -> Place {

@@ -130,12 +130,13 @@ fn card(explorer: &Explorer, block: &Block<'_>, cursor: usize) -> Card {
         (count > 0).then_some(Line { row, text })
     };
     lines.extend(gap(start - all.start, Some(start - 1)));
-    lines.extend((start..end).filter_map(|row| instruction(view, row)));
+    lines.extend((start..end).filter_map(|row| instruction(explorer, row)));
     lines.extend(gap(all.end - end, Some(end)));
     Card::new(Subject::Block(block.number), lines, view.rows[heading].mark)
 }
 
-fn instruction(view: &View, row: usize) -> Option<Line> {
+fn instruction(explorer: &Explorer, row: usize) -> Option<Line> {
+    let view = explorer.view();
     let item @ Item::Instruction(id) = view.rows[row].item()? else {
         return None;
     };
@@ -149,6 +150,20 @@ fn instruction(view: &View, row: usize) -> Option<Line> {
     };
     Some(Line {
         row: Some(row),
-        text: text.fitted(MAX_WIDTH),
+        text: text
+            .fitted(MAX_WIDTH)
+            .then(written(explorer, row).unwrap_or_default()),
     })
+}
+
+/// It is in hexadecimal, whose width stays the same, so that the boxes hold still in a loop.
+fn written(explorer: &Explorer, row: usize) -> Option<Phrase> {
+    let playback = explorer.playback()?;
+    let write = playback
+        .replay
+        .turn(playback.time_of(row)?)?
+        .writes
+        .first()?;
+    let value = Phrase::of(Role::Value, write.value.hexadecimal());
+    Some(Phrase::of(Role::Dim, " ⇒ ").then(value))
 }
