@@ -13,6 +13,8 @@ use crate::workspace::execution::{self, Executed, Subject};
 use crate::workspace::valuation::{Evaluated, Unit};
 use crate::workspace::worker::{Claim, Job, Task};
 
+pub(super) const UNTRACED: &str = "This run could not be followed by single instructions";
+
 #[derive(Default)]
 pub(super) struct Valuing {
     /// Whether a worker is running a DAG.
@@ -133,15 +135,14 @@ pub(super) fn go_to_next_turn(model: &mut Model, direction: Direction) {
 }
 
 fn end_of(execution: &Execution, direction: Direction) -> String {
+    let (count, ending) = (execution.turns.len(), &execution.ending);
     match direction {
+        _ if count == 0 => UNTRACED.to_owned(),
         Direction::Backwards => "the run starts here".to_owned(),
         Direction::Forwards if execution.is_cut_short => {
-            format!(
-                "only the first {} instructions are kept",
-                execution.turns.len()
-            )
+            format!("only the first {count} instructions are kept; in the end it {ending}")
         }
-        Direction::Forwards => format!("the run ends here: {}", execution.ending),
+        Direction::Forwards => format!("the run ends here: {ending}"),
     }
 }
 

@@ -4,7 +4,7 @@
 use std::fs;
 use std::sync::{Arc, Mutex};
 
-use dagdbg_check::{Difference, Inputs, Judgement, Miscompile};
+use dagdbg_check::{Difference, Execution, Inputs, Judgement, Miscompile};
 use dagdbg_trace::{FunctionTrace, Location, Moment};
 use tempfile::TempDir;
 
@@ -35,6 +35,22 @@ impl Program for Scripted {
     ) -> Judgement {
         self.asked.lock().unwrap().push(consent);
         (self.script)(trace, consent)
+    }
+
+    /// As an emulator that tells only how a run ends.
+    fn execute(
+        &self,
+        _: FunctionIndex,
+        _: &FunctionTrace,
+        _: Moment,
+        _: &Inputs,
+        _: &Interest,
+    ) -> Result<Execution, String> {
+        Ok(Execution {
+            is_cut_short: true,
+            ending: "returns 6".to_owned(),
+            ..Execution::default()
+        })
     }
 
     fn overview(&self) -> &Overview {
@@ -213,4 +229,13 @@ fn of_several_blamed_definitions_the_user_picks_one_to_edit() {
     ui.press("C")
         .shows("e edits JALR at mine.td:3, SavedRegs at mine.td:9");
     assert_eq!(ui.pick("e", "Saved").edited.as_ref().unwrap().line, 9);
+}
+
+#[test]
+fn a_run_without_single_instructions_still_tells_its_end() {
+    let (mut ui, _) = open(ADD_ONE, RIGHT, needs_emulator);
+    ui.go_to_stage("asm")
+        .press("V } {")
+        .lacks("after instruction");
+    ui.shows("could not be followed by single instructions. It returns 6");
 }

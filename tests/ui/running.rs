@@ -180,6 +180,18 @@ fn a_run_that_nobody_waits_for_is_cancelled_and_its_values_never_show() {
 }
 
 #[test]
+fn a_long_run_is_kept_in_part_and_says_so() {
+    let mut ui = Driver::open(&LOOP.replace("%word, 255", "%word, 65535"));
+    give(ui.go_to_stage("asm").press("V"), "%word=40000");
+    ui.go_to_row("addi")
+        .shows("of 100000+")
+        .shows("turn 1 of 33332 or more");
+    // The return is not known to be passed by, so it is not dimmed.
+    let dim = ui.theme.style(Role::Dim).fg.unwrap();
+    assert_ne!(ui.buffer()[ui.find("ret  ")].fg, dim);
+}
+
+#[test]
 fn the_check_says_what_ran() {
     let mut ui = Driver::open(SHIFT);
     ui.press("C")

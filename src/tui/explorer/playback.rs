@@ -64,6 +64,8 @@ impl Explorer {
 
     pub(in crate::tui) fn playback(&self) -> Option<Playback<'_>> {
         let replay = self.outcome()?.as_deref().ok()?;
+        // Some emulators tell only how a run ends.
+        replay.execution.turns.first()?;
         let item = self.row().and_then(Row::item);
         // Another stage may lack the playhead's instruction. The cursor is then on what it became.
         let last = self.valuation.as_ref()?.playhead.and_then(|(own, round)| {

@@ -11,6 +11,7 @@ use crate::tui::app::App;
 use crate::tui::explorer::{Explorer, Playback};
 use crate::tui::model::Model;
 use crate::tui::panes::Pane;
+use crate::tui::valuing::UNTRACED;
 
 const BORDERS: u16 = 2;
 /// Between two columns.
@@ -91,10 +92,13 @@ pub(super) fn why_not_run(model: &Model) -> Option<&str> {
 }
 
 fn excuse(model: &Model, area: Rect) -> Vec<Phrase> {
-    let text =
-        why_not_run(model).map(|it| Phrase::of(Role::Warning, format_args!("Not run: {it}")));
-    text.unwrap_or_default()
-        .wrapped(framed_width(area), 0, area.height.into())
+    let outcome = model.explorer.as_ref().and_then(Explorer::outcome);
+    let text = match (outcome, why_not_run(model)) {
+        (Some(Ok(replay)), _) => format!("{UNTRACED}. It {}", replay.execution.ending),
+        (_, Some(reason)) => format!("Not run: {reason}"),
+        (_, None) => String::new(),
+    };
+    Phrase::of(Role::Warning, text).wrapped(framed_width(area), 0, area.height.into())
 }
 
 impl Grid {

@@ -84,9 +84,8 @@ impl From<Phrase> for Parts {
 pub(super) fn margin(explorer: &Explorer, index: usize) -> Phrase {
     let view = explorer.view();
     let row = &view.rows[index];
-    let path = explorer
-        .playback()
-        .map(|it| turns::path(it.progress(index)));
+    let progress = explorer.playback().map(|it| it.progress(index));
+    let path = explorer.runs_code().then(|| turns::path(progress));
     let sign = row.mark.map(notation::sign);
     let indent = match view.frame.after().state() {
         State::Dags(_) => "  ".repeat(row.depth),

@@ -10,11 +10,11 @@ const DECIMAL_WIDTH: usize = 5;
 /// The values of up to this many bits stand in one column.
 const ALIGNED_BITS: u32 = 64;
 
-pub(super) fn path(progress: Progress) -> Phrase {
+pub(super) fn path(progress: Option<Progress>) -> Phrase {
     match progress {
-        Progress::Passed => Phrase::of(Role::Value, '┃'),
-        Progress::Ahead => Phrase::of(Role::Dim, '┆'),
-        Progress::Never | Progress::Unknown => Phrase::of(Role::Text, ' '),
+        Some(Progress::Passed) => Phrase::of(Role::Value, '┃'),
+        Some(Progress::Ahead) => Phrase::of(Role::Dim, '┆'),
+        Some(Progress::Never | Progress::Unknown) | None => Phrase::of(Role::Text, ' '),
     }
 }
 
