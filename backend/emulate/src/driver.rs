@@ -2,7 +2,7 @@
 
 use object::Architecture;
 
-use crate::machine::{Machine, Platform};
+use crate::machine::{Format, Machine, Platform};
 
 pub(crate) const ENTRY: &str = "dagdbg.start";
 
@@ -12,12 +12,15 @@ pub(crate) const HALT: &str = "dagdbg.halt";
 /// Holds [`Machine::memory`].
 pub(crate) const SECTION: &str = ".dagdbg";
 
-const LINUX: &str = r#"
+/// The other formats get that memory when they are made into ELF.
+const FIXED_MEMORY: &str = r#"
 module asm ".pushsection $section,\22aw\22,%nobits; .skip $extent; .popsection"
 
 ; The linker puts that section after this variable's.
 @dagdbg.last = global i8 0, section ".bss"
+"#;
 
+const LINUX: &str = r#"
 define internal $word @dagdbg.system($word %call, $word %a, $word %b, $word %c) #0 {
   %result = call $word asm sideeffect "$trap", "$constraints,~{memory}"($word %call, $word %a, $word %b, $word %c)
   ret $word %result
@@ -50,6 +53,11 @@ pub(crate) fn text(machine: &Machine, attributes: &str) -> String {
         Platform::Msp430 => MSP430.to_owned(),
         Platform::WebAssembly => WEB_ASSEMBLY.to_owned(),
     };
+    let is_elf = matches!(
+        (machine.platform, machine.format),
+        (Platform::Linux(_), Format::Native)
+    );
+    let system = system + if is_elf { FIXED_MEMORY } else { "" };
     // Linux starts a program without the return address that x86 expects on its stack.
     let entry = match machine.architecture {
         Architecture::X86_64 | Architecture::I386 => "alignstack=16 \"stackrealign\"",

@@ -12,9 +12,10 @@ use rustc_hash::FxHashMap;
 
 use crate::driver;
 use crate::harness::Harness;
+use crate::linker::LinkError;
 use crate::machine::Platform;
 use crate::runner::Binary;
-use crate::toolchain::{LinkError, Toolchain};
+use crate::toolchain::Toolchain;
 
 /// A helper may need others in turn, and each link tells only what is missing so far.
 const MAX_LINKS: usize = 6;
@@ -45,7 +46,7 @@ impl Executable {
         for _ in 0..MAX_LINKS {
             let mut objects = vec![object, &driver, &harness];
             objects.extend(helpers.as_deref());
-            match tools.link(&objects, cancel) {
+            match tools.linker.link(&objects, &tools.scratch, cancel) {
                 Ok(path) => return Self::read(tools, path, supplied, cancel),
                 Err(LinkError::Other(reason)) => return Err(reason),
                 Err(LinkError::Undefined(mut names)) => {
@@ -99,9 +100,15 @@ impl Executable {
             !it.is_undefined() && !matches!(it.kind(), SymbolKind::Tls | SymbolKind::File)
         }) {
             if let Ok(name) = symbol.name() {
-                symbols.entry(name.to_owned()).or_insert(symbol.address());
+                symbols
+                    .entry(tools.machine.name_of_symbol(name))
+                    .or_insert(symbol.address());
             }
         }
+        let entry = symbols
+            .get(driver::ENTRY)
+            .ok_or("the linker left out its symbols")?;
+        tools.linker.adapt(&path, &file, &bytes, *entry)?;
         Ok(Self {
             binary: Binary { path, symbols },
             supplied,
@@ -110,9 +117,11 @@ impl Executable {
     }
 
     pub(crate) fn address(&self, module: &Module, id: GlobalId) -> Option<u64> {
-        // A name that starts with byte 1 is the symbol as it is, on any system.
-        let name = module.global(id).name.text()?.trim_start_matches('\u{1}');
-        self.binary.symbols.get(name).copied()
+        let name = module.global(id).name.text()?;
+        let symbols = &self.binary.symbols;
+        // Where symbols have no prefix, the byte 1 that would keep it away changes nothing.
+        let bare = || symbols.get(name.strip_prefix('\u{1}')?);
+        symbols.get(name).or_else(bare).copied()
     }
 
     /// The module's IR, with everything where it is here.

@@ -12,7 +12,7 @@ use object::Architecture;
 use rustc_hash::FxHashSet;
 
 use crate::driver::fill;
-use crate::machine::{Machine, Platform};
+use crate::machine::{Format, Machine, Platform};
 use crate::script::Event;
 
 /// The MSP430's helpers that take their first operand in r8 to r11, and what does their work.
@@ -32,6 +32,7 @@ const WIDE_MSP430: [(&str, &str); 9] = [
 static NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     let machine = Machine {
         platform: Platform::Msp430,
+        format: Format::Native,
         architecture: Architecture::Msp430,
         is_big_endian: false,
         word: 2,

@@ -7,7 +7,7 @@ use dagdbg_ir::{
     Attributes, Call, Callee, Function, FunctionId, GlobalId, GlobalKind, InstructionKind, Module,
 };
 
-use crate::machine::{Machine, Platform};
+use crate::machine::Machine;
 use crate::signature::{Shape, Signature};
 
 /// The signature of every function that can be called or stood in for, or what is in the way.
@@ -116,8 +116,7 @@ fn variadic_words(callee: &Function, sites: &[Site<'_>], machine: &Machine) -> u
         .filter_map(|(call, _)| call.arguments.get(callee.parameters.len()..));
     let is_special =
         |it: &Attributes| it.byval.is_some() || it.inreg || it.sret || it.special_place.is_some();
-    let passes_a_buffer = matches!(machine.platform, Platform::WebAssembly);
-    match passes_a_buffer
+    match !machine.passes_variadic_words_plainly()
         || variadic
             .clone()
             .flatten()

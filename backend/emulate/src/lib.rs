@@ -18,6 +18,7 @@ mod executable;
 mod harness;
 mod helpers;
 mod interface;
+mod linker;
 mod machine;
 mod registers;
 mod runner;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use object::{Architecture, Object};
+use object::{Architecture, BinaryFormat, Object};
 
 /// What runs a machine's programs.
 #[derive(Clone, Copy, Debug)]
@@ -15,9 +15,19 @@ pub(crate) enum Platform {
     WebAssembly,
 }
 
+/// The format of a machine's object files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// One that its emulator loads.
+    Native,
+    MachO,
+    Coff,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Machine {
     pub(crate) platform: Platform,
+    pub(crate) format: Format,
     pub(crate) architecture: Architecture,
     pub(crate) is_big_endian: bool,
     /// The size of a pointer, in bytes.
@@ -122,7 +132,7 @@ static LINUX: [Linux; 12] = [
         constraints: "={rax},0,{rdi},{rsi},{rdx}",
         calls: calls(0, 1, 60, 157),
         counter: "rip",
-        misread: &[],
+        misread: &["sse-unaligned-mem"],
     },
     Linux {
         architecture: Architecture::I386,
@@ -132,7 +142,7 @@ static LINUX: [Linux; 12] = [
         constraints: "={eax},0,{ebx},{ecx},{edx}",
         calls: calls(3, 4, 1, 172),
         counter: "eip",
-        misread: &["code16", "16bit-mode"],
+        misread: &["code16", "16bit-mode", "sse-unaligned-mem"],
     },
     Linux {
         architecture: Architecture::Aarch64,
@@ -217,6 +227,7 @@ impl Machine {
         if bytes.starts_with(b"\0asm") {
             let machine = Self {
                 platform: Platform::WebAssembly,
+                format: Format::Native,
                 architecture: Architecture::Wasm32,
                 is_big_endian: false,
                 word: 4,
@@ -225,26 +236,60 @@ impl Machine {
                 .then_some(machine)
                 .ok_or_else(unknown);
         }
-        let file = object::File::parse(bytes)
-            .map_err(|_| format!("only ELF objects can be run, and {target} has another format"))?;
-        if file.section_by_name(".opd").is_some() {
-            return Err("lld cannot link PowerPC's ELFv1; -target-abi=elfv2 can be run".to_owned());
-        }
+        let unlinkable = || format!("lld cannot link the object files of {target}");
+        let file = object::File::parse(bytes).map_err(|_| unlinkable())?;
+        let format = match (file.format(), file.architecture()) {
+            (BinaryFormat::Elf, _) => Format::Native,
+            (BinaryFormat::MachO, Architecture::X86_64 | Architecture::Aarch64) => Format::MachO,
+            (
+                BinaryFormat::Coff,
+                Architecture::X86_64 | Architecture::I386 | Architecture::Aarch64,
+            ) => Format::Coff,
+            _ => return Err(unlinkable()),
+        };
         let (architecture, is_big_endian) = (file.architecture(), !file.is_little_endian());
         let has_it = |row: &&Linux| {
             row.architecture == architecture && !row.qemu[usize::from(is_big_endian)].is_empty()
         };
         let (platform, word) = match LINUX.iter().find(has_it) {
-            Some(linux) => (Platform::Linux(linux), if file.is_64() { 8 } else { 4 }),
+            Some(linux) => (
+                Platform::Linux(linux),
+                architecture
+                    .address_size()
+                    .map_or(4, |it| it.bytes().into()),
+            ),
             None if architecture == Architecture::Msp430 => (Platform::Msp430, 2),
             None => return Err(unknown()),
         };
         Ok(Self {
             platform,
+            format,
             architecture,
             is_big_endian,
             word,
         })
+    }
+
+    /// What its symbols have before their names in the IR.
+    pub(crate) fn prefix(&self) -> &'static str {
+        match (self.format, self.architecture) {
+            (Format::MachO, _) | (Format::Coff, Architecture::I386) => "_",
+            _ => "",
+        }
+    }
+
+    /// In the IR, a name that starts with byte 1 is the symbol as it is.
+    pub(crate) fn name_of_symbol(&self, symbol: &str) -> String {
+        symbol
+            .strip_prefix(self.prefix())
+            .map_or_else(|| format!("\u{1}{symbol}"), str::to_owned)
+    }
+
+    /// Whether a variadic argument of one word lies where a further parameter would.
+    pub(crate) fn passes_variadic_words_plainly(&self) -> bool {
+        let is_apple_arm =
+            (self.format, self.architecture) == (Format::MachO, Architecture::Aarch64);
+        !is_apple_arm && !matches!(self.platform, Platform::WebAssembly)
     }
 
     /// The IR's integer of the width of a pointer.

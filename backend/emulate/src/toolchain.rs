@@ -1,18 +1,16 @@
 //! The programs that turn IR and assembly into an executable, for one llc and its options.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use dagdbg_ir::{DataLayout, Module};
 use dagdbg_llc::{Cancel, Compilation, Job, Launch, Llc, Options, Scratch, tool};
-use object::Architecture;
 use rustc_hash::FxHashMap;
 
-use crate::driver::{ENTRY, SECTION};
 use crate::helpers::Helpers;
-use crate::machine::{Machine, Platform};
+use crate::linker::Linker;
+use crate::machine::Machine;
 use crate::runner::Runner;
 use crate::signature::settings;
 
@@ -43,9 +41,7 @@ const NOT_FOR_HARNESS: [&str; 9] = [
 
 const PARTIAL_COMPILES: [&str; 4] = ["stop-after", "stop-before", "run-pass", "passes"];
 
-const LINKER_SCRIPT: &str = "memory.ld";
-
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Compiles, links and runs for the machine of one job.
 pub struct Toolchain {
@@ -58,7 +54,7 @@ pub struct Toolchain {
     pub(crate) settings: String,
     pub(crate) scratch: Scratch,
     compiler: Compiler,
-    linker: PathBuf,
+    pub(crate) linker: Linker,
     /// The objects of our own IR, by its text and options. Every variant of a module needs them.
     objects: Mutex<FxHashMap<(String, Vec<String>), PathBuf>>,
 }
@@ -69,12 +65,6 @@ struct Compiler {
     triple: String,
     /// If the user's llc writes only assembly, another one for the driver, which has inline assembly.
     stand_in: Option<Job>,
-}
-
-/// Why a program could not be linked.
-pub(crate) enum LinkError {
-    Undefined(Vec<String>),
-    Other(String),
 }
 
 impl Toolchain {
@@ -96,20 +86,10 @@ impl Toolchain {
             .map(|(_, it)| settings(it))
             .unwrap_or_default();
         let (machine, layout) = compiler.probe(&job, &settings, cancel)?;
-        let linker = match machine.platform {
-            Platform::WebAssembly => "wasm-ld",
-            _ => "ld.lld",
-        };
         let scratch = Scratch::new().map_err(|error| error.to_string())?;
-        // `AT` starts a segment, so that the gap before it takes no memory.
-        let start = machine.memory().values.start;
-        let script = format!(
-            "SECTIONS {{ {SECTION} {start} : AT({start}) {{ *({SECTION}) }} }} INSERT AFTER .bss;"
-        );
-        std::fs::write(scratch.path().join(LINKER_SCRIPT), script).map_err(|it| it.to_string())?;
         Ok(Self {
             runner: Runner::new(&machine, &job, module, &scratch)?,
-            linker: find(linker, "lld")?,
+            linker: Linker::new(&machine, &compiler.triple, &scratch)?,
             helpers: Helpers::new(&machine),
             objects: Mutex::default(),
             job,
@@ -223,7 +203,8 @@ impl Toolchain {
         launch.arguments(options.into_words());
         launch.arguments(["-filetype=obj".as_ref(), "-o".as_ref(), object.as_os_str()]);
         launch.input(assembly).map_err(|error| error.to_string())?;
-        let output = self.run(launch, cancel)?;
+        launch.confine_to(self.scratch.path());
+        let output = tool::run_within(launch, TIME_LIMIT, cancel).map_err(|it| it.to_string())?;
         match output.status.success() {
             true => Ok(object),
             false => Err(format!(
@@ -231,61 +212,6 @@ impl Toolchain {
                 output.complaint()
             )),
         }
-    }
-
-    pub(crate) fn link(&self, objects: &[&Path], cancel: &Cancel) -> Result<PathBuf, LinkError> {
-        let program = self.save(&[]).map_err(LinkError::Other)?;
-        let mut launch = Launch::new(&self.linker);
-        launch.arguments([
-            "--error-limit=0",
-            "--no-demangle",
-            "--threads=1",
-            "-e",
-            ENTRY,
-        ]);
-        launch.arguments(self.placement()).arguments(objects);
-        launch.arguments([OsString::from("-o"), program.clone().into()]);
-        let output = self.run(launch, cancel).map_err(LinkError::Other)?;
-        let undefined = output.messages.lines().filter_map(|line| {
-            let (kind, name) = line.split_once("error: ")?.1.split_once(" symbol: ")?;
-            kind.contains("undefined").then(|| name.to_owned())
-        });
-        match Vec::from_iter(undefined) {
-            _ if output.status.success() => Ok(program),
-            names if !names.is_empty() => Err(LinkError::Undefined(names)),
-            _ => {
-                let complaint = output
-                    .complaint()
-                    .replace(&*self.scratch.path().to_string_lossy(), "");
-                Err(LinkError::Other(format!("lld cannot link it: {complaint}")))
-            }
-        }
-    }
-
-    fn placement(&self) -> Vec<String> {
-        let memory = self.machine.memory();
-        let words = match self.machine.platform {
-            Platform::Linux(_) => {
-                // A big-endian ARM of today still has its instructions the other way round.
-                let is_be8 =
-                    self.machine.architecture == Architecture::Arm && self.machine.is_big_endian;
-                let order = if is_be8 { " --be8" } else { "" };
-                format!("-static -z norelro -T {LINKER_SCRIPT}{order}")
-            }
-            Platform::Msp430 => "--nmagic --image-base=0x200".to_owned(),
-            Platform::WebAssembly => format!(
-                "--export-all --export-table --growable-table --no-gc-sections --stack-first \
-                 -z stack-size={} --initial-memory={}",
-                8 << 20,
-                memory.arena.end
-            ),
-        };
-        words.split(' ').map(str::to_owned).collect()
-    }
-
-    fn run(&self, mut launch: Launch, cancel: &Cancel) -> Result<tool::Output, String> {
-        launch.confine_to(self.scratch.path());
-        tool::run_within(launch, TIME_LIMIT, cancel).map_err(|error| error.to_string())
     }
 
     fn save(&self, bytes: &[u8]) -> Result<PathBuf, String> {

@@ -48,7 +48,11 @@ impl Bench {
         cancel: &Cancel,
     ) -> Result<Execution, String> {
         let whole = self.assembly(cancel)?;
-        let (text, mnemonics) = assembly::labelled(&whole, &name_of(&self.module, function));
+        let (text, mnemonics) = assembly::labelled(
+            &whole,
+            &name_of(&self.module, function),
+            self.tools.machine.prefix(),
+        );
         let shown = (0..)
             .zip(lines)
             .filter(|(_, line)| mnemonic(&line.text).is_some());
