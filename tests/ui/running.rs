@@ -133,6 +133,22 @@ fn the_inputs_are_the_functions_in_every_machine_stage() {
 }
 
 #[test]
+fn a_vector_is_typed_as_it_is_printed() {
+    let mut ui = Driver::open(
+        "define i32 @f(<2 x i32> %v) {
+           %a = extractelement <2 x i32> %v, i32 0
+           %b = extractelement <2 x i32> %v, i32 1
+           %r = sub i32 %a, %b
+           ret i32 %r
+         }",
+    );
+    give(ui.go_to_stage("asm").press("V"), "%v=<9, -3>");
+    ui.shows("Inputs  %v=<9, -3>").shows("returns 0x0000000c (12)");
+    ui.press("I").shows("Inputs › %v=<9, -3>").press("Enter");
+    ui.lacks("Inputs ›").shows("returns 0x0000000c (12)");
+}
+
+#[test]
 fn an_input_on_which_the_ir_is_undefined_is_not_run_and_can_be_corrected() {
     let mut ui =
         Driver::open("define i32 @f(i32 %a, i32 %b) {\n%r = udiv i32 %a, %b\nret i32 %r\n}");

@@ -25,7 +25,7 @@ pub(super) fn search(canvas: &mut Canvas<'_, '_>, area: Rect, search: &Search, c
 }
 
 pub(super) fn inputs(canvas: &mut Canvas<'_, '_>, area: Rect, prompt: &InputsPrompt) {
-    let help = "decimal or 0x…; an input that is left out is generated";
+    let help = "decimal, 0x… or <1, 2>; an input that is left out is generated";
     let remark = match &prompt.complaint {
         Some(complaint) => Phrase::of(Role::Error, complaint),
         None => Phrase::of(Role::Dim, help),
