@@ -87,12 +87,11 @@ impl Checking {
             model.say(format!("checking… {done} of {all} functions"));
         } else {
             let summary = model.run.iter().map(|it| it.checks.summary(model.consent));
-            let scope = (done < all).then(|| {
-                format!(
-                    " Not opened since the check began: {} of {all} functions.",
-                    all - done
-                )
-            });
+            let rest = format!(
+                " Not checked until opened: {} of {all} functions.",
+                all - done
+            );
+            let scope = (done < all).then_some(rest);
             model.notice = Some(summary.chain(scope).collect());
             self.is_awaited = false;
         }

@@ -67,6 +67,7 @@ fn function_picker(run: &Run) -> Picker {
         name: run.label(function).to_string(),
         detail: match run.failing.contains(&function) {
             true => Phrase::of(Role::Error, "✗ fails"),
+            false if run.checks.is_wrong(function) => Phrase::of(Role::Error, "✗ wrong code"),
             false => Phrase::default(),
         },
         action: open(function),

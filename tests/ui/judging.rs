@@ -211,6 +211,7 @@ fn a_wrong_step_of_a_block_wins_unless_the_code_went_wrong_before_it() {
 fn wrong_code_that_no_stage_is_blamed_for_is_shown_in_the_last() {
     let script: Script = |trace, _| Judgement::Wrong(wrong_in(trace, "no stage"));
     let (mut ui, _) = open(ADD_ONE, RIGHT, script);
+    ui.press("f").says("next ✗ wrong code").press("Esc");
     ui.shows("The final code differs from its IR").press("C");
     ui.shows("[asm ✗]");
 }

@@ -143,7 +143,8 @@ fn a_vector_is_typed_as_it_is_printed() {
          }",
     );
     give(ui.go_to_stage("asm").press("V"), "%v=<9, -3>");
-    ui.shows("Inputs  %v=<9, -3>").shows("returns 0x0000000c (12)");
+    ui.shows("Inputs  %v=<9, -3>")
+        .shows("returns 0x0000000c (12)");
     ui.press("I").shows("Inputs › %v=<9, -3>").press("Enter");
     ui.lacks("Inputs ›").shows("returns 0x0000000c (12)");
 }

@@ -1,4 +1,4 @@
-//! What is laid over the code: breakpoints, the matches of a search, and the culprits of wrong code.
+//! What is laid over the code: breakpoints, the matches of a search, and culprits.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;

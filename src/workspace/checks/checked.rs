@@ -12,7 +12,8 @@ pub(crate) struct Checked {
     pub(super) verdicts: Arc<[Verdict]>,
     /// Whether the blocks could be compared only up to instruction selection.
     pub(super) lacks_selection: bool,
-    /// Once its code has been run, with the highest consent that could change the outcome no more.
+    /// Once its code has been run. Wrong code counts as run with every consent, since no other way
+    /// of running it can clear it.
     pub(super) judgement: Option<(Consent, Judgement)>,
     faults: Vec<Fault>,
 }
@@ -22,7 +23,7 @@ pub(crate) struct Checked {
 pub(crate) enum Fault {
     /// A step changes what a block does.
     Block(Box<Finding>),
-    /// The function's code does not do what its IR does. If no stage is blamed, the moment is the last.
+    /// The function's code differs from its IR. If no stage is blamed, the moment is the last.
     Function(Box<Miscompile>, Moment),
 }
 
