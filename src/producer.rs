@@ -228,7 +228,10 @@ pub(crate) enum Ending {
 pub(crate) enum Consent {
     /// Only dagdbg's own simulator may run it.
     Simulate,
-    /// Other programs may too.
+    /// Other programs may too. Every function is asked about, so code that the simulator has run
+    /// need only be sampled.
+    Sample,
+    /// They are to run this function.
     Emulate,
 }
 

@@ -29,8 +29,12 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Outcome, Problem> {
     program.overview().require_functions()?;
     let filter = arguments.block.as_deref().map(BlockFilter::new);
     let functions = arguments.compile.functions(&*program)?;
+    let consent = match functions.len() {
+        1 => Consent::Emulate,
+        _ => Consent::Sample,
+    };
     let checked = parallel::map("checking", &functions, |&it| {
-        check(&*program, it, filter.as_ref())
+        check(&*program, it, filter.as_ref(), consent)
     })?;
 
     let failures = Vec::from_iter(checked.iter().filter_map(|it| it.failure.as_ref()));
@@ -67,6 +71,7 @@ fn check(
     program: &dyn Program,
     function: FunctionIndex,
     filter: Option<&BlockFilter>,
+    consent: Consent,
 ) -> Result<Checked, Problem> {
     let interest = Interest::default();
     let trace = program.trace(function, &interest)?;
@@ -76,7 +81,7 @@ fn check(
     let judgement = match (&trace.failure, filter) {
         (Some(_), _) => Judgement::NotRun("the backend failed on it".to_owned()),
         (None, Some(_)) => Judgement::NotRun("--block asks for only a part of it".to_owned()),
-        (None, None) => program.judge(function, &trace, Consent::Emulate, &interest),
+        (None, None) => program.judge(function, &trace, consent, &interest),
     };
     Ok(Checked {
         report: report::report(&trace, &verdicts, &judgement),

@@ -1,10 +1,11 @@
 //! The producer that runs our own backend.
 
+mod assembling;
 mod simulating;
 
 use std::any::Any;
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use dagdbg_check::{Execution, Inputs, Judgement};
 use dagdbg_codegen::{Compiler, Options, Target};
@@ -36,6 +37,7 @@ pub(super) struct Builtin {
     rules: Vec<Name>,
     options: Options,
     simulation: OnceLock<Result<simulating::Simulation, String>>,
+    assembled: Mutex<Option<Arc<Result<assembling::Assembled, String>>>>,
 }
 
 /// What is known so far about one function.
@@ -95,6 +97,7 @@ impl Builtin {
             description: (choice, sources),
             options,
             simulation: OnceLock::new(),
+            assembled: Mutex::default(),
         })
     }
 
@@ -245,12 +248,15 @@ impl Program for Builtin {
         &self,
         function: FunctionIndex,
         trace: &FunctionTrace,
-        _consent: Consent,
+        consent: Consent,
         interest: &Interest,
     ) -> Judgement {
         let id = self.definitions[function.0];
         let judgement = self.simulate(|it| it.judge(id, trace, &|| interest.is_gone()));
-        judgement.unwrap_or_else(Judgement::NotRun)
+        match judgement.unwrap_or_else(Judgement::NotRun) {
+            wrong @ Judgement::Wrong(_) => wrong,
+            other => self.judge_text((function, trace), other, consent, interest),
+        }
     }
 
     fn execute(

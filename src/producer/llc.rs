@@ -158,7 +158,7 @@ impl Program for Driven {
             Consent::Simulate => {
                 Judgement::NotRun("llc's code is run only when that is asked for".to_owned())
             }
-            Consent::Emulate => self.linked.judge(&self.job, trace, interest),
+            Consent::Sample | Consent::Emulate => self.linked.judge(&self.job, trace, interest),
         }
     }
 

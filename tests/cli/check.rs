@@ -39,21 +39,27 @@ fn a_wrong_step_is_reported_with_its_rule_a_small_input_and_both_results() {
         "  input   %0=0 %1=1",
         "  before  $x10 at the return: 0xffffffff (-1)",
         "  after   $x10 at the return: 0x00000001 (1)",
+        "  run     %a=0 %b=1, on the simulator",
+        "  IR      the result: 0xffffffff (-1)",
+        "  code    the result: 0x00000001 (1)",
         "",
+        "Ran 1 of 1 functions to their final code, on the simulator: 1 wrong",
         "1 block: 0 checked, 0 not checked, 1 failed",
-        "Covered: each step from build to isel. Later stages are left to the verifiers.",
+        "Covered: each step from build to isel. Later stages are covered in the functions that ran.",
         "Each block ran on 64 inputs. This is testing, not proof.",
     ];
     assert_eq!(Vec::from_iter(lines), expected);
 }
 
 #[test]
-fn a_saved_run_has_all_that_the_check_needs() {
+fn a_saved_run_has_all_that_the_check_of_its_blocks_needs() {
     let workspace = with_wrong_pattern();
     workspace.output("record difference.ll -t mine.td -o saved.run");
     let [live, saved] = ["difference.ll -t mine.td", "saved.run"]
         .map(|input| workspace.run(&format!("check {input}")));
-    assert_eq!((saved.status, saved.stdout), (Some(1), live.stdout));
+    let (report, _) = saved.stdout.split_once("\n\nRan 0 of 1").unwrap();
+    assert!(live.stdout.starts_with(report), "{saved:?}");
+    assert_eq!(saved.status, Some(1));
 }
 
 #[test]
@@ -91,7 +97,7 @@ fn a_wrong_step_is_found_among_thousands() {
 }
 
 #[test]
-fn an_instruction_without_a_meaning_is_named() {
+fn an_instruction_without_a_meaning_is_named_and_then_nothing_is_compared() {
     let workspace = with_wrong_pattern();
     let own = "def OWN : Instruction {
       let OutOperandList = (outs GPR:$rd);
@@ -101,16 +107,22 @@ fn an_instruction_without_a_meaning_is_named() {
       let AddedComplexity = 9;
     }";
     workspace.write("mine.td", format!("include \"riscv32.td\"\n{own}\n"));
-    let output = workspace.output("check difference.ll -t mine.td");
-    let start = "1 block: 0 checked, 1 not checked, 0 failed\n  1 not checked: OWN\n";
-    assert!(output.starts_with(start), "{output}");
+    let output = workspace.run("check difference.ll -t mine.td");
+    let start = "\
+Ran 0 of 1 functions to their final code
+  1 not run: its code has OWN, whose meaning is not known
+1 block: 0 checked, 1 not checked, 0 failed
+  1 not checked: OWN
+";
+    assert!(output.stdout.starts_with(start), "{output:?}");
+    assert_eq!(output.status, Some(4));
 }
 
 #[test]
 fn a_function_and_a_block_can_be_picked() {
     let workspace = Workspace::new();
     let output = workspace.output("check several.ll -f sum -b bb.0");
-    assert!(output.starts_with("1 block: 1 checked"), "{output}");
+    assert!(output.contains("\n1 block: 1 checked"), "{output}");
     workspace.refuses("check several.ll -b nowhere", &["no block `nowhere`"]);
 }
 
@@ -124,7 +136,7 @@ fn the_built_in_backend_raises_no_alarm() {
         for options in ["-t riscv32", "-t myriscvx -mattr=-m -O0", "-t msp430"] {
             let output = workspace.run(&format!("check input.ll {options}")).stdout;
             assert!(
-                output.contains(", 0 failed"),
+                output.contains(", 0 failed") && !output.contains("==="),
                 "{file:?} {options}:\n{output}"
             );
         }
@@ -151,7 +163,7 @@ fn a_node_means_the_same_under_any_opcode_unless_its_description_says_otherwise(
         workspace.run("check global.ll -t mine.td")
     };
     let renamed = check(r#""RLA", SDTIntUnaryOp>;"#).stdout;
-    assert!(renamed.starts_with("1 block: 1 checked"), "{renamed}");
+    assert!(renamed.contains("\n1 block: 1 checked"), "{renamed}");
     let wrong = check(r#""HI", SDTIntUnaryOp> { let Meaning = (shl $a, 11); }"#).stdout;
     assert!(wrong.contains("legalize changes what"), "{wrong}");
     let endless = check(r#""HI", SDTIntUnaryOp> { let Meaning = (riscv_call $a); }"#).stderr;
@@ -167,7 +179,7 @@ fn a_store_of_an_undefined_bit_may_be_dropped() {
     let ir = "define void @f(ptr %p) {\n  store i1 undef, ptr %p\n  ret void\n}\n";
     workspace.write("undef.ll", ir);
     let report = workspace.output("check undef.ll");
-    assert!(report.starts_with("1 block: 1 checked"), "{report}");
+    assert!(report.contains("\n1 block: 1 checked"), "{report}");
 }
 
 #[test]
@@ -185,5 +197,5 @@ fn an_address_is_split_where_the_descriptions_immediate_ends() {
     let report = check(&wider);
     assert!(report.contains("rule    LUI"), "{report}");
     let report = check(&wider.replace("(shl $imm, 12)", "(shl $imm, 16)"));
-    assert!(report.starts_with("1 block: 1 checked"), "{report}");
+    assert!(report.contains("\n1 block: 1 checked"), "{report}");
 }

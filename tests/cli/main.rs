@@ -10,9 +10,11 @@ mod faults;
 mod foreign;
 mod llc;
 mod man;
+mod mistakes;
 mod odd_files;
 mod record;
 mod refinement;
+mod run;
 mod target;
 mod why;
 
@@ -73,6 +75,10 @@ impl Workspace {
         command
             .args(arguments.unwrap_or(line).split_whitespace())
             .current_dir(&self.0);
+        // What `check` prints depends on the emulators that it finds.
+        if line.starts_with("check") && !line.contains("--llc") {
+            command.env("PATH", "");
+        }
         if let Some(input) = input {
             command.stdin(File::open(self.path(input)).unwrap());
         }

@@ -8,6 +8,7 @@ mod float_operations;
 mod machine;
 mod random_calls;
 mod random_ir;
+mod simulator;
 mod tool;
 
 use std::path::{Path, PathBuf};
@@ -72,6 +73,8 @@ struct Subject {
     /// An object to link it with.
     partner: Option<PathBuf>,
     expected: String,
+    /// Whether it needs nothing but C's library, and so runs on the simulator too.
+    is_whole: bool,
 }
 
 impl Oracle {
@@ -153,6 +156,7 @@ impl Oracle {
             ir,
             partner,
             expected,
+            is_whole: matches!(program.source, Source::C(..) | Source::Csmith(..)),
         })
     }
 
@@ -189,7 +193,11 @@ impl Oracle {
             partner: subject.partner.as_deref(),
         })?;
         fs::write(assembly.with_extension("out"), &output)?;
-        compare(&subject.expected, &output)
+        compare(&subject.expected, &output)?;
+        match env::var_os("DAGDBG") {
+            Some(_) => Ok(()),
+            None => simulator::check(subject, build).wrap_err("on the simulator"),
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! An `f32` is worked on as an `f64`, which has enough bits that rounding twice does no harm.
 
+mod soft;
+
 use std::cmp::Ordering;
 
 use dashu_int::IBig;
@@ -76,23 +78,54 @@ impl FloatOperation {
         })
     }
 
-    /// Whether the floats among its operands and its result have formats that are known here.
-    pub(crate) fn works_on(self, operand_width: u32, result_width: u32) -> bool {
+    /// The widths of the floats among its operands and its result.
+    fn formats(self, operand_width: u32, result_width: u32) -> [u32; 2] {
         match self {
-            Self::FromInteger(_) => is_supported(result_width),
-            Self::ToInteger(_) | Self::Compare(_) | Self::Order { .. } => {
-                is_supported(operand_width)
-            }
-            _ => is_supported(operand_width) && is_supported(result_width),
+            Self::FromInteger(_) => [result_width; 2],
+            Self::ToInteger(_) | Self::Compare(_) | Self::Order { .. } => [operand_width; 2],
+            _ => [operand_width, result_width],
         }
+    }
+
+    /// Whether its floats are of widths that have only one format.
+    pub(crate) fn works_on(self, operand_width: u32, result_width: u32) -> bool {
+        self.formats(operand_width, result_width)
+            .into_iter()
+            .all(is_supported)
+    }
+
+    /// Whether it is known for floats of these widths, given that their formats are IEEE's.
+    pub(crate) fn works_on_ieee(self, operand_width: u32, result_width: u32) -> bool {
+        let mut formats = self.formats(operand_width, result_width).into_iter();
+        formats.all(|it| is_supported(it) || soft::is_soft(it))
     }
 
     /// `None` is poison.
     pub(crate) fn apply(self, width: u32, operands: &[&Word]) -> Option<Word> {
         let (first, last) = (*operands.first()?, *operands.last()?);
+        let result = match self.works_on(first.width, width) {
+            true => self.on_host(width, first, last)?,
+            false => soft::apply(self, width, first, last)?,
+        };
+        Some(result.poisoned_if(operands.iter().any(|operand| !operand.is_defined())))
+    }
+
+    /// What a comparison gives for operands that are so ordered.
+    fn of_order(self, width: u32, order: Option<Ordering>) -> Option<Word> {
+        match self {
+            Self::Compare(condition) => {
+                let holds = order.map(|order| condition.holds(order));
+                Some(Word::new(width, holds.or(condition.holds_if_unordered())?))
+            }
+            Self::Order { unordered } => Some(Word::wrapping(width, order.or(unordered)? as i8)),
+            _ => None,
+        }
+    }
+
+    fn on_host(self, width: u32, first: &Word, last: &Word) -> Option<Word> {
         let (a, b) = (read(first), read(last));
         let float = |number| Word::of_float(width, number);
-        let result = match self {
+        Some(match self {
             Self::Add => float(a + b),
             Self::Subtract => float(a - b),
             Self::Multiply => float(a * b),
@@ -112,15 +145,8 @@ impl FloatOperation {
                 let word = Word::wrapping(width, number.clone());
                 (word.number(sign) == number).then_some(word)?
             }
-            Self::Compare(condition) => {
-                let holds = a.partial_cmp(&b).map(|order| condition.holds(order));
-                Word::new(width, holds.or(condition.holds_if_unordered())?)
-            }
-            Self::Order { unordered } => {
-                Word::wrapping(width, a.partial_cmp(&b).or(unordered)? as i8)
-            }
-        };
-        Some(result.poisoned_if(operands.iter().any(|operand| !operand.is_defined())))
+            Self::Compare(_) | Self::Order { .. } => self.of_order(width, a.partial_cmp(&b))?,
+        })
     }
 }
 

@@ -47,7 +47,7 @@ pub use inputs::{Input, Inputs, InputsError};
 pub use judgement::{Judgement, Miscompile};
 pub use program::Addresses;
 pub use reference::Reference;
-pub use simulator::{Crash, Outcome, Run, Simulator};
+pub use simulator::{Cause, Crash, Outcome, Run, Simulator};
 pub use tally::Tally;
 pub use values::{Split, Values};
 pub use word::Word;

@@ -52,8 +52,8 @@ fn integer_mode(mode: &str) -> Option<u32> {
 }
 
 fn float_mode(mode: &str) -> Option<u32> {
-    let position = ["sf", "df"].iter().position(|it| *it == mode);
-    position.map(|position| 32 << position)
+    let position = ["hf", "sf", "df", "tf"].iter().position(|it| *it == mode);
+    position.map(|position| 16 << position)
 }
 
 fn split_mode(name: &str) -> Option<(&str, &str)> {

@@ -25,7 +25,7 @@ use rustc_hash::FxHashMap;
 
 use crate::reference::Reference;
 use code::{Bits, Cell, Code};
-pub use program::{Crash, Outcome, Run};
+pub use program::{Cause, Crash, Outcome, Run};
 
 /// Runs one module's machine code for one processor.
 pub struct Simulator<'s> {

@@ -57,6 +57,7 @@ pub(crate) struct Description {
     name: Name,
     /// Where its `Target` is defined.
     location: dagdbg_trace::Location,
+    pub(crate) triple: Option<Name>,
     pub(crate) layout: DataLayout,
     pub(crate) pointer_type: ValueType,
     pub(crate) boolean_type: ValueType,
@@ -107,6 +108,7 @@ impl Description {
         Ok(Self {
             name: def.string("Name")?.into(),
             location: def.location(),
+            triple: def.string("Triple").ok().map(Name::from),
             layout,
             pointer_type,
             boolean_type: legal_type(def, "BooleanType", &registers)?,

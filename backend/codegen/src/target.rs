@@ -60,6 +60,17 @@ impl Target {
         &self.description.architecture
     }
 
+    /// The real machine that it says that it is.
+    pub fn triple(&self) -> Option<&str> {
+        self.description.triple.as_deref()
+    }
+
+    /// All of its features switched on, as `-mattr` takes them.
+    pub fn all_features(&self) -> String {
+        let names = self.description.features.all().iter();
+        Vec::from_iter(names.map(|name| format!("+{name}"))).join(",")
+    }
+
     /// The sizes and alignments that its code gives to types.
     pub fn layout(&self) -> &DataLayout {
         &self.description.layout

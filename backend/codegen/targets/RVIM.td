@@ -420,6 +420,7 @@ def : InstAlias<"jalr\t$rs", (JALR LinkReg, GPR:$rs, 0)>;
 // The hooks use t6 for offsets and jumps that do not fit an instruction, so it must be reserved.
 class RVTarget : Target {
   let Hooks = !strconcat("riscv", XLenName);
+  let Triple = !strconcat("riscv", XLenName);
   let DataLayout = !if(IsRV64, "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
                                "e-m:e-p:32:32-i64:64-n32-S128");
   let DefaultFeatures = [FeatureStdExtM];

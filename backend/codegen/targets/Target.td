@@ -417,6 +417,10 @@ class Target {
   // addressing modes and frames. That code finds nodes and instructions by their names here.
   string Hooks = ?;
 
+  // The real machine that this is, if it is one. `dagdbg check` then also gives the assembly to that
+  // machine's assembler, with every feature on, and runs it on an emulator.
+  string Triple = ?;
+
   string DataLayout = ?;
   list<SubtargetFeature> DefaultFeatures = [];
   ValueType BooleanType = ?; // of a setcc's result, which is 0 or 1

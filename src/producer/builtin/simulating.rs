@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use dagdbg_check::{Crash, Outcome, Reference, Run, Simulator, Word};
+use dagdbg_check::{Cause, Crash, Outcome, Reference, Run, Simulator, Word};
 use dagdbg_ir::{FunctionId, Type};
 use dagdbg_trace::Processor;
 
@@ -90,7 +90,7 @@ impl Builtin {
             output: &mut output,
             limit: call.limit,
         };
-        let (outcome, _) = self
+        let (outcome, executed) = self
             .simulate(|simulator| simulator.run(run))
             .map_err(refuse)?;
         Ok(match (outcome, output.error) {
@@ -103,27 +103,28 @@ impl Builtin {
                 "{}, by a call to exit",
                 status.decimal().unwrap_or_default()
             )),
-            (Outcome::Crashed(crash), _) if crash.is_unsupported => return Err(self.crash(&crash)),
-            (Outcome::Crashed(crash), _) => Ending::Crashed(self.crash(&crash)),
+            (Outcome::Crashed(crash), _) if crash.cause == Cause::Unsupported => {
+                return Err(self.crash(&crash, executed));
+            }
+            (Outcome::Crashed(crash), _) => Ending::Crashed(self.crash(&crash, executed)),
             (Outcome::NotCompiled(id), _) => Ending::NotCompiled(self.failure(id)?),
         })
     }
 
-    fn crash(&self, crash: &Crash) -> Problem {
+    fn crash(&self, crash: &Crash, executed: u64) -> Problem {
         let function = self.module.function(crash.function);
-        let at = crash.instruction.as_ref().map(|it| format!(", at `{it}`"));
-        let message = format!(
-            "`{}` {}{}",
-            function.name,
-            crash.what,
-            at.unwrap_or_default()
+        let mut message = format!("`{}` {}", function.name, crash.what);
+        message.extend(
+            (crash.cause == Cause::Limit).then(|| format!(" after {executed} instructions")),
         );
+        message.extend(crash.instruction.as_ref().map(|it| format!(", at `{it}`")));
         let line = function.line + crash.line.map_or(0, |line| line.0);
         let problem = Problem::new(message).at_line(&self.file, line as usize);
-        match crash.is_unsupported {
-            true => problem,
-            false => problem
+        match crash.cause {
+            Cause::Fault => problem
                 .with_help("`dagdbg check` tells whether the code is at fault, or the program"),
+            Cause::Limit => problem.with_help("--limit lets it run longer"),
+            Cause::Unsupported => problem,
         }
     }
 

@@ -20,12 +20,12 @@ const UNSHARED: [&str; 4] = ["sp", "sr", "fp", "ra"];
 pub(in crate::producer) struct Assembly(Bench);
 
 impl Assembly {
-    /// `text` is all of the module's assembly, and `features` are as `-mattr` takes them. `Err` is
+    /// `text` gives all of the module's assembly, and `features` are as `-mattr` takes them. `Err` is
     /// the reason why it cannot be run, such as a tool that is missing.
     pub(in crate::producer) fn new(
         module: Arc<Module>,
         layout: DataLayout,
-        text: &str,
+        text: impl FnOnce() -> Result<String, String>,
         triple: &str,
         features: &str,
         interest: &Interest,
@@ -34,7 +34,7 @@ impl Assembly {
         Bench::new(
             Arc::new(tools),
             module,
-            Code::Assembly(text),
+            Code::Assembly(&text()?),
             &interest.cancel,
         )
         .map(Self)

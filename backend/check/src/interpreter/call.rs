@@ -10,6 +10,8 @@ use crate::program::{Code, Stop, Value};
 use crate::trial::Callee;
 
 const MAX_DEPTH: usize = 2000;
+/// A machine may ignore the low bits of a function's address, or read a mode from them.
+const FUNCTION_ALIGN: u64 = 4;
 /// How much of an object on the stack is compared at a call.
 const MAX_SHOWN: u64 = 64;
 
@@ -112,7 +114,7 @@ impl<'i> Interpreter<'_, 'i> {
         call: &Call,
         arguments: Arguments,
     ) -> Result<Traced, Stop> {
-        match self.image.arena.contains(&address) {
+        match self.image.arena.contains(&address) && address.is_multiple_of(FUNCTION_ALIGN) {
             false => Err(Stop::Undefined("calls what is not a function")),
             true if self.image.is_linked => {
                 Err(Stop::unknown("a call through a pointer that is an input"))

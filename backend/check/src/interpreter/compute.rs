@@ -40,10 +40,8 @@ pub(super) fn each(
     operands: &[&[Word]],
 ) -> Result<Value, Stop> {
     let from = operands[0].first().map_or(width, Word::width);
-    if matches!(operation, Operation::Float(it) if !it.works_on(from, width)) {
-        return Err(Stop::unknown(
-            "arithmetic on a float that is not of 32 or 64 bits",
-        ));
+    if matches!(operation, Operation::Float(it) if !it.works_on_ieee(from, width)) {
+        return Err(Stop::unknown("arithmetic on an x86_fp80"));
     }
     let function = Function {
         operation,
@@ -173,18 +171,20 @@ pub(crate) fn cast(
     value: &[Word],
     [from, to]: [&Type; 2],
 ) -> Result<Value, Stop> {
+    if op == CastOp::Bitcast {
+        return Ok(bitcast(types, value, types.count(to)?));
+    }
+    require_ieee(from).and(require_ieee(to))?;
     let width = types.width(to)?;
-    let is_bfloat = |ty: &Type| *ty.scalar() == Type::Float(FloatKind::BFloat);
     let operation = match op {
-        CastOp::Bitcast => return Ok(bitcast(types, value, types.count(to)?)),
-        _ if is_bfloat(from) || is_bfloat(to) => return Err(Stop::unknown("a bfloat")),
         CastOp::SExt => Operation::Resize(Signed),
         CastOp::FpTrunc | CastOp::FpExt => Operation::Float(FloatOperation::Convert),
         CastOp::FpToUi => Operation::Float(FloatOperation::ToInteger(Unsigned)),
         CastOp::FpToSi => Operation::Float(FloatOperation::ToInteger(Signed)),
         CastOp::UiToFp => Operation::Float(FloatOperation::FromInteger(Unsigned)),
         CastOp::SiToFp => Operation::Float(FloatOperation::FromInteger(Signed)),
-        CastOp::Trunc
+        CastOp::Bitcast
+        | CastOp::Trunc
         | CastOp::ZExt
         | CastOp::PtrToInt
         | CastOp::PtrToAddr
@@ -305,4 +305,14 @@ pub(crate) fn updated(op: AtomicOp, old: &[Word], operand: &[Word]) -> Result<Va
         _ => return Err(Stop::unknown(format_args!("`atomicrmw {op}`"))),
     };
     Ok([new].into())
+}
+
+/// A word knows only its width, and these two share theirs with a format of IEEE's.
+pub(super) fn require_ieee(ty: &Type) -> Result<(), Stop> {
+    match ty.scalar() {
+        Type::Float(kind @ (FloatKind::BFloat | FloatKind::PpcFp128)) => {
+            Err(Stop::unknown(format_args!("arithmetic on a {kind}")))
+        }
+        _ => Ok(()),
+    }
 }

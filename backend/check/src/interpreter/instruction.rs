@@ -84,6 +84,7 @@ impl<'i> Interpreter<'_, 'i> {
         let of = |operand| self.value(operand);
         match &instruction.kind {
             Kind::Binary { op, left, right } => {
+                compute::require_ieee(ty)?;
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
                 // A machine divides a wide number bit by bit, and its code gets time by the steps.
                 if matches!(
@@ -104,7 +105,10 @@ impl<'i> Interpreter<'_, 'i> {
                 predicate,
                 left,
                 right,
-            } => compute::compare_floats(*predicate, flags, &of(left)?, &of(right)?),
+            } => {
+                compute::require_ieee(self.type_of(left))?;
+                compute::compare_floats(*predicate, flags, &of(left)?, &of(right)?)
+            }
             Kind::Cast { op, value } => {
                 compute::cast(types, *op, flags, &of(value)?, [self.type_of(value), ty])
             }

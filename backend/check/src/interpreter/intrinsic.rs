@@ -156,6 +156,7 @@ impl Interpreter<'_, '_> {
         values: &[Value],
         ty: &Type,
     ) -> Option<Result<Value, Stop>> {
+        compute::require_ieee(ty).ok()?;
         let step = |sum: Value, lane: Value| match name {
             "fadd" => Some(compute::binary(BinaryOp::FAdd, flags, &sum, &lane)),
             "fmul" => Some(compute::binary(BinaryOp::FMul, flags, &sum, &lane)),

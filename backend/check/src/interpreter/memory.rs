@@ -164,6 +164,7 @@ impl<'i> Interpreter<'_, 'i> {
     ) -> Result<Traced, Stop> {
         let ty = self.type_of(operand);
         let (old, operand) = (self.load(address, ty)?, self.value(operand)?);
+        compute::require_ieee(ty)?;
         let new = compute::updated(op, &old.value, &operand)?;
         self.store(address, ty, &new.into())?;
         Ok(old)

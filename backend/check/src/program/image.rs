@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use dagdbg_ir::{
     Body, Callee, Constant, ConstantExpr, ConstantKind, FunctionId, GlobalId, GlobalKind,
-    InstructionKind,
+    InstructionKind, Linkage,
 };
 use dagdbg_trace::Name;
 use fastrand::Rng;
@@ -215,6 +215,11 @@ impl Image {
     fn place(&mut self, id: GlobalId, linked: Option<&Addresses>, space: &mut Space) -> Option<()> {
         let module = self.types.module.clone();
         let global = module.global(id);
+        // Nothing else is linked with a module that is simulated.
+        if global.linkage == Linkage::ExternWeak && linked.is_none() {
+            self.addresses[id.index()] = Some(0);
+            return Some(());
+        }
         let (size, align) = extent(&self.types, id);
         let given = linked.and_then(|it| it.globals.get(&id).copied());
         let start = given.or_else(|| Some(space.take(size, align)?.start))?;

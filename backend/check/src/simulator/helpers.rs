@@ -18,6 +18,8 @@ pub(super) enum Helper {
     Library(Name, Type),
     /// On an integer of so many bits.
     Atomic(Atomic, u32),
+    /// The same on any number of bytes, which it is given by their addresses.
+    WideAtomic(Atomic),
     Abort,
 }
 
@@ -47,7 +49,7 @@ impl Helper {
             } else if name == "abort" || name == "__stack_chk_fail" {
                 (Self::Abort, Vec::new(), Type::Void)
             } else {
-                atomic(name, word)?
+                wide_atomic(name, &word).or_else(|| atomic(name, word))?
             };
         let arguments = arguments.into_iter().map(|ty| Declared::plain(ty, None));
         // A narrow result is a C `int`, or at least as wide, and a flag is a `bool`.
@@ -79,6 +81,7 @@ impl Helper {
             }
             Self::Library(name, result) => interpreter.library(name, arguments, result),
             Self::Atomic(atomic, width) => atomic.run(interpreter, &Type::Int(*width), arguments),
+            Self::WideAtomic(atomic) => atomic.run_wide(interpreter, arguments),
             Self::Abort => Err(Stop::Undefined("aborts")),
         }
     }
@@ -110,7 +113,50 @@ fn atomic(name: &str, address: Type) -> Option<(Helper, Vec<Type>, Type)> {
     Some((Helper::Atomic(atomic, width), arguments, result))
 }
 
+/// `__atomic_load` and the like, which take a size and the object's address first.
+fn wide_atomic(name: &str, word: &Type) -> Option<(Helper, Vec<Type>, Type)> {
+    let (atomic, count, result) = match name.strip_prefix("__atomic_")? {
+        "load" => (Atomic::Load, 3, Type::Void),
+        "store" => (Atomic::Store, 3, Type::Void),
+        "exchange" => (Atomic::Update(AtomicOp::Xchg), 4, Type::Void),
+        "compare_exchange" => (Atomic::CompareExchange, 4, Type::Int(1)),
+        _ => return None,
+    };
+    Some((
+        Helper::WideAtomic(atomic),
+        vec![word.clone(); count],
+        result,
+    ))
+}
+
 impl Atomic {
+    fn run_wide(
+        self,
+        interpreter: &mut Interpreter<'_, '_>,
+        arguments: &[Value],
+    ) -> Result<Value, Stop> {
+        let address = |position: usize| arguments[position][0].low_u64();
+        let ty = Type::Int(
+            u32::try_from(address(0))
+                .unwrap_or(u32::MAX)
+                .max(1)
+                .saturating_mul(8),
+        );
+        let (given, last) = (address(2), address(arguments.len() - 1));
+        let operands = match self {
+            Self::Load => vec![],
+            Self::Store | Self::Update(_) => vec![interpreter.load(given, &ty)?.value],
+            Self::CompareExchange => vec![arguments[2].clone(), interpreter.load(last, &ty)?.value],
+        };
+        let result = self.run(interpreter, &ty, &[&arguments[1..2], &operands].concat())?;
+        match self {
+            Self::Load | Self::Update(_) => interpreter
+                .store(last, &ty, &result.into())
+                .map(|()| Value::new()),
+            Self::Store | Self::CompareExchange => Ok(result),
+        }
+    }
+
     fn run(
         self,
         interpreter: &mut Interpreter<'_, '_>,

@@ -49,8 +49,19 @@ pub struct Crash {
     pub instruction: Option<String>,
     /// The IR that that came from.
     pub line: Option<IrLine>,
-    /// Whether the simulator is at fault, rather than the program or its compiler.
-    pub is_unsupported: bool,
+    /// What kind of trouble it is.
+    pub cause: Cause,
+}
+
+/// What kind of trouble a [`Crash`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The program or its compiler is at fault.
+    Fault,
+    /// It has run as many instructions as it may.
+    Limit,
+    /// It needs something that the simulator lacks.
+    Unsupported,
 }
 
 impl Simulator<'_> {
@@ -129,18 +140,22 @@ impl Simulator<'_> {
         first: FunctionId,
         row: Option<&super::code::Row>,
     ) -> Outcome {
-        let (what, is_unsupported) = match (failure, &libc.ending) {
+        let (what, cause) = match (failure, &libc.ending) {
             (_, Some(outcome)) => return outcome.clone(),
-            (Failure::Crashed(what, _), _) => (what, false),
-            (Failure::Unknown(what), _) => (format!("has {what}"), true),
-            (Failure::Exited, _) => ("returns from a function that must not".to_owned(), false),
+            (Failure::Crashed(what, _), _) => (what, Cause::Fault),
+            (Failure::Endless, _) => ("has not ended".to_owned(), Cause::Limit),
+            (Failure::Unknown(what), _) => (format!("has {what}"), Cause::Unsupported),
+            (Failure::Exited, _) => (
+                "returns from a function that must not".to_owned(),
+                Cause::Fault,
+            ),
         };
         Outcome::Crashed(Crash {
             function: row.map_or(first, |it| it.function),
             what,
             instruction: row.map(|it| it.instruction.to_string()),
             line: row.and_then(|it| Some(it.instruction.origin?.line)),
-            is_unsupported,
+            cause,
         })
     }
 

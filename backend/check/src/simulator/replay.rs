@@ -144,6 +144,7 @@ impl<'s, 'i> Session<'s, 'i, Replay<'s>> {
         let trial = self.world.trial;
         let (ending, clue) = match ending.and_then(|taken| self.require_no_more(taken)) {
             Ok(value) => (Ending::Returned(value.into_vec()), Clue::Here),
+            Err(Failure::Endless) => (Ending::Crashed("never ends".to_owned()), Clue::Here),
             Err(Failure::Exited) => (Ending::InCall, Clue::Here),
             Err(Failure::Crashed(what, clue)) => (Ending::Crashed(what), clue),
             Err(Failure::Unknown(what)) => return Err(what),

@@ -37,6 +37,8 @@ pub(super) struct Loaded {
 pub(super) enum Failure {
     /// What the function does, and where to look for the cause.
     Crashed(String, Clue),
+    /// It has used up its instructions.
+    Endless,
     /// It called something that does not return.
     Exited,
     /// What it has whose meaning is not known.
@@ -140,7 +142,7 @@ impl From<Stop> for Failure {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Unknown(what) => Self::Unknown(what),
-            Stop::Endless => Self::Crashed("never ends".to_owned(), Clue::Here),
+            Stop::Endless => Self::Endless,
             Stop::Undefined(what) => Self::Crashed(format!("makes a call that {what}"), Clue::Here),
             Stop::Exited => Self::Exited,
         }
@@ -254,16 +256,9 @@ impl<'s, 'i, W: World> Session<'s, 'i, W> {
             self.machine.next = match self.loaded.code.targets.get(&address) {
                 Some(Target::Exit) => return Ok(true),
                 Some(&Target::Entry(position)) => self.require_stack().map(|()| position)?,
-                Some(&Target::AfterCall(position)) if has_called || !self.world.is_strict() => {
-                    position
-                }
-                Some(Target::AfterCall(_)) => {
-                    let what = "returns to the instruction after its own call, not to its caller";
-                    return Err(Failure::Crashed(
-                        what.to_owned(),
-                        self.return_address_clue(),
-                    ));
-                }
+                Some(&Target::AfterCall(position)) => self
+                    .require_return_to(position, has_called)
+                    .map(|()| position)?,
                 _ if has_called => return Err(self.lost(address)),
                 _ => {
                     if !self.load(address)? {
@@ -277,11 +272,23 @@ impl<'s, 'i, W: World> Session<'s, 'i, W> {
         }
     }
 
-    fn return_address_clue(&self) -> Clue {
-        self.simulator
-            .processor
-            .link_register
-            .map_or(Clue::StackPointer, Clue::Saved)
+    /// Where callees are not simulated, the only return to the function's own code is from the call
+    /// that it has just made.
+    fn require_return_to(&self, position: Position, has_called: bool) -> Result<(), Failure> {
+        let link = self.simulator.processor.link_register;
+        let (what, clue) = match has_called {
+            _ if !self.world.is_strict() => return Ok(()),
+            true if position == self.machine.last + 1 => return Ok(()),
+            true => (
+                "makes a call that returns to the instruction after an earlier call",
+                Clue::Here,
+            ),
+            false => (
+                "returns to the instruction after its own call, not to its caller",
+                link.map_or(Clue::StackPointer, Clue::Saved),
+            ),
+        };
+        Err(Failure::Crashed(what.to_owned(), clue))
     }
 
     fn lost(&self, address: u64) -> Failure {
@@ -310,6 +317,10 @@ impl<'s, 'i, W: World> Session<'s, 'i, W> {
         let stack = &self.simulator.reference.image.stack;
         match self.machine.read(self.simulator.stack_pointer()) {
             pointer if stack.contains(&pointer) => Ok(()),
+            _ if !self.world.is_strict() => Err(Failure::Crashed(
+                "overflows the stack".to_owned(),
+                Clue::StackPointer,
+            )),
             pointer => {
                 let what = format!(
                     "makes a call with the stack pointer at {pointer:#x}, outside the stack"

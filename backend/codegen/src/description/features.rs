@@ -45,6 +45,10 @@ impl Requirement {
 }
 
 impl FeatureTable {
+    pub(crate) fn all(&self) -> &[Name] {
+        &self.names
+    }
+
     pub(super) fn read(records: &Records, target: Def<'_>) -> Loaded<Self> {
         let mut table = Self {
             names: Vec::new(),

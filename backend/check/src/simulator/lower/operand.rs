@@ -207,8 +207,12 @@ impl Lowering<'_> {
         let digits = digits.trim_start_matches("0x");
         let bits = u64::from_str_radix(digits, 16).map_err(|_| unreadable())?;
         let word = Word::new(self.simulator.stack_pointer().width, bits);
+        if let Some(&known) = self.code.pool.get(&bits) {
+            return Ok(known);
+        }
         let address = self.code.new_address(8, 8)?;
         self.code.data.push((address, word));
+        self.code.pool.insert(bits, address);
         Ok(address)
     }
 }

@@ -155,8 +155,22 @@ impl<W: World> Session<'_, '_, W> {
             let work = Work::Help(helper);
             return Ok(Callee { interface, work });
         }
-        let is_function = matches!(image.code_at(address), Some(program::Code::Function(_)));
-        if !is_function && !image.arena.contains(&address) {
+        let function = match image.code_at(address) {
+            Some(program::Code::Function(id)) => Some(image.types.module.function(*id)),
+            _ => None,
+        };
+        // A program may call a helper by name too. A trial has its own answers for such calls.
+        let name = function
+            .and_then(|it| it.name.text())
+            .filter(|it| it.starts_with("__"));
+        let helper = name
+            .filter(|_| !self.world.is_strict())
+            .and_then(|it| Helper::named(simulator, &it.into()));
+        if let Some((helper, interface)) = helper {
+            let work = Work::Help(helper);
+            return Ok(Callee { interface, work });
+        }
+        if function.is_none() && !image.arena.contains(&address) {
             return Err(self.lost(address));
         }
         let (row, module) = (&self.loaded.code.rows[row], &image.types.module);
