@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::SHIFT;
 use super::driver::Driver;
-use super::values::give;
+use super::values::{TWO_FUNCTIONS, give};
 use crate::phrase::Role;
 use crate::producer::{self, TargetChoice};
 use crate::tui::panes::Pane;
@@ -216,21 +216,33 @@ fn the_check_says_what_ran() {
         .says("the simulator");
 }
 
+/// Opens a file on a copy of riscv32 that returns through the wrong register. Gives that line too.
+fn with_wrong_return(ir: &str, folder: &TempDir) -> (Driver, usize) {
+    let text = producer::builtin_target("riscv32").unwrap().copy_as("mine");
+    let line = text.lines().position(|it| it.contains("def PseudoRET"));
+    let path = folder.path().join("mine.td");
+    fs::write(&path, text.replace("(JALR X0, X1, 0)", "(JALR X0, X5, 0)")).unwrap();
+    let target = TargetChoice::parse(path.to_str().unwrap()).ok();
+    let ui = Driver::open_with(ir, |start| start.request.target = target);
+    (ui, line.unwrap() + 1)
+}
+
+#[test]
+fn the_mark_on_another_function_outlasts_a_save_that_leaves_it_alone() {
+    let folder = TempDir::new().unwrap();
+    let (mut ui, _) = with_wrong_return(TWO_FUNCTIONS, &folder);
+    ui.lacks("in 2 functions")
+        .press("C")
+        .shows("wrong code in 2 functions");
+    ui.save(&TWO_FUNCTIONS.replace("add", "xor"))
+        .shows("wrong code in 2 functions");
+    ui.press("C").shows("difference › entry").is_on("JALR $x5");
+}
+
 #[test]
 fn the_check_goes_to_a_wrong_return_and_the_editor_to_its_definition() {
-    let (right, wrong) = ("(JALR X0, X1, 0)", "(JALR X0, X5, 0)");
-    let text = producer::builtin_target("riscv32").unwrap().copy_as("mine");
-    let line = text
-        .lines()
-        .position(|it| it.contains("def PseudoRET"))
-        .unwrap()
-        + 1;
     let folder = TempDir::new().unwrap();
-    let path = folder.path().join("mine.td");
-    fs::write(&path, text.replace(right, wrong)).unwrap();
-    let mut ui = Driver::open_with(LOOP, |start| {
-        start.request.target = TargetChoice::parse(path.to_str().unwrap()).ok();
-    });
+    let (mut ui, line) = with_wrong_return(LOOP, &folder);
     ui.shows("✗ wrong code")
         .shows("✗ sum_up_to")
         .shows("C goes there");
