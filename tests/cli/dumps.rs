@@ -154,3 +154,33 @@ fn a_hint_finds_a_fault_that_shows_on_one_rare_input() {
     let checker = Checker::new(&trace).with_hints(hints.map(hint).into());
     assert!(matches!(checker.block(DagId(0)), Verdict::Failed(_)));
 }
+
+/// Each lowering selects `t3` if `t1 <= t2`, signed, with the first of its codes for `CC`.
+#[test]
+fn a_wrong_condition_on_a_machines_flags_is_found() {
+    let before = "t4: i1 = setcc t1, t2, setle:ch\nt20: i32 = select t4, t3, t1";
+    let x86 = "t5: i32,i32 = X86ISD::SUB t1, t2
+        t20: i32 = X86ISD::CMOV t1, t3, TargetConstant:i8<CC>, t5:1";
+    let aarch64 = "t5: i32,i32 = AArch64ISD::SUBS t1, t2
+        t20: i32 = AArch64ISD::CSEL t3, t1, Constant:i32<CC>, t5:1";
+    let arm_with_glue = "t5: glue = ARMISD::CMP t1, t2
+        t20: i32 = ARMISD::CMOV t1, t3, Constant:i32<CC>, Register:i32 $cpsr, t5";
+    let arm = "t5: i32 = ARMISD::CMP t1, t2
+        t20: i32 = ARMISD::CMOV t1, t3, Constant:i32<CC>, t5";
+    for (machine, after, [right, strict, unsigned]) in [
+        ("X86ISD", x86, ["14", "12", "6"]),
+        ("AArch64ISD", aarch64, ["13", "11", "9"]),
+        ("ARMISD", arm_with_glue, ["13", "11", "9"]),
+        ("ARMISD", arm, ["13", "11", "9"]),
+    ] {
+        let with = |code| check(machine, [before, &after.replace("CC", code)]);
+        assert!(
+            with(right).contains(" 1 checked"),
+            "{after}\n{}",
+            with(right)
+        );
+        for wrong in [strict, unsigned].map(with) {
+            assert!(wrong.contains(" 1 failed"), "{after}\n{wrong}");
+        }
+    }
+}

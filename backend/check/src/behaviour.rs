@@ -92,7 +92,7 @@ fn first_difference(
         let Some(difference) = old.difference(&new) else {
             continue;
         };
-        if memory::is_lawful(&before.accesses, columns, trial) {
+        if memory::is_lawful(&before.accesses, &evaluator.scratch, columns, trial) {
             return Some((trial, difference));
         }
         unlawful.push(trial);

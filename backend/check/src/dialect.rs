@@ -15,7 +15,7 @@ static UNKNOWN: LazyLock<Architecture> = LazyLock::new(Architecture::default);
 pub(crate) struct Dialect<'t> {
     trace: &'t FunctionTrace,
     instructions: FxHashMap<&'t str, &'t Semantics>,
-    nodes: FxHashMap<&'t str, &'t NodeMeaning>,
+    nodes: FxHashMap<&'t str, Vec<&'t NodeMeaning>>,
     pub(crate) architecture: &'t Architecture,
 }
 
@@ -24,13 +24,19 @@ impl<'t> Dialect<'t> {
         let instructions = trace.target.instructions.iter();
         let instructions = instructions.filter_map(|it| Some((&*it.name, it.semantics.as_ref()?)));
         let architecture = trace.target.architecture.as_deref().unwrap_or(&UNKNOWN);
-        // The first meaning of a node counts. One that names a target's node might never end.
-        let nodes = architecture.nodes.iter().rev();
-        let nodes = nodes.filter(|it| !it.meaning.has_target_node());
+        let mut nodes = FxHashMap::<_, Vec<_>>::default();
+        // A meaning that names a target's node might never end.
+        for node in architecture
+            .nodes
+            .iter()
+            .filter(|it| !it.meaning.has_target_node())
+        {
+            nodes.entry(&*node.opcode).or_default().push(node);
+        }
         Self {
             trace,
             instructions: instructions.collect(),
-            nodes: nodes.map(|it| (&*it.opcode, it)).collect(),
+            nodes,
             architecture,
         }
     }
@@ -48,11 +54,12 @@ impl<'t> Dialect<'t> {
         known.any(|register| register == name)
     }
 
-    /// What a target's own node does, when it has so many operands besides chain and glue.
+    /// What a target's own node does when it has so many operands. The first meaning that fits
+    /// counts.
     pub(crate) fn meaning(&self, opcode: &str, operands: usize) -> Option<&'t Term> {
-        let node = self.nodes.get(opcode)?;
-        let fits = node.operands.is_none_or(|count| count as usize == operands);
-        fits.then_some(&node.meaning)
+        let mut nodes = self.nodes.get(opcode)?.iter();
+        let node = nodes.find(|it| it.operands.is_none_or(|count| count as usize == operands))?;
+        Some(&node.meaning)
     }
 
     pub(crate) fn allows_fast_math(&self) -> bool {

@@ -11,6 +11,7 @@ mod leaf;
 mod stack;
 mod symbol;
 mod target;
+mod term;
 mod vector;
 
 use std::sync::Arc;
@@ -302,7 +303,10 @@ impl<'d> Evaluator<'d> {
         if node.operands.contains(&Item::Unknown) {
             return None;
         }
-        let numbers = if node.opcode.contains("::") {
+        let is_of_target = node.opcode.contains("::");
+        let numbers = if is_of_target && node.ty.is_some_and(|ty| ty.element_count().is_some()) {
+            self.elementwise(node, flow)?
+        } else if is_of_target {
             self.target_node(node, flow)?
         } else if node.has_vectors() {
             self.vector_node(node, flow)?

@@ -92,8 +92,15 @@ pub(crate) fn word_of(bytes: impl Iterator<Item = Word>, order: ByteOrder) -> Wo
 ///
 /// It may know that two addresses differ, from their objects or from what the IR promises, and
 /// reorder their accesses. The DAG does not say so. So a trial counts only if the accesses that
-/// meet in it meet in every trial.
-pub(crate) fn is_lawful(accesses: &[(Access, Direction)], columns: &Columns, trial: usize) -> bool {
+/// meet in it meet in every trial, or are both to one of the `scratch` objects, which the
+/// compiler made for itself.
+pub(crate) fn is_lawful(
+    accesses: &[(Access, Direction)],
+    scratch: &[Access],
+    columns: &Columns,
+    trial: usize,
+) -> bool {
+    let is_scratch = |access: Access| scratch.iter().any(|it| access.always_meets(*it, columns));
     let start = |access: &Access| access.range(columns, trial).start;
     let mut accesses = accesses.to_vec();
     accesses.sort_unstable_by_key(|it| (start(&it.0), *it));
@@ -104,7 +111,9 @@ pub(crate) fn is_lawful(accesses: &[(Access, Direction)], columns: &Columns, tri
             .iter()
             .take_while(|it| access.meets(it.0, columns, trial));
         let is_harmless = |&(other, way): &(Access, Direction)| {
-            way.max(*direction) == Direction::Load || access.always_meets(other, columns)
+            way.max(*direction) == Direction::Load
+                || access.always_meets(other, columns)
+                || (is_scratch(*access) && is_scratch(other))
         };
         let is_wild = *direction == Direction::Store && !access.is_valid(columns, trial);
         if is_wild || !met.all(is_harmless) {

@@ -10,7 +10,7 @@ use crate::float;
 use crate::inputs::{Input, Inputs};
 use crate::live_graph::LiveGraph;
 use crate::memory::Access;
-use crate::word::Word;
+use crate::word::{Word, ones};
 
 /// How many nodes may be worked out to shrink one input.
 const BUDGET: usize = 50_000;
@@ -36,14 +36,28 @@ impl Suspects<'_, '_> {
     ) -> (Inputs, Difference) {
         let mut attempts = BUDGET / self.first.nodes().len().max(1);
         for input in used {
-            let smaller = smaller_numbers(input).into_iter().take(attempts);
-            let found = smaller.into_iter().find_map(|number| {
-                attempts -= 1;
+            let mut is_enough = |word: &Word| {
+                let Some(left) = attempts.checked_sub(1) else {
+                    return false;
+                };
+                attempts = left;
                 let mut inputs = best.0.clone();
-                inputs.set(input.name.clone(), number);
-                self.difference(inputs)
-            });
-            best = found.unwrap_or(best);
+                inputs.set(input.name.clone(), word.bits.clone().into());
+                self.difference(inputs).map(|found| best = found).is_some()
+            };
+            let mut simpler = simple_words(input).into_iter();
+            if simpler.any(|it| it == input.word || is_enough(&it)) || input.is_float {
+                continue;
+            }
+            // What is left once each digit that can be zero is so shows which bits matter.
+            let mut word = input.word.clone();
+            for start in (0..word.width as usize).step_by(4).rev() {
+                let digit = &word.bits & (ones(4) << start);
+                let cleared = Word::new(word.width, &word.bits ^ digit);
+                if cleared != word && is_enough(&cleared) {
+                    word = cleared;
+                }
+            }
         }
         best
     }
@@ -81,23 +95,16 @@ impl Suspects<'_, '_> {
     }
 }
 
-/// Simpler numbers to try in the place of one, the simplest first.
-fn smaller_numbers(Input { word, is_float, .. }: &Input) -> Vec<IBig> {
+/// Simple values to try in the place of an input's, the simplest first.
+fn simple_words(Input { word, is_float, .. }: &Input) -> Vec<Word> {
     let width = word.width;
-    let all = if *is_float && float::is_supported(width) {
-        [0.0, 1.0, 2.0, -1.0, 0.5]
+    if *is_float && float::is_supported(width) {
+        return [0.0, 1.0, 2.0, -1.0, 0.5]
             .map(|it| Word::of_float(width, it))
-            .to_vec()
-    } else {
-        let small = [0, 1, 2, -1, 3, 4, 8].map(IBig::from);
-        let single_bits = [7, 8, 15, 16, 31].map(|bit| IBig::ONE << bit);
-        let numbers = small.into_iter().chain(single_bits);
-        let low_parts = [8, 16].map(|bits| word.slice(0, bits).slice(0, width));
-        numbers
-            .map(|it| Word::wrapping(width, it))
-            .chain(low_parts)
-            .collect()
-    };
-    let simpler = all.into_iter().take_while(|simpler| simpler != word);
-    simpler.map(|simpler| simpler.bits.into()).collect()
+            .into();
+    }
+    let small = [0, 1, 2, -1, 3, 4, 8].map(IBig::from);
+    let single_bits = [7, 8, 15, 16, 31].map(|bit| IBig::ONE << bit);
+    let numbers = small.into_iter().chain(single_bits);
+    numbers.map(|it| Word::wrapping(width, it)).collect()
 }

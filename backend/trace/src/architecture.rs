@@ -14,6 +14,8 @@ pub struct Architecture {
     pub absolute_base: Option<Name>,
     /// Whether its lowering relies on a shift using only the low bits of its count.
     pub masks_shift_counts: bool,
+    /// Whether it relies on a shift by its width or more, up to 255, leaving none of the bits.
+    pub saturates_shift_counts: bool,
     /// How it finds a thread's variables.
     pub threads: Option<Threads>,
     /// Whether an `alloca` only moves the stack pointer, and a jump table holds whole addresses.
@@ -47,6 +49,7 @@ pub enum Threads {
 /// Besides generic nodes, its term may use `call`, `tail_call` and `return`; `set_flags`, which
 /// compares two values for the node glued to it; `test_flags`, which asks a condition of those;
 /// and `numbered_condition`, which picks among the later operands by the number in its first.
+/// `architectures/Classes.td` describes a few more, which only the nodes of a real llc need.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NodeMeaning {
     /// As a dump prints it.

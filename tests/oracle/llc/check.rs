@@ -85,3 +85,27 @@ fn right_code_raises_no_alarm_on_any_architecture() {
         assert!(report.contains(", 0 failed"), "{function}:\n{report}");
     }
 }
+
+/// A wrong meaning in `Architectures.td` would raise an alarm here, and a missing one leave a block
+/// unchecked.
+#[test]
+fn the_nodes_that_set_and_read_flags_are_known() {
+    let machines = [
+        ("x86_64", ""),
+        ("i686", "+cmov,+sse2"),
+        ("aarch64", ""),
+        ("armv7-linux-gnueabihf", ""),
+        ("riscv64", "+m,+f,+zbb"),
+    ];
+    for version in [14, 22] {
+        for (triple, features) in machines {
+            let options = [
+                &*format!("-mtriple={triple}"),
+                &format!("-mattr={features}"),
+            ];
+            let (_, report) = check(&input("flags.ll"), &with_assertions(version), &options);
+            let is_clean = report.contains(" 0 not checked, 0 failed");
+            assert!(is_clean, "LLVM {version}, {triple}:\n{report}");
+        }
+    }
+}

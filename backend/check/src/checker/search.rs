@@ -50,7 +50,9 @@ impl<'c, 't> Search<'c, 't> {
         let (columns, void) = (&self.evaluator.columns, &self.evaluator.void_trials);
         let has_counted = |run: &Run| {
             let mut trials = columns.trials().filter(|trial| !void[*trial]);
-            trials.any(|trial| memory::is_lawful(&run.accesses, columns, trial))
+            trials.any(|trial| {
+                memory::is_lawful(&run.accesses, &self.evaluator.scratch, columns, trial)
+            })
         };
         match self.unknown {
             Some(name) => Verdict::NotChecked(name),

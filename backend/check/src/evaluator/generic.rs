@@ -11,7 +11,7 @@ use crate::dialect::width_of;
 use crate::float::FloatOperation;
 use crate::memory::{Access, Direction};
 use crate::operation::Exact::{self, Difference, Product, Sum};
-use crate::operation::{ADD, MULTIPLY, Operation, Promises};
+use crate::operation::{ADD, MULTIPLY, Operation, Promises, SUBTRACT};
 use crate::word::Sign::{self, Signed, Unsigned};
 
 impl Evaluator<'_> {
@@ -21,6 +21,10 @@ impl Evaluator<'_> {
         flow: &mut Flow<'_>,
     ) -> Option<Numbers> {
         if let Some((operation, count)) = Operation::named(node.opcode) {
+            // LLVM 10 compares floats with the node that later versions keep for integers.
+            if operation == SUBTRACT && node.operand_type(0).is_some_and(|ty| ty.is_float()) {
+                return None;
+            }
             return self.promising(operation, node, &node.numbers(count)?);
         }
         match node.opcode {
@@ -61,18 +65,41 @@ impl Evaluator<'_> {
         };
         let result = self.columns.call(function, operands);
         let is_shift = matches!(operation, Operation::ShiftLeft | Operation::ShiftRight(_));
-        if !(is_shift && self.dialect.architecture.masks_shift_counts) {
-            return Some(one(result));
+        let on_machine =
+            is_shift.then(|| self.shift_on_machine(operation, operands[0], operands[1]));
+        Some(one(match on_machine.flatten() {
+            Some(shifted) => self.columns.binary(Operation::Otherwise, result, shifted),
+            None => result,
+        }))
+    }
+
+    /// What a shift gives for any count, if the target's lowering relies on that.
+    fn shift_on_machine(
+        &mut self,
+        shift: Operation,
+        value: Column,
+        count: Column,
+    ) -> Option<Column> {
+        let (architecture, columns) = (self.dialect.architecture, &mut self.columns);
+        let width = columns.width(value);
+        if architecture.masks_shift_counts {
+            let count = columns.with_constant(Operation::And, count, (width - 1).into());
+            return Some(columns.binary(shift, value, count));
         }
-        let count = self
-            .columns
-            .with_constant(Operation::And, operands[1], (width - 1).into());
-        let masked = self.columns.apply(operation, width, &[operands[0], count]);
-        Some(one(self.columns.binary(
-            Operation::Otherwise,
-            result,
-            masked,
-        )))
+        if !architecture.saturates_shift_counts {
+            return None;
+        }
+        // Twice the width has room for a shift that leaves nothing of the value.
+        let sign = if shift == Operation::ShiftRight(Signed) {
+            Signed
+        } else {
+            Unsigned
+        };
+        let wide = columns.resize(sign, value, 2 * width);
+        let count = columns.extend_from(Unsigned, count, 8, u32::BITS);
+        let count = columns.with_constant(Operation::Minimum(Unsigned), count, width.into());
+        let shifted = columns.binary(shift, wide, count);
+        Some(columns.resize(Unsigned, shifted, width))
     }
 
     /// A function's attributes can relax all its operations on floats.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dagdbg_trace::{
-    Conversion, Detail, EdgeKind, Name, Node, Register, ResultType, Value, ValueType,
+    Conversion, Detail, EdgeKind, Name, Node, OpcodeKind, Register, ResultType, Value, ValueType,
 };
 use smallvec::SmallVec;
 
@@ -46,6 +46,8 @@ pub(super) enum Glue {
     Carry(Exact, Column),
     /// The operands of a comparison that has set the flags.
     Flags(Column, Column),
+    /// The flags themselves, as a meaning has laid them out.
+    Number(Column),
     /// What a libcall gives, and how many of its bits have been copied out.
     Result(Column, u32),
     /// A call of this function has returned, and started this epoch.
@@ -53,6 +55,7 @@ pub(super) enum Glue {
 }
 
 /// A node, or a part of an instruction's meaning, with its operands worked out.
+#[derive(Clone)]
 pub(super) struct Application<'a> {
     pub(super) opcode: &'a str,
     pub(super) promises: Promises,
@@ -64,6 +67,8 @@ pub(super) struct Application<'a> {
     /// Of its first result and of each operand, where they are stated.
     pub(super) ty: Option<ValueType>,
     pub(super) operand_types: SmallVec<[Option<ValueType>; 4]>,
+    /// Those of the symbol among its operands.
+    pub(super) target_flags: u8,
 }
 
 /// What goes into a node besides values. The node changes it into what comes out.
@@ -91,6 +96,15 @@ impl<'a> Application<'a> {
         };
         let type_of =
             |value: &Value| known(graph.node(value.node)?.types.get(value.result as usize)?);
+        let target_flags = |(value, _): &(Value, Item)| match graph.node(value.node)?.detail {
+            Detail::Global { target_flags, .. }
+            | Detail::External { target_flags, .. }
+            | Detail::Label { target_flags, .. } => Some(target_flags),
+            _ => None,
+        };
+        let of_target = operands
+            .iter()
+            .take_while(|_| node.kind == OpcodeKind::Target);
         let is_value = |ty: &&ResultType| ty.edge_kind() == EdgeKind::Data;
         let widths = node.types.iter().filter(is_value).map(width_of_result);
         Some(Self {
@@ -104,6 +118,7 @@ impl<'a> Application<'a> {
             },
             ty: node.types.first().and_then(known),
             operand_types: operands.iter().map(|(value, _)| type_of(value)).collect(),
+            target_flags: of_target.filter_map(target_flags).next().unwrap_or(0),
         })
     }
 

@@ -1,9 +1,12 @@
 //! A target's own nodes, which do what its architecture says.
 
-use dagdbg_trace::{AddressPart, EdgeKind};
+use std::borrow::Cow;
+
+use dagdbg_trace::{AddressPart, EdgeKind, Term};
 
 use super::generic::{none, one};
 use super::{Application, Evaluator, Flow, Glue, Item, Numbers};
+use crate::column::Column;
 use crate::condition::Condition;
 use crate::operation::Exact;
 
@@ -13,15 +16,35 @@ impl Evaluator<'_> {
         node: &Application<'_>,
         flow: &mut Flow<'_>,
     ) -> Option<Numbers> {
-        let Some(meaning) = self.dialect.meaning(node.opcode, node.operands.len()) else {
+        let flags = glued_flags(&flow.glue);
+        let count = node.operands.len() + flags.iter().len();
+        let Some(meaning) = self.dialect.meaning(node.opcode, count) else {
             return self.call_or_return(node, flow).map(none);
         };
-        Some(
-            match self.term(meaning, node.width(), &node.operands, flow)? {
-                Item::Number(number) => one(number),
-                _ => Numbers::new(),
-            },
-        )
+        let mut node = Cow::Borrowed(node);
+        if let Some(flags) = flags {
+            node.to_mut().operands.push(Item::Number(flags));
+        }
+        // No meaning says how a vector becomes a scalar. A call only names its registers.
+        if (0..node.operands.len()).any(|it| node.is_vector_value(it)) {
+            return None;
+        }
+        let terms = match meaning {
+            Term::Node {
+                opcode, operands, ..
+            } if opcode == "results" => operands,
+            _ => std::slice::from_ref(meaning),
+        };
+        let mut numbers = Numbers::new();
+        for (position, term) in terms.iter().enumerate() {
+            let width = node.widths.get(position).copied();
+            match self.term(term, width, &node, flow)? {
+                Item::Number(number) if width.is_some() => numbers.push(number),
+                Item::Number(flags) => flow.glue = Glue::Number(flags),
+                _ => {}
+            }
+        }
+        Some(numbers)
     }
 
     /// Every backend builds these two alike, so they are known on a machine that nothing describes.
@@ -78,5 +101,14 @@ impl Evaluator<'_> {
             Item::Condition(condition) => Some(*condition),
             _ => None,
         }
+    }
+}
+
+/// Flags come straight from the node that sets them, or by way of a copy to their register.
+fn glued_flags(glue: &Glue) -> Option<Column> {
+    match glue {
+        Glue::Number(flags) => Some(*flags),
+        Glue::Registers(registers) if registers.len() == 1 => Some(registers[0].1),
+        _ => None,
     }
 }

@@ -165,7 +165,11 @@ impl Evaluator<'_> {
         )
     }
 
-    fn elementwise(&mut self, node: &Application<'_>, flow: &mut Flow<'_>) -> Option<Numbers> {
+    pub(super) fn elementwise(
+        &mut self,
+        node: &Application<'_>,
+        flow: &mut Flow<'_>,
+    ) -> Option<Numbers> {
         let count = node.count()?;
         // What a wider flag holds is for each target to say.
         let flags = match node.opcode {
@@ -178,6 +182,13 @@ impl Evaluator<'_> {
         }
         let operands = (0..node.operands.len()).map(|operand| self.elements(node, operand));
         let operands: Vec<_> = operands.collect();
+        if operands
+            .iter()
+            .flatten()
+            .any(|it| it.len() != count as usize)
+        {
+            return None;
+        }
         let mut results = Vec::new();
         for index in 0..count as usize {
             let element = node.of_element(&operands, index)?;
@@ -195,6 +206,13 @@ impl Application<'_> {
     pub(super) fn has_vectors(&self) -> bool {
         let mut types = self.operand_types.iter().chain([&self.ty]).flatten();
         types.any(|ty| ty.element_count().is_some())
+    }
+
+    pub(super) fn is_vector_value(&self, operand: usize) -> bool {
+        let count = self
+            .operand_type(operand)
+            .and_then(ValueType::element_count);
+        count.is_some() && self.number(operand).is_some()
     }
 
     /// Whether its result has another number of elements than its first operand.

@@ -23,12 +23,50 @@ struct Entry {
     low_part_instruction: Option<Name>,
 }
 
+const FILES: [(&str, &str); 7] = [
+    ("Target.td", SHARED_CLASSES),
+    (
+        "architectures/Classes.td",
+        include_str!("../../targets/architectures/Classes.td"),
+    ),
+    (
+        "architectures/Fragments.td",
+        include_str!("../../targets/architectures/Fragments.td"),
+    ),
+    (
+        "architectures/RISCV.td",
+        include_str!("../../targets/architectures/RISCV.td"),
+    ),
+    (
+        "architectures/MSP430.td",
+        include_str!("../../targets/architectures/MSP430.td"),
+    ),
+    (
+        "architectures/X86.td",
+        include_str!("../../targets/architectures/X86.td"),
+    ),
+    (
+        "architectures/Arm.td",
+        include_str!("../../targets/architectures/Arm.td"),
+    ),
+];
+
+/// The whole table, which only a run of llc needs.
 static ENTRIES: LazyLock<Vec<Entry>> =
-    LazyLock::new(|| read_entries().expect("the built-in table of architectures is valid"));
+    LazyLock::new(|| entries(include_str!("../../targets/Architectures.td")));
+
+/// The part of it that hooks are for.
+static HOOKED: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    entries(
+        r#"include "architectures/Classes.td"
+           include "architectures/RISCV.td"
+           include "architectures/MSP430.td""#,
+    )
+});
 
 /// What is known about the machine of a triple, or of a name that `-march` takes.
 pub fn architecture_of_triple(triple: &str) -> Option<Architecture> {
-    let (entry, order) = entry_for(triple)?;
+    let (entry, order) = entry_for(&ENTRIES, triple)?;
     Some(entry.with_order(Some(order)))
 }
 
@@ -46,13 +84,13 @@ pub fn architecture_of_namespace(namespace: &str) -> Option<Architecture> {
     Some(entries().next()?.with_order(order))
 }
 
-fn entry_for(triple: &str) -> Option<(&'static Entry, ByteOrder)> {
+fn entry_for<'e>(entries: &'e [Entry], triple: &str) -> Option<(&'e Entry, ByteOrder)> {
     let names = [triple, triple.split('-').next()?];
     let fits = |pattern: &Name| match pattern.split_once('*') {
         Some((start, end)) => names[1].starts_with(start) && names[1].ends_with(end),
         None => names.contains(&pattern.as_str()),
     };
-    ENTRIES.iter().find_map(|entry| {
+    entries.iter().find_map(|entry| {
         let big = entry.big_endian.iter().any(fits).then_some(ByteOrder::Big);
         let little = || {
             entry
@@ -65,16 +103,22 @@ fn entry_for(triple: &str) -> Option<(&'static Entry, ByteOrder)> {
     })
 }
 
-fn read_entries() -> Loaded<Vec<Entry>> {
+fn entries(table: &str) -> Vec<Entry> {
+    read_entries(table).expect("the built-in table of architectures is valid")
+}
+
+fn read_entries(table: &str) -> Loaded<Vec<Entry>> {
     let file = |name: &str, text: &str| SourceFile {
         name: name.into(),
         text: text.into(),
     };
-    let table = file(
-        "Architectures.td",
-        include_str!("../../targets/Architectures.td"),
-    );
-    let records = dagdbg_tablegen::read(table, &mut |name, _| Ok(file(name, SHARED_CLASSES)))?;
+    let mut include = |name: &str, _: &str| {
+        let found = FILES.iter().find(|(known, _)| *known == name);
+        found
+            .map(|(_, text)| file(name, text))
+            .ok_or_else(|| "it is not built in".to_owned())
+    };
+    let records = dagdbg_tablegen::read(file("Architectures.td", table), &mut include)?;
     Def::all(&records, "Architecture")
         .map(Entry::read)
         .collect()
@@ -87,6 +131,7 @@ impl Entry {
             stack_pointer: def.string("StackPointer").ok().map(Name::from),
             absolute_base: def.string("AbsoluteBase").ok().map(Name::from),
             masks_shift_counts: def.flag("MasksShiftCounts"),
+            saturates_shift_counts: def.flag("SaturatesShiftCounts"),
             ..Architecture::default()
         };
         for part in def.defs("Relocations")? {
@@ -149,7 +194,7 @@ impl Description {
             .hooks
             .architectures()
             .iter()
-            .find_map(|it| entry_for(it));
+            .find_map(|it| entry_for(&HOOKED, it));
         let (entry, order) = borrowed.expect("all hooks are for an architecture in the table");
         let mut facts = entry.with_order(Some(order));
         facts.stack_pointer = Some(self.registers[self.abi.stack_pointer].name.clone());

@@ -12,7 +12,7 @@ use super::instructions::{Definition, OperandInfo, OperandKind, Properties};
 use crate::opcode::Opcode;
 
 /// Fragments can name each other, and so make a meaning endless or enormous.
-const MAX_TERMS: usize = 256;
+const MAX_TERMS: usize = 1024;
 /// Readers walk a term recursively, and a saved run nests it in JSON.
 const MAX_DEPTH: usize = 24;
 

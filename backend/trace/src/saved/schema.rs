@@ -112,6 +112,7 @@ record! {
         stack_pointer: Option<Text>,
         absolute_base: Option<Text>,
         masks_shift_counts: bool,
+        saturates_shift_counts: Option<bool>,
         threads: Option<Threads>,
         has_plain_lowering: bool,
         nodes: Vec<NodeMeaning>,

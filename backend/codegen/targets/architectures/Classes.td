@@ -1,0 +1,63 @@
+// What an entry of Architectures.td is made of.
+
+include "Target.td"
+
+// One of a target's own nodes, by its name after the namespace. `Meaning` is as for an SDNode.
+// With -1 for the operands, their number may vary. Where LLVM's versions differ in that number, a
+// node is listed once for each. On vectors, a meaning holds for each lane.
+//
+// Flags are a number, whether they travel as a value or as glue. Glue that carries them in counts
+// as the last operand, and glue that carries them out as the last result.
+class Node<string name, int operands, dag meaning, string record = ""> {
+  string Name = name;
+  int NumOperands = operands;
+  dag Meaning = meaning;
+
+  // The def by which hooks find this node in a description, whatever opcode that gives it.
+  string Record = record;
+}
+
+// Target flags that ask for the low bits of an address, or for the rounded bits above them.
+class AddressPart<int flags, int width, bit high> {
+  int Flags = flags;
+  int Bits = width;
+  bit IsHigh = high;
+}
+
+// Triples are listed by their first part or by -march's name, where * stands for any text. The
+// first entry that fits is taken, and within it a big-endian name.
+class Architecture<string namespace, list<string> little, list<string> big = []> {
+  string Namespace = namespace;
+  list<string> LittleEndian = little;
+  list<string> BigEndian = big;
+
+  // Registers are named as dumps print them.
+  string StackPointer = ?;
+  string AbsoluteBase = ?;
+
+  // Its lowering shifts by counts that are too large, because the machine ignores their high bits.
+  bit MasksShiftCounts = 0;
+  // The same, because the machine then shifts all bits out.
+  bit SaturatesShiftCounts = 0;
+
+  list<Node> Nodes = [];
+  list<AddressPart> Relocations = [];
+
+  // In a description, the low part of an address is as wide as this instruction's immediate.
+  string LowPartInstruction = ?;
+}
+
+def call : MeaningOperator;
+def tail_call : MeaningOperator;
+def low_part_width : MeaningOperator;
+
+// (results x, y) gives a node's results in order. (pick n, x, y, ...) is the operand at position n
+// of those that follow, and is not known if there is none. (target_flags) are those of the symbol
+// among a node's operands. (undef) may have any bits.
+def results : MeaningOperator;
+def pick : MeaningOperator;
+def target_flags : MeaningOperator;
+def undef : MeaningOperator;
+
+// A value that is known only if the symbol has just these target flags.
+def if_flagged : PatFrag<(ops node:$flags, node:$value), (pick (xor (target_flags), $flags), $value)>;
