@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 
-use dagdbg_check::{Inputs, Judgement};
+use dagdbg_check::{Inputs, Judgement, Miscompile};
 use dagdbg_trace::{FunctionTrace, Moment};
 use rustc_hash::FxHashSet;
 
@@ -45,10 +45,7 @@ impl Builtin {
         };
         match (&mut simulated, emulated) {
             (_, Judgement::Wrong(mut miscompile)) => {
-                let remark = format!(
-                    "The description says that its `Triple` is {triple}, whose assembler reads the text so."
-                );
-                miscompile.remarks.push(remark);
+                explain(&mut miscompile, trace, triple);
                 return Judgement::Wrong(miscompile);
             }
             (Judgement::Agrees { runners, .. }, Judgement::Agrees { runners: more, .. }) => {
@@ -102,6 +99,19 @@ impl Builtin {
         )?;
         Ok(Assembled { assembly, sample })
     }
+}
+
+/// Adds the step that printed the line at fault, whose rule is an `AsmString` or an alias.
+fn explain(miscompile: &mut Miscompile, trace: &FunctionTrace, triple: &str) {
+    let culprit = miscompile.culprit.as_ref().map(|(item, _)| *item);
+    if let Some(moment) = &mut miscompile.moment {
+        let stage = &trace.stages[moment.stage];
+        let link = stage.links.iter().find(|link| Some(link.to) == culprit);
+        moment.step = link.and_then(|link| Some(link.step? as usize));
+    }
+    miscompile.remarks.push(format!(
+        "If this machine is no {triple}, take `Triple` out of its description."
+    ));
 }
 
 /// Text goes wrong by the mnemonic, so the shortest function that has each one is picked.

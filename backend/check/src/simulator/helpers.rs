@@ -1,5 +1,7 @@
 //! The functions that compiled code calls of its own accord: those of libgcc, libm and libatomic.
 
+mod maths;
+
 use dagdbg_ir::{AtomicOp, Type};
 use dagdbg_trace::Name;
 
@@ -11,9 +13,11 @@ use crate::libcall::Libcall;
 use crate::program::{Stop, Value};
 use crate::word::Sign::{Signed, Unsigned};
 use crate::word::Word;
+use maths::Maths;
 
 pub(super) enum Helper {
     Pure(Libcall),
+    Maths(Maths),
     /// The interpreter has it, and its result is of this type.
     Library(Name, Type),
     /// On an integer of so many bits.
@@ -34,23 +38,7 @@ pub(super) enum Atomic {
 impl Helper {
     /// `None` if no function of this name is known.
     pub(super) fn named(simulator: &Simulator<'_>, name: &Name) -> Option<(Self, Interface)> {
-        let word = Type::Int(simulator.stack_pointer().width);
-        let (helper, arguments, result) =
-            if let Some((arguments, result)) = library::prototype(name, &word) {
-                (
-                    Self::Library(name.clone(), result.clone()),
-                    arguments,
-                    result,
-                )
-            } else if let Some(libcall) = Libcall::named(name) {
-                let arguments = libcall.arguments.iter().copied().map(Type::Int).collect();
-                let result = Type::Int(libcall.result);
-                (Self::Pure(libcall), arguments, result)
-            } else if name == "abort" || name == "__stack_chk_fail" {
-                (Self::Abort, Vec::new(), Type::Void)
-            } else {
-                wide_atomic(name, &word).or_else(|| atomic(name, word))?
-            };
+        let (helper, arguments, result) = Self::with_types(name, simulator.stack_pointer().width)?;
         let arguments = arguments.into_iter().map(|ty| Declared::plain(ty, None));
         // A narrow result is a C `int`, or at least as wide, and a flag is a `bool`.
         let extension = if result == Type::Int(1) {
@@ -69,6 +57,36 @@ impl Helper {
         Some((helper, interface.ok()?))
     }
 
+    /// With the types of its arguments and of its result. `width` is that of an address.
+    fn with_types(name: &Name, width: u32) -> Option<(Self, Vec<Type>, Type)> {
+        let word = Type::Int(width);
+        let on_bits = |helper, (arguments, result): (Vec<u32>, u32)| {
+            Some((
+                helper,
+                arguments.into_iter().map(Type::Int).collect(),
+                Type::Int(result),
+            ))
+        };
+        if let Some((arguments, result)) = library::prototype(name, &word) {
+            return Some((
+                Self::Library(name.clone(), result.clone()),
+                arguments,
+                result,
+            ));
+        }
+        if let Some(libcall) = Libcall::named(name) {
+            let widths = (libcall.arguments.clone(), libcall.result);
+            return on_bits(Self::Pure(libcall), widths);
+        }
+        if let Some(maths) = Maths::named(name, width) {
+            return on_bits(Self::Maths(maths), maths.widths(width));
+        }
+        match name.as_str() {
+            "abort" | "__stack_chk_fail" => Some((Self::Abort, Vec::new(), Type::Void)),
+            _ => wide_atomic(name, &word).or_else(|| atomic(name, word)),
+        }
+    }
+
     pub(super) fn run(
         &self,
         interpreter: &mut Interpreter<'_, '_>,
@@ -79,6 +97,7 @@ impl Helper {
                 let operands = Vec::from_iter(arguments.iter().flatten());
                 Ok([plain(libcall.operation, libcall.result, &operands)].into())
             }
+            Self::Maths(maths) => Ok([maths.run(interpreter, arguments)?].into()),
             Self::Library(name, result) => interpreter.library(name, arguments, result),
             Self::Atomic(atomic, width) => atomic.run(interpreter, &Type::Int(*width), arguments),
             Self::WideAtomic(atomic) => atomic.run_wide(interpreter, arguments),

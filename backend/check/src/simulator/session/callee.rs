@@ -160,9 +160,7 @@ impl<W: World> Session<'_, '_, W> {
             _ => None,
         };
         // A program may call a helper by name too. A trial has its own answers for such calls.
-        let name = function
-            .and_then(|it| it.name.text())
-            .filter(|it| it.starts_with("__"));
+        let name = function.and_then(|it| it.name.text());
         let helper = name
             .filter(|_| !self.world.is_strict())
             .and_then(|it| Helper::named(simulator, &it.into()));
