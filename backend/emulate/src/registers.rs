@@ -67,6 +67,9 @@ pub(crate) fn read(log: impl BufRead, counter: &str, visit: &mut dyn FnMut(Regis
 /// The registers of a line such as `X00=0000002a X01=…`, `x10/a0 0000002a` or `( R4: 0002a)`.
 fn assignments(line: &str) -> Vec<(String, String)> {
     // mspdebug also prints commands and code, and gives each register a fifth digit.
+    if line.starts_with("(mspdebug)") {
+        return Vec::new();
+    }
     let is_msp430 = line.trim_start().starts_with('(');
     let least_digits = if is_msp430 { 5 } else { 8 };
     let mut found: Vec<(String, Vec<&str>)> = Vec::new();
@@ -88,7 +91,7 @@ fn assignments(line: &str) -> Vec<(String, String)> {
             )),
         }
     }
-    found.retain(|(name, groups)| !groups.is_empty() && name != "mspdebug");
+    found.retain(|(_, groups)| !groups.is_empty());
     found
         .into_iter()
         .flat_map(|(name, groups)| spread(&name, &groups))
@@ -152,7 +155,8 @@ mod tests {
         let powerpc =
             "NIP 00000010\nGPR04 00000000 00000000\nNIP 00000014\nGPR04 00000000 00000007\n";
         assert_eq!(changes(powerpc, "nip"), ["14 r5=0x00000007"]);
-        let msp430 = "( PC: 00202)  ( R4: 00000)\n(mspdebug) step\n    00202: ff 3f  JMP 0x0202\n\
+        let msp430 = "(mspdebug) fill 16384 2 0\n\
+                      ( PC: 00202)  ( R4: 00000)\n(mspdebug) step\n    00202: ff 3f  JMP 0x0202\n\
                       ( PC: 00204)  ( R4: 0ffff)\n";
         assert_eq!(changes(msp430, "pc"), ["204 r4=0xffff"]);
     }
