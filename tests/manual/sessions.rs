@@ -15,10 +15,11 @@ const PAGES: [&str; 3] = [
 fn each_command_prints_what_the_page_shows() {
     for page in PAGES {
         let shell = Shell::new();
-        let (_, session) = page.split_once("```console").unwrap();
-        let (session, rest) = session.split_once("\n```").unwrap();
-        assert!(!rest.contains("```console"));
-        for exchange in session.split("\n$ ").skip(1) {
+        let blocks = page.split("```console").skip(1);
+        let sessions = blocks.map(|block| block.split_once("\n```").unwrap().0);
+        let exchanges = Vec::from_iter(sessions.flat_map(|it| it.split("\n$ ").skip(1)));
+        assert!(!exchanges.is_empty());
+        for exchange in exchanges {
             let (command, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));
             let mut pty = shell.start(&format!("exec >printed 2>&1; {command}"));
             pty.wait_for_exit();

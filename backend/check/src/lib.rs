@@ -1,7 +1,8 @@
-//! Runs the DAGs of a trace.
+//! Runs IR, DAGs and machine code, with an arithmetic that it shares with no compiler.
 //!
-//! [`Checker`] looks for the first step that changes what a block does, and [`Values`] gives the
-//! value of each node on one input. Both read only a trace, and have their own arithmetic.
+//! [`Reference`] says what a function's IR does on inputs that it chooses, and [`Simulator`] runs
+//! machine code against that. [`Checker`] looks for the first step that changes what a block's DAG
+//! does, and [`Values`] gives the value of each node on one input.
 //!
 //! A [`Word`] holds the bits of one lawful run, in which whatever is undefined has been filled with
 //! noise, and also a mask of the bits that might have been otherwise. A step is wrong if the run

@@ -1,19 +1,28 @@
-//! Running the compiler, which may refuse anything but must not blame itself.
+//! Running the compiler, which may refuse anything but must not blame itself, and then its code.
 
+use std::sync::Arc;
+
+use dagdbg_check::{Judgement, Miscompile, Reference, Simulator};
 use dagdbg_codegen::{Compiler, Options, Target};
 use dagdbg_ir::Module;
 use dagdbg_trace::FailureKind;
 
-/// Compiles all that can be read of a module.
-pub fn compile(module: &Module, target: &Target, options: &Options) {
+/// Compiles all that can be read of a module. Returns the first code that differs from its IR.
+pub fn compile(module: &Arc<Module>, target: &Target, options: &Options) -> Option<Miscompile> {
     let compiler = Compiler::new(module, target, options);
-    for (id, _) in module.definitions() {
-        let Ok(body) = module.body(id) else {
-            continue;
-        };
-        if let Some(failure) = compiler.explained_trace(id, &body).failure {
-            assert_ne!(failure.kind, FailureKind::Bug, "{}", failure.message);
-        }
-    }
     let _ = compiler.data();
+    let reference = Reference::new(module.clone(), target.layout().clone(), None).ok();
+    let simulation = reference.zip(target.processor());
+    module.definitions().find_map(|(id, _)| {
+        let trace = compiler.explained_trace(id, &module.body(id).ok()?);
+        if let Some(failure) = &trace.failure {
+            assert_ne!(failure.kind, FailureKind::Bug, "{}", failure.message);
+            return None;
+        }
+        let (reference, processor) = simulation.as_ref()?;
+        match Simulator::new(reference, processor, target).judge(id, &trace, &|| false) {
+            Judgement::Wrong(miscompile) => Some(*miscompile),
+            _ => None,
+        }
+    })
 }

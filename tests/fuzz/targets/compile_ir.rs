@@ -25,8 +25,10 @@ fuzz_target!(|text: &str| -> Corpus {
         optimize: !text.len().is_multiple_of(4),
         ..Options::default()
     };
+    let module = module.into();
     for target in &*TARGETS {
-        dagdbg_fuzz::compiler::compile(&module, target, &options);
+        let miscompile = dagdbg_fuzz::compiler::compile(&module, target, &options);
+        assert_eq!(miscompile, None, "on {}", target.name());
     }
     Corpus::Keep
 });
