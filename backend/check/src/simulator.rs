@@ -16,10 +16,8 @@ mod replay;
 mod session;
 mod watch;
 
-use dagdbg_ir::GlobalId;
 use dagdbg_trace::{
-    Conventions, InstructionInfo, Name, Processor, Register, RegisterId, RegisterOperand,
-    Semantics, Term,
+    Conventions, InstructionInfo, Processor, Register, RegisterId, RegisterOperand, Semantics, Term,
 };
 use rustc_hash::FxHashMap;
 
@@ -69,17 +67,6 @@ impl<'s> Simulator<'s> {
         let node = nodes.find(|it| it.opcode == opcode)?;
         let fits = node.operands.is_none_or(|count| count as usize == operands);
         (fits && !node.meaning.has_target_node()).then_some(&node.meaning)
-    }
-
-    /// The global that a dump calls so.
-    fn global(&self, name: &Name) -> Option<GlobalId> {
-        let module = &self.reference.image.types.module;
-        let as_printed = || {
-            module
-                .globals()
-                .find(|(_, it)| it.name.to_string() == *name)
-        };
-        module.find_global(name).or_else(|| Some(as_printed()?.0))
     }
 
     fn bits(&self, register: RegisterId) -> Bits {

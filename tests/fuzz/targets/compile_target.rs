@@ -2,19 +2,19 @@
 
 #![no_main]
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use dagdbg_codegen::{Options, SourceFile, Target};
 use dagdbg_ir::Module;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target};
 
-static PROGRAMS: LazyLock<[Module; 3]> = LazyLock::new(|| {
+static PROGRAMS: LazyLock<[Arc<Module>; 3]> = LazyLock::new(|| {
     let texts = [
         include_str!("../../cases/several.ll"),
         include_str!("../../cases/tail-call.ll"),
         include_str!("../../../examples/select.ll"),
     ];
-    texts.map(|text| Module::parse(text.into()).unwrap())
+    texts.map(|text| Module::parse(text.into()).unwrap().into())
 });
 
 fuzz_target!(|text: &str| -> Corpus {

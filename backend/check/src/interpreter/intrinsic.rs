@@ -57,7 +57,9 @@ impl Interpreter<'_, '_> {
             ("lifetime.start" | "lifetime.end", [.., pointer]) => {
                 if let Some(object) = self.stack.object_mut(pointer[0].low_u64()) {
                     object.is_alive = stem == "lifetime.start";
-                    self.ram.forget(object.range.clone());
+                    let range = object.range.clone();
+                    self.spend((range.end - range.start) / 256)?;
+                    self.ram.forget(range);
                 }
             }
             ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", [_, _, _, _]) => {

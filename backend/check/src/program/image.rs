@@ -59,6 +59,7 @@ pub(crate) struct Image {
     addresses: Vec<Option<u64>>,
     /// By rising address.
     variables: Vec<Variable>,
+    printed_names: OnceLock<FxHashMap<String, GlobalId>>,
     code: FxHashMap<u64, Code>,
     labels: FxHashMap<(GlobalId, dagdbg_ir::Name), u64>,
 }
@@ -126,6 +127,7 @@ impl Image {
             tables: 0..0,
             addresses: vec![None; module.global_count()],
             variables: Vec::new(),
+            printed_names: OnceLock::new(),
             code: FxHashMap::default(),
             labels: FxHashMap::default(),
         };
@@ -265,6 +267,13 @@ impl Image {
     pub(crate) fn label_address(&self, function: GlobalId, label: &dagdbg_ir::Name) -> u64 {
         let address = self.labels.get(&(function, label.clone()));
         address.copied().unwrap_or_default()
+    }
+
+    /// The global that a dump of machine code calls so.
+    pub(crate) fn global_named(&self, name: &str) -> Option<GlobalId> {
+        let globals = self.types.module.globals();
+        let all = || globals.map(|(id, it)| (it.name.to_string(), id)).collect();
+        self.printed_names.get_or_init(all).get(name).copied()
     }
 
     /// The address of a block that is named as in a dump of machine code.

@@ -56,7 +56,10 @@ pub(super) fn search(
     function: FunctionId,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<Found, Stop> {
-    let size = image.body(function)?.value_count() as u64;
+    let blocks = image.body(function)?.blocks();
+    let size: u64 = blocks
+        .map(|(_, block)| block.instructions.len() as u64)
+        .sum();
     // Starting an emulator takes longer than all of this, so it may as well get more to run.
     let mut budget = (30_000 + 30 * size) * if image.is_linked { 10 } else { 1 };
     let fuel = budget / 10;

@@ -40,7 +40,7 @@ struct Lowering<'l> {
     /// The address of each jump table, by its number.
     tables: FxHashMap<u32, u64>,
     /// The addresses that stand for blocks, and the branches that go to blocks.
-    labels: Vec<(u64, BlockNumber)>,
+    labels: FxHashMap<BlockNumber, u64>,
     branches: Vec<(Position, BlockNumber)>,
     /// Every instruction uses the same temporaries.
     temporaries: Vec<Cell>,
@@ -84,12 +84,13 @@ pub(super) fn lower(
         frame,
         objects: FxHashMap::default(),
         tables: FxHashMap::default(),
-        labels: Vec::new(),
+        labels: FxHashMap::default(),
         branches: Vec::new(),
         temporaries: Vec::new(),
         now: Underway::default(),
     };
     lowering.lay_out_frame();
+    lowering.name_labels()?;
     lowering.lay_out_tables()?;
     lowering.blocks()?;
     Ok(start)
@@ -121,7 +122,7 @@ impl Lowering<'_> {
         let end = self.code.steps.len();
         self.halt(Halt::Crash("runs on past its last instruction"));
         let start_of = |block| starts.get(&block).copied().unwrap_or(end);
-        for (address, block) in self.labels.drain(..) {
+        for (block, address) in self.labels.drain() {
             self.code
                 .targets
                 .insert(address, Target::Block(start_of(block)));

@@ -42,6 +42,25 @@ impl Lowering<'_> {
         self.compute_into(stack_pointer, Operation::Resize(Unsigned), &[start]);
     }
 
+    /// Gives the blocks whose addresses the IR takes those addresses.
+    pub(super) fn name_labels(&mut self) -> Result<(), Stop> {
+        let image = &self.simulator.reference.image;
+        // The blocks of the IR that can be reached have the first numbers, in order.
+        let header = image.types.module.function(self.id);
+        if header.taken_label_names().next().is_some() {
+            let body = image.any_body(self.id)?;
+            let blocks = body
+                .blocks()
+                .map(|(_, block)| block)
+                .filter(|it| it.reachable);
+            for (block, number) in blocks.zip(0..).filter(|(it, _)| it.address_taken) {
+                let address = image.label_address(header.global, &block.name);
+                self.labels.insert(BlockNumber(number), address);
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn lay_out_tables(&mut self) -> Result<(), Stop> {
         let image = &self.simulator.reference.image;
         let size = u64::from(image.types.pointer_width() / 8);
@@ -58,28 +77,15 @@ impl Lowering<'_> {
                     .push((start + entry * size, image.types.pointer(address)));
             }
         }
-        // The blocks of the IR that can be reached have the first numbers, in order.
-        let header = image.types.module.function(self.id);
-        if header.taken_label_names().next().is_some() {
-            let body = image.types.module.body(self.id).map_err(|_| unreadable())?;
-            let blocks = body
-                .blocks()
-                .map(|(_, block)| block)
-                .filter(|it| it.reachable);
-            for (block, number) in blocks.zip(0..).filter(|(it, _)| it.address_taken) {
-                let address = image.label_address(header.global, &block.name);
-                self.labels.push((address, BlockNumber(number)));
-            }
-        }
         Ok(())
     }
 
     pub(super) fn label(&mut self, block: BlockNumber) -> Result<u64, Stop> {
-        if let Some((address, _)) = self.labels.iter().find(|(_, known)| *known == block) {
-            return Ok(*address);
+        if let Some(&address) = self.labels.get(&block) {
+            return Ok(address);
         }
         let address = self.code.new_address(0, 2)?;
-        self.labels.push((address, block));
+        self.labels.insert(block, address);
         Ok(address)
     }
 
@@ -175,9 +181,7 @@ impl Lowering<'_> {
                 self.stack_object(object).ok_or_else(unreadable)
             }
             Object::JumpTable(number) => self.tables.get(number).copied().ok_or_else(unreadable),
-            Object::Global(name) => {
-                image.address(self.simulator.global(name).ok_or_else(unreadable)?)
-            }
+            Object::Global(name) => image.address(image.global_named(name).ok_or_else(unreadable)?),
             Object::External(name) => self.code.helper(name),
             Object::Block(name) => image.label_named(name).ok_or_else(unreadable),
             Object::Pooled(digits) => self.pooled(digits),

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use dagdbg_ir::{Call, FunctionId, GlobalKind, InstructionKind};
+use dagdbg_ir::{Body, Call, FunctionId, GlobalKind, InstructionKind};
 use dagdbg_trace::RegisterId;
 
 use super::{Clue, Failure, Session, World, require_free_homes};
 use crate::interpreter::{Interpreter, Rigour};
-use crate::program::{self, Stop, Value};
+use crate::program::{self, Image, Stop, Value};
 use crate::simulator::code::Target;
 use crate::simulator::helpers::Helper;
 use crate::simulator::passing::{Interface, Places, Taken};
@@ -177,19 +177,7 @@ impl<W: World> Session<'_, '_, W> {
             .instruction
             .origin
             .map(|it| module.function(row.function).line + it.line.0);
-        let instructions = body.blocks().flat_map(|(_, block)| &block.instructions);
-        let calls = instructions
-            .filter(|it| Some(it.line) == line)
-            .filter_map(|it| match &it.kind {
-                InstructionKind::Call(call) | InstructionKind::Invoke { call, .. } => Some(call),
-                _ => None,
-            });
-        // One line may hold several calls.
-        let fit = |call: &&Box<Call>| {
-            call.direct_callee()
-                .map(|id| image.address(id) == Ok(address))
-        };
-        let call = calls.max_by_key(|call| fit(call).map_or(1, |is_same| 2 * u8::from(is_same)));
+        let call = line.and_then(|line| call_on_line(image, body, line, address));
         let call = call.ok_or_else(|| self.lost(address))?;
         let named = call
             .direct_callee()
@@ -199,7 +187,7 @@ impl<W: World> Session<'_, '_, W> {
             });
         Ok(Callee {
             interface: Interface::of_call(simulator, body, call, named)?,
-            work: Work::Interpret(call.clone()),
+            work: Work::Interpret(call.clone().into()),
         })
     }
 }
@@ -212,4 +200,21 @@ impl<'i, W> Session<'_, 'i, W> {
             base,
         }
     }
+}
+
+/// If a line has several calls, it is the one that names the callee, or else an indirect one.
+fn call_on_line<'b>(image: &Image, body: &'b Body, line: u32, callee: u64) -> Option<&'b Call> {
+    let blocks = body.blocks().map(|(_, block)| &block.instructions);
+    let later = blocks.flat_map(|all| &all[all.partition_point(|it| it.line < line)..]);
+    let calls = later
+        .take_while(|it| it.line == line)
+        .filter_map(|it| match &it.kind {
+            InstructionKind::Call(call) | InstructionKind::Invoke { call, .. } => Some(&**call),
+            _ => None,
+        });
+    calls.max_by_key(|call| match call.direct_callee() {
+        Some(id) if image.address(id) == Ok(callee) => 2,
+        None => 1,
+        Some(_) => 0,
+    })
 }
