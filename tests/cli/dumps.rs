@@ -184,3 +184,23 @@ fn a_wrong_condition_on_a_machines_flags_is_found() {
         }
     }
 }
+
+#[test]
+fn a_root_that_is_printed_twice_is_still_the_root() {
+    let root = "t4: i32,ch = load<(volatile load (s32))> t0, t1, undef:i32";
+    let dump = |title: &str, nodes: &str| {
+        let start = "t0: ch = EntryToken\n  t1: i32,ch = CopyFromReg t0, Register:i32 %1";
+        format!(
+            "{title} selection DAG: %bb.0 'f:'\nSelectionDAG has 6 nodes:\n  {start}\n  {nodes}\n\n"
+        )
+    };
+    let before = dump(
+        "Initial",
+        &format!("  {root}\n  t5: i8 = truncate t4\n  {root}"),
+    );
+    let log = before + &dump("Optimized lowered", root);
+    let log = dagdbg_llc::Log::read(log.as_bytes()).unwrap();
+    let mut trace = log.trace(0, None).unwrap();
+    trace.target.architecture = dagdbg_codegen::architecture_of_triple("i686").map(Into::into);
+    assert_eq!(Checker::new(&trace).block(DagId(0)), Verdict::Checked);
+}

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use dagdbg_trace::Name;
 
-use crate::chain::{Call, Destination, Effect, Epoch, Registers};
-use crate::column::Column;
+use crate::chain::{Call, Destination, Effect, Epoch, Kind, Registers};
+use crate::column::{Column, Columns};
 use crate::evaluator::{Evaluator, Run};
 use crate::memory::{self, Direction, Written, word_of};
 use crate::word::Word;
@@ -79,12 +79,16 @@ fn first_difference(
     if before.end == after.end {
         return None;
     }
-    let [old, new] = [before, after].map(|run| evaluator.chains.effects(run.end));
+    let [mut old, mut new] = [before, after].map(|run| evaluator.chains.effects(run.end));
     let columns = &evaluator.columns;
-    let is_alike = |(old, new): (&(Epoch, &Effect), &(Epoch, &Effect))| {
-        old.0 == new.0 && old.1.allows(new.1, columns)
-    };
-    if old.len() == new.len() && old.iter().zip(&new).all(is_alike) {
+    // Most steps leave most kinds of effects as they were, and those need no look at each trial.
+    for kind in [Kind::Memory, Kind::Register, Kind::Control] {
+        if are_alike([&old, &new], kind, columns) {
+            old.retain(|(_, effect)| effect.kind() != kind);
+            new.retain(|(_, effect)| effect.kind() != kind);
+        }
+    }
+    if old.is_empty() && new.is_empty() {
         return None;
     }
     for trial in columns.trials().filter(|it| !evaluator.void_trials[*it]) {
@@ -98,6 +102,14 @@ fn first_difference(
         unlawful.push(trial);
     }
     None
+}
+
+/// Whether the effects of one kind are the same, one by one.
+fn are_alike(effects: [&Effects<'_>; 2], kind: Kind, columns: &Columns) -> bool {
+    let [old, mut new] = effects.map(|all| all.iter().filter(|(_, it)| it.kind() == kind));
+    let mut old = old.map(|old| (old, new.next()));
+    old.all(|(old, new)| new.is_some_and(|new| old.0 == new.0 && old.1.allows(new.1, columns)))
+        && new.next().is_none()
 }
 
 /// One run in one trial.

@@ -38,6 +38,14 @@ pub(crate) enum Effect {
     Return(Registers),
 }
 
+/// Effects of different kinds are compared apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Memory,
+    Register,
+    Control,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Store {
     pub(crate) access: Access,
@@ -74,6 +82,14 @@ pub(crate) struct Chains {
 }
 
 impl Effect {
+    pub(crate) fn kind(&self) -> Kind {
+        match self {
+            Self::Store(_) | Self::VolatileLoad(_) | Self::Forget(_) => Kind::Memory,
+            Self::SetRegister(..) => Kind::Register,
+            Self::Call(_) | Self::Branch { .. } | Self::Return(_) => Kind::Control,
+        }
+    }
+
     /// Whether `other` is the same effect, but for bits that it defines and this one does not.
     pub(crate) fn allows(&self, other: &Self, columns: &Columns) -> bool {
         let (old, new) = (self.columns(), other.columns());

@@ -14,6 +14,8 @@ use crate::memory::Access;
 /// The index is by lines of 2 to the power of this many bytes.
 const LINE_BITS: u32 = 3;
 
+type Places = FxHashSet<Access>;
+
 /// The stores of all DAGs of a block.
 #[derive(Default)]
 pub(crate) struct Stores {
@@ -23,6 +25,8 @@ pub(crate) struct Stores {
     by_line: FxHashMap<(u32, u64), SmallVec<[Access; 1]>>,
     /// Most blocks load nothing after their stores, so those are indexed only when one does.
     unindexed: Vec<Access>,
+    /// For each load, the places that it meets, and how many places there were when that was asked.
+    met: FxHashMap<Access, (usize, Places)>,
     visible: FxHashMap<(Access, Chain), Vec<Store>>,
 }
 
@@ -40,13 +44,13 @@ impl Stores {
     /// Marks the trials in which a load meets a store only by chance. They would not count anyway,
     /// and on them a load might have to look far back.
     pub(crate) fn void_chances(&mut self, load: Access, columns: &Columns, void: &mut [bool]) {
-        for store in self.met_by(load, columns, void) {
-            if !load.always_meets(store, columns) {
-                for (trial, is_void) in void.iter_mut().enumerate() {
-                    *is_void |= load.meets(store, columns, trial);
-                }
+        let mut met = self.search(load, columns, void);
+        for store in met.extract_if(|store| !load.always_meets(*store, columns)) {
+            for (trial, is_void) in void.iter_mut().enumerate() {
+                *is_void |= load.meets(store, columns, trial);
             }
         }
+        self.met.insert(load, (self.depths.len(), met));
     }
 
     /// The stores that `chain` waits for and that can give a load some of its bytes, latest first.
@@ -56,7 +60,15 @@ impl Stores {
         (chains, columns): (&Chains, &Columns),
         void: &[bool],
     ) -> Vec<Store> {
-        let met = self.met_by(load, columns, void);
+        if self
+            .met
+            .get(&load)
+            .is_none_or(|(count, _)| *count < self.depths.len())
+        {
+            let met = self.search(load, columns, void);
+            self.met.insert(load, (self.depths.len(), met));
+        }
+        let (_, met) = &self.met[&load];
         let Some(&earliest) = met.iter().map(|store| &self.depths[store]).min() else {
             return Vec::new();
         };
@@ -90,7 +102,7 @@ impl Stores {
     }
 
     /// The places of the stores that a load meets in some trial that counts.
-    fn met_by(&mut self, load: Access, columns: &Columns, void: &[bool]) -> FxHashSet<Access> {
+    fn search(&mut self, load: Access, columns: &Columns, void: &[bool]) -> Places {
         let trials = || columns.trials().filter(|trial| !void[*trial]);
         for store in self.unindexed.drain(..) {
             self.by_line.reserve(void.len());

@@ -61,8 +61,11 @@ impl Word {
 
     /// Wraps a number around, as two's complement does.
     pub(crate) fn wrapping(width: u32, number: impl Into<IBig>) -> Self {
-        let bits = number.into() & IBig::from(ones(width));
-        Self::new(width, bits.into_parts().1)
+        let number = number.into();
+        match i128::try_from(&number) {
+            Ok(small) if width <= 64 => Self::new(width, small as u64),
+            _ => Self::new(width, (number & IBig::from(ones(width))).into_parts().1),
+        }
     }
 
     pub(crate) fn undef(width: u32, noise: u64) -> Self {

@@ -3,7 +3,10 @@
 mod condition;
 mod math;
 
+use std::sync::LazyLock;
+
 use dagdbg_trace::Conversion;
+use rustc_hash::FxHashMap;
 
 pub(crate) use condition::Condition;
 pub(crate) use math::{MathFunction, MathResult};
@@ -294,13 +297,18 @@ pub(crate) enum Extension {
 impl Opcode {
     /// The opcode that LLVM's source calls `ISD::<name>`.
     pub(crate) fn generic(name: &str) -> Option<Self> {
-        fn letters(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes()
-                .filter(|byte| *byte != b'_')
-                .map(|byte| byte.to_ascii_lowercase())
+        fn letters(name: &str) -> Vec<u8> {
+            let letters = name.bytes().filter(|byte| *byte != b'_');
+            letters.map(|byte| byte.to_ascii_lowercase()).collect()
         }
-        let is_named = |opcode: &Self| letters(opcode.generic_name()).eq(letters(name));
-        Self::GENERIC.iter().copied().find(is_named)
+        static BY_LETTERS: LazyLock<FxHashMap<Vec<u8>, Opcode>> = LazyLock::new(|| {
+            // Of two with the same letters, the first counts.
+            let opcodes = Opcode::GENERIC.iter().rev();
+            opcodes
+                .map(|it| (letters(it.generic_name()), *it))
+                .collect()
+        });
+        BY_LETTERS.get(&letters(name)).copied()
     }
 
     /// Whether it only ever becomes an operand of an instruction, so that selection leaves it be.

@@ -119,12 +119,16 @@ impl BlockLog {
 
     /// Takes the lines of a whole DAG. Without a stage, it shows the middle of one.
     pub(crate) fn dump(&mut self, stage: Option<DagStage>, lines: &[String]) {
-        let mut seen = FxHashSet::default();
         let mut dump: Vec<_> = lines
             .iter()
             .filter_map(|line| self.read_node(line, false))
-            .filter(|node| seen.insert(node.head.id))
             .collect();
+        // A root that has one user is printed under that, and again at the end, where it must stay.
+        let mut seen = FxHashSet::default();
+        let root = dump.pop();
+        seen.extend(root.as_ref().map(|root| root.head.id));
+        dump.retain(|node| seen.insert(node.head.id));
+        dump.extend(root);
         self.detector = Detector::new(&dump);
         self.cycle = None;
         let Some(stage) = stage else {
