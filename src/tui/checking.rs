@@ -68,10 +68,7 @@ impl Checking {
             return;
         };
         let (first, elsewhere) = (model.faults().first().cloned(), run.checks.wrong().next());
-        let (done, all) = (
-            run.checks.count(model.consent),
-            run.overview().functions.len(),
-        );
+        let (done, all) = (run.checks.count(), run.overview().functions.len());
         if let Some(fault) = first {
             self.is_awaited = false;
             go_to_fault(&fault, model);
@@ -86,7 +83,7 @@ impl Checking {
         } else if check_others(model, None) {
             model.say(format!("checking… {done} of {all} functions"));
         } else {
-            let summary = model.run.iter().map(|it| it.checks.summary(model.consent));
+            let summary = model.run.iter().map(|it| it.checks.summary());
             let rest = format!(
                 " Not checked until opened: {} of {all} functions.",
                 all - done

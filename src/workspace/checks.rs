@@ -138,14 +138,14 @@ impl Checks {
         checked.is_some_and(|it| it.consent() >= Some(consent))
     }
 
-    /// The functions of which that is true.
-    fn complete(&self, consent: Consent) -> impl Iterator<Item = &Checked> {
+    /// The functions that are as far checked as a check of the whole file takes them.
+    fn complete(&self) -> impl Iterator<Item = &Checked> {
         let all = self.functions.values().map(|it| &**it);
-        all.filter(move |it| it.consent() >= Some(consent))
+        all.filter(|it| it.consent() >= Some(Consent::Sample))
     }
 
-    pub(crate) fn count(&self, consent: Consent) -> usize {
-        self.complete(consent).count()
+    pub(crate) fn count(&self) -> usize {
+        self.complete().count()
     }
 
     pub(crate) fn faults(&self, function: FunctionIndex) -> &[Fault] {
@@ -163,7 +163,7 @@ impl Checks {
     }
 
     /// What there is to say if nothing is wrong.
-    pub(crate) fn summary(&self, consent: Consent) -> String {
-        summary::of(&Vec::from_iter(self.complete(consent)))
+    pub(crate) fn summary(&self) -> String {
+        summary::of(&Vec::from_iter(self.complete()))
     }
 }

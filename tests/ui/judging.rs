@@ -117,7 +117,7 @@ fn agrees(runner: &str) -> Judgement {
 fn needs_emulator(_: &FunctionTrace, consent: Consent) -> Judgement {
     match consent {
         Consent::Simulate => Judgement::NotRun("nobody has asked".to_owned()),
-        Consent::Emulate => agrees("an emulator"),
+        Consent::Sample | Consent::Emulate => agrees("an emulator"),
     }
 }
 
@@ -158,7 +158,7 @@ fn a_function_is_shown_before_it_is_checked() {
 
 #[test]
 fn a_check_shows_its_progress_and_can_be_stopped_and_started_again() {
-    let (mut ui, _) = open(TWO_FUNCTIONS, RIGHT, needs_emulator);
+    let (mut ui, asked) = open(TWO_FUNCTIONS, RIGHT, needs_emulator);
     ui.held = Some(Vec::new());
     ui.press("C").shows("checking…").shows("running the code");
     ui.shows("c cancel").press("c").shows("C runs it again");
@@ -168,6 +168,8 @@ fn a_check_shows_its_progress_and_can_be_stopped_and_started_again() {
     assert!(held.iter().all(|job| job.interest.is_gone()));
     ui.press("C")
         .says("Ran 2 of 2 functions to their final code, on 80 inputs");
+    let other_and_open = [Consent::Sample, Consent::Emulate];
+    assert_eq!(asked.lock().unwrap()[1..], other_and_open);
 }
 
 #[test]

@@ -137,7 +137,7 @@ impl Run {
                 Scope::ChangedSince(earlier.program.clone()),
                 Consent::Simulate,
             ),
-            None => (Scope::Others, Consent::Emulate),
+            None => (Scope::Others, Consent::Sample),
         };
         let mut others = self.overview().indices().filter(|it| *it != self.function);
         let lacks_some = others.any(|it| !self.checks.has(it, consent));
