@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::driver;
 use crate::harness::Harness;
-use crate::linker::LinkError;
+use crate::linker::{Descriptors, LinkError};
 use crate::machine::Platform;
 use crate::runner::Binary;
 use crate::toolchain::Toolchain;
@@ -28,6 +28,7 @@ pub(crate) struct Executable {
     /// The symbols that nothing but helpers, or stand-ins for missing ones, defines.
     pub(crate) supplied: Vec<String>,
     pub(crate) writable: Vec<Range<u64>>,
+    descriptors: Descriptors,
 }
 
 impl Executable {
@@ -75,6 +76,7 @@ impl Executable {
                 binary: Binary { path, symbols },
                 supplied,
                 writable,
+                descriptors: Descriptors::default(),
             });
         }
         let bytes = std::fs::read(&path).map_err(|error| error.to_string())?;
@@ -113,7 +115,16 @@ impl Executable {
             binary: Binary { path, symbols },
             supplied,
             writable,
+            descriptors: Descriptors::of(&file),
         })
+    }
+
+    /// Where the instructions start of the function that has this address.
+    pub(crate) fn code_of(&self, function: u64) -> u64 {
+        const THUMB_BIT: u64 = 1;
+        self.descriptors
+            .code_of(function)
+            .unwrap_or(function & !THUMB_BIT)
     }
 
     pub(crate) fn address(&self, module: &Module, id: GlobalId) -> Option<u64> {

@@ -15,6 +15,7 @@ mod assembly;
 mod bench;
 mod driver;
 mod executable;
+mod follower;
 mod harness;
 mod helpers;
 mod interface;

@@ -11,6 +11,8 @@ use crate::driver::{ENTRY, SECTION};
 use crate::machine::{Format, Machine, Platform};
 use crate::toolchain::{TIME_LIMIT, find};
 
+pub(crate) use elf::Descriptors;
+
 const SCRIPT: &str = "memory.ld";
 const WASM_STACK_SIZE: usize = 8 << 20;
 

@@ -33,13 +33,55 @@ impl Registers {
         let pairs = self.values.iter().zip(&earlier.values);
         pairs
             .filter(|(now, then)| now != then)
-            .map(|((name, digits), _)| (name.as_str(), word(digits)))
+            .map(|((name, digits), _)| (shown(name), word(digits)))
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<Word> {
-        let (_, digits) = self.values.iter().find(|(known, _)| known == name)?;
-        Some(word(digits))
+    /// The register that is, or has as a part, the one that machine IR calls `name`.
+    pub(crate) fn holding(&self, name: &str) -> Option<(&str, Word)> {
+        let find = |wanted: String| {
+            self.values
+                .iter()
+                .find(|(known, _)| known.split('/').any(|it| it == wanted))
+        };
+        let (name, digits) = wholes(name).into_iter().find_map(find)?;
+        Some((shown(name), word(digits)))
     }
+}
+
+/// RISC-V's registers have two names, `x10/a0`, and assembly uses the second.
+fn shown(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// What a log may call a register of machine IR. No machine has two of these names but for
+/// a register and its part.
+fn wholes(name: &str) -> Vec<String> {
+    let name = name.split('_').next().unwrap_or(name);
+    let Some(start) = name.find(|it: char| it.is_ascii_digit()) else {
+        // The old registers of x86 are `al`, `ax`, `eax` and `rax`, or `sil`, `si` and so on.
+        let stem = match name.as_bytes() {
+            [b'e' | b'r', _, _] => name[1..].to_owned(),
+            [letter @ b'a'..=b'd', b'l' | b'h'] => format!("{}x", char::from(*letter)),
+            _ => name.trim_end_matches('l').to_owned(),
+        };
+        return vec![name.to_owned(), format!("r{stem}"), format!("e{stem}")];
+    };
+    let (class, number) = (
+        &name[..start],
+        name[start..].trim_end_matches(char::is_alphabetic),
+    );
+    let wider: &[&str] = match class {
+        "w" => &["x"],
+        "x" => &["r"],
+        "xmm" => &["ymm"],
+        "b" | "h" | "s" | "d" | "q" => &["z", "q"],
+        _ => &[],
+    };
+    [class]
+        .iter()
+        .chain(wider)
+        .map(|class| format!("{class}{number}"))
+        .collect()
 }
 
 /// Hands over each moment of a log, until `visit` wants no more.
@@ -85,13 +127,10 @@ fn assignments(line: &str) -> Vec<(String, String)> {
             {
                 groups.push(&digits[usize::from(is_msp430)..]);
             }
-            _ => found.push((
-                token.rsplit('/').next().unwrap_or(token).to_lowercase(),
-                Vec::new(),
-            )),
+            _ => found.push((token.to_lowercase(), Vec::new())),
         }
     }
-    found.retain(|(_, groups)| !groups.is_empty());
+    found.retain(|(name, groups)| !groups.is_empty() && name.starts_with(char::is_alphabetic));
     found
         .into_iter()
         .flat_map(|(name, groups)| spread(&name, &groups))
@@ -100,6 +139,15 @@ fn assignments(line: &str) -> Vec<(String, String)> {
 
 /// Spells a name as assembly does, without the zero of `x08`.
 fn spread(name: &str, groups: &[&str]) -> Vec<(String, String)> {
+    // The rest of ARM's status changes for reasons that no instruction shows.
+    if let ("pstate" | "psr", [digits]) = (name, groups) {
+        return vec![("nzcv".to_owned(), digits[..1].to_owned())];
+    }
+    let name = if matches!(name, "efl" | "rfl") {
+        "eflags"
+    } else {
+        name
+    };
     let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
     let Ok(number) = name[stem.len()..].parse::<usize>() else {
         return vec![(name.to_owned(), groups.concat())];
@@ -142,6 +190,19 @@ mod tests {
             format!("{:x}{changed}", pair[1].counter)
         };
         moments.windows(2).map(describe).collect()
+    }
+
+    #[test]
+    fn a_part_of_a_register_is_found_in_the_whole() {
+        let names = ["rax", "rsi", "r8", "ymm1", "x3", "z2", "x10/a0"];
+        let values = names.map(|name| (name.to_owned(), "00".to_owned())).into();
+        let registers = Registers { counter: 0, values };
+        let whole = |name| registers.holding(name).map_or("", |(whole, _)| whole);
+        let parts = ["ah", "eax", "sil", "r8d", "xmm1", "w3", "d2", "x10", "wzr"];
+        assert_eq!(
+            parts.map(whole),
+            ["rax", "rax", "rsi", "r8", "ymm1", "x3", "z2", "a0", ""]
+        );
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use dagdbg_ir::{DataLayout, Module};
 use dagdbg_llc::{Cancel, Compilation, Job, Launch, Llc, Options, Scratch, tool};
+use object::Architecture;
 use rustc_hash::FxHashMap;
 
 use crate::helpers::Helpers;
@@ -113,6 +114,17 @@ impl Toolchain {
         let options = [format!("-mtriple={triple}"), format!("-mattr={features}")];
         let tools = Self::new(Arc::new(installed_llc(&options, cancel)?), module, cancel)?;
         Ok(Self { layout, ..tools })
+    }
+
+    /// The triple of a machine that has another backend, but pointers of the same width.
+    pub fn other_target(&self) -> Option<&'static str> {
+        match (self.machine.word, self.machine.architecture) {
+            (8, Architecture::X86_64) => Some("aarch64"),
+            (8, _) => Some("x86_64"),
+            (4, Architecture::Riscv32) => Some("armv7"),
+            (4, _) => Some("riscv32"),
+            _ => None,
+        }
     }
 
     /// The object file of the user's module, as their llc compiles it with `options`, and what

@@ -54,7 +54,7 @@ impl Assembly {
             };
             miscompile.moment = Some(Moment::after(trace.stages.len() - 1));
             let inputs = &wrong.trial.inputs;
-            let real = self.0.execute(function, lines, inputs, &interest.cancel);
+            let real = self.0.execute(function, trace, inputs, &interest.cancel);
             if let (Some(meant), Ok(real)) = (simulate(inputs), real) {
                 blame_first_difference(lines, &meant, &real, miscompile);
             }

@@ -12,12 +12,14 @@ mod switches;
 use dagdbg_check::{Checker, Finding, Miscompile, Verdict};
 use dagdbg_emulate::{Bench, Wrong, find_function};
 use dagdbg_llc::Job;
-use dagdbg_trace::{DagId, FunctionTrace, Item, Moment, StageName};
+use dagdbg_trace::{DagId, FunctionTrace, IrLine, Item, Moment, StageName, State};
 
 use crate::producer::Interest;
 use lab::Lab;
 use lineage::Lineage;
 use probes::Probes;
+
+const LAST_NEEDED: &str = "That line is the last that the fault needs.";
 
 pub(super) fn blame(
     job: &Job,
@@ -76,111 +78,202 @@ struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     fn in_ir_passes(&mut self, lab: &Lab<'_>) {
-        self.conclude(
-            self.stage(&StageName::ISEL_INPUT),
-            "The code does what the IR does after llc's passes on IR.",
-        );
+        let stage = self.lineage.position(&StageName::ISEL_INPUT);
+        self.conclude(stage, "llc's passes on IR change what the IR does.");
         if let Some(pass) = switches::optional_pass(lab) {
             self.remark(pass.evidence());
         }
+        let Some(probes) = Probes::new(lab) else {
+            return;
+        };
+        let Some(needed) = probes.last_needed() else {
+            return;
+        };
+        if let Some(State::Ir(source)) = self.trace.stage(&StageName::IR).map(|it| &it.state) {
+            self.miscompile.line = source.counterpart(needed.0);
+        }
+        // A line that a pass has replaced has no place in the later IR, so it is quoted here.
+        let (number, text) = probes.source(needed);
+        self.remark(match self.miscompile.line {
+            Some(_) => LAST_NEEDED.to_owned(),
+            None => format!("The last line that the fault needs is {number}: {text}"),
+        });
     }
 
     fn in_backend(&mut self, lab: &Lab<'_>) {
+        let probes = Probes::new(lab).filter(|it| it.has_lines_of(self.trace));
+        let probes = probes.as_ref();
         let pass = switches::optional_pass(lab);
-        let stage = pass.as_ref().and_then(|pass| pass.stage(self.trace));
-        if let (Some(pass), Some(stage)) = (pass, stage) {
+        let has_global_isel = self
+            .lineage
+            .position(&StageName::new("irtranslator"))
+            .is_some();
+        if let Some((stage, pass)) = pass.and_then(|it| Some((it.stage(self.trace)?, it))) {
             self.conclude(Some(stage), pass.evidence());
-            return self.point_at_only_change(stage);
+            self.in_machine_pass(stage, probes);
+        } else if has_global_isel && self.trace.dags.is_empty() {
+            self.in_global_isel(lab, probes);
+        } else if switches::is_fast_isel_at_fault(lab) {
+            let stage = self.lineage.position(&StageName::EMIT);
+            self.conclude(stage, "With -fast-isel=false the code is right.");
+            self.find_line(probes);
+        } else if !self.in_allocator(lab) && !self.in_custom_inserter(probes) {
+            self.in_selection_dag(lab, probes);
         }
-        let probes = Probes::new(lab, self.trace);
-        if self.stage(&StageName::new("irtranslator")).is_some() && self.trace.dags.is_empty() {
-            return self.in_global_isel(lab, probes.as_ref());
-        }
-        if switches::is_fast_isel_at_fault(lab) {
-            self.conclude(
-                self.stage(&StageName::EMIT),
-                "With -fast-isel=false the code is right.",
+    }
+
+    /// A probe moves the code around it, so it is believed only if the pass worked on its line.
+    fn in_machine_pass(&mut self, stage: usize, probes: Option<&Probes<'_>>) {
+        const MAX_LISTED: usize = 4;
+        let rewritten = self.lineage.rewritten(stage);
+        let culprit = match &rewritten[..] {
+            [] => return,
+            [first, others @ ..]
+                if others
+                    .iter()
+                    .all(|it| it.line.is_some() && it.line == first.line) =>
+            {
+                Some(first)
+            }
+            _ => probes
+                .and_then(Probes::last_needed)
+                .and_then(|line| rewritten.iter().rfind(|it| it.line == Some(line))),
+        };
+        if let Some(culprit) = culprit {
+            self.miscompile.culprit = self.lineage.before(stage, culprit.item);
+            self.miscompile.line = culprit.line;
+        } else if rewritten.len() <= MAX_LISTED {
+            let texts = Vec::from_iter(
+                rewritten
+                    .iter()
+                    .filter_map(|it| self.lineage.before(stage, it.item)),
             );
-            self.miscompile.line = probes.and_then(|it| it.last_needed());
-            return;
+            texts
+                .into_iter()
+                .for_each(|(_, text)| self.remark(format!("It rewrites {text}")));
         }
-        self.in_selection_dag(lab, probes.as_ref());
     }
 
     fn in_global_isel(&mut self, lab: &Lab<'_>, probes: Option<&Probes<'_>>) {
-        self.miscompile.line = probes.and_then(Probes::last_needed);
+        let combiner = switches::combiner(lab, self.trace);
+        if combiner.is_none() && !lab.is_right_with(&["-global-isel=false", "-fast-isel=false"]) {
+            self.in_allocator(lab);
+            return;
+        }
         let instruction = self
-            .miscompile
-            .line
-            .and_then(|line| self.lineage.generic_instruction(line));
-        let stage = if let Some((stage, option)) = switches::combiner(lab, self.trace) {
-            self.conclude(Some(stage), format!("With {option} the code is right."))
-        } else if lab.is_right_with(&["-global-isel=false", "-fast-isel=false"]) {
-            let rewrite = instruction.and_then(|item| self.lineage.first_generic_rewrite(item));
-            let stage = rewrite.or_else(|| self.stage(&StageName::new("instruction-select")));
-            self.conclude(stage, "With -global-isel=false the code is right, and no combiner is needed for the fault.");
-            self.conclude(stage, BY_ELIMINATION)
-        } else {
-            return self.after_selection(lab);
+            .find_line(probes)
+            .and_then(|it| self.lineage.generic_instruction(it));
+        let stage = match combiner {
+            Some((stage, option)) => {
+                self.conclude(Some(stage), format!("With {option} the code is right."))
+            }
+            None => {
+                self.remark(
+                    "With -global-isel=false the code is right, and no combiner is needed.",
+                );
+                let last = self.lineage.position(&StageName::new("instruction-select"));
+                let first = instruction.and_then(|item| self.lineage.first_generic_rewrite(item));
+                self.conclude_between(first.or(last), last)
+            }
         };
         self.miscompile.culprit = stage
             .zip(instruction)
             .and_then(|(stage, item)| self.lineage.before(stage, item));
     }
 
-    fn in_selection_dag(&mut self, lab: &Lab<'_>, probes: Option<&Probes<'_>>) {
-        if switches::is_allocator_at_fault(lab) {
-            return self.after_selection(lab);
-        }
-        for (stage, item, line) in self.lineage.custom_inserted() {
-            if probes.is_some_and(|it| it.is_needed(line)) {
-                self.miscompile.line = Some(line);
-                self.miscompile.culprit = self.lineage.before(stage, item);
-                self.conclude(Some(stage), "No optional pass is needed for the fault, but this instruction is, and a custom inserter expands it.");
-                return;
-            }
-        }
-        let Some(line) = probes.and_then(Probes::last_needed) else {
-            return self.remark("No optional pass and no single instruction is needed for the fault, which leaves the calling convention, the branches and the frame.");
-        };
-        self.miscompile.line = Some(line);
-        let combine = (!self.are_dags_cleared)
-            .then(|| switches::combine(lab, self.trace))
-            .flatten();
-        let stage = match combine {
-            Some((stage, option)) => self.conclude(Some(stage), format!("With {option} the code is right, and with one more combine it is not.")),
-            None if self.are_dags_cleared => {
-                self.conclude(self.stage(&StageName::ISEL), "Each DAG before selection does what the first does, and no optional pass is needed for the fault.")
-            }
-            None => self.conclude(self.lineage.first_lowering(line), BY_ELIMINATION),
-        };
-        self.miscompile.culprit = stage.and_then(|stage| self.lineage.node_before(stage, line));
-        self.remark("This is the last instruction of the IR without which the code is right.");
-    }
-
-    fn after_selection(&mut self, lab: &Lab<'_>) {
-        self.miscompile.line = None;
-        if switches::is_allocator_at_fault(lab) {
-            let stage = self.stage(&StageName::new("greedy"));
+    /// Returns whether the fault is there.
+    fn in_allocator(&mut self, lab: &Lab<'_>) -> bool {
+        let is_at_fault = switches::is_allocator_at_fault(lab);
+        if is_at_fault {
+            let stage = self.lineage.position(&StageName::new("greedy"));
             self.conclude(
                 stage,
                 "With either of llc's other register allocators the code is right.",
             );
         }
+        is_at_fault
     }
 
-    fn point_at_only_change(&mut self, stage: usize) {
-        if let Some((item, line)) = self.lineage.only_change(stage) {
-            self.miscompile.culprit = self.lineage.before(stage, item);
-            self.miscompile.line = line;
+    /// Returns whether the fault is there.
+    fn in_custom_inserter(&mut self, probes: Option<&Probes<'_>>) -> bool {
+        /// Each costs a compile.
+        const MAX_TRIED: usize = 8;
+        let Some((stage, probes)) = self.lineage.position(&StageName::FINALIZE_ISEL).zip(probes)
+        else {
+            return false;
+        };
+        let mut pseudos = self.lineage.rewritten(stage).into_iter().take(MAX_TRIED);
+        let Some(pseudo) = pseudos.find(|it| it.line.is_some_and(|line| probes.is_needed(line)))
+        else {
+            return false;
+        };
+        self.miscompile.line = pseudo.line;
+        self.miscompile.culprit = self.lineage.before(stage, pseudo.item);
+        self.conclude(
+            Some(stage),
+            "The fault needs no optional pass, but it needs this instruction, which a custom inserter expands.",
+        );
+        true
+    }
+
+    fn in_selection_dag(&mut self, lab: &Lab<'_>, probes: Option<&Probes<'_>>) {
+        let line = self.find_line(probes);
+        let [build, isel] =
+            [StageName::BUILD, StageName::ISEL].map(|it| self.lineage.position(&it));
+        let stage = if !self.are_dags_cleared
+            && let Some((stage, option)) = switches::combine(lab, self.trace)
+        {
+            self.conclude(
+                Some(stage),
+                format!("With {option} the code is right, and with one more combine it is not."),
+            )
+        } else if let Some(other) = lab.other_wrong_target() {
+            self.remark(format!(
+                "The code for {other} is wrong too, so the fault is in what all targets share."
+            ));
+            let legalized = self.lineage.position(&StageName::LEGALIZE);
+            self.conclude_between(
+                build,
+                if self.are_dags_cleared {
+                    build
+                } else {
+                    legalized
+                },
+            )
+        } else if line.is_none() {
+            return self.remark(
+                "The fault needs no optional pass and no single instruction, which leaves the calling \
+                 convention, the branches and the frame.",
+            );
+        } else if self.are_dags_cleared {
+            self.conclude(isel, "Each DAG before selection does what the first does, and no optional pass is needed.")
+        } else {
+            self.conclude_between(
+                line.and_then(|it| self.lineage.first_lowering(it)).or(isel),
+                isel,
+            )
+        };
+        self.miscompile.culprit = stage
+            .zip(line)
+            .and_then(|(stage, line)| self.lineage.node_before(stage, line));
+    }
+
+    fn find_line(&mut self, probes: Option<&Probes<'_>>) -> Option<IrLine> {
+        self.miscompile.line = Some(probes?.last_needed()?);
+        self.remark(LAST_NEEDED);
+        self.miscompile.line
+    }
+
+    /// Names the first of some stages between which nothing could decide.
+    fn conclude_between(&mut self, first: Option<usize>, last: Option<usize>) -> Option<usize> {
+        self.miscompile.moment = first.map(Moment::after);
+        if let Some(last) = last.filter(|it| first < Some(*it)) {
+            let last = &self.trace.stages[last].name;
+            self.remark(format!(
+                "The stages that follow, up to {last}, are not ruled out."
+            ));
         }
-    }
-
-    fn stage(&self, name: &StageName) -> Option<usize> {
-        self.trace
-            .stages
-            .iter()
-            .position(|stage| stage.name == *name)
+        first
     }
 
     fn conclude(&mut self, stage: Option<usize>, evidence: impl Into<String>) -> Option<usize> {
@@ -193,5 +286,3 @@ impl Inquiry<'_> {
         self.miscompile.remarks.push(sentence.into());
     }
 }
-
-const BY_ELIMINATION: &str = "The stage is the first that lowers the instruction; a later one, up to selection, is not ruled out.";

@@ -40,11 +40,11 @@ impl Linked {
         inputs: &Inputs,
         interest: &Interest,
     ) -> Result<Execution, String> {
-        let State::Assembly(lines) = &trace.stages[moment.stage].state else {
+        if !matches!(trace.stages[moment.stage].state, State::Assembly(_)) {
             return Err("of llc's machine code, only the assembly can be run".to_owned());
-        };
+        }
         let (bench, function) = self.find(job, trace, interest)?;
-        bench.execute(function, lines, inputs, &interest.cancel)
+        bench.execute(function, trace, inputs, &interest.cancel)
     }
 
     fn find(

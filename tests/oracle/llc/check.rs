@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::{input, with_assertions};
 
 /// The exit status and the report.
-fn check(file: &Path, llc: &Path, options: &[&str]) -> (Option<i32>, String) {
+pub(crate) fn check(file: &Path, llc: &Path, options: &[&str]) -> (Option<i32>, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_dagdbg"));
     command.arg("check").arg(file).arg("--llc").arg(llc);
     let output = command.arg("--").args(options).output().unwrap();

@@ -1,8 +1,10 @@
 //! Runs real builds of llc: LLVM 14, 20 and 22 with assertions, and Debian's release builds.
 
 mod check;
+mod emulators;
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
 mod invariants;
+mod miscompiles;
 mod program;
 #[path = "../../terminal/pty.rs"]
 #[expect(dead_code, reason = "the terminal's own tests use the rest")]

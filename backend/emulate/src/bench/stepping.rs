@@ -2,95 +2,51 @@
 
 use std::ops::Range;
 
-use dagdbg_check::trial::{Ending, Observed, Trial};
-use dagdbg_check::{Execution, Inputs, Place, Turn, Word, Write};
+use dagdbg_check::trial::{Ending, Observed};
+use dagdbg_check::{Execution, Inputs, Word};
 use dagdbg_ir::FunctionId;
 use dagdbg_llc::Cancel;
-use dagdbg_trace::{AssemblyLine, Item};
+use dagdbg_trace::{FunctionTrace, Instruction, Item, State};
+use rustc_hash::FxHashMap;
 
 use super::running::Session;
 use super::{Bench, name_of};
 use crate::assembly::{self, mnemonic};
-use crate::registers::Registers;
-
-/// The mnemonics of the branches that are always taken.
-const JUMPS: [&str; 6] = ["jmp", "j", "b", "b.w", "br", "ba"];
-
-/// One of a function's instructions.
-struct Line<'a> {
-    /// Its position among the function's lines of assembly.
-    position: u32,
-    text: &'a str,
-    /// A pseudo-instruction may take several real ones.
-    addresses: Range<u64>,
-}
-
-/// Turns the moments of a log into turns.
-struct Follower<'a> {
-    lines: &'a [Line<'a>],
-    /// The line that is running, and the registers before it.
-    current: Option<(usize, Registers)>,
-    /// What registers have been written so far.
-    written: Vec<Place>,
-    first: Option<Registers>,
-    execution: Execution,
-    has_left: bool,
-}
+use crate::follower::{Follower, Line};
+use crate::runner::NEVER_ENDS;
 
 impl Bench {
-    /// Runs a function whose assembly is `lines` on one input. Only what it writes to registers is
-    /// seen.
+    /// Runs the assembly with which a function's trace ends, on one input. Only what it writes to
+    /// registers is seen.
     pub fn execute(
         &self,
         function: FunctionId,
-        lines: &[AssemblyLine],
+        trace: &FunctionTrace,
         inputs: &Inputs,
         cancel: &Cancel,
     ) -> Result<Execution, String> {
-        let whole = self.assembly(cancel)?;
-        let (text, mnemonics) = assembly::labelled(
-            &whole,
-            &name_of(&self.module, function),
-            self.tools.machine.prefix(),
-        );
-        let shown = (0..)
-            .zip(lines)
-            .filter(|(_, line)| mnemonic(&line.text).is_some());
-        let shown = Vec::from_iter(shown);
-        if !shown
-            .iter()
-            .map(|(_, line)| mnemonic(&line.text))
-            .eq(mnemonics.iter().copied().map(Some))
-        {
+        let (whole, machine) = (self.assembly(cancel)?, &self.tools.machine);
+        let (text, mnemonics) =
+            assembly::labelled(&whole, &name_of(&self.module, function), machine.prefix());
+        let mut lines = instructions(trace);
+        let shown = lines.iter().filter_map(|line| mnemonic(line.text));
+        if lines.is_empty() || !shown.eq(mnemonics) {
             return Err("the module gives the function other code than is shown".to_owned());
         }
         let object = self.tools.assemble(text.as_bytes(), cancel)?;
-        let bench = self.relinked(object, self.tools.machine.helper_levels()[0], cancel)?;
+        let bench = self.relinked(object, machine.helper_levels()[0], cancel)?;
         let address = |number| {
-            bench
+            let address = bench
                 .executable
                 .binary
                 .symbols
-                .get(&assembly::label(number))
-                .copied()
+                .get(&assembly::label(number));
+            address.copied().ok_or("its instructions have no addresses")
         };
-        let lines = shown.iter().enumerate().map(|(number, (position, line))| {
-            let addresses = address(number)?..address(number + 1)?;
-            Some(Line {
-                position: *position,
-                text: &line.text,
-                addresses,
-            })
-        });
-        let lines = lines
-            .collect::<Option<Vec<_>>>()
-            .filter(|it| !it.is_empty());
-        bench.follow(
-            function,
-            &lines.ok_or("its instructions have no addresses")?,
-            inputs,
-            cancel,
-        )
+        for (number, line) in lines.iter_mut().enumerate() {
+            line.addresses = address(number)?..address(number + 1)?;
+        }
+        bench.follow(function, &lines, inputs, cancel)
     }
 
     fn follow(
@@ -101,155 +57,91 @@ impl Bench {
         cancel: &Cancel,
     ) -> Result<Execution, String> {
         let trial = self.reference.trial(function, inputs)?;
-        let trials = std::slice::from_ref(&trial);
-        let session = Session::new(self, function, cancel)?;
-        let observed = session
-            .observe(session.entry, trials, &|call| session.stub(call))?
-            .remove(0);
-        let script = session.script(session.entry, trials, &|call| session.stub(call))?;
+        let (session, trials) = (
+            Session::new(self, function, cancel)?,
+            std::slice::from_ref(&trial),
+        );
+        let stub = |call: &_| session.stub(call);
+        let observed = session.observe(session.entry, trials, &stub)?.remove(0);
+        let script = session.script(session.entry, trials, &stub)?;
 
         // What the last instruction writes shows only back in the caller.
-        let binary = &self.executable.binary;
-        let next_symbol = binary
-            .symbols
-            .iter()
-            .filter(|(name, at)| name.starts_with("dagdbg.") && **at > session.entry.caller);
-        let caller = session.entry.caller..next_symbol.map(|(_, at)| *at).min().unwrap_or(u64::MAX);
         let own = lines[0].addresses.start..lines[lines.len() - 1].addresses.end;
-        let mut follower = Follower::new(lines);
-        let mut visit = |registers| follower.see(registers);
+        let watched = [own, self.extent(session.entry.caller)];
+        let mut follower = Follower::new(lines, &self.tools.machine);
+        let (binary, mut visit) = (&self.executable.binary, |it| follower.see(it));
         self.tools
             .runner
-            .step(binary, &script.bytes, &[own, caller], &mut visit, cancel)?;
+            .step(binary, &script.bytes, &watched, &mut visit, cancel)?;
 
-        let mut execution = follower.finish(&observed);
+        let has_returned = follower.has_left();
+        let mut execution = follower.finish();
+        execution.is_cut_short = match &observed.ending {
+            Ending::Returned(_) => !has_returned,
+            Ending::InCall => false,
+            Ending::Crashed(how) => how == NEVER_ENDS,
+        };
         execution.inputs = self.reference.drawn(function, inputs);
-        execution.ending = ending(&trial, &observed);
-        execution.difference = self
-            .reference
-            .confirm(function, &trial, &observed)
-            .map(|it| it.difference);
+        execution.ending = ending(&observed);
+        let mismatch = self.reference.confirm(function, &trial, &observed);
+        execution.difference = mismatch.map(|it| it.difference);
         Ok(execution)
     }
-}
 
-impl<'a> Follower<'a> {
-    fn new(lines: &'a [Line<'a>]) -> Self {
-        Self {
-            lines,
-            current: None,
-            written: Vec::new(),
-            first: None,
-            execution: Execution::default(),
-            has_left: false,
-        }
-    }
-
-    /// Takes the registers before an instruction, and returns whether more are wanted.
-    fn see(&mut self, registers: Registers) -> bool {
-        let counter = registers.counter;
-        let next = self
-            .lines
-            .partition_point(|line| line.addresses.end <= counter);
-        let next = self
-            .lines
-            .get(next)
-            .filter(|it| it.addresses.contains(&counter))
-            .map(|_| next);
-        let is_within = |(current, _): &(usize, _)| {
-            next == Some(*current) && counter != self.lines[*current].addresses.start
-        };
-        if self.current.as_ref().is_some_and(is_within) {
-            return true;
-        }
-        if let Some((current, before)) = self.current.take() {
-            self.add_turn(current, &before, Some((next, &registers)));
-            self.has_left = next.is_none();
-        }
-        if let Some(next) = next {
-            self.first.get_or_insert_with(|| registers.clone());
-            self.current = Some((next, registers));
-        }
-        !self.has_left && self.execution.turns.len() + 1 < Execution::MAX_TURNS
-    }
-
-    /// `after` has the line that runs next, if it is the function's, and the registers then.
-    fn add_turn(
-        &mut self,
-        current: usize,
-        before: &Registers,
-        after: Option<(Option<usize>, &Registers)>,
-    ) {
-        let line = &self.lines[current];
-        let changed = after
+    /// The code of the harness's function at an address.
+    fn extent(&self, function: u64) -> Range<u64> {
+        let executable = &self.executable;
+        let own = executable
+            .binary
+            .symbols
             .iter()
-            .flat_map(|(_, after)| after.changed_since(before));
-        let mut writes = Vec::from_iter(changed.map(|(name, value)| write(name, value)));
-        let named = Vec::from_iter(registers_in(line.text, before));
-        let is_named = |write: &Write| named.iter().any(|it| it.place == write.place);
-        writes.sort_by_key(|write| !is_named(write));
+            .filter(|(name, _)| name.starts_with("dagdbg."));
+        let (start, starts) = (
+            executable.code_of(function),
+            own.map(|(_, at)| executable.code_of(*at)),
+        );
+        start..starts.filter(|it| *it > start).min().unwrap_or(u64::MAX)
+    }
+}
 
-        // A register that is named before anything has written it holds what the caller gave.
-        for read in &named {
-            let is_result = writes.iter().any(|it| it.place == read.place)
-                && named.iter().filter(|it| it.place == read.place).count() == 1
-                && named.len() > 2;
-            if !self.written.contains(&read.place) && !is_result {
-                self.execution.start.push(read.clone());
-                self.written.push(read.place.clone());
-            }
-        }
-        for write in &writes {
-            if !self.written.contains(&write.place) {
-                self.written.push(write.place.clone());
-            }
-        }
-        let is_conditional = line.text.contains("BB")
-            && mnemonic(line.text)
-                .is_some_and(|it| !JUMPS.contains(&it) && it.starts_with(['b', 'j', 'c', 't']));
-        let is_taken = after
-            .filter(|_| is_conditional)
-            .map(|(next, _)| next != Some(current + 1));
-        let item = Item::AssemblyLine(line.position);
-        self.execution.turns.push(Turn {
+/// The lines of a trace's assembly that are instructions, as yet without addresses.
+fn instructions(trace: &FunctionTrace) -> Vec<Line<'_>> {
+    let [.., code, last] = &trace.stages[..] else {
+        return Vec::new();
+    };
+    let State::Assembly(lines) = &last.state else {
+        return Vec::new();
+    };
+    let mut by_item: FxHashMap<Item, &Instruction> = FxHashMap::default();
+    if let State::Machine(code) = &code.state {
+        by_item.extend(
+            code.instructions()
+                .map(|(_, it)| (Item::Instruction(it.id), &**it)),
+        );
+    }
+    // Of a pseudo's several lines, only the last is sure to write its result.
+    let lines_by_item: FxHashMap<_, _> =
+        last.links.iter().map(|link| (link.from, link.to)).collect();
+    let by_line: FxHashMap<_, _> = by_item
+        .iter()
+        .filter_map(|(item, it)| Some((*lines_by_item.get(item)?, *it)))
+        .collect();
+    let shown = (0..)
+        .zip(lines)
+        .filter(|(_, line)| mnemonic(&line.text).is_some());
+    let lines = shown.map(|(position, line)| {
+        let item = Item::AssemblyLine(position);
+        Line {
             item,
-            writes,
-            is_taken,
-        });
-    }
-
-    fn finish(mut self, observed: &Observed) -> Execution {
-        if let Some((current, before)) = self.current.take() {
-            self.add_turn(current, &before, None);
+            text: &line.text,
+            instruction: by_line.get(&item).copied(),
+            addresses: 0..0,
         }
-        let has_ended_elsewhere = match &observed.ending {
-            Ending::Returned(_) => false,
-            Ending::InCall => true,
-            Ending::Crashed(how) => how != crate::runner::NEVER_ENDS,
-        };
-        self.execution.is_cut_short = !self.has_left && !has_ended_elsewhere;
-        self.execution
-    }
+    });
+    lines.collect()
 }
 
-fn write(name: &str, value: Word) -> Write {
-    Write {
-        place: Place::Register(name.into()),
-        value,
-    }
-}
-
-/// The registers that a line names as the emulator does, with their values.
-fn registers_in(line: &str, registers: &Registers) -> impl Iterator<Item = Write> {
-    let words = line
-        .split(|it: char| !it.is_alphanumeric())
-        .filter(|it| !it.is_empty());
-    words
-        .skip(1)
-        .filter_map(|name| Some(write(name, registers.get(name)?)))
-}
-
-fn ending(trial: &Trial, observed: &Observed) -> String {
+fn ending(observed: &Observed) -> String {
     match &observed.ending {
         Ending::Returned(value) if value.is_empty() => "returns".to_owned(),
         Ending::Returned(value) => {
@@ -258,14 +150,10 @@ fn ending(trial: &Trial, observed: &Observed) -> String {
                 Vec::from_iter(value.iter().map(Word::to_string)).join(", ")
             )
         }
-        Ending::InCall => {
-            let name = observed
-                .calls
-                .last()
-                .map(|it| &it.name)
-                .or(trial.calls.last().map(|it| &it.name));
-            format!("ends in a call to {}", name.map_or("", |it| it.as_str()))
-        }
+        Ending::InCall => format!(
+            "ends in a call to {}",
+            observed.calls.last().map_or("", |it| &it.name)
+        ),
         Ending::Crashed(how) => how.clone(),
     }
 }

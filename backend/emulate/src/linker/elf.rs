@@ -76,8 +76,31 @@ pub(super) fn wrapped(file: &object::File<'_>, entry: u64, machine: &Machine) ->
     bytes
 }
 
-/// In PowerPC's ELFv1, a function's symbol is a descriptor that starts with the address of its
-/// code. lld does not know that ABI, and has each call branch to the descriptor itself.
+/// In PowerPC's ELFv1, a function's symbol is a descriptor that starts with the address of its code.
+#[derive(Default)]
+pub(crate) struct Descriptors {
+    address: u64,
+    bytes: Vec<u8>,
+}
+
+impl Descriptors {
+    pub(crate) fn of(file: &object::File<'_>) -> Self {
+        file.section_by_name(".opd")
+            .map_or_else(Self::default, |section| Self {
+                address: section.address(),
+                bytes: section.data().unwrap_or_default().to_vec(),
+            })
+    }
+
+    pub(crate) fn code_of(&self, descriptor: u64) -> Option<u64> {
+        let offset = usize::try_from(descriptor.checked_sub(self.address)?).ok()?;
+        Some(u64::from_be_bytes(
+            *self.bytes.get(offset..)?.first_chunk()?,
+        ))
+    }
+}
+
+/// lld does not know of [`Descriptors`], and has each call branch to the descriptor itself.
 pub(super) fn with_calls_past_descriptors(
     file: &object::File<'_>,
     bytes: &[u8],
@@ -88,13 +111,7 @@ pub(super) fn with_calls_past_descriptors(
     /// The last byte of `e_flags`, which holds the version of the ABI.
     const ABI_VERSION: usize = 0x33;
 
-    let descriptors = file.section_by_name(".opd")?;
-    let code_of = |address: u64| {
-        let offset = usize::try_from(address.checked_sub(descriptors.address())?).ok()?;
-        Some(u64::from_be_bytes(
-            *descriptors.data().ok()?.get(offset..)?.first_chunk()?,
-        ))
-    };
+    let descriptors = Some(Descriptors::of(file)).filter(|it| !it.bytes.is_empty())?;
     let mut bytes = bytes.to_vec();
     for section in file
         .sections()
@@ -108,7 +125,10 @@ pub(super) fn with_calls_past_descriptors(
         {
             let bits = u32::from_be_bytes(*instruction);
             let target = address + u64::from(bits & DISTANCE);
-            if let Some(code) = code_of(target).filter(|_| bits & OPCODE_AND_ABSOLUTE == BRANCH) {
+            if let Some(code) = descriptors
+                .code_of(target)
+                .filter(|_| bits & OPCODE_AND_ABSOLUTE == BRANCH)
+            {
                 *instruction =
                     (bits & !DISTANCE | code.wrapping_sub(address) as u32 & DISTANCE).to_be_bytes();
             }

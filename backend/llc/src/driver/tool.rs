@@ -27,9 +27,12 @@ impl Output {
     /// Why it failed, in a line.
     pub fn complaint(&self) -> String {
         let mut lines = self.messages.lines();
-        match lines.find_map(|line| line.split_once("error: ")) {
+        match lines.find_map(|line| {
+            line.split_once("error: ")
+                .or(line.split_once("LLVM ERROR: "))
+        }) {
             Some((_, message)) => message.to_owned(),
-            None => match self.messages.lines().next() {
+            None => match self.messages.lines().find(|line| !line.is_empty()) {
                 Some(first) => first.to_owned(),
                 None => format!("it ended with {}", self.status),
             },

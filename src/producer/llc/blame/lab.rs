@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dagdbg_check::Inputs;
-use dagdbg_emulate::{Bench, Code, Outcome, find_function};
+use dagdbg_emulate::{Bench, Code, Outcome, Toolchain, find_function};
 use dagdbg_ir::Module;
 use dagdbg_llc::{Job, Options};
 use dagdbg_trace::{FunctionTrace, Name};
@@ -78,7 +78,12 @@ impl<'a> Lab<'a> {
         let options = self.options(&["-print-isel-input", "-print-module-scope", &filter]);
         let job = self.job.varied(self.module.text().to_string(), options);
         let messages = job.build(&self.interest.cancel).ok()?.messages;
-        let later = self.on(&messages[messages.find("; ModuleID")?..])?;
+        let mut text = messages[messages.find("; ModuleID")?..].to_owned();
+        // llc adds WebAssembly's flags itself, and refuses a module that has them already.
+        if text.contains("!\"wasm-feature-") {
+            text = text.replacen("\n!llvm.module.flags", "\n; !llvm.module.flags", 1);
+        }
+        let later = self.on(&text)?;
         let is_wrong = later.run(&[])?.is_wrong;
         // A second round of the passes may just hide the fault, so the two IRs are compared too.
         (is_wrong || later.differs_from(self)?).then_some((later, is_wrong))
@@ -86,29 +91,40 @@ impl<'a> Lab<'a> {
 
     /// Whether the two modules' IRs do different things on the input.
     fn differs_from(&self, earlier: &Self) -> Option<bool> {
-        let trial = |lab: &Self| {
-            let bench = lab.bench(&[])?;
-            bench
-                .trial(find_function(&lab.module, lab.function)?, lab.inputs)
-                .ok()
+        let effects = |lab: &Self| {
+            let function = find_function(&lab.module, lab.function)?;
+            let trial = lab.bench(&[])?.trial(function, lab.inputs).ok()?;
+            let written = trial
+                .memory
+                .into_iter()
+                .filter(|it| it.before != it.after.values);
+            let arguments = Vec::from_iter(trial.calls.into_iter().map(|it| it.arguments));
+            Some((
+                trial.result,
+                Vec::from_iter(written.map(|it| it.after)),
+                arguments,
+            ))
         };
-        let (earlier, later) = (trial(earlier)?, trial(self)?);
-        let after = |it: &dagdbg_check::trial::Trial| {
-            Vec::from_iter(
-                it.memory
-                    .iter()
-                    .filter(|it| it.before != it.after.values)
-                    .map(|it| it.after.clone()),
-            )
-        };
-        let calls = |it: &dagdbg_check::trial::Trial| {
-            Vec::from_iter(it.calls.iter().map(|it| it.arguments.clone()))
-        };
-        Some(
-            earlier.result != later.result
-                || after(&earlier) != after(&later)
-                || calls(&earlier) != calls(&later),
-        )
+        Some(effects(earlier)? != effects(self)?)
+    }
+
+    /// Another target of the same llc, with pointers as wide, for which the code is wrong too.
+    pub(super) fn other_wrong_target(&self) -> Option<&'static str> {
+        let (own, cancel) = (self.bench.tools(), &self.interest.cancel);
+        let other = own.other_target()?;
+        let options = self.options(&[]).filtered(|name| name == "O");
+        let options = options.with(&format!("-mtriple={other}"));
+        let job = self
+            .job
+            .varied(self.module.text().to_string(), options.clone());
+        let tools = Arc::new(Toolchain::new(Arc::new(job), &self.module, cancel).ok()?);
+        let bench = Bench::new(tools, self.module.clone(), Code::Compiled(options), cancel).ok()?;
+        let outcome = bench.replay(
+            find_function(&self.module, self.function)?,
+            self.inputs,
+            cancel,
+        );
+        matches!(outcome, Ok(Outcome::Differs(_))).then_some(other)
     }
 
     /// Compiles with further options. `None` if the code cannot be made or run.

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    Change, FunctionTrace, Instruction, IrLine, Item, Node, OpcodeKind, Spot, StageName, State,
-    Timeline,
+    FunctionTrace, Instruction, IrLine, Item, Node, OpcodeKind, Spot, StageName, State, Timeline,
 };
 
-/// Each costs a compile to try.
-const MAX_CUSTOM_INSERTED: usize = 8;
+/// An instruction that a stage removed, or gave another opcode or other operands.
+pub(super) struct Rewritten {
+    pub(super) item: Item,
+    pub(super) line: Option<IrLine>,
+}
 
 pub(super) struct Lineage(Timeline);
 
@@ -39,7 +41,9 @@ impl Lineage {
             stage: built,
             item: self.root_of(built, line)?,
         };
-        self.before(stage, self.0.follow(spot, stage.checked_sub(1)?)?)
+        // The stage that builds a node has found none.
+        let found = stage.checked_sub(1)?.max(built);
+        self.before(found + 1, self.0.follow(spot, found)?)
     }
 
     /// Of the nodes of a line, the first that no other of them uses.
@@ -59,50 +63,37 @@ impl Lineage {
             node.kind != OpcodeKind::Generic && node.origin.is_some_and(|it| it.line == line)
         };
         let mut stages = self.0.trace().stages.iter();
-        let lowering = stages.position(|stage| match &stage.state {
+        stages.position(|stage| match &stage.state {
             State::Dags(dags) => dags
                 .iter()
                 .any(|dag| dag.graph.nodes().iter().any(is_lowered)),
             _ => false,
-        });
-        lowering.or_else(|| self.position(&StageName::ISEL))
-    }
-
-    /// The pseudos that custom inserters expand, each with that stage and its line of IR.
-    pub(super) fn custom_inserted(&self) -> Vec<(usize, Item, IrLine)> {
-        let Some(stage) = self.position(&StageName::FINALIZE_ISEL) else {
-            return Vec::new();
-        };
-        let gone = self
-            .changed(stage)
-            .filter(|it| self.0.snapshot(stage).instruction(it.id).is_none());
-        let with_lines =
-            gone.filter_map(|it| Some((stage, Item::Instruction(it.id), it.origin?.line)));
-        with_lines.take(MAX_CUSTOM_INSERTED).collect()
-    }
-
-    /// The instruction that a pass worked on, and its line of IR, if it took only one step.
-    pub(super) fn only_change(&self, stage: usize) -> Option<(Item, Option<IrLine>)> {
-        let mut changed = self.changed(stage);
-        let first = changed.next()?;
-        let is_alike = |other: &Arc<Instruction>| {
-            other.id == first.id || other.origin.is_some() && other.origin == first.origin
-        };
-        changed
-            .all(is_alike)
-            .then(|| (Item::Instruction(first.id), first.origin.map(|it| it.line)))
-    }
-
-    /// The instructions that a stage rewrote or removed, as they were.
-    fn changed(&self, stage: usize) -> impl Iterator<Item = &Arc<Instruction>> {
-        let changes = self.0.trace().stages[stage]
-            .steps
-            .iter()
-            .flat_map(|step| &step.changes);
-        changes.filter_map(|change| match change {
-            Change::Instruction { before, .. } => before.as_ref(),
-            _ => None,
         })
+    }
+
+    /// What a stage rewrote, in order. If it gave any instruction another opcode, those whose
+    /// operands merely follow are left out.
+    pub(super) fn rewritten(&self, stage: usize) -> Vec<Rewritten> {
+        let (before, after) = (
+            self.0.snapshot(stage.saturating_sub(1)),
+            self.0.snapshot(stage),
+        );
+        let instruction = |item| match item {
+            Item::Instruction(id) => Some((item, before.instruction(id)?, after.instruction(id))),
+            _ => None,
+        };
+        let mut changed = Vec::from_iter(before.items().filter_map(instruction));
+        changed.retain(|(_, old, new)| Some(*old) != *new);
+        let is_replaced = |(_, old, new): &(Item, &Arc<Instruction>, Option<&Arc<Instruction>>)| {
+            old.opcode != "COPY" && new.is_none_or(|new| new.opcode != old.opcode)
+        };
+        if changed.iter().any(is_replaced) {
+            changed.retain(is_replaced);
+        }
+        let lines = changed
+            .into_iter()
+            .map(|(item, old, _)| (item, old.origin.map(|it| it.line)));
+        lines.map(|(item, line)| Rewritten { item, line }).collect()
     }
 
     /// What GlobalISel makes of a line. Its dumps name no lines, but it translates most
@@ -143,7 +134,7 @@ impl Lineage {
         rewrite.filter(|stage| !is_combiner(*stage))
     }
 
-    fn position(&self, name: &StageName) -> Option<usize> {
+    pub(super) fn position(&self, name: &StageName) -> Option<usize> {
         self.0
             .trace()
             .stages
@@ -152,7 +143,11 @@ impl Lineage {
     }
 }
 
+/// A call to an intrinsic goes by the intrinsic's name.
 fn opcode_of(line: &str) -> Option<&str> {
+    if let Some((_, intrinsic)) = line.split_once("@llvm.") {
+        return intrinsic.split(['.', '(']).next();
+    }
     let instruction = line.split_once(" = ").map_or(line, |(_, it)| it);
     instruction.split_whitespace().next()
 }

@@ -20,19 +20,33 @@ pub(super) struct Probes<'a> {
     body: Body,
     /// The line of the module on which the function starts.
     first_line: u32,
+    /// How many lines it has.
+    length: usize,
 }
 
 impl<'a> Probes<'a> {
-    /// `None` unless the lab's function is the one whose lines the trace counts in.
-    pub(super) fn new(lab: &'a Lab<'a>, trace: &FunctionTrace) -> Option<Self> {
-        let function = find_function(&lab.module, lab.function)?;
-        let has_same_lines = lab.module.source(function).lines().count() == trace.ir()?.lines.len();
-        let body = lab.module.body(function).ok().filter(|_| has_same_lines)?;
+    pub(super) fn new(lab: &'a Lab<'a>) -> Option<Self> {
+        let id = find_function(&lab.module, lab.function)?;
         Some(Self {
             lab,
-            body,
-            first_line: lab.module.function(function).line,
+            body: lab.module.body(id).ok()?,
+            first_line: lab.module.function(id).line,
+            length: lab.module.source(id).lines().count(),
         })
+    }
+
+    /// Whether the lab's function is the one whose lines the trace counts in.
+    pub(super) fn has_lines_of(&self, trace: &FunctionTrace) -> bool {
+        trace
+            .ir()
+            .is_some_and(|listing| listing.lines.len() == self.length)
+    }
+
+    /// The number and the text that a line has in the lab's module.
+    pub(super) fn source(&self, line: IrLine) -> (u32, &'a str) {
+        let number = self.first_line + line.0;
+        let text = self.lab.module.text().lines().nth(number as usize - 1);
+        (number, text.unwrap_or_default().trim())
     }
 
     pub(super) fn is_needed(&self, line: IrLine) -> bool {
