@@ -7,6 +7,7 @@ mod instruction;
 mod intrinsic;
 pub(crate) mod library;
 mod memory;
+mod neon;
 pub(crate) mod promise;
 mod stack;
 

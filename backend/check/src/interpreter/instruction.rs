@@ -85,6 +85,7 @@ impl<'i> Interpreter<'_, 'i> {
         match &instruction.kind {
             Kind::Binary { op, left, right } => {
                 compute::require_ieee(ty)?;
+                let origins = [self.origin(left), self.origin(right)];
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
                 // A machine divides a wide number bit by bit, and its code gets time by the steps.
                 if matches!(
@@ -92,6 +93,12 @@ impl<'i> Interpreter<'_, 'i> {
                     BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem
                 ) {
                     self.spend(u64::from(left[0].width).pow(2) / 512 * left.len() as u64)?;
+                    // A quotient first changes where the two are equal, so inputs are steered there.
+                    let (line, sides) = (
+                        instruction.line,
+                        [(&left[0], origins[0]), (&right[0], origins[1])],
+                    );
+                    self.outside.compare(Site { line, case: 0 }, sides);
                 }
                 compute::binary(*op, flags, &left, &right)
             }

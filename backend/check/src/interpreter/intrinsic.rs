@@ -3,7 +3,7 @@
 use dagdbg_ir::{BinaryOp, Call, Flags, Instruction, Type};
 
 use super::compute::{self, each};
-use super::{Interpreter, Traced, floats};
+use super::{Interpreter, Traced, floats, neon};
 use crate::operation::{ADD, Exact, MULTIPLY, OfZero, Operation};
 use crate::program::{Stop, Value};
 use crate::word::Sign::{Signed, Unsigned};
@@ -26,7 +26,8 @@ impl Interpreter<'_, '_> {
             _ if is_hint(stem) => Some(self.image.types.filled(ty, |width| Word::undef(width, 0))),
             _ if has_empty => None,
             _ => (self.with_effect(stem, call, &types, &values).transpose())
-                .or_else(|| self.pure(stem, flags, &values, ty)),
+                .or_else(|| self.pure(stem, flags, &values, ty))
+                .or_else(|| neon::apply(stem, &values, ty.scalar().int_bits()?)),
         };
         let unknown = || Stop::unknown(format_args!("llvm.{stem}"));
         let value = result.ok_or_else(unknown)??;
@@ -62,7 +63,10 @@ impl Interpreter<'_, '_> {
                     self.ram.forget(range);
                 }
             }
-            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", [_, _, _, _]) => {
+            (
+                "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
+                [_, _, _, _, ..],
+            ) => {
                 self.library(stem.trim_end_matches(".inline"), &values[..3], ty)?;
             }
             ("stacksave", []) => {
@@ -139,7 +143,10 @@ impl Interpreter<'_, '_> {
         ty: &Type,
     ) -> Option<Result<Value, Stop>> {
         let types = &self.image.types;
-        if let Some(operation) = stem.strip_prefix("vector.reduce.") {
+        if let Some(operation) = stem
+            .trim_start_matches("experimental.")
+            .strip_prefix("vector.reduce.")
+        {
             return self.reduce(operation, flags, values, ty);
         }
         let on_floats = || floats::apply(types, stem, flags, values, ty);
