@@ -141,14 +141,19 @@ fn heirs(old: &Side, before: &LiveGraph<'_>, after: &LiveGraph<'_>) -> FxHashMap
 }
 
 impl Inquiry<'_> {
-    /// The values of the nodes that were changed, and that the new DAG has nowhere.
+    /// The values of the nodes that were changed, and that their users no longer get.
     fn lost_values(&self) -> Vec<(Value, Column)> {
-        let kept: FxHashSet<_> = self.new.values.iter().map(|(_, column)| *column).collect();
+        let new: FxHashMap<_, _> = self.new.values.iter().copied().collect();
+        // Any constant is there for many reasons.
+        let varies = |column: &&Column| !self.evaluator.columns.is_uniform(**column);
+        let kept: FxHashSet<_> = new.values().filter(varies).collect();
         let is_lost = |(value, column): &(Value, Column)| {
             let node = self.before.node(value.node);
-            !kept.contains(column)
-                && node != self.after.node(value.node)
-                && node.is_some_and(|node| !node.is_leaf())
+            let is_kept = match self.heirs.get(value) {
+                Some(heir) => new.get(heir) == Some(column),
+                None => kept.contains(column),
+            };
+            !is_kept && node != self.after.node(value.node) && node.is_some_and(|it| !it.is_leaf())
         };
         self.old.values.iter().copied().filter(is_lost).collect()
     }
@@ -180,16 +185,22 @@ impl Inquiry<'_> {
             return Vec::new();
         }
         let (mut ranked, trials) = (Vec::new(), self.evaluator.columns.trials().len());
+        let is_truncation = self
+            .before
+            .node(value.node)
+            .is_some_and(|it| it.opcode == "truncate");
         for (position, (other, number)) in self.new.values.clone().into_iter().enumerate() {
             let is_heir = self.heirs.get(&value) == Some(&other);
             // Zero in the place of a factor explains any product that became zero. So what says
-            // less than the value did counts only if it is mostly right.
+            // less than the value did counts only if it is mostly right. The same goes for a
+            // truncation, whose few bits many a value has by chance.
             let columns = &self.evaluator.columns;
             let says_less = columns.is_uniform(number) && !columns.is_uniform(column)
                 || columns.width(number) < columns.width(column);
             for stand_in in self.stand_ins(column, number) {
                 let agreement = self.agreement(column, stand_in);
-                let is_plausible = is_heir || !says_less || 2 * agreement > trials;
+                let is_plausible =
+                    is_heir || !(says_less || is_truncation) || 2 * agreement > trials;
                 if is_plausible && !self.evaluator.columns.allows_in(column, stand_in, FAILING) {
                     let rank = (is_heir, agreement, Reverse(position));
                     ranked.push((Reverse(rank), other.node, stand_in));
@@ -296,11 +307,18 @@ impl Inquiry<'_> {
                 suspects.find(|it| self.matters(*it) && !self.is_translated(it.1))
             }
         };
-        let with_heir = |(value, _): (Value, Column)| Culprit {
+        let found = found.map(|(value, _)| self.with_heir(value));
+        found.or(store).or_else(|| {
+            let (last, _) = lost.iter().copied().rfind(|it| self.matters(*it))?;
+            Some(self.with_heir(last))
+        })
+    }
+
+    fn with_heir(&self, value: Value) -> Culprit {
+        Culprit {
             node: value.node,
             replacement: self.heirs.get(&value).map(|heir| self.unwrapped(heir.node)),
-        };
-        found.map(with_heir).or(store)
+        }
     }
 
     /// The stores that are the last to write a byte that differs.
