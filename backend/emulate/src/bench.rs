@@ -1,23 +1,25 @@
 //! A compiled module that is ready to be run against its IR.
 
+mod compiling;
 mod doubts;
 mod running;
 mod stepping;
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use dagdbg_check::trial::{Mismatch, Trial};
 use dagdbg_check::{Input, Inputs, Reference};
-use dagdbg_ir::{FunctionId, GlobalKind, Module};
-use dagdbg_llc::{Cancel, Job, Options};
+use dagdbg_ir::{FunctionId, Module};
+use dagdbg_llc::{Cancel, Options};
 use dagdbg_trace::Name;
 
 use crate::executable::Executable;
 use crate::harness::Harness;
-use crate::helpers;
 use crate::interface::Interface;
 use crate::toolchain::Toolchain;
+use compiling::Compiled;
 use running::Session;
 
 /// A module's IR and its code, side by side. Any thread may use it.
@@ -28,12 +30,9 @@ pub struct Bench {
     outline: Arc<dagdbg_llc::Module>,
     interface: Arc<Interface>,
     harness: Arc<Harness>,
-    source: Arc<Source>,
-    object: PathBuf,
+    compiled: Arc<Compiled>,
     executable: Executable,
     reference: Reference,
-    /// What llc printed while it compiled the module.
-    pub messages: String,
 }
 
 /// Where a module's code comes from.
@@ -42,12 +41,6 @@ pub enum Code<'a> {
     Compiled(Options),
     /// From this text, which must define all that the module does.
     Assembly(&'a str),
-}
-
-/// What the object file was made from.
-enum Source {
-    Compiled(Box<Job>),
-    Assembly(String),
 }
 
 /// What came of running a function.
@@ -74,65 +67,41 @@ impl Bench {
         code: Code<'_>,
         cancel: &Cancel,
     ) -> Result<Self, String> {
-        require_no_hidden_code(&module)?;
         let interface = Interface::new(&module, &tools.machine)?;
-        let outline = Arc::new(dagdbg_llc::Module::new(module.text().to_string()));
-        let (source, object, messages) = match code {
-            Code::Compiled(options) => {
-                let names = interface
-                    .with_assembly
-                    .iter()
-                    .map(|id| name_of(&module, *id));
-                compile(&tools, &outline, names.collect(), options, cancel)?
-            }
-            Code::Assembly(_) if !interface.with_assembly.is_empty() => {
-                return Err("its module has inline assembly".to_owned());
-            }
-            Code::Assembly(text) => (
-                Source::Assembly(text.to_owned()),
-                tools.assemble(text.as_bytes(), cancel)?,
-                String::new(),
-            ),
-        };
+        let compiled = Compiled::new(&tools, &module, &interface.with_assembly, code, cancel)?;
         let harness = Harness::new(&module, &tools.layout, &interface, &tools.machine);
-        let executable = Executable::link(
-            &tools,
-            &object,
-            &harness,
-            tools.machine.helper_levels()[0],
-            cancel,
-        )?;
-        let reference = executable.reference(&module, &tools)?;
-        let (interface, harness) = (Arc::new(interface), Arc::new(harness));
+        let [level, _] = tools.machine.helper_levels();
+        let executable = Executable::link(&tools, &compiled.object, &harness, level, cancel)?;
         Ok(Self {
+            reference: executable.reference(&module, &tools)?,
+            outline: dagdbg_llc::Module::new(module.text().to_string()).into(),
+            interface: interface.into(),
+            harness: harness.into(),
+            compiled: compiled.into(),
             tools,
             module,
-            outline,
-            interface,
-            harness,
-            source: Arc::new(source),
-            object,
             executable,
-            reference,
-            messages,
         })
     }
 
     /// The same module with another object, or with its helpers compiled at another level.
-    fn relinked(&self, object: PathBuf, level: &str, cancel: &Cancel) -> Result<Self, String> {
-        let executable = Executable::link(&self.tools, &object, &self.harness, level, cancel)?;
+    fn relinked(&self, object: &Path, level: &str, cancel: &Cancel) -> Result<Self, String> {
+        let executable = Executable::link(&self.tools, object, &self.harness, level, cancel)?;
         Ok(Self {
             tools: self.tools.clone(),
             module: self.module.clone(),
             outline: self.outline.clone(),
             interface: self.interface.clone(),
             harness: self.harness.clone(),
-            object,
-            source: self.source.clone(),
+            compiled: self.compiled.clone(),
             reference: executable.reference(&self.module, &self.tools)?,
             executable,
-            messages: String::new(),
         })
+    }
+
+    /// What llc printed while it compiled the module.
+    pub fn messages(&self) -> &str {
+        &self.compiled.messages
     }
 
     /// The module's IR.
@@ -208,22 +177,11 @@ impl Bench {
         Session::new(self, function, cancel)?.outcome(vec![trial])
     }
 
-    /// The module's assembly.
-    fn assembly(&self, cancel: &Cancel) -> Result<String, String> {
-        match &*self.source {
-            Source::Compiled(job) => {
-                let built = job.build(cancel).map_err(|error| error.to_string())?;
-                Ok(String::from_utf8_lossy(&built.output).into_owned())
-            }
-            Source::Assembly(text) => Ok(text.clone()),
-        }
-    }
-
     fn shrink(&self, function: FunctionId, wrong: &Wrong, cancel: &Cancel) -> Option<Box<Wrong>> {
         /// Each run of code that never ends takes all the time that it is given.
-        const TIME_LIMIT: std::time::Duration = std::time::Duration::from_secs(5);
+        const TIME_LIMIT: Duration = Duration::from_secs(5);
         let session = Session::new(self, function, cancel).ok()?;
-        let start = std::time::Instant::now();
+        let start = Instant::now();
         let mut first_wrong = |trials: &[Trial]| {
             let has_time = start.elapsed() < TIME_LIMIT;
             Some(has_time.then(|| session.first_wrong(trials))?.ok()??.0)
@@ -251,84 +209,4 @@ pub fn find_function(module: &Module, name: &str) -> Option<FunctionId> {
     module
         .find_function(name)
         .or_else(|| ids.find(|id| name_of(module, *id) == name))
-}
-
-/// Only what the interpreter has run may run, so there must be no other way into a module's code.
-fn require_no_hidden_code(module: &Module) -> Result<(), String> {
-    if module.assembly().iter().any(|line| !line.trim().is_empty()) {
-        return Err("its module has `module asm`".to_owned());
-    }
-    for (_, global) in module.globals() {
-        let name = global
-            .name
-            .text()
-            .unwrap_or_default()
-            .trim_start_matches('\u{1}');
-        let is_defined = match &global.kind {
-            GlobalKind::Function(id) => module.function(*id).is_definition(),
-            _ => true,
-        };
-        if is_defined && helpers::has(name) {
-            return Err(format!(
-                "its module defines {name}, which compiled code may call unasked"
-            ));
-        }
-        let is_data = matches!(global.kind, GlobalKind::Variable(_));
-        if is_data
-            && global
-                .section
-                .as_ref()
-                .is_some_and(|it| it.starts_with(".text"))
-        {
-            return Err("its module has data among its code".to_owned());
-        }
-    }
-    Ok(())
-}
-
-/// Compiles a module without the bodies of `left_out`, and of those that llc fails on.
-fn compile(
-    tools: &Toolchain,
-    whole: &dagdbg_llc::Module,
-    mut left_out: Vec<Name>,
-    options: Options,
-    cancel: &Cancel,
-) -> Result<(Source, PathBuf, String), String> {
-    const MAX_FAILURES: usize = 8;
-    let mut failures = 0;
-    loop {
-        let job = tools.job.varied(whole.without(&left_out), options.clone());
-        // A body stays if the address of one of its blocks is taken elsewhere.
-        if let Some(name) = job
-            .module()
-            .functions()
-            .iter()
-            .find(|it| left_out.contains(it))
-        {
-            return Err(format!(
-                "its module cannot be compiled without {name}, which cannot be run"
-            ));
-        }
-        let complaint = match tools.compile(job.module().text().to_owned(), options.clone(), cancel)
-        {
-            Ok((object, messages)) => {
-                return Ok((Source::Compiled(Box::new(job)), object, messages));
-            }
-            Err(complaint) => complaint,
-        };
-        failures += 1;
-        match job.assemble(cancel) {
-            Ok(dagdbg_llc::Assembled::Failed {
-                function: Some(name),
-                ..
-            }) if failures <= MAX_FAILURES => {
-                left_out.push(name);
-            }
-            _ => {
-                return Err(format!(
-                    "llc makes no object file of its module: {complaint}"
-                ));
-            }
-        }
-    }
 }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::driver;
 use crate::harness::Harness;
+use crate::helpers;
 use crate::linker::{Descriptors, LinkError};
 use crate::machine::Platform;
 use crate::runner::Binary;
@@ -43,10 +44,10 @@ impl Executable {
         let driver = driver::text(&tools.machine, &tools.settings);
         let driver = tools.compile_runtime(&driver, "-O0", cancel)?;
         let harness = tools.compile_harness(&harness.text, cancel)?;
-        let (mut supplied, mut helpers) = (Vec::new(), None::<PathBuf>);
+        let (mut supplied, mut library) = (Vec::new(), None::<PathBuf>);
         for _ in 0..MAX_LINKS {
             let mut objects = vec![object, &driver, &harness];
-            objects.extend(helpers.as_deref());
+            objects.extend(library.as_deref());
             match tools.linker.link(&objects, &tools.scratch, cancel) {
                 Ok(path) => return Self::read(tools, path, supplied, cancel),
                 Err(LinkError::Other(reason)) => return Err(reason),
@@ -57,7 +58,7 @@ impl Executable {
                 }
             }
             let text = tools.helpers.text(&supplied, &tools.settings);
-            helpers = Some(tools.compile_runtime(&text, level, cancel)?);
+            library = Some(tools.compile_runtime(&text, level, cancel)?);
         }
         Err("its helpers need ever more helpers".to_owned())
     }
@@ -132,7 +133,8 @@ impl Executable {
         let symbols = &self.binary.symbols;
         // Where symbols have no prefix, the byte 1 that would keep it away changes nothing.
         let bare = || symbols.get(name.strip_prefix('\u{1}')?);
-        symbols.get(name).or_else(bare).copied()
+        let own = symbols.get(&helpers::set_apart(name));
+        own.or(symbols.get(name)).or_else(bare).copied()
     }
 
     /// The module's IR, with everything where it is here.

@@ -45,6 +45,11 @@ pub(crate) fn has(name: &str) -> bool {
     NAMES.contains(name)
 }
 
+/// What a module's own function or variable of a helper's name is compiled as.
+pub(crate) fn set_apart(name: &str) -> String {
+    format!("dagdbg.own.{name}")
+}
+
 /// Every helper, for one machine.
 pub(crate) struct Helpers {
     word: String,

@@ -1,7 +1,9 @@
 //! Running a test program on a script.
 
-use std::fs::File;
-use std::io::BufReader;
+mod linux;
+mod mspdebug;
+mod node;
+
 use std::ops::Range;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -12,22 +14,16 @@ use dagdbg_ir::Module;
 use dagdbg_llc::tool::{self, Output};
 use dagdbg_llc::{Cancel, Job, Launch, Scratch};
 use rustc_hash::FxHashMap;
-use signal_hook::consts::{SIGILL, SIGXCPU};
+use signal_hook::consts::SIGXCPU;
 
-use crate::driver::{ENTRY, HALT};
-use crate::machine::{Linux, Machine, Platform};
-use crate::registers::{self, Registers};
+use crate::machine::{Machine, Platform};
+use crate::registers::Registers;
 use crate::toolchain::find;
 
 /// The limit on time is on that of the processor. This is only for a program that waits.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// About how many instructions mspdebug simulates in a second.
-const MSP430_STEPS: u64 = 50_000_000;
-/// How many instructions it is asked to show, those of callees included.
-const MSP430_LOGGED_STEPS: usize = 10_000;
 const STEPPING_SECONDS: u64 = 2;
-const MSP430_STACK: u16 = 0xffc0;
 
 pub(crate) struct Runner {
     machine: Machine,
@@ -38,7 +34,7 @@ pub(crate) struct Runner {
     vector_bits: u32,
     /// Set once the host has met an instruction that it lacks.
     avoids_host: AtomicBool,
-    /// The position of the first of [`Linux::processors`] that qemu has not refused.
+    /// The position of the first of the machine's processors that qemu has not refused.
     processor: AtomicUsize,
 }
 
@@ -73,14 +69,7 @@ impl Runner {
         );
         let emulator = match machine.platform {
             Platform::Linux(linux) => {
-                let is_used = |it: &&&str| {
-                    settings
-                        .match_indices(**it)
-                        .any(|(at, _)| !is_disabled(&settings[..at]))
-                };
-                if let Some(feature) = linux.misread.iter().find(is_used) {
-                    return Err(format!("qemu-user cannot run code for `{feature}`"));
-                }
+                linux::require_known_features(linux, &settings)?;
                 find(
                     &format!("qemu-{}", linux.qemu[usize::from(machine.is_big_endian)]),
                     "qemu-user",
@@ -96,7 +85,7 @@ impl Runner {
             machine: *machine,
             folder: scratch.path().to_owned(),
             emulator,
-            vector_bits: vector_bits(&settings),
+            vector_bits: linux::vector_bits(&settings),
             avoids_host: (!machine.is_host()).into(),
             processor: 0.into(),
         })
@@ -129,126 +118,6 @@ impl Runner {
         }
     }
 
-    fn on_linux(
-        &self,
-        linux: &Linux,
-        binary: &Binary,
-        script: &[u8],
-        seconds: u64,
-        cancel: &Cancel,
-    ) -> Result<Run, String> {
-        let is_illegal = |output: &Output| output.status.signal() == Some(SIGILL);
-        if !self.avoids_host.load(Ordering::Relaxed) {
-            let output = self.start(Launch::new(&binary.path), script, seconds, cancel)?;
-            if !is_illegal(&output) {
-                return ending(output);
-            }
-            self.avoids_host.store(true, Ordering::Relaxed);
-        }
-        let output = self.on_qemu(
-            linux,
-            &[binary.path.to_string_lossy().into()],
-            script,
-            seconds,
-            cancel,
-        )?;
-        match is_illegal(&output) {
-            true => Err(format!(
-                "its code has an instruction that {} lacks",
-                self.name()
-            )),
-            false => ending(output),
-        }
-    }
-
-    /// `arguments` end with the program.
-    fn on_qemu(
-        &self,
-        linux: &Linux,
-        arguments: &[String],
-        script: &[u8],
-        seconds: u64,
-        cancel: &Cancel,
-    ) -> Result<Output, String> {
-        loop {
-            let position = self.processor.load(Ordering::Relaxed);
-            let mut launch = Launch::new(self.emulator.clone()?);
-            if let Some(processor) = linux.processors.get(position) {
-                let bits = processor.replace("{bits}", &self.vector_bits.to_string());
-                launch.arguments([
-                    "-cpu",
-                    &bits.replace("{bytes}", &(self.vector_bits / 8).to_string()),
-                ]);
-            }
-            launch.arguments(arguments);
-            let output = self.start(launch, script, seconds, cancel)?;
-            let is_refused = output.status.code() == Some(1)
-                && !output.messages.contains("unknown option")
-                && position + 1 < linux.processors.len();
-            if !is_refused || self.vector_bits > MIN_VECTOR_BITS && position > 0 {
-                return Ok(output);
-            }
-            self.processor.fetch_max(position + 1, Ordering::Relaxed);
-        }
-    }
-
-    fn on_mspdebug(
-        &self,
-        binary: &Binary,
-        script: &[u8],
-        seconds: u64,
-        cancel: &Cancel,
-    ) -> Result<Run, String> {
-        let file = self.add(script)?;
-        let (start, length) = (self.machine.memory().script.start, script.len());
-        let commands = format!(
-            "step {}\nsave_raw {start} {length} {}\nregs\n",
-            seconds * MSP430_STEPS,
-            bare(&file)
-        );
-        let output = self.simulate(binary, &file, &commands, seconds, cancel)?;
-        let has_stopped = output.messages.contains("sim:");
-        let counter = output.text().ok().and_then(|text| {
-            let digits = text.rsplit_once("PC: ")?.1.split(')').next()?;
-            u64::from_str_radix(digits, 16).ok()
-        });
-        let counter = counter.ok_or("mspdebug did not run it")?;
-        let halt = binary.symbols[HALT];
-        let crash = match has_stopped {
-            true if (halt..=halt + 2).contains(&counter) => None,
-            true => Some("crashes on what is no instruction".to_owned()),
-            false => Some(NEVER_ENDS.to_owned()),
-        };
-        let answer = std::fs::read(&file).map_err(|error| error.to_string())?;
-        let _ = std::fs::remove_file(file);
-        Ok(Run { answer, crash })
-    }
-
-    /// Has mspdebug load a program and the script in a file, and then follow `commands`.
-    fn simulate(
-        &self,
-        binary: &Binary,
-        script: &Path,
-        commands: &str,
-        seconds: u64,
-        cancel: &Cancel,
-    ) -> Result<Output, String> {
-        let room = self.machine.memory().script;
-        let commands = format!(
-            "prog {}\nfill {} {} 0\nload_raw {} {}\nset sp {MSP430_STACK}\nset pc {}\n{commands}",
-            bare(&binary.path),
-            room.start,
-            room.end - room.start,
-            bare(script),
-            room.start,
-            binary.symbols[ENTRY],
-        );
-        let mut launch = Launch::new(self.emulator.clone()?);
-        launch.arguments(["-n", "-q", "sim"]);
-        // It stops by its count of steps, and so can still save the script.
-        self.start(launch, commands.as_bytes(), 10 * seconds, cancel)
-    }
-
     /// The registers before each instruction in `watched` that runs, in order, for as long as
     /// `visit` wants more.
     pub(crate) fn step(
@@ -261,121 +130,11 @@ impl Runner {
     ) -> Result<(), String> {
         match self.machine.platform {
             Platform::Linux(linux) => {
-                let log = self.add(&[])?;
-                let ranges = Vec::from_iter(
-                    watched
-                        .iter()
-                        .map(|it| format!("{:#x}..{:#x}", it.start, it.end - 1)),
-                );
-                for option in ["-one-insn-per-tb", "-singlestep"] {
-                    let arguments = [
-                        option,
-                        "-d",
-                        "cpu,fpu,nochain",
-                        "-dfilter",
-                        &ranges.join(","),
-                        "-D",
-                        &bare(&log),
-                        &bare(&binary.path),
-                    ];
-                    let output = self.on_qemu(
-                        linux,
-                        &arguments.map(str::to_owned),
-                        script,
-                        STEPPING_SECONDS,
-                        cancel,
-                    )?;
-                    if !output.messages.contains("unknown option") {
-                        break;
-                    }
-                }
-                let file = File::open(&log).map_err(|error| error.to_string())?;
-                registers::read(BufReader::new(file), linux.counter, visit);
-                std::fs::remove_file(log).map_err(|error| error.to_string())
+                self.step_on_qemu(linux, binary, script, watched, visit, cancel)
             }
-            Platform::Msp430 => {
-                let commands = format!(
-                    "setbreak {}\nsetbreak {}\nrun\n",
-                    watched[0].start, binary.symbols[HALT]
-                );
-                let commands = commands + &"step\n".repeat(MSP430_LOGGED_STEPS);
-                let output = self.simulate(
-                    binary,
-                    &self.add(script)?,
-                    &commands,
-                    STEPPING_SECONDS,
-                    cancel,
-                )?;
-                let is_watched =
-                    |it: &Registers| watched.iter().any(|range| range.contains(&it.counter));
-                let mut visit = |registers| !is_watched(&registers) || visit(registers);
-                registers::read(BufReader::new(output.printed), "pc", &mut visit);
-                Ok(())
-            }
+            Platform::Msp430 => self.step_on_mspdebug(binary, script, watched, visit, cancel),
             Platform::WebAssembly => Err("node cannot run WebAssembly step by step".to_owned()),
         }
-    }
-
-    fn on_node(
-        &self,
-        binary: &Binary,
-        script: &[u8],
-        seconds: u64,
-        cancel: &Cancel,
-    ) -> Result<Run, String> {
-        let mut output = self.start(self.node(&binary.path)?, script, seconds + 1, cancel)?;
-        let crash = match output.messages.lines().next().unwrap_or_default() {
-            "mismatch" => {
-                return Err("its code calls a helper that dagdbg does not supply".to_owned());
-            }
-            line => line
-                .strip_prefix("trap: ")
-                .map(|trap| format!("traps: {trap}")),
-        };
-        match crash {
-            Some(_) => Ok(Run {
-                answer: output.bytes().map_err(|it| it.to_string())?,
-                crash,
-            }),
-            None => ending(output),
-        }
-    }
-
-    /// The addresses of what a program for WebAssembly exports.
-    pub(crate) fn exports(
-        &self,
-        program: &Path,
-        cancel: &Cancel,
-    ) -> Result<FxHashMap<String, u64>, String> {
-        let mut launch = self.node(program)?;
-        launch.arguments(["list"]);
-        let output = self.start(launch, &[], 10, cancel)?;
-        if !output.status.success() {
-            let reason = output
-                .messages
-                .lines()
-                .find_map(|it| it.strip_prefix("CompileError: "));
-            return Err(format!(
-                "node cannot load it: {}",
-                reason.unwrap_or(&output.complaint())
-            ));
-        }
-        let text = output.text().map_err(|error| error.to_string())?;
-        let pairs = text.lines().filter_map(|line| line.split_once(' '));
-        Ok(pairs
-            .filter_map(|(address, name)| Some((name.to_owned(), address.parse().ok()?)))
-            .collect())
-    }
-
-    fn node(&self, program: &Path) -> Result<Launch, String> {
-        let script = self.folder.join("run.cjs");
-        if !script.exists() {
-            let written = self.add(include_bytes!("runner/run.js"))?;
-            std::fs::rename(written, &script).map_err(|error| error.to_string())?;
-        }
-        let mut launch = Launch::new(self.emulator.clone()?);
-        launch.arguments([&script, program]);
-        Ok(launch)
     }
 
     fn add(&self, bytes: &[u8]) -> Result<PathBuf, String> {
@@ -421,23 +180,4 @@ fn bare(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
-}
-
-/// Whether the feature whose name follows `before` is one that is switched off.
-fn is_disabled(before: &str) -> bool {
-    [",-", "=-", "\"-"].iter().any(|it| before.ends_with(it))
-}
-
-const MIN_VECTOR_BITS: u32 = 128;
-
-/// The least width of a vector register that options and attributes promise.
-fn vector_bits(settings: &str) -> u32 {
-    let promises = [("+zvl", 1), ("vector-bits-min=", 1), ("vscale_range(", 128)];
-    let widths = promises.iter().flat_map(|(start, unit)| {
-        settings.split(start).skip(1).filter_map(move |rest| {
-            let digits = rest.split(|it: char| !it.is_ascii_digit()).next()?;
-            digits.parse::<u32>().ok()?.checked_mul(*unit)
-        })
-    });
-    widths.fold(MIN_VECTOR_BITS, u32::max)
 }

@@ -218,7 +218,7 @@ fn nothing_runs_that_the_interpreter_has_not() {
     let refusals = [
         ("module asm \"nop\"", "its module has `module asm`"),
         (
-            "define void @__udivti3() {\n  ret void\n}",
+            "define void @\"__udivti3\"() {\n  ret void\n}",
             "its module defines __udivti3",
         ),
         (
@@ -232,6 +232,9 @@ fn nothing_runs_that_the_interpreter_has_not() {
             .unwrap();
         assert!(reason.starts_with(expected), "{reason}");
     }
+    // If the division called this, its result would be wrong.
+    let helper = "define i128 @__udivti3(i128 %a) {\n  ret i128 %a\n}";
+    assert_all_right(&format!("{divide}{helper}"), "-mtriple=x86_64", "");
     // If the assembly were compiled, llc would refuse it.
     let with_assembly = "define void @g() {\n  call void asm \"nonsense\", \"\"()\n  ret void\n}";
     let bench = bench(&format!("{divide}{with_assembly}"), "-mtriple=x86_64", None).unwrap();

@@ -6,10 +6,12 @@ use dagdbg_ir::{FunctionId, Type};
 use dagdbg_llc::Cancel;
 use object::Architecture;
 
+use super::compiling::symbol_of;
 use super::running::Session;
 use super::{Bench, Outcome, Wrong, name_of};
 use crate::assembly::function_lines;
 use crate::helpers;
+use crate::machine::Format;
 use crate::script::{Entry, Event, Stub};
 use crate::signature::settings;
 
@@ -98,6 +100,11 @@ impl Bench {
         {
             return Err(format!("with `{attribute}`, its code needs a C library"));
         }
+        // On 32-bit Windows, a function links its handler into a list that the system starts.
+        let has_handler = function.attribute("personality").is_some();
+        if has_handler && self.tools.machine.format == Format::Coff && aspect == Aspect::Ending {
+            return Err("its handler of exceptions needs Windows".to_owned());
+        }
         let is_relaxed = |key: &&&str| {
             let is_set = function
                 .attribute(key)
@@ -133,9 +140,9 @@ impl Bench {
         else {
             return Ok(());
         };
-        let assembly = self.assembly(cancel)?;
+        let assembly = self.compiled.assembly(cancel)?;
         let has_mark = |id: &FunctionId| {
-            let code = function_lines(&assembly, &name_of(&self.module, *id));
+            let code = function_lines(&assembly, &symbol_of(&self.module, *id));
             assembly
                 .lines()
                 .take(code.end)
@@ -226,7 +233,7 @@ impl Bench {
             return Ok(());
         }
         let other = self.relinked(
-            self.object.clone(),
+            &self.compiled.object,
             self.tools.machine.helper_levels()[1],
             cancel,
         )?;

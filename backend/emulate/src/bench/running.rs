@@ -4,6 +4,7 @@ use dagdbg_check::trial::{Aspect, Call, Callee, Ending, Mismatch, Observed, Tria
 use dagdbg_ir::{FunctionId, GlobalId, Linkage};
 use dagdbg_llc::Cancel;
 
+use super::compiling::symbol_of;
 use super::{Bench, Outcome, Wrong};
 use crate::script::{self, Entry, Event, Progress, Reading, Script, Stub};
 use crate::signature::Signature;
@@ -31,12 +32,8 @@ impl<'a> Session<'a> {
             .as_ref()
             .map_err(|what| format!("it has {what}"))?;
         let executable = &bench.executable;
-        let is_supplied = |name: &str| executable.supplied.iter().any(|it| it == name);
-        let has_code = module
-            .global(id)
-            .name
-            .text()
-            .is_some_and(|name| !is_supplied(name));
+        let symbol = symbol_of(module, function);
+        let has_code = !executable.supplied.iter().any(|name| *name == symbol);
         let address = executable.address(module, id).filter(|_| has_code);
         let address = address.ok_or_else(|| match module.global(id).linkage {
             Linkage::AvailableExternally => "llc makes no code for it",

@@ -9,8 +9,9 @@ use dagdbg_llc::Cancel;
 use dagdbg_trace::{FunctionTrace, Instruction, Item, State};
 use rustc_hash::FxHashMap;
 
+use super::Bench;
+use super::compiling::symbol_of;
 use super::running::Session;
-use super::{Bench, name_of};
 use crate::assembly::{self, mnemonic};
 use crate::follower::{Follower, Line};
 use crate::runner::NEVER_ENDS;
@@ -25,16 +26,16 @@ impl Bench {
         inputs: &Inputs,
         cancel: &Cancel,
     ) -> Result<Execution, String> {
-        let (whole, machine) = (self.assembly(cancel)?, &self.tools.machine);
+        let (whole, machine) = (self.compiled.assembly(cancel)?, &self.tools.machine);
         let (text, mnemonics) =
-            assembly::labelled(&whole, &name_of(&self.module, function), machine.prefix());
+            assembly::labelled(&whole, &symbol_of(&self.module, function), machine.prefix());
         let mut lines = instructions(trace);
         let shown = lines.iter().filter_map(|line| mnemonic(line.text));
         if lines.is_empty() || !shown.eq(mnemonics) {
             return Err("the module gives the function other code than is shown".to_owned());
         }
         let object = self.tools.assemble(text.as_bytes(), cancel)?;
-        let bench = self.relinked(object, machine.helper_levels()[0], cancel)?;
+        let bench = self.relinked(&object, machine.helper_levels()[0], cancel)?;
         let address = |number| {
             let address = bench
                 .executable

@@ -136,7 +136,7 @@ impl<'a> Lab<'a> {
             .ok()?;
         Some(Experiment {
             is_wrong: matches!(outcome, Outcome::Differs(_)),
-            messages: bench.messages,
+            messages: bench.messages().to_owned(),
         })
     }
 
