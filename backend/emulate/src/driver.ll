@@ -6,6 +6,8 @@
 @dagdbg.cursor = internal global $word $script
 @dagdbg.flushed = internal global $word $script
 
+declare $word @dagdbg.guard($word)
+
 define void @dagdbg.start() #1 {
   ; It leaves no core dump, and on the host it can then only read, write and exit.
   call $word @dagdbg.system($word $prctl, $word 4, $word 0, $word 0)
@@ -99,9 +101,8 @@ get_behind:
   br label %step
 call:
   call void @dagdbg.flush()
-  %caller = inttoptr $word %address to void ()*
-  call void %caller()
-  call void @dagdbg.note($word 1)
+  %ending = call $word @dagdbg.guard($word %address)
+  call void @dagdbg.note($word %ending)
   br label %step
 resume:
   call void @dagdbg.flush()

@@ -3,6 +3,7 @@
 use object::Architecture;
 
 use crate::machine::{Format, Machine, Platform};
+use crate::script::Event;
 
 pub(crate) const ENTRY: &str = "dagdbg.start";
 
@@ -86,6 +87,49 @@ pub(crate) fn text(machine: &Machine, attributes: &str) -> String {
         ("$attributes", attributes.to_owned()),
     ];
     fill(&(system + include_str!("driver.ll")), &values)
+}
+
+/// The IR of the function that runs a caller, and returns the event of its end.
+///
+/// It holds more values across the call than any machine has registers that a callee must save.
+/// Once it is optimised, those registers are all in use, and it sees if one is not kept.
+pub(crate) fn guard(machine: &Machine, attributes: &str) -> String {
+    const WORDS: u64 = 20;
+    const DOUBLES: u64 = 18;
+    let word = machine.word_type();
+    let words = (1..=WORDS).map(|it| (word.as_str(), word.as_str(), (0x0505 * it).to_string()));
+    let has_floats = !matches!(machine.platform, Platform::Msp430);
+    let doubles = (1..=DOUBLES)
+        .filter(|_| has_floats)
+        .map(|it| ("double", "i64", format!("{it}.0e-1")));
+    let (mut variables, mut before, mut after) = (String::new(), String::new(), String::new());
+    for (at, (ty, bits, value)) in words.chain(doubles).enumerate() {
+        variables += &format!("@kept.{at} = private global {ty} {value}\n");
+        before += &format!("  %held.{at} = load volatile {ty}, {ty}* @kept.{at}\n");
+        after += &format!(
+            "  store volatile {ty} %held.{at}, {ty}* @found.{ty}
+  %found.{at} = load volatile {bits}, {bits}* bitcast ({ty}* @found.{ty} to {bits}*)
+  %right.{at} = load volatile {bits}, {bits}* bitcast ({ty}* @kept.{at} to {bits}*)
+  %is_kept.{at} = icmp eq {bits} %found.{at}, %right.{at}
+  br i1 %is_kept.{at}, label %next.{at}, label %changed
+next.{at}:
+"
+        );
+    }
+    let [returned, changed] = [Event::Returned, Event::Clobbered].map(Event::number);
+    format!(
+        "{variables}@found.{word} = private global {word} 1
+@found.double = private global double 1.0
+
+define {word} @dagdbg.guard({word} %address) nounwind {attributes} {{
+  %caller = inttoptr {word} %address to void ()*
+{before}  call void %caller()
+{after}  ret {word} {returned}
+changed:
+  ret {word} {changed}
+}}
+"
+    )
 }
 
 /// Replaces each placeholder of a template, in order.

@@ -42,11 +42,13 @@ impl Executable {
         cancel: &Cancel,
     ) -> Result<Self, String> {
         let driver = driver::text(&tools.machine, &tools.settings);
-        let driver = tools.compile_runtime(&driver, "-O0", cancel)?;
+        let driver = tools.compile_driver(&driver, "-O0", cancel)?;
+        let guard = driver::guard(&tools.machine, &tools.settings);
+        let guard = tools.compile_driver(&guard, "-O1", cancel)?;
         let harness = tools.compile_harness(&harness.text, cancel)?;
         let (mut supplied, mut library) = (Vec::new(), None::<PathBuf>);
         for _ in 0..MAX_LINKS {
-            let mut objects = vec![object, &driver, &harness];
+            let mut objects = vec![object, &driver, &guard, &harness];
             objects.extend(library.as_deref());
             match tools.linker.link(&objects, &tools.scratch, cancel) {
                 Ok(path) => return Self::read(tools, path, supplied, cancel),
@@ -58,7 +60,7 @@ impl Executable {
                 }
             }
             let text = tools.helpers.text(&supplied, &tools.settings);
-            library = Some(tools.compile_runtime(&text, level, cancel)?);
+            library = Some(tools.compile_helpers(&text, level, cancel)?);
         }
         Err("its helpers need ever more helpers".to_owned())
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::interface::{Interface, needs_stub};
 use crate::machine::Machine;
 use crate::script::Event;
-use crate::signature::{Part, Passed, Signature};
+use crate::signature::{Extension, Part, Passed, Signature};
 
 /// A variable that is declared without a size gets this many bytes.
 const UNKNOWN_SIZE: u64 = 256;
@@ -167,7 +167,7 @@ impl Writer<'_> {
         };
         if let Some(name) = global.name.text().map(|_| &global.name) {
             self.line(format_args!(
-                "@{name} = {kind}global [{size} x i8] zeroinitializer, align {align}"
+                "@{name} = weak {kind}global [{size} x i8] zeroinitializer, align {align}"
             ));
         }
     }
@@ -211,7 +211,12 @@ impl Writer<'_> {
                 false => self.value(format_args!("extractvalue {} {whole}{path}", passed.ty)),
             };
             if ty != container {
-                value = self.value(format_args!("zext {ty} {value} to {container}"));
+                let cast = if passed.extension == Some(Extension::Sign) {
+                    "sext"
+                } else {
+                    "zext"
+                };
+                value = self.value(format_args!("{cast} {ty} {value} to {container}"));
             }
             let place = self.place(part);
             self.line(format_args!(

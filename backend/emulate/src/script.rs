@@ -35,6 +35,8 @@ enum Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Event {
     Returned,
+    /// It returned, but changed a register that it must keep.
+    Clobbered,
     /// A call to the stub against which a caller is tested.
     Echo,
     /// A call to the global at this index.
@@ -51,8 +53,9 @@ impl Event {
     pub(crate) fn number(self) -> u64 {
         match self {
             Self::Returned => 1,
-            Self::Echo => 2,
-            Self::Called(index) => 3 + 2 * index as u64,
+            Self::Clobbered => 2,
+            Self::Echo => 3,
+            Self::Called(index) => 5 + 2 * index as u64,
             Self::Missing(position) => 4 + 2 * position as u64,
         }
     }
@@ -61,8 +64,9 @@ impl Event {
         Some(match number as usize {
             0 => return None,
             1 => Self::Returned,
-            2 => Self::Echo,
-            odd if odd % 2 == 1 => Self::Called((odd - 3) / 2),
+            2 => Self::Clobbered,
+            3 => Self::Echo,
+            odd if odd % 2 == 1 => Self::Called((odd - 5) / 2),
             even => Self::Missing((even - 4) / 2),
         })
     }
@@ -121,6 +125,8 @@ pub(crate) enum Progress {
     Complete,
     /// This happened in place of what was expected.
     Strayed(Event),
+    /// It passed or returned an integer that is not extended as its attribute promises.
+    Unextended,
     /// Control never came back.
     Lost,
 }
@@ -298,11 +304,20 @@ impl<'a> Script<'a> {
                 None => Some(Progress::Lost),
             }
         };
+        let is_unextended = |passed: &Passed, range: &Range<usize>, expected: &[Word]| {
+            expected.iter().all(Word::is_defined)
+                && !passed.is_extended(&answer[range.clone()], self.machine)
+        };
         for (call, made) in record.trial.calls.iter().zip(&record.calls) {
             if let Some(progress) = stray(made.event, made.stub.event) {
                 return progress;
             }
             observed.calls.push(self.read_call(call, made, answer));
+            let received = made.stub.signature.parameters.iter().zip(&made.arguments);
+            let mut arguments = received.zip(&call.arguments);
+            if arguments.any(|((passed, range), (_, value))| is_unextended(passed, range, value)) {
+                return Progress::Unextended;
+            }
         }
         if let Some((event, result)) = &record.end {
             if let Some(progress) = stray(*event, Event::Returned) {
@@ -312,6 +327,11 @@ impl<'a> Script<'a> {
                 .signature
                 .result
                 .decode(&answer[result.clone()], self.machine);
+            // A wrong value is the plainer thing to report.
+            let is_right = record.trial.result.as_ref() == Some(&value);
+            if is_right && is_unextended(&record.signature.result, result, &value) {
+                return Progress::Unextended;
+            }
             observed.ending = Ending::Returned(value);
         }
         for (region, range) in record.trial.memory.iter().zip(&record.memory) {

@@ -47,9 +47,17 @@ pub(crate) struct Passed {
     pub(crate) attributes: String,
     /// Whether it points at something of which the callee gets a copy.
     pub(crate) is_copied: bool,
+    /// Whether its register must be filled by its sign or with zeros, if either.
+    pub(crate) extension: Option<Extension>,
     pub(crate) parts: Vec<Part>,
     /// Where its parts lie in [`Memory::values`](crate::machine::Memory::values).
     pub(crate) range: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Extension {
+    Sign,
+    Zero,
 }
 
 /// A scalar or a vector, which one instruction loads.
@@ -202,6 +210,20 @@ impl Passed {
         self.lanes().map(scalar).collect()
     }
 
+    /// The harness extends an integer as its attribute says. llc leaves that out wherever the ABI
+    /// has the other side do it, so the bits above the integer then show what that side did.
+    pub(crate) fn is_extended(&self, bytes: &[u8], machine: &Machine) -> bool {
+        let (Some(extension), Some((part, range))) = (self.extension, self.lanes().next()) else {
+            return true;
+        };
+        let mut lane = bytes[range].to_vec();
+        machine.reorder(&mut lane);
+        let bit = |position: usize| lane[position / 8] >> (position % 8) & 1 == 1;
+        let width = part.width as usize;
+        let filling = extension == Extension::Sign && bit(width - 1);
+        (width..8 * lane.len()).all(|position| bit(position) == filling)
+    }
+
     /// Where each scalar lies within its range.
     fn lanes(&self) -> impl Iterator<Item = (&Part, Range<usize>)> {
         self.parts.iter().flat_map(move |part| {
@@ -227,6 +249,11 @@ impl Placer<'_> {
             ty: self.spell(ty)?,
             attributes: String::new(),
             is_copied: attributes.byval.is_some(),
+            extension: match (attributes.signext, attributes.zeroext) {
+                (true, _) if ty.is_int() => Some(Extension::Sign),
+                (_, true) if ty.is_int() => Some(Extension::Zero),
+                _ => None,
+            },
             parts,
             range: start..self.end,
         };

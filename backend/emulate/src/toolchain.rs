@@ -162,26 +162,35 @@ impl Toolchain {
         })
     }
 
-    /// The object file of the driver or of helpers. `level` is an option such as `-O0`.
-    pub(crate) fn compile_runtime(
+    /// The object file of helpers. `level` is an option such as `-O0`.
+    pub(crate) fn compile_helpers(
         &self,
         text: &str,
         level: &str,
         cancel: &Cancel,
     ) -> Result<PathBuf, String> {
+        if text.contains("module asm") {
+            return self.compile_driver(text, level, cancel);
+        }
         let options = plain(target_options(&self.job)).with(level);
         self.remembered(text, options, |text, options| {
-            let Some(stand_in) = self
-                .compiler
-                .stand_in
-                .as_ref()
-                .filter(|_| text.contains(" asm "))
-            else {
-                return Ok(self.compile(text, options, cancel)?.0);
-            };
-            let built = stand_in
-                .varied(text, options.with("-filetype=obj"))
-                .build(cancel);
+            Ok(self.compile(text, options, cancel)?.0)
+        })
+    }
+
+    /// The object file of IR that may have inline assembly, and that every llc passes values to alike.
+    pub(crate) fn compile_driver(
+        &self,
+        text: &str,
+        level: &str,
+        cancel: &Cancel,
+    ) -> Result<PathBuf, String> {
+        let options = plain(target_options(&self.job))
+            .with(level)
+            .with("-filetype=obj");
+        let job = self.compiler.stand_in.as_ref().unwrap_or(&self.job);
+        self.remembered(text, options, |text, options| {
+            let built = job.varied(text, options).build(cancel);
             self.save(&built.map_err(|error| error.to_string())?.output)
         })
     }

@@ -178,6 +178,10 @@ fn each_kind_of_wrong_code_is_told() {
         ("sw a1, 0(a0); tail other", "the function: calls other"),
         ("sw a1, 0(a0); ret", "the function: returns"),
         ("sw a1, 0(zero)", "the function: crashes with SIGSEGV"),
+        (
+            "sw a1, 0(a0); mv a0, a1; li s7, 0; tail ask",
+            "the function: changes a register",
+        ),
         ("1: j 1b", "the function: never ends"),
         (
             "tail sinf",
@@ -190,6 +194,40 @@ fn each_kind_of_wrong_code_is_told() {
             &bench(CALLER, "-mtriple=riscv32", Some(&assembly)).unwrap(),
             "f",
         );
+        assert!(found.starts_with(expected), "{code}: {found}");
+    }
+}
+
+#[test]
+fn a_broken_calling_convention_is_told() {
+    let text = "define signext i8 @f(i64 %a) {\n  %low = trunc i64 %a to i8\n  ret i8 %low\n}";
+    let cases = [
+        ("riscv64", "slli a0, a0, 56; srai a0, a0, 56; ret", "right"),
+        (
+            "riscv64",
+            "ret",
+            "the function: hands over an integer without",
+        ),
+        (
+            "powerpc64le",
+            "blr",
+            "the function: hands over an integer without",
+        ),
+        (
+            "aarch64",
+            "sxtb w0, w0; movi d9, #0; ret",
+            "the function: changes a register",
+        ),
+        (
+            "x86_64",
+            "movsbl %dil, %eax; xorl %r13d, %r13d; ret",
+            "the function: changes a register",
+        ),
+    ];
+    for (triple, code, expected) in cases {
+        let assembly = format!(".globl f\nf: {code}\n");
+        let bench = bench(text, &format!("-mtriple={triple}"), Some(&assembly)).unwrap();
+        let found = verdict(&bench, "f");
         assert!(found.starts_with(expected), "{code}: {found}");
     }
 }

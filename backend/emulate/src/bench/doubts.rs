@@ -122,9 +122,11 @@ impl Bench {
         if has_floats && self.uses_helpers() && settings(function) != self.tools.settings {
             return Err("it has other features than the helpers that it may call".to_owned());
         }
-        // Such a function saves no registers, since llc believes that it knows every caller.
-        match options.has("enable-ipra") && aspect == Aspect::Ending {
-            true => Err("with -enable-ipra, only its own module may call it".to_owned()),
+        // With -enable-ipra, llc believes that it knows every caller of an internal function.
+        let saves_none =
+            options.has("enable-ipra") || function.attribute("no_callee_saved_registers").is_some();
+        match saves_none && aspect == Aspect::Ending {
+            true => Err("it saves no registers, so only its own module may call it".to_owned()),
             false => Ok(()),
         }
     }

@@ -200,6 +200,14 @@ impl<'a> Session<'a> {
         match progress {
             Progress::Complete => {}
             Progress::Strayed(Event::Returned) => observed.ending = Ending::Returned(Vec::new()),
+            Progress::Strayed(Event::Clobbered) => {
+                observed.ending =
+                    Ending::Crashed("changes a register that it must save".to_owned());
+            }
+            Progress::Unextended => {
+                let how = "hands over an integer without its `signext` or `zeroext`";
+                observed.ending = Ending::Crashed(how.to_owned());
+            }
             Progress::Strayed(Event::Called(index)) => match self.bench.module.globals().nth(index)
             {
                 Some((id, global)) => observed
