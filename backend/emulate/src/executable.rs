@@ -73,7 +73,11 @@ impl Executable {
     ) -> Result<Self, String> {
         let memory = tools.machine.memory();
         if matches!(tools.machine.platform, Platform::WebAssembly) {
-            let symbols = tools.runner.exports(&path, cancel)?;
+            let mut symbols = tools.runner.exports(&path, cancel)?;
+            // llc renames a `main` without parameters, and puts one with two in its place.
+            if let Some(original) = symbols.remove("__original_main") {
+                symbols.insert("main".to_owned(), original);
+            }
             let writable = Vec::from_iter(Some(0..memory.arena.end));
             return Ok(Self {
                 binary: Binary { path, symbols },
@@ -90,7 +94,8 @@ impl Executable {
             .filter(|it| it.address() != 0 && it.name() != Ok(driver::SECTION))
         {
             let range = section.address()..section.address() + section.size();
-            if range.end > memory.values.start || section.size() > MAX_DATA {
+            let is_in_the_way = range.end > memory.values.start && range.start < memory.arena.end;
+            if is_in_the_way || section.size() > MAX_DATA {
                 return Err("the module does not fit in memory beside dagdbg's harness".to_owned());
             }
             let is_data = matches!(

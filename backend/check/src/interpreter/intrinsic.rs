@@ -63,10 +63,7 @@ impl Interpreter<'_, '_> {
                     self.ram.forget(range);
                 }
             }
-            (
-                "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
-                [_, _, _, _, ..],
-            ) => {
+            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", [_, _, _, _]) => {
                 self.library(stem.trim_end_matches(".inline"), &values[..3], ty)?;
             }
             ("stacksave", []) => {

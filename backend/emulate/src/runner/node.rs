@@ -18,7 +18,7 @@ impl Runner {
         let mut output = self.start(self.node(&binary.path)?, script, seconds + 1, cancel)?;
         let crash = match output.messages.lines().next().unwrap_or_default() {
             "mismatch" => {
-                return Err("its code calls a helper that dagdbg does not supply".to_owned());
+                return Err("its code calls a function as another type".to_owned());
             }
             line => line
                 .strip_prefix("trap: ")

@@ -27,7 +27,7 @@ for (const [name, value] of Object.entries(program)) {
 try {
   if (!lists) program["dagdbg.start"]();
 } catch (error) {
-  // The linker puts a trap in place of a call whose callee has another type.
-  console.error(error.stack.includes("signature_mismatch") ? "mismatch" : `trap: ${error.message}`);
+  // A call whose callee has another type traps, whether the linker or node finds that out.
+  console.error(/signature.mismatch/.test(error.stack) ? "mismatch" : `trap: ${error.message}`);
   process.exit(1);
 }

@@ -96,6 +96,11 @@ good:
   ret i16 %a
 }
 
+define i32 @main() {
+  %count = load i32, i32* @counter
+  ret i32 %count
+}
+
 define double @floats(double %a, float %b) {
   %measured = call double @measure(float %b, double %a)
   ret double %measured
