@@ -8,6 +8,9 @@ use dagdbg_ir::FunctionId;
 
 use super::Interest;
 
+const NEEDS_NOISE: &str =
+    "It shows only when a narrow integer's register has other bits set, as the ABI allows.";
+
 /// `blame` is called only for wrong code, to fill in what it can.
 pub(super) fn judge(
     bench: &Bench,
@@ -33,6 +36,9 @@ pub(super) fn judge(
                     .remarks
                     .push(format!("It calls {callee}, whose own code is wrong.")),
                 None => blame(&wrong, &mut miscompile),
+            }
+            if bench.needs_noise(function, &wrong, &interest.cancel) {
+                miscompile.remarks.push(NEEDS_NOISE.to_owned());
             }
             Judgement::Wrong(Box::new(miscompile))
         }

@@ -148,6 +148,17 @@ impl Bench {
         self.reference.drawn(function, inputs)
     }
 
+    /// Whether wrong code is right when the registers of narrow integers hold nothing else.
+    pub fn needs_noise(&self, function: FunctionId, wrong: &Wrong, cancel: &Cancel) -> bool {
+        Session::new(self, function, cancel).is_ok_and(|mut session| {
+            session.noise = 0;
+            matches!(
+                session.first_wrong(std::slice::from_ref(&wrong.trial)),
+                Ok(None)
+            )
+        })
+    }
+
     /// A function that `function` may call, and that is wrong even when it is called directly.
     pub fn wrong_callee(&self, function: FunctionId, cancel: &Cancel) -> Option<Name> {
         const MAX_CALLEES: usize = 32;

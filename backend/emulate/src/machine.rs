@@ -121,6 +121,15 @@ impl Machine {
         !is_apple_arm && !matches!(self.platform, Platform::WebAssembly)
     }
 
+    /// Whether a narrow integer lies where a word would, although a caller that llc compiles
+    /// would clear the upper half of its register, and so hide a callee that counts on that.
+    pub(crate) fn ignores_upper_halves(&self) -> bool {
+        match self.architecture {
+            Architecture::Aarch64 => self.format != Format::MachO,
+            architecture => architecture == Architecture::X86_64,
+        }
+    }
+
     /// The IR's integer of the width of a pointer.
     pub(crate) fn word_type(&self) -> String {
         format!("i{}", 8 * self.word)

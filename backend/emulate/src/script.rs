@@ -92,6 +92,7 @@ pub(crate) struct Script<'a> {
     machine: &'a Machine,
     /// The memory that a region can be put in. The rest holds constants.
     writable: &'a [Range<u64>],
+    noise: u8,
     pub(crate) bytes: Vec<u8>,
     records: Vec<Record<'a>>,
 }
@@ -132,10 +133,11 @@ pub(crate) enum Progress {
 }
 
 impl<'a> Script<'a> {
-    pub(crate) fn new(machine: &'a Machine, writable: &'a [Range<u64>]) -> Self {
+    pub(crate) fn new(machine: &'a Machine, writable: &'a [Range<u64>], noise: u8) -> Self {
         Self {
             machine,
             writable,
+            noise,
             bytes: Vec::new(),
             records: Vec::new(),
         }
@@ -243,7 +245,11 @@ impl<'a> Script<'a> {
 
     fn put(&mut self, passed: &Passed, value: &[Word]) {
         let address = self.machine.memory().values.start + passed.range.start as u64;
-        self.step(Step::Put, address, &passed.encode(value, self.machine));
+        self.step(
+            Step::Put,
+            address,
+            &passed.encode(value, self.noise, self.machine),
+        );
     }
 
     fn get(&mut self, passed: &Passed) -> Range<usize> {

@@ -23,9 +23,6 @@ const SETTINGS: [&str; 6] = [
 const MAX_PARTS: usize = 512;
 const MAX_ALIGNMENT: usize = 64;
 
-/// Fills the bits of an argument's register that the IR leaves open. Right code ignores them.
-const NOISE: u8 = 0xa5;
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub(crate) convention: String,
@@ -136,6 +133,7 @@ impl Signature {
             machine,
             end: machine.word,
             parts: 0,
+            widens: machine.ignores_upper_halves() && *shape.convention == CallingConvention::C,
         };
         let word = (Type::Int(8 * machine.word as u32), Attributes::default());
         let words = std::iter::repeat_n(&word, shape.variadic.unwrap_or(0));
@@ -183,18 +181,18 @@ impl Signature {
 }
 
 impl Passed {
-    /// The bytes of its range that hold a value.
-    pub(crate) fn encode(&self, value: &[Word], machine: &Machine) -> Vec<u8> {
+    /// The bytes of its range that hold a value. `noise` fills the bits above a narrow integer.
+    pub(crate) fn encode(&self, value: &[Word], noise: u8, machine: &Machine) -> Vec<u8> {
         let mut bytes = vec![0; self.range.len()];
         for ((part, range), scalar) in self.lanes().zip(value) {
             let lane = &mut bytes[range];
-            lane.fill(NOISE);
+            lane.fill(noise);
             let own = scalar.to_le_bytes();
             lane.iter_mut()
                 .zip(&own)
                 .for_each(|(byte, own)| *byte = *own);
             if let spare @ 1.. = part.width % 8 {
-                lane[part.width as usize / 8] |= NOISE << spare;
+                lane[part.width as usize / 8] |= noise << spare;
             }
             machine.reorder(lane);
         }
@@ -239,6 +237,8 @@ struct Placer<'a> {
     machine: &'a Machine,
     end: usize,
     parts: usize,
+    /// Whether a narrow integer is passed as a word, so that all of its register gets noise.
+    widens: bool,
 }
 
 impl Placer<'_> {
@@ -270,6 +270,11 @@ impl Placer<'_> {
             Some(place @ ("nest" | "swiftself")) => passed.attributes.extend([" ", place]),
             Some(place) => return Err(format!("a `{place}` parameter")),
             None => {}
+        }
+        let is_narrow = ty.int_bits().is_some_and(|bits| (8..64).contains(&bits));
+        if self.widens && is_narrow && passed.attributes.is_empty() {
+            let part = &mut passed.parts[0];
+            (passed.ty, part.ty) = (part.container.clone(), part.container.clone());
         }
         if let (Some(copied), [pointer]) = (&attributes.byval, &mut passed.parts[..]) {
             let copied = self.spell(copied)?;

@@ -233,6 +233,23 @@ fn a_broken_calling_convention_is_told() {
 }
 
 #[test]
+fn a_narrow_argument_has_noise_in_all_of_its_register() {
+    let text = "define i64 @f(i32 %a) {\n  %wide = zext i32 %a to i64\n  ret i64 %wide\n}";
+    for (triple, code) in [
+        ("x86_64", "movq %rdi, %rax; ret"),
+        ("aarch64", "ret"),
+        ("riscv64", "ret"),
+    ] {
+        let assembly = format!(".globl f\nf: {code}\n");
+        let bench = bench(text, &format!("-mtriple={triple}"), Some(&assembly)).unwrap();
+        assert!(
+            verdict(&bench, "f").starts_with("the result: 0xa5a5a5a5"),
+            "{triple}"
+        );
+    }
+}
+
+#[test]
 fn code_that_never_ends_is_stopped_on_every_emulator() {
     let text = "define void @f() {\n  ret void\n}";
     let loops = [

@@ -13,11 +13,14 @@ use crate::signature::Signature;
 /// can take thousands of instructions for one of them.
 const STEPS_PER_SECOND: u64 = 20_000;
 const MAX_SECONDS: u64 = 20;
+const NOISE: u8 = 0xa5;
 
 pub(super) struct Session<'a> {
     bench: &'a Bench,
     function: FunctionId,
     pub(super) entry: Entry<'a>,
+    /// Fills the bits of a register that the IR leaves open. Right code ignores them.
+    pub(super) noise: u8,
     cancel: &'a Cancel,
 }
 
@@ -49,6 +52,7 @@ impl<'a> Session<'a> {
             bench,
             function,
             entry,
+            noise: NOISE,
             cancel,
         })
     }
@@ -149,7 +153,11 @@ impl<'a> Session<'a> {
     where
         'a: 't,
     {
-        let mut script = Script::new(&self.bench.tools.machine, &self.bench.executable.writable);
+        let mut script = Script::new(
+            &self.bench.tools.machine,
+            &self.bench.executable.writable,
+            self.noise,
+        );
         for trial in trials {
             let stubs: Vec<_> = trial.calls.iter().map(stub).collect::<Result<_, _>>()?;
             if !script.add(entry, trial, &stubs) {
