@@ -37,7 +37,7 @@ pub(super) fn judge(
                     .push(format!("It calls {callee}, whose own code is wrong.")),
                 None => blame(&wrong, &mut miscompile),
             }
-            if bench.needs_noise(function, &wrong, &interest.cancel) {
+            if wrong.needs_noise {
                 miscompile.remarks.push(NEEDS_NOISE.to_owned());
             }
             Judgement::Wrong(Box::new(miscompile))

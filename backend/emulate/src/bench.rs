@@ -57,6 +57,8 @@ pub struct Wrong {
     pub trial: Trial,
     /// What the code does instead.
     pub mismatch: Mismatch,
+    /// Whether it is known to be right when the registers of narrow integers hold nothing else.
+    pub needs_noise: bool,
 }
 
 impl Bench {
@@ -129,7 +131,14 @@ impl Bench {
         self.dispel_doubts(function, &wrong, cancel)?;
         let smaller = self.shrink(function, &wrong, cancel);
         let smaller = smaller.filter(|it| self.dispel_doubts(function, it, cancel).is_ok());
-        Ok(Outcome::Differs(smaller.unwrap_or(wrong)))
+        let mut wrong = smaller.unwrap_or(wrong);
+        let mut quiet = Session::new(self, function, cancel)?;
+        quiet.noise = 0;
+        wrong.needs_noise = matches!(
+            quiet.first_wrong(std::slice::from_ref(&wrong.trial)),
+            Ok(None)
+        );
+        Ok(Outcome::Differs(wrong))
     }
 
     /// Runs a function on many inputs, up to the first on which it is wrong.
@@ -146,17 +155,6 @@ impl Bench {
     /// The inputs that a function uses, with their values.
     pub fn drawn(&self, function: FunctionId, inputs: &Inputs) -> Vec<Input> {
         self.reference.drawn(function, inputs)
-    }
-
-    /// Whether wrong code is right when the registers of narrow integers hold nothing else.
-    pub fn needs_noise(&self, function: FunctionId, wrong: &Wrong, cancel: &Cancel) -> bool {
-        Session::new(self, function, cancel).is_ok_and(|mut session| {
-            session.noise = 0;
-            matches!(
-                session.first_wrong(std::slice::from_ref(&wrong.trial)),
-                Ok(None)
-            )
-        })
     }
 
     /// A function that `function` may call, and that is wrong even when it is called directly.

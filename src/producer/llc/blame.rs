@@ -32,7 +32,8 @@ pub(super) fn blame(
     let function = find_function(bench.module(), &trace.name);
     let hints = function.map(|it| bench.drawn(it, &wrong.trial.inputs));
     let checker = Checker::new(trace).with_hints(hints.unwrap_or_default());
-    let mut are_dags_cleared = true;
+    // The hints have no noise, so they may not show the evaluator a fault that needs it.
+    let mut are_dags_cleared = !wrong.needs_noise;
     for dag in (0..trace.dags.len() as u32)
         .map(DagId)
         .take_while(|_| !interest.is_gone())
@@ -218,8 +219,7 @@ impl Inquiry<'_> {
 
     fn in_selection_dag(&mut self, lab: &Lab<'_>, probes: Option<&Probes<'_>>) {
         let line = self.find_line(probes);
-        let [build, isel] =
-            [StageName::BUILD, StageName::ISEL].map(|it| self.lineage.position(&it));
+        let isel = self.lineage.position(&StageName::ISEL);
         let stage = if !self.are_dags_cleared
             && let Some((stage, option)) = switches::combine(lab, self.trace)
         {
@@ -231,15 +231,7 @@ impl Inquiry<'_> {
             self.remark(format!(
                 "The code for {other} is wrong too, so the fault is in what all targets share."
             ));
-            let legalized = self.lineage.position(&StageName::LEGALIZE);
-            self.conclude_between(
-                build,
-                if self.are_dags_cleared {
-                    build
-                } else {
-                    legalized
-                },
-            )
+            self.in_shared_code(line)
         } else if line.is_none() {
             return self.remark(
                 "The fault needs no optional pass and no single instruction, which leaves the calling \
@@ -256,6 +248,20 @@ impl Inquiry<'_> {
         self.miscompile.culprit = stage
             .zip(line)
             .and_then(|(stage, line)| self.lineage.node_before(stage, line));
+    }
+
+    fn in_shared_code(&mut self, line: Option<IrLine>) -> Option<usize> {
+        let build = self.lineage.position(&StageName::BUILD);
+        match line.and_then(|it| self.lineage.first_rewrite(it)) {
+            _ if self.are_dags_cleared => {
+                self.conclude(build, "Each later DAG does what the first does.")
+            }
+            Some(stage) => self.conclude(
+                Some(stage),
+                "This stage is the first to rewrite the node; no other before isel is ruled out.",
+            ),
+            None => self.conclude_between(build, self.lineage.position(&StageName::COMBINE2)),
+        }
     }
 
     fn find_line(&mut self, probes: Option<&Probes<'_>>) -> Option<IrLine> {

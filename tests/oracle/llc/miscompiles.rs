@@ -14,7 +14,14 @@ struct Case {
     blame: &'static [&'static str],
 }
 
-const CASES: [Case; 9] = [
+const CASES: [Case; 10] = [
+    Case {
+        file: "count-with-noise.ll",
+        options: "-mtriple=x86_64",
+        wrong: "llc-19",
+        right: "llc-22",
+        blame: &["combine1 changes", "has other bits set"],
+    },
     Case {
         file: "abs-diff-pattern.ll",
         options: "-mtriple=aarch64",

@@ -73,7 +73,11 @@ impl<'a> Session<'a> {
             None => Outcome::Agrees(trials.len()),
             Some((position, mismatch)) => {
                 let trial = trials.swap_remove(position);
-                Outcome::Differs(Box::new(Wrong { trial, mismatch }))
+                Outcome::Differs(Box::new(Wrong {
+                    trial,
+                    mismatch,
+                    needs_noise: false,
+                }))
             }
         })
     }

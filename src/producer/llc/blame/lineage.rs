@@ -57,6 +57,15 @@ impl Lineage {
             .find(|item| !snapshot.users(*item).iter().any(is_own))
     }
 
+    /// The first stage before selection that replaces the node of a line.
+    pub(super) fn first_rewrite(&self, line: IrLine) -> Option<usize> {
+        let stage = self.position(&StageName::BUILD)?;
+        let item = self.root_of(stage, line)?;
+        self.0
+            .end_of(Spot { stage, item })
+            .filter(|end| Some(*end) < self.position(&StageName::ISEL))
+    }
+
     /// The first stage after which a line has a node that only its target knows.
     pub(super) fn first_lowering(&self, line: IrLine) -> Option<usize> {
         let is_lowered = |node: &Arc<Node>| {
@@ -110,7 +119,13 @@ impl Lineage {
         let translated = self
             .0
             .snapshot(self.position(&StageName::new("irtranslator"))?);
-        let generic = format!("G_{}", opcode.to_uppercase());
+        let generic = match opcode {
+            "extractelement" => "G_EXTRACT_VECTOR_ELT".to_owned(),
+            "insertelement" => "G_INSERT_VECTOR_ELT".to_owned(),
+            "shufflevector" => "G_SHUFFLE_VECTOR".to_owned(),
+            "getelementptr" => "G_PTR_ADD".to_owned(),
+            _ => format!("G_{}", opcode.to_uppercase()),
+        };
         let items = Vec::from_iter(
             translated
                 .items()
