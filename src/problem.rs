@@ -80,7 +80,7 @@ impl Problem {
             .and_then(|line| Excerpt::of_line(file, trace, line));
         Self {
             excerpt: excerpt.map(Box::new),
-            details: failure.details.clone(),
+            details: details(failure),
             help: advice::advice(trace, failure),
             ..Self::new(format!("`{function}` {verdict} in {stage}: {message}"))
         }
@@ -245,4 +245,23 @@ impl Excerpt {
             .line_start(self.line)
             .annotation(AnnotationKind::Primary.span(span))
     }
+}
+
+/// What the compiler reported, and its stack unless that is among the rest.
+fn details(failure: &Failure) -> Vec<String> {
+    let has_frames = failure.details.iter().any(|line| line.starts_with("  in "));
+    let frames = failure
+        .stack
+        .iter()
+        .flat_map(|it| &it.frames)
+        .filter(|_| !has_frames);
+    let lines = frames.filter_map(|frame| {
+        let place = frame.location.as_ref().map(|it| format!(" {it}"));
+        Some(format!(
+            "  in {}{}",
+            frame.function.as_ref()?,
+            place.unwrap_or_default()
+        ))
+    });
+    failure.details.iter().cloned().chain(lines).collect()
 }

@@ -1,7 +1,7 @@
 //! The answer to "why?": how an item was selected, or why it could not be, and its history.
 
 use dagdbg_trace::{
-    Candidate, Certainty, Failure, Location, Spot, StageName, State, Step, Timeline, Verdict,
+    Candidate, Certainty, Failure, Location, Spot, Stack, StageName, State, Step, Timeline, Verdict,
 };
 
 use super::story::{Chapter, Outcome, Story};
@@ -27,6 +27,8 @@ pub(crate) struct Paragraph {
 const INDENT: usize = 2;
 /// How many other parts of a split item are named in one stage.
 const MAX_PARTS: usize = 8;
+/// Only so many of a stack's innermost functions are shown.
+const MAX_FRAMES: usize = 12;
 
 /// The answer about an item, as plain text.
 pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
@@ -104,7 +106,11 @@ fn failure(failure: &Failure) -> Vec<Paragraph> {
         Paragraph::heading(format_args!("Failed in {}", failure.stage)),
         Paragraph::new(INDENT, Phrase::of(Role::Error, &failure.message)),
     ];
-    paragraphs.extend(failure.details.iter().map(|line| Paragraph::quoted(line)));
+    // LLVM prints the same frames where it finds a symbolizer.
+    let is_frame = |line: &&String| failure.stack.is_some() && line.starts_with("  in ");
+    let details = failure.details.iter().filter(|line| !is_frame(line));
+    paragraphs.extend(details.map(|line| Paragraph::quoted(line)));
+    paragraphs.extend(failure.stack.iter().flat_map(|it| stack(it, 2 * INDENT)));
     paragraphs
 }
 
@@ -218,9 +224,46 @@ fn history(story: &Story<'_>) -> Vec<Paragraph> {
     for chapter in &story.chapters {
         paragraphs.push(Paragraph::new(INDENT, outcome(story.timeline, chapter)));
         paragraphs.extend(other_parts(story.timeline, chapter));
-        paragraphs.extend(chapter.steps.iter().map(|step| reason(step, 2 * INDENT)));
+        for step in &chapter.steps {
+            paragraphs.push(reason(step, 2 * INDENT));
+            let maker = step.maker(chapter.outcome.item());
+            paragraphs.extend(
+                maker
+                    .into_iter()
+                    .flat_map(|it| stack(&it.stack, 3 * INDENT)),
+            );
+        }
     }
+    paragraphs.extend(what_a_fuller_build_adds(story));
     paragraphs
+}
+
+fn stack(stack: &Stack, indent: usize) -> impl Iterator<Item = Paragraph> {
+    let frames = stack.frames.iter().take(MAX_FRAMES).enumerate();
+    frames.map(move |(depth, frame)| {
+        let start = Phrase::of(Role::Dim, if depth == 0 { "in   " } else { "from " });
+        let text = match &frame.function {
+            Some(function) => start.with(Role::Text, function),
+            None => start.with(Role::Dim, "a function without a symbol"),
+        };
+        Paragraph::new(indent, text).at(frame.location.as_ref())
+    })
+}
+
+fn what_a_fuller_build_adds(story: &Story<'_>) -> Option<Paragraph> {
+    let steps = story.chapters.iter().flat_map(|chapter| &chapter.steps);
+    let makers = steps.flat_map(|step| &step.makers);
+    let mut frames = makers.flat_map(|maker| &maker.stack.frames).peekable();
+    frames.peek()?;
+    let text = if frames.clone().any(|it| it.function.is_none()) {
+        "This llc has only its exported symbols. A build that is not stripped would name every \
+        function, and one with -g their lines."
+    } else if frames.all(|it| it.location.is_none()) {
+        "A build with -g or -gline-tables-only would give the files and lines of these functions."
+    } else {
+        return None;
+    };
+    Some(Paragraph::new(INDENT, Phrase::of(Role::Dim, text)))
 }
 
 fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {

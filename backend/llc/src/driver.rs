@@ -6,7 +6,6 @@ mod catalog;
 mod compilation;
 mod complaints;
 mod files;
-mod gdb;
 mod job;
 mod launch;
 mod options;

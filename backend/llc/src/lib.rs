@@ -1,13 +1,14 @@
 //! Traces from a real LLVM: runs its `llc`, or reads a log that it printed.
 //!
 //! ```text
-//! RunLine ─► Compilation ─► Job ─► llc, perhaps under gdb ─┐
+//! RunLine ─► Compilation ─► Job ─► llc, under the tracer ──┐
 //!                                                          ├─► lines ─► FunctionTrace
 //! Log ─ index ─► one function's parts ─────────────────────┘
 //! ```
 //!
 //! A log tells less than a trace can hold. What it states is marked as recorded, what is worked
-//! out from it is marked as inferred, and nothing is made up: no step has a rule's name.
+//! out from it is marked as inferred, and nothing is made up: a step has a name only where the
+//! tracer saw the function that did it.
 
 mod dag;
 mod driver;
@@ -19,8 +20,10 @@ mod likeness;
 mod lit;
 mod log;
 mod machine;
+mod names;
 mod origin;
 mod syntax;
+mod tracer;
 
 pub use driver::{
     Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Reproducer,

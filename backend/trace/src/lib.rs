@@ -14,6 +14,7 @@ mod format;
 mod lineage;
 mod listing;
 mod machine;
+mod maker;
 mod meaning;
 mod processor;
 mod query;
@@ -37,6 +38,7 @@ pub use machine::{
     Address, BlockHeader, BlockNumber, Declaration, Instruction, InstructionId, MachineBlock,
     MachineFunction, MachineOperand, Object, Register, RegisterOperand, StackObject, StackOffset,
 };
+pub use maker::{Hit, Maker, Stack, StackFrame};
 pub use meaning::{InputKind, InstructionInput, Semantics, Term};
 pub use processor::{
     Conventions, Home, Member, Passing, Processor, Prototype, RegisterId, RegisterInfo, Returning,

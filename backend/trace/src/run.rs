@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::{
     Architecture, AssemblyLine, BlockNumber, DagId, DagState, IrLine, Item, Link, Listing,
-    Location, MachineFunction, Name, Semantics, StageName, Step, TypeAction, ValueType,
+    Location, MachineFunction, Name, Semantics, Stack, StageName, Step, TypeAction, ValueType,
 };
 
 /// Everything that was recorded about one function.
@@ -140,6 +140,8 @@ pub struct Failure {
     pub cycle: Option<Range<u32>>,
     /// The rest of the compiler's report, line by line.
     pub details: Vec<String>,
+    /// The functions that were running when a real compiler crashed.
+    pub stack: Option<Arc<Stack>>,
 }
 
 /// Whose fault a [`Failure`] is.
@@ -270,6 +272,7 @@ impl Failure {
             line: None,
             cycle: None,
             details: Vec::new(),
+            stack: None,
         }
     }
 }

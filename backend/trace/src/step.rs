@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::{
     BlockHeader, BlockNumber, Candidate, DagId, Declaration, Graph, Instruction, InstructionId,
-    Item, MachineBlock, MachineFunction, Name, Node, Value,
+    Item, MachineBlock, MachineFunction, Maker, Name, Node, Value,
 };
 
 /// One decision of the compiler, with all that it changed.
@@ -28,6 +28,8 @@ pub struct Step {
     pub notes: Vec<Name>,
     /// For a selection, the patterns of the node's opcode, best first.
     pub candidates: Vec<Candidate>,
+    /// For a real compiler, the calls that made its items, the earliest first.
+    pub makers: Vec<Maker>,
 }
 
 /// A line of a file.
@@ -124,6 +126,7 @@ impl Step {
             changes: Vec::new(),
             notes: Vec::new(),
             candidates: Vec::new(),
+            makers: Vec::new(),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Everything that a log says about one block, in the order in which it says it.
 
-use dagdbg_trace::{BlockNumber, Name, NodeId, OpcodeKind, UnitId};
+use dagdbg_trace::{BlockNumber, Maker, Name, NodeId, OpcodeKind, UnitId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DagStage;
 use super::cycle::{Cycle, Detector};
-use super::event::{Event, Report, Role, Worker};
+use super::event::{Event, Outcome, Report, Role, Worker};
 use crate::syntax::node::{self, Label, PrintedNode};
 use crate::syntax::text::leading_number;
 
@@ -25,6 +25,10 @@ pub(crate) struct BlockLog {
     /// The stage that is running, where more than the events tell.
     announced: Option<DagStage>,
     detector: Detector,
+    /// The call that last made each node, by how many stages had finished by then.
+    pub(super) makers: FxHashMap<(usize, NodeId), Maker>,
+    /// The line of each node in the last whole DAG, so that only those that change are read again.
+    lines: FxHashMap<NodeId, String>,
 }
 
 /// A stage that ran to its end.
@@ -74,6 +78,48 @@ impl BlockLog {
         }
     }
 
+    pub(crate) fn finished_stages(&self) -> usize {
+        self.phases.len()
+    }
+
+    pub(crate) fn add_maker(&mut self, line: &str, finished_stages: usize, maker: Maker) {
+        // A node that was built and dropped again is in no dump, and needs no id.
+        let id = node::split_label(line).and_then(|(label, _)| self.labels.current.get(&label));
+        self.makers
+            .extend(id.map(|id| ((finished_stages, *id), maker)));
+    }
+
+    /// Ends a rewrite. `lines` are the whole DAG after it.
+    pub(crate) fn settle(&mut self, lines: Option<Vec<String>>) {
+        if !self.is_looping() {
+            let outcome = lines.and_then(|lines| self.outcome(&lines));
+            self.events.push(Event::Settled(outcome));
+        }
+    }
+
+    fn outcome(&mut self, lines: &[String]) -> Option<Outcome> {
+        let mut changed = Vec::new();
+        for line in lines {
+            if self.is_news(line) {
+                changed.extend(self.read_node(line, false));
+            }
+        }
+        let (root, _) = node::split_label(lines.last()?)?;
+        let root = self.labels.id(root);
+        Some(Outcome { changed, root })
+    }
+
+    /// Takes note of a node's line, and returns whether it differs from the last.
+    fn is_news(&mut self, line: &str) -> bool {
+        let Some((label, text)) = node::split_label(line) else {
+            return false;
+        };
+        let known = self.lines.entry(self.labels.id(label)).or_default();
+        let is_news = known != text;
+        text.clone_into(known);
+        is_news
+    }
+
     pub(crate) fn is_selected(&self) -> bool {
         self.last_dumped() == Some(DagStage::Select)
     }
@@ -103,12 +149,20 @@ impl BlockLog {
         let event = match report {
             Report::Attempt(attempt) => Event::Attempt(attempt),
             Report::Remark(remark) => Event::Remark(remark.into()),
-            Report::Node(role, line) => {
+            Report::Call(maker) => Event::Call(maker),
+            Report::Node(mut role, line) => {
                 let Some(mut node) = self.read_node(line, role == Role::Created) else {
                     return;
                 };
-                if role == Role::Morphed {
-                    node.head.kind = OpcodeKind::Machine;
+                match role {
+                    Role::Morphed => node.head.kind = OpcodeKind::Machine,
+                    Role::Traced { is_selecting } => {
+                        role = Role::Created;
+                        if is_selecting {
+                            mark_selected(&mut node);
+                        }
+                    }
+                    _ => {}
                 }
                 Event::Node(role, Box::new(node))
             }
@@ -129,6 +183,7 @@ impl BlockLog {
         seen.extend(root.as_ref().map(|root| root.head.id));
         dump.retain(|node| seen.insert(node.head.id));
         dump.extend(root);
+        self.lines.clear();
         self.detector = Detector::new(&dump);
         self.cycle = None;
         let Some(stage) = stage else {

@@ -67,8 +67,8 @@ impl Detector {
             Role::Created => drop(self.shapes.insert(node.head.id, signature.shape)),
             Role::Shown => drop(self.shapes.entry(node.head.id).or_insert(signature.shape)),
             Role::Visited(_) | Role::Replaced => self.subject = signature,
-            Role::Replacement => {
-                // Under gdb, this line is the first that shows the node.
+            Role::Replacement | Role::ValueReplacement(_) => {
+                // This line may be the first that shows the node.
                 self.shapes.entry(node.head.id).or_insert(signature.shape);
                 let rewrite = Signature {
                     shape: hash((self.subject.shape, signature.shape)),

@@ -1,6 +1,6 @@
 //! The lines that LLVM prints between two dumps of a DAG.
 
-use dagdbg_trace::Name;
+use dagdbg_trace::{Maker, Name, NodeId};
 
 use crate::syntax::node::{PrintedNode, split_label};
 use crate::syntax::text::number_after;
@@ -13,6 +13,17 @@ pub(super) enum Event {
     Remark(Name),
     /// A whole DAG that does not end a stage.
     Checkpoint(Vec<PrintedNode>),
+    /// The call that is replacing or changing a node.
+    Call(Maker),
+    /// The end of a rewrite, and all that it changed if the tracer has seen the DAG after it.
+    Settled(Option<Outcome>),
+}
+
+/// How a whole DAG differs from the one that was printed before it.
+#[derive(Clone, Debug)]
+pub(super) struct Outcome {
+    pub(super) changed: Vec<PrintedNode>,
+    pub(super) root: NodeId,
 }
 
 /// One line, with its node still text.
@@ -22,6 +33,7 @@ pub(crate) enum Report<'a> {
     Attempt(Attempt),
     /// How the legalizer dealt with the current node, in its own words.
     Remark(&'a str),
+    Call(Maker),
 }
 
 /// Why a line prints a node.
@@ -32,14 +44,22 @@ pub(crate) enum Role {
     /// The type legalizer acts on it: "Promote integer result".
     Converted(Name),
     Created,
+    /// The tracer saw it being made. The reader takes that as `Created`.
+    Traced {
+        is_selecting: bool,
+    },
     /// It is about to be replaced.
     Replaced,
     /// It replaces the node just called [`Role::Replaced`], or else the one being visited.
     Replacement,
+    /// The same for only one result of each, which are given.
+    ValueReplacement([u32; 2]),
     /// It replaces the next result of that node.
     NextReplacement,
     /// Selection changed it in place.
     Morphed,
+    /// It got other operands.
+    Changed,
     /// An error names it.
     Blamed,
     /// It is shown as an operand of another.

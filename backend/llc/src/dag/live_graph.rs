@@ -9,6 +9,7 @@ use dagdbg_trace::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::BlockLog;
+use super::event::Outcome;
 use super::leaves::{Leaves, leaf_text};
 use crate::origin::Origins;
 use crate::syntax::node::{Operand, PrintedNode, parse_leaf};
@@ -59,6 +60,10 @@ impl<'a> LiveGraph<'a> {
 
     pub(super) fn graph(&self) -> Graph {
         Graph::new(self.nodes.values().cloned().collect(), self.root)
+    }
+
+    pub(super) fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
     }
 
     /// The edits since the last call.
@@ -133,6 +138,23 @@ impl<'a> LiveGraph<'a> {
                 self.set(id, None);
             }
         }
+    }
+
+    /// Makes the graph what the tracer saw, less the nodes that the root does not need. `inherited`
+    /// is the origin of a new node for which the log gives none.
+    pub(super) fn settle(&mut self, outcome: &Outcome, inherited: Option<Origin>) {
+        let lines = outcome.changed.iter().filter(|it| leaf_text(it).is_none());
+        let changed = Vec::from_iter(lines.map(|it| self.learn_exactly(it, inherited)));
+        let mut orphans = Vec::from_iter(self.root.map(|it| it.node));
+        for id in changed {
+            if let Some(old) = self.nodes.get(&id) {
+                orphans.extend(old.operands.iter().map(|it| it.node));
+                self.add(id);
+            }
+        }
+        self.add(outcome.root);
+        self.set_root(self.known.get(&outcome.root).map(|it| root_value(it)));
+        self.remove_dead(orphans);
     }
 
     /// Makes the graph what `dump` says, and returns it with the nodes in the dump's order.

@@ -1,15 +1,15 @@
 //! Plays one stage's events on the graph, and groups them into steps.
 //!
-//! A step is a worker's visit to a node that had some effect. LLVM never says which rule it
-//! applied, so no step has one.
+//! A step is a worker's visit to a node that had some effect. Where the log has no visits, it is one
+//! replacement or change that the tracer saw.
 
 use dagdbg_trace::{
-    Certainty, Change, DagId, EdgeKind, Item, Link, Name, Node, NodeId, Origin, Relation, Step,
-    Value,
+    Certainty, Change, DagId, EdgeKind, Item, Link, Maker, Name, Node, NodeId, Origin, Relation,
+    Step, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::event::{Attempt, Event, Role, Worker};
+use super::event::{Attempt, Event, Outcome, Role, Worker};
 use super::live_graph::LiveGraph;
 use crate::syntax::node::{Operand, PrintedNode};
 
@@ -43,7 +43,12 @@ struct Visit {
     replaced: Option<NodeId>,
     /// Each node that is replaced, with the new nodes for its results.
     replacements: Vec<(NodeId, Vec<NodeId>)>,
+    /// The old and the new result, for a node of which only one is replaced.
+    results: FxHashMap<NodeId, [u32; 2]>,
     morphed: Option<NodeId>,
+    /// The DAG after each of its rewrites, which leaves nothing to be worked out.
+    outcomes: Vec<Outcome>,
+    call: Option<Maker>,
     attempts: Vec<Attempt>,
 }
 
@@ -83,11 +88,22 @@ impl<'a, 'b> Player<'a, 'b> {
             Event::Attempt(attempt) => self.visit.attempts.push(*attempt),
             Event::Remark(remark) => self.visit.action = Some(remark.clone()),
             Event::Checkpoint(dump) => drop(self.catch_up(dump)),
+            Event::Call(maker) => drop(self.visit.call.get_or_insert_with(|| maker.clone())),
+            Event::Settled(outcome) => {
+                self.visit.outcomes.extend(outcome.clone());
+                if self.visit.worker.is_none() {
+                    self.end_visit();
+                }
+            }
         }
     }
 
     /// Ends the current visit, and adds a step for all that the events did not account for.
     pub(super) fn catch_up(&mut self, dump: &[PrintedNode]) -> dagdbg_trace::Graph {
+        // Nodes that were made since the last rewrite are in the dump if anything came of them.
+        if self.visit.subject.is_none() {
+            self.visit.created.clear();
+        }
         self.end_visit();
         let graph = self.graph.become_dump(dump);
         let changes = self.graph.take_changes();
@@ -115,7 +131,7 @@ impl<'a, 'b> Player<'a, 'b> {
     fn play_node(&mut self, role: &Role, printed: &PrintedNode) {
         let starts_visit = match role {
             Role::Visited(_) => true,
-            // Without visits, as under gdb, each replacement is a step.
+            // Without visits, each replacement is a step.
             Role::Replaced | Role::Created => {
                 self.visit.worker.is_none() && !self.visit.replacements.is_empty()
             }
@@ -124,22 +140,28 @@ impl<'a, 'b> Player<'a, 'b> {
         if starts_visit {
             self.end_visit();
         }
-        let id = self.graph.learn(printed, self.inherited_origin());
+        let id = self.graph.learn(
+            printed,
+            self.visit.subject.and_then(|it| self.origin_from(it)),
+        );
         match role {
             Role::Visited(worker) => {
                 self.visit.worker = Some(*worker);
                 self.begin_visit(id);
             }
             Role::Converted(action) => self.visit.action = Some(action.clone()),
-            Role::Created => self.visit.created.push(id),
+            Role::Created | Role::Traced { .. } => self.visit.created.push(id),
             Role::Replaced => {
                 self.visit.replaced = Some(id);
                 if self.visit.subject.is_none() {
                     self.begin_visit(id);
                 }
             }
-            Role::Replacement => {
+            Role::Replacement | Role::ValueReplacement(_) => {
                 let from = self.visit.replaced.take().or(self.visit.subject);
+                if let (Some(from), Role::ValueReplacement(results)) = (from, role) {
+                    self.visit.results.insert(from, *results);
+                }
                 self.visit
                     .replacements
                     .extend(from.map(|from| (from, vec![id])));
@@ -149,13 +171,13 @@ impl<'a, 'b> Player<'a, 'b> {
                     results.push(id);
                 }
             }
-            Role::Morphed => self.visit.morphed = Some(id),
+            Role::Morphed | Role::Changed => self.visit.morphed = Some(id),
             Role::Blamed | Role::Shown => self.graph.add(id),
         }
     }
 
-    fn inherited_origin(&self) -> Option<Origin> {
-        let origin = self.graph.known(self.visit.subject?)?.origin?;
+    fn origin_from(&self, subject: NodeId) -> Option<Origin> {
+        let origin = self.graph.known(subject)?.origin?;
         Some(Origin {
             certainty: Certainty::Inferred,
             ..origin
@@ -176,7 +198,10 @@ impl<'a, 'b> Player<'a, 'b> {
         let mut visit = std::mem::take(&mut self.visit);
         let operands = visit.subject.map_or_else(Vec::new, |id| self.operands(id));
         visit.morphed = visit.morphed.or_else(|| self.silent_morph(&visit));
-        let results = self.apply(&visit);
+        let results = match visit.outcomes.is_empty() {
+            true => self.apply(&visit),
+            false => self.follow_outcomes(&visit),
+        };
         if results.is_empty() && visit.attempts.is_empty() {
             return;
         }
@@ -198,7 +223,31 @@ impl<'a, 'b> Player<'a, 'b> {
         }
         let reason = self.reason(&visit, &results);
         let changes = self.graph.take_changes();
-        self.push_step(reason.into(), visit.subject, changes);
+        self.push_step(reason.into(), visit.subject, changes)
+            .makers
+            .extend(visit.call);
+    }
+
+    /// Like [`apply`](Self::apply), where the DAG after the visit is known.
+    fn follow_outcomes(&mut self, visit: &Visit) -> Vec<NodeId> {
+        let inherited = visit.subject.and_then(|it| self.origin_from(it));
+        for outcome in &visit.outcomes {
+            self.graph.settle(outcome, inherited);
+        }
+        let mut results = Vec::from_iter(visit.morphed);
+        for (from, to) in &visit.replacements {
+            results.extend(to);
+            for &id in to {
+                self.link(*from, id, Relation::Became, Certainty::Recorded);
+            }
+        }
+        // A log does not mention every rewrite.
+        results.extend(
+            visit
+                .subject
+                .filter(|_| results.is_empty() && self.graph.has_changes()),
+        );
+        results
     }
 
     /// Hand-written selection changes a node in place without a word, but the last dump shows it.
@@ -222,7 +271,7 @@ impl<'a, 'b> Player<'a, 'b> {
         let mut results = Vec::from_iter(visit.morphed);
         results.iter().for_each(|id| self.graph.add(*id));
         for (from, to) in &visit.replacements {
-            self.replace(*from, to, &visit.created);
+            self.replace(*from, to, visit);
             results.extend(to);
         }
         if !results.is_empty() {
@@ -252,7 +301,7 @@ impl<'a, 'b> Player<'a, 'b> {
         results
     }
 
-    fn replace(&mut self, from: NodeId, to: &[NodeId], created: &[NodeId]) {
+    fn replace(&mut self, from: NodeId, to: &[NodeId], visit: &Visit) {
         for &id in to {
             self.graph.add(id);
         }
@@ -263,12 +312,20 @@ impl<'a, 'b> Player<'a, 'b> {
             .iter()
             .filter_map(|id| self.graph.known(*id).cloned())
             .collect();
-        let exempt: FxHashSet<_> = created.iter().chain(to).copied().collect();
-        self.graph.replace_uses(from, &exempt, |value| {
-            let new = new.get(value.result as usize).or(new.first());
-            new.and_then(|new| matching_result(&old, value.result, new))
-                .unwrap_or(value)
-        });
+        let exempt: FxHashSet<_> = visit.created.iter().chain(to).copied().collect();
+        self.graph
+            .replace_uses(from, &exempt, |value| match visit.results.get(&from) {
+                Some(&[old, result]) if old == value.result => Value {
+                    node: to[0],
+                    result,
+                },
+                Some(_) => value,
+                None => {
+                    let new = new.get(value.result as usize).or(new.first());
+                    new.and_then(|new| matching_result(&old, value.result, new))
+                        .unwrap_or(value)
+                }
+            });
         self.graph.remove_dead(vec![from]);
         for &id in to {
             self.link(from, id, Relation::Became, Certainty::Recorded);
@@ -290,6 +347,8 @@ impl<'a, 'b> Player<'a, 'b> {
         let new = format!("{result} {}", self.opcode(result));
         let effect = if visit.keeps_subject() {
             format!("{old} needed {new}")
+        } else if old == new {
+            format!("the DAG changed at {old}")
         } else if from == subject {
             format!("{old} became {new}")
         } else {
@@ -326,12 +385,21 @@ impl<'a, 'b> Player<'a, 'b> {
         }
     }
 
-    fn push_step(&mut self, reason: Name, subject: Option<NodeId>, changes: Vec<Change>) {
+    fn push_step(
+        &mut self,
+        reason: Name,
+        subject: Option<NodeId>,
+        changes: Vec<Change>,
+    ) -> &mut Step {
         let mut step = Step::new(None, reason);
         step.dag = Some(self.dag);
         step.subject = subject.map(|id| Item::Node(self.dag, id));
         step.changes = changes;
         self.history.steps.push(step);
+        self.history
+            .steps
+            .last_mut()
+            .expect("it has just been added")
     }
 }
 

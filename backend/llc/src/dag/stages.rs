@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    Certainty, DagId, DagState, FloatLiterals, Graph, Item, Link, NodeId, Relation,
+    Certainty, Change, DagId, DagState, FloatLiterals, Graph, Item, Link, Maker, NodeId, Relation,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::block_log::Phase;
 use super::live_graph::LiveGraph;
@@ -39,23 +39,58 @@ pub(crate) fn build(
         let previous = stages.last().map(|stage| &*stage.state.graph);
         stages.push(finished_stage(phase, dag, &mut graph, previous));
     }
+    let unfinished = with_unfinished && !log.is_selected();
+    stages.extend(unfinished.then(|| unfinished_stage(log, dag, &mut graph)));
+    for (finished, stage) in stages.iter_mut().enumerate() {
+        add_makers(&mut stage.history, dag, |id| {
+            log.makers.get(&(finished, id))
+        });
+    }
 
-    match stages.last() {
-        Some(selected) if log.is_selected() && !log.units.is_empty() => {
-            let mut state = selected.state.clone();
-            state.schedule = Some(schedule::build(&log.units, &state.graph));
-            stages.push(BlockStage::new(
-                DagStage::Schedule,
-                state,
-                History::default(),
-            ));
-        }
-        _ if with_unfinished && !log.is_selected() => {
-            stages.push(unfinished_stage(log, dag, &mut graph));
-        }
-        _ => {}
+    if let Some(selected) = stages
+        .last()
+        .filter(|_| log.is_selected() && !log.units.is_empty())
+    {
+        let mut state = selected.state.clone();
+        state.schedule = Some(schedule::build(&log.units, &state.graph));
+        stages.push(BlockStage::new(
+            DagStage::Schedule,
+            state,
+            History::default(),
+        ));
     }
     stages
+}
+
+/// Gives each step the calls that made its nodes. The call that only replaced one by another says
+/// less, so it stays only where there are none.
+fn add_makers<'m>(
+    history: &mut History,
+    dag: DagId,
+    maker_of: impl Fn(NodeId) -> Option<&'m Maker>,
+) {
+    let mut seen = FxHashSet::default();
+    for step in &mut history.steps {
+        let made = step.changes.iter().filter_map(|change| match change {
+            Change::Node {
+                before,
+                after: Some(after),
+            } => Some(after.id)
+                .filter(|_| before.as_ref().is_none_or(|it| it.opcode != after.opcode)),
+            _ => None,
+        });
+        let maker = |id| {
+            Some(Maker {
+                item: Some(Item::Node(dag, id)),
+                ..maker_of(id)?.clone()
+            })
+        };
+        let mut makers = Vec::from_iter(made.filter(|id| seen.insert(*id)).filter_map(maker));
+        makers.sort_by_key(|it| it.route.last().map(|hit| hit.count));
+        if !makers.is_empty() {
+            step.makers = makers;
+        }
+    }
 }
 
 impl BlockStage {

@@ -52,11 +52,6 @@ impl<'a> Files<'a> {
     pub(super) fn launch(&self, options: Options) -> Result<Launch, Error> {
         let mut launch = Launch::new(&self.job.llc.file);
         launch.arguments(self.arguments(options));
-        self.connect(launch)
-    }
-
-    /// Gives llc, or the gdb that runs it, its input and its bounds.
-    pub(super) fn connect(&self, mut launch: Launch) -> Result<Launch, Error> {
         launch.command.env("TMPDIR", self.folder());
         if self.job.compilation.reads_stdin {
             launch.input(self.text.as_bytes())?;

@@ -83,8 +83,7 @@ fn limit_writes(folder: &Path) -> Result<(), landlock::RulesetError> {
     use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, path_beneath_rules};
 
     let writes = AccessFs::from_write(ABI::V3);
-    // gdb sets its breakpoints through /proc.
-    let places = [folder, Path::new("/dev/null"), Path::new("/proc")];
+    let places = [folder, Path::new("/dev/null")];
     Ruleset::default()
         .handle_access(writes)?
         .create()?

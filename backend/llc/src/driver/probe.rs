@@ -2,12 +2,13 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::process::Process;
 use super::{Cancel, Catalog, Launch, binary, tool};
 use crate::syntax::text::leading_number;
+use crate::tracer::Binaries;
 use crate::{Error, IselTable};
 
 /// A debug build on a cold disk takes a while just to load.
@@ -23,8 +24,7 @@ pub struct Llc {
     default_triple: String,
     pub(super) has_assertions: bool,
     libraries: Vec<PathBuf>,
-    /// Why gdb cannot record its DAGs, once a run has found that out.
-    pub(super) gdb_obstacle: OnceLock<String>,
+    pub(super) binaries: Arc<Binaries>,
     catalog: OnceLock<Catalog>,
 }
 
@@ -61,7 +61,7 @@ impl Llc {
             has_assertions: lines
                 .iter()
                 .any(|line| line.contains("with assertions") || line.contains("+assertions")),
-            gdb_obstacle: OnceLock::new(),
+            binaries: Arc::default(),
             catalog: OnceLock::new(),
             libraries,
             file,

@@ -6,9 +6,10 @@ use dagdbg_trace::{FunctionTrace, Stage, StageName, State};
 
 use super::files::Files;
 use super::session::{Outcome, STALL_LIMIT, Session};
-use super::{Cancel, Job, Options, Progress, gdb, output};
+use super::{Cancel, Job, Options, Progress, output};
 use crate::input::{Cut, Extent};
 use crate::log::{Ending, Reader, Recording};
+use crate::tracer::{self, Request, Translator};
 use crate::{Error, IselTable};
 
 /// The debug output that holds the DAGs, the rewrites, the selection attempts and the schedule.
@@ -18,6 +19,10 @@ const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,
 /// llc cannot limit that output to one function, and it is some thousand times the size of the IR.
 /// Among more IR than this, only the DAGs are asked for.
 const MAX_SIZE_FOR_REWRITES: usize = 512 << 10;
+
+const LOG_TOO_LONG: &str = "No single steps: this function's code depends on the rest of the module, \
+    whose log would be too long";
+const TOO_MANY_STEPS: &str = "This function has so many rewrites that the later ones have no names";
 
 /// Each is an attribute, and after `-enable-` an option, that relaxes every operation on floats.
 const FAST_MATH: [&str; 5] = [
@@ -45,7 +50,10 @@ pub(super) struct Recorded<'a> {
     ending: Ending,
     /// The function's part of llc's output.
     output: Option<String>,
-    lacks_rewrites: bool,
+    /// Why the tracer could not watch llc.
+    obstacle: Option<String>,
+    /// Why some or all single steps are missing.
+    note_on_steps: Option<&'static str>,
 }
 
 impl<'a> Recorder<'a> {
@@ -84,15 +92,25 @@ impl<'a> Recorder<'a> {
         let files = Files::new(self.job, &cut.text)?;
         let is_stand_in = !matches!(extent, Extent::Without(names) if names.is_empty());
         let outcome = self.run(&cut, &files, is_stand_in, on_progress);
-        let Outcome { reader, ending, .. } = outcome.map_err(|it| files.in_users_terms(it))?;
-
+        let Outcome {
+            reader,
+            ending,
+            translator,
+        } = outcome.map_err(|it| files.in_users_terms(it))?;
+        let obstacle = translator
+            .obstacle
+            .or(tracer::UNSUPPORTED.map(str::to_owned));
+        let is_cut_off =
+            obstacle.is_some() && self.job.llc.has_assertions && is_too_large_for_rewrites(&cut);
         let recorded = Recorded {
             recorder: *self,
             extent: extent.clone(),
             recording: reader.into_recording(),
             ending,
             output: None,
-            lacks_rewrites: self.job.llc.has_assertions && is_too_large_for_rewrites(&cut),
+            note_on_steps: (is_cut_off.then_some(LOG_TOO_LONG))
+                .or(translator.is_overwhelmed.then_some(TOO_MANY_STEPS)),
+            obstacle,
         };
         Ok(match output::part(&files.output(), module, self.function) {
             Some(part) => recorded.with_output(part),
@@ -100,7 +118,6 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Runs llc under gdb if that is the only way to its DAGs, and on its own if gdb cannot be used.
     fn run(
         &self,
         cut: &Cut,
@@ -113,32 +130,18 @@ impl<'a> Recorder<'a> {
         let focus = cut
             .has_others
             .then(|| self.job.module().label(self.function).0);
-        let mut run = |launch, translator| {
-            Session::new(self, is_stand_in, self.reader(focus), translator).run(launch, on_progress)
-        };
-        if self.needs_gdb() && llc.gdb_obstacle.get().is_none() {
-            let arguments = files.arguments(options.clone());
-            let obstacle = match gdb::launch(&llc.file, &arguments, files.folder(), focus) {
-                Ok(launch) => {
-                    let mut outcome = run(files.connect(launch)?, Some(Default::default()))?;
-                    match outcome.gdb_obstacle.take() {
-                        Some(obstacle) => obstacle,
-                        None => return Ok(outcome),
-                    }
-                }
-                Err(obstacle) => obstacle,
-            };
-            llc.gdb_obstacle.get_or_init(|| obstacle);
-        }
-        run(files.launch(options)?, None)
+        let request = tracer::UNSUPPORTED.is_none().then(|| Request {
+            focus: focus.map(str::to_owned),
+            logs_stages: llc.has_assertions,
+            binaries: llc.binaries.clone(),
+        });
+        let translator = Translator::new(llc.has_assertions && !is_too_large_for_rewrites(cut));
+        let session = Session::new(self, is_stand_in, self.reader(focus), translator);
+        session.run(files.launch(options)?, request, on_progress)
     }
 
     fn is_machine_ir(&self) -> bool {
         self.job.module().extension() == "mir"
-    }
-
-    fn needs_gdb(&self) -> bool {
-        !self.job.llc.has_assertions && !self.is_machine_ir()
     }
 
     pub(super) fn logging_options(job: &Job, function: &str, cut: &Cut) -> Options {
@@ -204,11 +207,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// Says why some or all DAGs are missing, if they are.
-    fn note_on_dags(&self, trace: &FunctionTrace, has_fast_isel: bool) -> Option<String> {
+    fn note_on_dags(
+        &self,
+        trace: &FunctionTrace,
+        has_fast_isel: bool,
+        obstacle: Option<&str>,
+    ) -> Option<String> {
         const OFFER: &str = "--selection-dag, or S in the debugger, uses SelectionDAG instead";
         let has_dags = !trace.dags.is_empty();
-        let obstacle = self.job.llc.gdb_obstacle.get().filter(|_| self.needs_gdb());
-        Some(match obstacle {
+        Some(match obstacle.filter(|_| !self.job.llc.has_assertions) {
             _ if self.is_machine_ir() => return None,
             _ if has_dags && has_fast_isel => {
                 format!("Only what FastISel gave up on has DAGs; {OFFER}")
@@ -218,7 +225,9 @@ impl<'a> Recorder<'a> {
                 format!("No DAGs: GlobalISel compiled this function; {OFFER}")
             }
             _ if has_fast_isel => format!("No DAGs: FastISel selected this function; {OFFER}"),
-            Some(obstacle) => format!("No DAGs: this llc has no assertions, and {obstacle}"),
+            Some(obstacle) => format!(
+                "No DAGs: this llc has no assertions, and {obstacle}, or build LLVM with -DLLVM_ENABLE_ASSERTIONS=ON"
+            ),
             None if trace.failure.is_some() => return None,
             None => "No DAGs: llc built none for this function".to_owned(),
         })
@@ -248,15 +257,13 @@ impl Recorded<'_> {
             .recording
             .trace(self.ending.clone(), self.recorder.table);
         self.recorder.label(&mut trace);
-        let note = self
-            .recorder
-            .note_on_dags(&trace, self.recording.has_fast_isel());
+        let note = self.recorder.note_on_dags(
+            &trace,
+            self.recording.has_fast_isel(),
+            self.obstacle.as_deref(),
+        );
         trace.notes.extend(note);
-        if self.lacks_rewrites {
-            let note = "No single steps: this function's code depends on the rest of the module, \
-                whose log would be too long";
-            trace.notes.push(note.to_owned());
-        }
+        trace.notes.extend(self.note_on_steps.map(str::to_owned));
         trace
     }
 }

@@ -25,10 +25,7 @@ struct Sweeper(Child);
 impl Scratch {
     /// An empty one.
     pub fn new() -> Result<Self, Error> {
-        // gdb cannot pass on a path with a space in it.
-        let parent = Some(std::env::temp_dir())
-            .filter(|path| !path.to_string_lossy().contains(char::is_whitespace));
-        let parent = parent.unwrap_or_else(|| "/tmp".into());
+        let parent = std::env::temp_dir();
         let folder = TempDir::with_prefix_in("dagdbg-", &parent)
             .map_err(|error| Error::file(&parent, error))?;
         Ok(Self {

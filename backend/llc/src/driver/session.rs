@@ -4,12 +4,12 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::complaints::Complaints;
-use super::gdb::Translator;
-use super::process::Process;
+use super::process::{Output, Process};
 use super::recorder::Recorder;
 use super::{Launch, Progress};
 use crate::Error;
 use crate::log::{Ending, Reader};
+use crate::tracer::{Request, Translator};
 
 /// Without a timeout, a run is stopped when it has finished no stage for this long.
 pub(super) const STALL_LIMIT: Duration = Duration::from_secs(10);
@@ -23,15 +23,14 @@ pub(super) struct Session<'a> {
     recorder: &'a Recorder<'a>,
     is_stand_in: bool,
     reader: Reader,
-    translator: Option<Translator>,
+    translator: Translator,
     complaints: Complaints,
 }
 
 pub(super) struct Outcome {
     pub(super) reader: Reader,
     pub(super) ending: Ending,
-    /// Why gdb could not record anything.
-    pub(super) gdb_obstacle: Option<String>,
+    pub(super) translator: Translator,
 }
 
 impl<'a> Session<'a> {
@@ -39,7 +38,7 @@ impl<'a> Session<'a> {
         recorder: &'a Recorder<'a>,
         is_stand_in: bool,
         reader: Reader,
-        translator: Option<Translator>,
+        translator: Translator,
     ) -> Self {
         Self {
             recorder,
@@ -53,28 +52,35 @@ impl<'a> Session<'a> {
     pub(super) fn run(
         mut self,
         launch: Launch,
+        request: Option<Request>,
         on_progress: &mut impl FnMut(Progress<'_>),
     ) -> Result<Outcome, Error> {
-        let mut process = Process::spawn(launch)?;
+        let mut process = Process::spawn_traced(launch, request)?;
         let Recorder { job, cancel, .. } = self.recorder;
         let limit = self.recorder.time_limit();
         let mut since = Instant::now();
         let mut next_report = since;
         let mut reported = 0;
-        let mut gdb_obstacle = None;
         let ending = loop {
             let (milestones, bytes) = (self.reader.recording.milestones(), process.bytes_read());
-            if let Some(status) = process.poll(|line| self.line(line))? {
-                gdb_obstacle = self.translator.as_ref().and_then(Translator::obstacle);
-                break if gdb_obstacle.is_some() {
-                    Ending::EndOfLog
-                } else {
-                    self.ending(status)?
-                };
+            let mut has_events = false;
+            let take = |output: Output<'_>| match output {
+                Output::Line(line) => self.line(line),
+                Output::Event(event) => {
+                    has_events = true;
+                    self.translator.event(event, &mut self.reader);
+                }
+            };
+            if let Some(status) = process.poll_all(take)? {
+                break self.ending(status)?;
             }
             let recording = &self.reader.recording;
             let others_advance = self.reader.is_elsewhere() && process.bytes_read() > bytes;
-            if job.timeout.is_none() && (recording.milestones() > milestones || others_advance) {
+            // The tracer slows llc down, but only until it is overwhelmed.
+            let is_traced = has_events && !self.translator.is_overwhelmed;
+            if job.timeout.is_none()
+                && (recording.milestones() > milestones || others_advance || is_traced)
+            {
                 since = Instant::now();
             }
             if cancel.is_cancelled() {
@@ -102,24 +108,16 @@ impl<'a> Session<'a> {
         Ok(Outcome {
             reader: self.reader,
             ending,
-            gdb_obstacle,
+            translator: self.translator,
         })
     }
 
     fn line(&mut self, line: &str) {
-        let translator = self.translator.as_mut();
-        if !translator.is_some_and(|translator| translator.line(line, &mut self.reader)) {
-            self.complaints.see(line);
-            self.reader.line(line);
-        }
+        self.complaints.see(line);
+        self.reader.line(line);
     }
 
     fn ending(&self, status: ExitStatus) -> Result<Ending, Error> {
-        let status = self
-            .translator
-            .as_ref()
-            .and_then(Translator::status)
-            .unwrap_or(status);
         let recording = &self.reader.recording;
         if status.success() {
             Ok(Ending::Success)

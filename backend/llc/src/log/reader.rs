@@ -10,7 +10,7 @@ use crate::dag::{DagStage, Report, Role};
 use crate::machine::Pass;
 use crate::syntax::heading::{DagTitle, Heading, Moment};
 use crate::syntax::node::split_label;
-use crate::syntax::text::leading_number;
+use crate::syntax::text::{clean, leading_number};
 
 pub(crate) struct Reader {
     pub(crate) recording: Recording,
@@ -89,7 +89,7 @@ impl Reader {
     }
 
     /// Takes the nodes that follow as the DAG after `stage`, or as the middle of one.
-    pub(crate) fn expect_dag(&mut self, stage: Option<DagStage>) {
+    fn expect_dag(&mut self, stage: Option<DagStage>) {
         self.end_section();
         self.section = Section::Dag(stage, Vec::new());
     }
@@ -271,6 +271,19 @@ impl Reader {
             _ => {}
         }
     }
+}
+
+/// The nodes of a dump, each on one line.
+pub(crate) fn node_lines(dump: &str) -> Vec<String> {
+    let (mut nodes, mut previous) = (Vec::new(), "");
+    for line in dump.lines() {
+        match split_label(line) {
+            Some(_) => nodes.push(clean(line.as_bytes()).into_owned()),
+            None => drop(continue_dag(&mut nodes, line, previous)),
+        }
+        previous = line;
+    }
+    nodes
 }
 
 /// Takes a line within a DAG that is not a node. Returns whether the DAG goes on.

@@ -3,9 +3,12 @@
 mod assembling;
 mod failure;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use dagdbg_trace::{BlockNumber, DagBlock, DagId, FloatLiterals, Listing, Name, StageName};
+use dagdbg_trace::{
+    BlockNumber, DagBlock, DagId, FloatLiterals, Listing, Maker, Name, Stack, StageName,
+};
 
 use super::crash::Crash;
 use crate::dag::{self, BlockLog, BlockStage, DagStage, Report, Role};
@@ -14,6 +17,7 @@ use crate::origin::{self, IrBlocks, Tie};
 use crate::syntax::heading::Moment;
 use crate::syntax::node::split_label;
 use crate::syntax::text::clean;
+use crate::tracer::Backtrace;
 
 #[derive(Default)]
 pub(crate) struct Recording {
@@ -33,10 +37,14 @@ pub(crate) struct Recording {
     entered: Option<Pass>,
     assembly: Vec<Name>,
     crash: Option<Crash>,
-    /// Where selection is among the IR blocks, if gdb tells.
+    /// Where selection is among the IR blocks, if the tracer tells.
     turn: Option<Turn>,
     has_fast_isel: bool,
     milestones: usize,
+    backtraces: Vec<Backtrace>,
+    crash_stack: Option<Arc<Stack>>,
+    /// The calls that made some instructions of the next dump, by their positions in it.
+    instruction_makers: Vec<(usize, Maker)>,
 }
 
 /// LLVM selects an IR block's instructions, and then finishes it, which builds a `switch`'s blocks.
@@ -166,7 +174,20 @@ impl Recording {
         self.current.get_or_insert_default()
     }
 
-    pub(super) fn add_dag(&mut self, stage: Option<DagStage>, nodes: &[String]) {
+    pub(crate) fn add_backtrace(&mut self, backtrace: Backtrace) {
+        self.backtraces.push(backtrace);
+    }
+
+    /// The first counts, since LLVM's handler of a signal ends with another.
+    pub(crate) fn set_crash_stack(&mut self, stack: Arc<Stack>) {
+        self.crash_stack.get_or_insert(stack);
+    }
+
+    pub(crate) fn add_instruction_maker(&mut self, position: usize, maker: Maker) {
+        self.instruction_makers.push((position, maker));
+    }
+
+    pub(crate) fn add_dag(&mut self, stage: Option<DagStage>, nodes: &[String]) {
         self.milestones += usize::from(stage.is_some());
         if let Some(block) = &mut self.current {
             block.dump(stage, nodes);
@@ -236,7 +257,7 @@ impl Recording {
         }
     }
 
-    /// A block is named only at its end under gdb, and not at all if llc dies while building it.
+    /// A block is named only at its end by the tracer, and not at all if llc dies while building it.
     /// One that has nodes for IR instructions is the IR block whose turn it is.
     fn guess_identity(&self, log: &BlockLog, previous: Option<usize>) -> (BlockNumber, Name) {
         let next = match self.turn {
@@ -290,7 +311,9 @@ impl Recording {
                 state: &last.state,
             })
         });
-        self.passes.add(pass, text, &selected.collect::<Vec<_>>());
+        let makers = std::mem::take(&mut self.instruction_makers);
+        self.passes
+            .add(pass, text, &selected.collect::<Vec<_>>(), makers);
     }
 
     /// `previous` is the line before, which for the first one is the heading.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    Certainty, Instruction, InstructionId, Item, Link, MachineFunction, Origin, Relation, Stage,
-    StageName, State, Step,
+    Certainty, Instruction, InstructionId, Item, Link, MachineFunction, Maker, Origin, Relation,
+    Stage, StageName, State, Step,
 };
 use rustc_hash::FxHashMap;
 
@@ -54,8 +54,15 @@ impl Passes {
         self.text == text
     }
 
-    /// Takes the dump after `pass`. The first one is linked to the `selected` DAGs.
-    pub(crate) fn add(&mut self, pass: Pass, text: String, selected: &[Selected<'_>]) {
+    /// Takes the dump after `pass`. The first one is linked to the `selected` DAGs. `makers` go by
+    /// the positions of their instructions.
+    pub(crate) fn add(
+        &mut self,
+        pass: Pass,
+        text: String,
+        selected: &[Selected<'_>],
+        makers: Vec<(usize, Maker)>,
+    ) {
         if self.is_current(&text) {
             return self.add_unchanged(pass);
         }
@@ -76,6 +83,14 @@ impl Passes {
 
         let mut step = Step::new(None, pass.title.clone());
         step.changes = changes::between(&old, &new);
+        let ids = Vec::from_iter(new.instructions().map(|(_, it)| Item::Instruction(it.id)));
+        let placed = |(position, maker): (usize, Maker)| {
+            Some(Maker {
+                item: Some(*ids.get(position)?),
+                ..maker
+            })
+        };
+        step.makers = makers.into_iter().filter_map(placed).collect();
         let mut stage = new_stage(pass, new);
         stage.steps.push(step);
         stage.links = links;

@@ -26,10 +26,10 @@ pub(super) trait Mirror<Model> {
 }
 
 macro_rules! record {
-    ($($name:ident { $($field:ident: $stored:ty),+ $(,)? })+) => {$(
+    ($($name:ident { $($(#[$how:meta])? $field:ident: $stored:ty),+ $(,)? })+) => {$(
         #[derive(serde::Serialize, serde::Deserialize)]
         pub(super) struct $name {
-            $($field: $stored),+
+            $($(#[$how])? $field: $stored),+
         }
 
         impl Mirror<crate::$name> for $name {

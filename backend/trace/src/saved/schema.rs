@@ -11,7 +11,7 @@ use super::Result;
 use super::machine::{Declaration, MachineOperand};
 use super::mirror::{Mirror, Text, choice, record};
 use super::node::Detail;
-use super::tables::{GraphAt, HeaderAt, InstructionAt, NodeAt, Reader, Writer};
+use super::tables::{GraphAt, HeaderAt, InstructionAt, NodeAt, Reader, StackAt, Writer};
 
 // The file.
 record! {
@@ -80,6 +80,7 @@ record! {
         line: Option<u32>,
         cycle: Option<(u32, u32)>,
         details: Vec<Text>,
+        stack: Option<StackAt>,
     }
     Listing { first_line: u32, lines: Vec<Text>, counterparts: Vec<Option<u32>> }
     AssemblyLine { text: Text, block: Option<u32>, origin: Option<Origin> }
@@ -151,7 +152,13 @@ record! {
         changes: Vec<Change>,
         notes: Vec<Text>,
         candidates: Vec<Candidate>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        makers: Vec<Maker>,
     }
+    Maker { item: Option<Item>, stack: StackAt, route: Vec<Hit> }
+    Stack { frames: Vec<StackFrame> }
+    StackFrame { function: Option<Text>, location: Option<Location> }
+    Hit { symbol: Text, count: u32 }
     Location { file: Text, line: u32 }
     Candidate {
         name: Text,

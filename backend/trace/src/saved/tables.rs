@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::mirror::Mirror;
 use super::node::with_typed_detail;
 use super::{Result, damaged, schema};
-use crate::{BlockHeader, FloatLiterals, FunctionTrace, Graph, Instruction, Node};
+use crate::{BlockHeader, FloatLiterals, FunctionTrace, Graph, Instruction, Node, Stack};
 
 /// A function's part of the file.
 #[derive(Serialize, Deserialize)]
@@ -23,6 +23,8 @@ struct Tables {
     graphs: Vec<StoredGraph>,
     instructions: Vec<schema::Instruction>,
     headers: Vec<schema::BlockHeader>,
+    #[serde(default)]
+    stacks: Vec<schema::Stack>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +46,7 @@ pub(super) struct Reader {
     graphs: Vec<Arc<Graph>>,
     instructions: Vec<Arc<Instruction>>,
     headers: Vec<Arc<BlockHeader>>,
+    stacks: Vec<Arc<Stack>>,
 }
 
 impl StoredFunction {
@@ -64,6 +67,7 @@ impl StoredFunction {
         reader.graphs = reader.shared(self.tables.graphs)?;
         reader.instructions = reader.shared(self.tables.instructions)?;
         reader.headers = reader.shared(self.tables.headers)?;
+        reader.stacks = reader.shared(self.tables.stacks)?;
         let mut trace: FunctionTrace = self.trace.restore(&reader)?;
         // Version 1 did not say so, but only the built-in backend's steps are whole and have rules.
         for stage in trace.stages.iter_mut().filter(|_| version == 1) {
@@ -128,3 +132,4 @@ position_in!(nodes: NodeAt => Node);
 position_in!(graphs: GraphAt => Graph);
 position_in!(instructions: InstructionAt => Instruction);
 position_in!(headers: HeaderAt => BlockHeader);
+position_in!(stacks: StackAt => Stack);

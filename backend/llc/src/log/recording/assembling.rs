@@ -2,14 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use dagdbg_trace::{FunctionTrace, Stage, StageName, State, TargetInfo};
+use dagdbg_trace::{
+    Failure, FailureKind, FunctionTrace, Stack, Stage, StageName, State, TargetInfo,
+};
+use rustc_hash::FxHashMap;
 
 use super::{Block, Ending, Recording};
 use crate::IselTable;
 use crate::dag::{BlockStage, DagStage};
 use crate::isel_table::Explainer;
 use crate::machine::assembly_stage;
+use crate::names;
+use crate::tracer::Backtrace;
 
 impl Recording {
     pub(crate) fn trace(&self, ending: Ending, table: Option<&IselTable>) -> FunctionTrace {
@@ -53,12 +59,37 @@ impl Recording {
                 .push(assembly_stage(&self.assembly, self.passes.last()));
         }
 
+        let crash_stack = self.name_steps(&mut trace, ending != Ending::Running);
         if has_failed {
             let unfinished = self.unfinished_pass(trace.stages.last());
             trace.stages.extend(unfinished);
-            trace.failure = Some(self.failure(&trace, &ending, cycle));
+            let failure = self.failure(&trace, &ending, cycle);
+            // Where the target lacks a rule, the stack is always the same.
+            let stack = crash_stack
+                .filter(|it| failure.kind == FailureKind::Crash && !it.frames.is_empty());
+            trace.failure = Some(Failure { stack, ..failure });
         }
         trace
+    }
+
+    /// Lines are looked up only at the end of a run, since that can be slow. Returns the stack of
+    /// the crash, if there was one.
+    fn name_steps(&self, trace: &mut FunctionTrace, wants_lines: bool) -> Option<Arc<Stack>> {
+        let backtraces = if wants_lines {
+            &self.backtraces[..]
+        } else {
+            &[]
+        };
+        let briefs = backtraces.iter().map(|it| Arc::as_ptr(&it.brief));
+        let fuller: FxHashMap<_, _> = briefs.zip(Backtrace::with_lines(backtraces)).collect();
+        let full = |stack: &Arc<Stack>| fuller.get(&Arc::as_ptr(stack)).unwrap_or(stack).clone();
+        for step in trace.stages.iter_mut().flat_map(|stage| &mut stage.steps) {
+            step.makers
+                .iter_mut()
+                .for_each(|it| it.stack = full(&it.stack));
+            names::name_step(step);
+        }
+        self.crash_stack.as_ref().map(full)
     }
 }
 

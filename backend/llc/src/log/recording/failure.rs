@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use dagdbg_trace::{
     DagId, Failure, FailureKind, FunctionTrace, Item, MachineFunction, Relation, Stage, StageName,
-    State,
+    State, Step,
 };
 
 use super::{Ending, Recording};
@@ -69,7 +69,7 @@ impl Recording {
         if let Some((last, cycle)) = last.zip(cycle) {
             let turn = &last.steps[cycle.start as usize..cycle.end as usize];
             failure.kind = FailureKind::Loop;
-            failure.message = describe_cycle(turn.iter().map(|step| step.reason.as_str()));
+            failure.message = describe_cycle(turn);
             failure.details = turn.iter().map(|step| step.reason.to_string()).collect();
             failure.item = last
                 .links
@@ -169,16 +169,22 @@ fn point_at_item(failure: &mut Failure, stage: &Stage) {
 }
 
 /// The reasons name nodes by id, and those differ in each turn, so the summary leaves them out.
-fn describe_cycle<'a>(reasons: impl ExactSizeIterator<Item = &'a str>) -> String {
+fn describe_cycle(turn: &[Step]) -> String {
     let is_id = |word: &&str| {
         word.strip_prefix('t')
             .is_some_and(|rest| rest.parse::<u32>().is_ok())
     };
-    let count = reasons.len();
-    let rewrites: Vec<_> = reasons
-        .take(MAX_NAMED_REWRITES)
-        .map(|reason| Vec::from_iter(reason.split(' ').filter(|word| !is_id(word))).join(" "))
-        .collect();
+    let rewrite = |step: &Step| {
+        let reason = Vec::from_iter(step.reason.split(' ').filter(|word| !is_id(word))).join(" ");
+        reason
+            + &step
+                .rule
+                .as_ref()
+                .map(|rule| format!(" in {rule}"))
+                .unwrap_or_default()
+    };
+    let count = turn.len();
+    let rewrites = Vec::from_iter(turn.iter().take(MAX_NAMED_REWRITES).map(rewrite));
     let more = if count > MAX_NAMED_REWRITES {
         ", …"
     } else {
