@@ -181,7 +181,7 @@ pub(crate) struct CompileArgs {
     #[arg(short = 'O', value_name = "LEVEL", overrides_with = "level")]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=3))]
     pub(crate) level: Option<u8>,
-    /// Run without this combine or pattern, named as in its steps; can be repeated
+    /// Run without this combine, pattern or pass, named as in its steps; can be repeated
     #[arg(long, value_name = "NAME")]
     pub(crate) disable_rule: Vec<String>,
     /// How many functions to compile at once [default: one per core]

@@ -32,7 +32,7 @@ pub(crate) use dagdbg_llc::Assembled;
 pub(crate) use input::Input;
 pub(crate) use llc::{RunChoice, RunLines};
 pub(crate) use llvm::LlvmRequest;
-pub(crate) use rules::NO_RULES;
+pub(crate) use rules::{NO_RULES, Rules};
 pub(crate) use source::Source;
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
 
@@ -186,8 +186,8 @@ pub(crate) trait Program: Any + Send + Sync {
     }
 
     /// The rules that it can run without.
-    fn rules(&self) -> &[Name] {
-        &[]
+    fn rules(&self) -> Rules<'_> {
+        Rules::None
     }
 
     /// What there is to choose from, if it is not the built-in targets.

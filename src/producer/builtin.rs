@@ -179,8 +179,8 @@ impl Program for Builtin {
         &self.overview
     }
 
-    fn rules(&self) -> &[Name] {
-        &self.rules
+    fn rules(&self) -> super::Rules<'_> {
+        super::Rules::Listed(&self.rules)
     }
 
     fn check(&self, function: FunctionIndex) -> Result<(), Problem> {

@@ -4,6 +4,7 @@ mod blame;
 mod reproducer;
 mod run_lines;
 mod running;
+mod what_if;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -14,12 +15,14 @@ use dagdbg_trace::{FunctionTrace, Moment};
 
 pub(crate) use run_lines::{RunChoice, RunLines};
 
+use what_if::{Variant, Variants};
+
 use super::architecture::with_architecture;
 use super::input::Code;
 use super::translate::{Machine, Translator};
 use super::{
     Consent, FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial, Program, Reproducer,
-    Request, join_notes, llvm,
+    Request, Rules, join_notes, llvm,
 };
 use crate::problem::Problem;
 use crate::text::TextFile;
@@ -29,8 +32,7 @@ pub(super) struct Driven {
     /// What llc reads.
     file: TextFile,
     is_source: bool,
-    job: Arc<Job>,
-    linked: running::Linked,
+    variants: Variants,
     run_lines: RunLines,
     /// The table, or why the one in llc's build cannot be used. It can be 60 MB, so it is read
     /// off the interface's thread, when the first trace needs it.
@@ -55,7 +57,7 @@ impl Driven {
             optimize: request.optimize,
             interest,
         };
-        let request = &request.llvm;
+        let (disabled, request) = (request.disabled_rules.clone(), &request.llvm);
         let ir = translator.ir(code, |_| Ok(machine(&llc, &request.options)), on_read)?;
 
         // A string in a C program, or in bitcode, is no RUN line.
@@ -83,11 +85,21 @@ impl Driven {
             overview,
             file,
             is_source,
-            job: Arc::new(job),
-            linked: running::Linked::default(),
+            variants: Variants::new(job, disabled),
             run_lines,
             table: table.map(|it| Ok(Some(it)).into()).unwrap_or_default(),
         })
+    }
+
+    fn variant(
+        &self,
+        function: FunctionIndex,
+        interest: &Interest,
+    ) -> Result<Arc<Variant>, Problem> {
+        let variant = self
+            .variants
+            .of(self.overview.name(function), &interest.cancel);
+        variant.map_err(|error| llvm::problem(error, Some(&self.file)))
     }
 
     fn record(
@@ -96,15 +108,18 @@ impl Driven {
         interest: &Interest,
         on_progress: impl FnMut(dagdbg_llc::Progress<'_>),
     ) -> Result<FunctionTrace, Problem> {
+        let variant = self.variant(function, interest)?;
+        let job = &variant.job;
         let opened = self.table.get_or_init(|| {
-            let found = self.job.llc.isel_table(&self.job.target());
+            let found = job.llc.isel_table(&job.target());
             let opened = found.map(|path| IselTable::open(&path)).transpose();
             opened.map_err(|error| error.to_string())
         });
         let table = opened.as_ref().ok().and_then(Option::as_ref);
         let name = self.overview.name(function);
-        let trace = self.job.record(name, table, &interest.cancel, on_progress);
+        let trace = job.record(name, table, &interest.cancel, on_progress);
         let mut trace = trace.map_err(|error| llvm::problem(error, Some(&self.file)))?;
+        trace.notes.extend(variant.note.clone());
         trace.notes.extend(opened.as_ref().err().cloned());
         Ok(with_architecture(trace))
     }
@@ -158,7 +173,12 @@ impl Program for Driven {
             Consent::Simulate => {
                 Judgement::NotRun("llc's code is run only when that is asked for".to_owned())
             }
-            Consent::Sample | Consent::Emulate => self.linked.judge(&self.job, trace, interest),
+            Consent::Sample | Consent::Emulate => {
+                match self.variants.of(&trace.name, &interest.cancel) {
+                    Ok(it) => it.linked.judge(&it.job, trace, interest),
+                    Err(error) => Judgement::NotRun(error.to_string()),
+                }
+            }
         }
     }
 
@@ -170,8 +190,11 @@ impl Program for Driven {
         inputs: &Inputs,
         interest: &Interest,
     ) -> Result<Execution, String> {
-        self.linked
-            .execute(&self.job, trace, moment, inputs, interest)
+        let variant = self.variants.of(&trace.name, &interest.cancel);
+        let variant = variant.map_err(|error| error.to_string())?;
+        variant
+            .linked
+            .execute(&variant.job, trace, moment, inputs, interest)
     }
 
     fn assembly(&self, function: FunctionIndex) -> Result<Option<String>, Problem> {
@@ -183,7 +206,16 @@ impl Program for Driven {
     }
 
     fn assemble(&self, interest: &Interest) -> Result<Option<Assembled>, Problem> {
-        let assembled = self.job.assemble(&interest.cancel);
+        let variant = match Vec::from_iter(self.overview.indices())[..] {
+            [function] => self.variant(function, interest)?,
+            _ if self.variants.disabled.is_empty() => self.variants.plain.clone(),
+            _ => {
+                let problem =
+                    Problem::new("llc can do without a rule in only one function at a time");
+                return Err(problem.with_help("choose one with -f"));
+            }
+        };
+        let assembled = variant.job.assemble(&interest.cancel);
         assembled
             .map(Some)
             .map_err(|error| llvm::problem(error, Some(&self.file)))
@@ -193,12 +225,17 @@ impl Program for Driven {
         self.is_source
     }
 
+    fn rules(&self) -> Rules<'_> {
+        Rules::OfRun
+    }
+
     fn run_lines(&self) -> Option<&RunLines> {
         Some(&self.run_lines)
     }
 
     fn write_reproducer(&self, function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
-        Some(reproducer::write(&self.job, self.overview.name(function)))
+        let variant = self.variant(function, &Interest::default());
+        Some(variant.and_then(|it| reproducer::write(&it.job, self.overview.name(function))))
     }
 }
 

@@ -102,15 +102,19 @@ impl<'a> Story<'a> {
         is_ours.then_some(failure)
     }
 
-    /// Its steps, nearest first: back from where the question was asked, and then onwards.
-    pub(crate) fn steps_by_nearness(&self) -> impl Iterator<Item = &'a Step> {
+    /// Its steps with their stages, nearest first: back from where the question was asked, and then onwards.
+    pub(crate) fn steps_by_nearness(&self) -> impl Iterator<Item = (usize, &'a Step)> {
         let split = self
             .chapters
             .partition_point(|it| it.stage <= self.here.stage);
         let (past, future) = self.chapters.split_at(split);
-        let past = past.iter().flat_map(|chapter| &chapter.steps).rev();
-        past.chain(future.iter().flat_map(|chapter| &chapter.steps))
-            .copied()
+        let steps = |chapter: &Chapter<'a>| {
+            Vec::from_iter(chapter.steps.iter().map(|step| (chapter.stage, *step)))
+        };
+        past.iter()
+            .flat_map(steps)
+            .rev()
+            .chain(future.iter().flat_map(steps))
     }
 }
 

@@ -6,7 +6,7 @@ mod wishes;
 
 use std::collections::VecDeque;
 
-use dagdbg_trace::{Direction, Name};
+use dagdbg_trace::Direction;
 
 pub(super) use run::Run;
 pub(super) use wishes::Wishes;
@@ -16,7 +16,7 @@ use super::editor::Destination;
 use super::explorer::Explorer;
 use super::keymap::Keymap;
 use crate::problem::Problem;
-use crate::producer::{Consent, Request};
+use crate::producer::{Consent, Request, Rules};
 use crate::workspace::checks::Fault;
 use crate::workspace::worker::Job;
 use loading::Loading;
@@ -76,8 +76,10 @@ impl Model {
     }
 
     /// The rules that this run's compiler can do without.
-    pub(super) fn rules(&self) -> &[Name] {
-        self.run.as_ref().map_or(&[], |run| run.program.rules())
+    pub(super) fn rules(&self) -> Rules<'_> {
+        self.run
+            .as_ref()
+            .map_or(Rules::None, |run| run.program.rules())
     }
 
     /// The wrong code in the trace that is shown.

@@ -7,7 +7,7 @@ use super::model::Model;
 use super::picker::{Entry, Picker};
 use super::popup::Popup;
 use crate::phrase::{Phrase, Role};
-use crate::producer::{NO_RULES, TargetChoice};
+use crate::producer::{NO_RULES, Rules, TargetChoice};
 use crate::questions::notation;
 use crate::questions::story::{Story, rules_tried};
 use crate::questions::why::{self, Answer};
@@ -45,7 +45,7 @@ fn offer(model: &Model) -> Option<Phrase> {
 pub(super) fn switch_current_rule(model: &mut Model) {
     match current_rule(model) {
         Some(rule) => switch_rule(model, &rule),
-        None if !model.rules().is_empty() => {
+        None if model.rules() != Rules::None => {
             let key = model.keymap.mention(&Action::PickRule);
             model.say(format!(
                 "no combine or pattern is at work here; {key} lists them all"
@@ -81,14 +81,15 @@ pub(super) fn switch_target(model: &mut Model, target: TargetChoice) {
 /// Those that are off come first, so that `Enter` brings one back.
 pub(super) fn picker(model: &mut Model) -> Option<Popup> {
     let disabled = &model.request.disabled_rules;
-    let all = model.rules().iter();
+    let trace = model.explorer.as_ref().map(|it| it.timeline().trace());
+    let all = model.rules().all(trace);
     let entry = |rule: &Name, state| Entry {
         name: rule.to_string(),
         detail: Phrase::of(Role::Warning, state),
         action: Action::SwitchRule(rule.clone()),
     };
     let off = disabled.iter().rev().map(|rule| entry(rule, "off"));
-    let on = all.filter(|rule| !disabled.contains(rule));
+    let on = all.iter().filter(|rule| !disabled.contains(rule));
     let on = on.map(|rule| entry(rule, ""));
     let entries: Vec<_> = off.chain(on).collect();
     if entries.is_empty() {
@@ -106,15 +107,17 @@ fn current_rule(model: &Model) -> Option<Name> {
     if explorer.failure().is_some() && !disabled.is_empty() {
         return disabled.last().cloned();
     }
-    let steps: Vec<&Step> = match explorer.step() {
-        Some(step) => vec![step],
+    let stages = &explorer.timeline().trace().stages;
+    let steps: Vec<(usize, &Step)> = match explorer.step() {
+        Some(step) => vec![(explorer.moment().stage, step)],
         None => Story::of(explorer.timeline(), explorer.spot()?)
             .steps_by_nearness()
             .collect(),
     };
-    let mut tried = steps.iter().flat_map(|step| rules_tried(step));
-    let mut used = steps.iter().flat_map(|step| &step.rule);
+    let mut tried = steps.iter().flat_map(|(_, step)| rules_tried(step));
+    let mut used = steps
+        .iter()
+        .flat_map(|&(stage, step)| rules.behind(&stages[stage], step));
     let off = tried.find(|rule| disabled.contains(rule));
-    off.or_else(|| used.find(|rule| rules.contains(rule)))
-        .cloned()
+    off.cloned().or_else(|| used.next())
 }

@@ -19,8 +19,8 @@ define i32 @twice(i32 %n) {
   ret i32 %r
 }
 
-define i8 @shift(i8 %x, i8 %n) {
-  %r = lshr i8 %x, %n
+define i8 @shift(i8 %x) {
+  %r = lshr i8 %x, 1
   ret i8 %r
 }
 ";
@@ -112,8 +112,8 @@ fn calls_do_not_say_that_they_write_the_link_register() {
     is_caught(
         "riscv32",
         edit,
-        "def PseudoCALL :",
-        &["PseudoCALL overwrites $x1"],
+        "def PseudoCALLIndirect",
+        &["PseudoCALLIndirect overwrites $x1"],
     );
 }
 

@@ -35,7 +35,7 @@ define i16 @main() {
   call i16 @putchar(i16 62)
   %n = load i16, ptr @ready
   %big = call i64 @factorial(i64 20)
-  call i16 (ptr, ...) @printf(ptr @template, i16 %n, ptr @text, i16 7, i16 255, i16 65, i64 %big)
+  call i16 (ptr, ...) @printf(ptr @template, i16 %n, ptr @text, i16 7, i32 u0x1200ff, i16 65, i64 %big)
   ret i16 57
 }
 "#;
@@ -53,9 +53,9 @@ define float @half(float %x) {
   ret float %r
 }
 
-define i8 @peek(ptr %p) {
-  %r = load i8, ptr %p
-  ret i8 %r
+define i32 @peek(ptr %p) {
+  %r = load i32, ptr %p
+  ret i32 %r
 }
 
 define void @spin() {
@@ -124,9 +124,9 @@ fn what_goes_wrong_is_told_with_its_instruction_and_its_line() {
             1,
             &[
                 "`peek` reads 0x0",
-                "LBU $x10, 0",
+                "LW $x10, 0",
                 "program.ll:15",
-                "%r = load i8",
+                "%r = load i32",
             ][..],
         ),
         (
@@ -164,7 +164,7 @@ fn what_goes_wrong_is_told_with_its_instruction_and_its_line() {
 
 #[test]
 fn a_function_that_does_not_compile_is_reported_as_by_any_command() {
-    let output = Workspace::new().run("run --example cannot-select -f publish");
+    let output = Workspace::new().run("run --example cannot-select -f publish --args null");
     assert_eq!(output.status, Some(3), "{output:?}");
     assert!(output.stderr.contains("Cannot select"), "{output:?}");
 }

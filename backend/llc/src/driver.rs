@@ -19,6 +19,7 @@ mod scratch;
 mod session;
 pub mod tool;
 mod whole;
+mod without;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,6 +35,7 @@ pub use probe::Llc;
 pub use progress::Progress;
 pub use scratch::Scratch;
 pub use whole::Assembled;
+pub use without::switch_for;
 
 /// Stops a run from another thread. Clones stop the same runs.
 #[derive(Clone, Debug, Default)]

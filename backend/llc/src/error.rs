@@ -48,6 +48,14 @@ pub enum Error {
         .0.display()
     )]
     NoOffsets(PathBuf),
+    /// A rewrite or a pass cannot be left out.
+    #[error("cannot disable `{rule}`: {reason}")]
+    NoSwitch {
+        /// Its name.
+        rule: dagdbg_trace::Name,
+        /// What is in the way.
+        reason: String,
+    },
     /// The caller cancelled the run.
     #[error("cancelled")]
     Cancelled,

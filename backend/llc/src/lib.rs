@@ -27,7 +27,7 @@ mod tracer;
 
 pub use driver::{
     Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Reproducer,
-    Scratch, tool,
+    Scratch, switch_for, tool,
 };
 pub use encoding::{decoded, undecorated};
 pub use error::Error;

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use dagdbg_trace::{FunctionTrace, Name};
 
-pub(crate) use reader::{Reader, node_lines};
+pub(crate) use reader::{Reader, machine_lines, node_lines};
 pub(crate) use recording::{Ending, Recording};
 
 use crate::IselTable;

@@ -5,6 +5,7 @@
 
 mod alignment;
 mod assembly;
+mod causes;
 mod changes;
 mod dataflow;
 mod dump;
@@ -13,6 +14,7 @@ mod pass;
 mod passes;
 
 pub(crate) use assembly::assembly_stage;
+pub(crate) use causes::{Made, Newcomer, Rewrite};
 pub(crate) use dump::lone_instruction;
 pub(crate) use emission::Selected;
 pub(crate) use pass::Pass;

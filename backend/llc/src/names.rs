@@ -151,7 +151,9 @@ pub(crate) fn name_step(step: &mut Step) {
     let shared = named
         .clone()
         .find(|(name, _)| others.iter().all(|it| it.stack.has(name)));
-    if let Some((name, frame)) = shared.or_else(|| named.next()) {
+    // A whole pass is one step, but its instructions need not have any maker in common.
+    let is_one_piece = step.dag.is_some() || step.subject.is_some();
+    if let Some((name, frame)) = shared.or_else(|| named.next().filter(|_| is_one_piece)) {
         (step.rule, step.location) = (Some(short(name)), frame.location.clone());
     }
 }

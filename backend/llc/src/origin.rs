@@ -3,6 +3,8 @@
 //! LLVM counts a block's instructions from 2, without PHIs and debug intrinsics. What comes before
 //! the first one, such as the function's arguments, has order 1.
 
+mod turns;
+
 use std::ops::Range;
 
 use dagdbg_trace::{BlockNumber, Certainty, IrLine, Listing, Name, Origin};
@@ -10,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::likeness::{common_subsequence, hash};
 use crate::syntax::text::ir_name;
+pub(crate) use turns::Turns;
 
 /// The blocks of a function as LLVM prints it.
 #[derive(Debug, Default)]

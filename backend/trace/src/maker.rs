@@ -13,6 +13,8 @@ pub struct Maker {
     pub stack: Arc<Stack>,
     /// Where a debugger must stop, one place after the other, to get there.
     pub route: Vec<Hit>,
+    /// The number of the combiner's visit that it is a part of, if llc was asked to count them.
+    pub visit: Option<u32>,
 }
 
 /// A call stack, less the helpers at its top and the pass manager at its bottom.

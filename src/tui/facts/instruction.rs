@@ -23,7 +23,7 @@ pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'
     let instruction = snapshot.instruction(id)?;
     let spot = |other: &Instruction| explorer.spot_of(Item::Instruction(other.id));
 
-    let mut facts = Vec::new();
+    let mut facts = Vec::from_iter(instruction.operands.iter().filter_map(generic_result));
     for (index, operand) in instruction.operands.iter().enumerate() {
         let mut text = numbered(index).then(notation::machine_operand(operand));
         let source = source(code, id, operand);
@@ -47,6 +47,21 @@ pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'
     facts.extend(definition(explorer.timeline().trace(), &instruction.opcode));
     facts.push(Section::Text.fact(notation::instruction(instruction).recast(Role::Dim)));
     Some(facts)
+}
+
+/// The type and the bank of a result in GlobalISel's generic code.
+fn generic_result(operand: &MachineOperand) -> Option<Fact<'static>> {
+    let MachineOperand::Register(result) = operand else {
+        return None;
+    };
+    let (ty, bank) = result.generic().filter(|_| result.is_definition)?;
+    let text = Phrase::of(Role::Text, &result.register)
+        .with(Role::Dim, " of type ")
+        .with(Role::Type, ty);
+    Some(Section::Results.fact(match bank {
+        Some(bank) => text.with(Role::Dim, " in ").with(Role::Text, bank),
+        None => text.with(Role::Dim, ", with no bank yet"),
+    }))
 }
 
 /// The size and the place of what an operand points at.

@@ -90,7 +90,7 @@ fn is_waiting(app: &App) -> bool {
 }
 
 fn has_rules(app: &App) -> bool {
-    !app.model.rules().is_empty()
+    app.model.rules() != crate::producer::Rules::None
 }
 
 fn has_error(app: &App) -> bool {

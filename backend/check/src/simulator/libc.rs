@@ -123,7 +123,9 @@ impl Outside for Libc<'_> {
             }
             ("printf" | "iprintf", &[template, ..]) => {
                 let template = text(ram, template, usize::MAX)?;
-                self.print(&format::format(ram, &template, &words[1..])?)?
+                // It returns an `int`, which tells how wide one is.
+                let int_bits = self.image.types.width(request.result).unwrap_or(64);
+                self.print(&format::format(ram, &template, &words[1..], int_bits)?)?
             }
             ("fflush", [_]) => 0,
             ("malloc", &[size]) => self.allocate(size),

@@ -159,11 +159,15 @@ impl Job {
         self.extents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// What repeats the recording of `function`. Until one is confirmed, that is the whole module.
-    pub fn reproducer(&self, function: &str) -> Reproducer {
+    /// How much of the module `function` needs. Until a recording has confirmed less, that is all.
+    pub(super) fn extent(&self, function: &str) -> Extent {
         let confirmed = self.extents().get(function).cloned();
-        let extent = confirmed.unwrap_or(Extent::Without(Vec::new()));
-        let cut = self.module().cut(&extent, function);
+        confirmed.unwrap_or(Extent::Without(Vec::new()))
+    }
+
+    /// What repeats the recording of `function`.
+    pub fn reproducer(&self, function: &str) -> Reproducer {
+        let cut = self.module().cut(&self.extent(function), function);
         let options = Recorder::logging_options(self, function, &cut);
         Reproducer {
             text: cut.without_gaps(),

@@ -273,6 +273,19 @@ impl Reader {
     }
 }
 
+/// What stands between the first and the last line of a dump of machine code.
+pub(crate) fn machine_lines(dump: &str) -> String {
+    let mut text = String::new();
+    for line in dump
+        .lines()
+        .skip(1)
+        .take_while(|it| !it.contains("# End machine code"))
+    {
+        push_machine_line(&mut text, &clean(line.as_bytes()), false);
+    }
+    text
+}
+
 /// The nodes of a dump, each on one line.
 pub(crate) fn node_lines(dump: &str) -> Vec<String> {
     let (mut nodes, mut previous) = (Vec::new(), "");

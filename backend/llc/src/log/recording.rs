@@ -6,14 +6,12 @@ mod failure;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dagdbg_trace::{
-    BlockNumber, DagBlock, DagId, FloatLiterals, Listing, Maker, Name, Stack, StageName,
-};
+use dagdbg_trace::{BlockNumber, DagBlock, DagId, FloatLiterals, Listing, Name, Stack, StageName};
 
 use super::crash::Crash;
 use crate::dag::{self, BlockLog, BlockStage, DagStage, Report, Role};
-use crate::machine::{Pass, Passes, Selected};
-use crate::origin::{self, IrBlocks, Tie};
+use crate::machine::{Made, Newcomer, Pass, Passes, Rewrite, Selected};
+use crate::origin::{self, IrBlocks, Tie, Turns};
 use crate::syntax::heading::Moment;
 use crate::syntax::node::split_label;
 use crate::syntax::text::clean;
@@ -43,8 +41,9 @@ pub(crate) struct Recording {
     milestones: usize,
     backtraces: Vec<Backtrace>,
     crash_stack: Option<Arc<Stack>>,
-    /// The calls that made some instructions of the next dump, by their positions in it.
-    instruction_makers: Vec<(usize, Maker)>,
+    /// Where some instructions of the next dump come from, by their positions in it.
+    made: Vec<(usize, Made)>,
+    turns: Option<Turns>,
 }
 
 /// LLVM selects an IR block's instructions, and then finishes it, which builds a `switch`'s blocks.
@@ -183,8 +182,20 @@ impl Recording {
         self.crash_stack.get_or_insert(stack);
     }
 
-    pub(crate) fn add_instruction_maker(&mut self, position: usize, maker: Maker) {
-        self.instruction_makers.push((position, maker));
+    pub(crate) fn add_made(&mut self, position: usize, made: Made) {
+        self.made.push((position, made));
+    }
+
+    /// FastISel or GlobalISel turns to the instruction that reads as `text`.
+    pub(crate) fn translate(&mut self, text: &str, is_backwards: bool) {
+        if let Some(ir) = &self.ir {
+            let new = || Turns::new(ir, &self.ir_blocks, is_backwards);
+            self.turns.get_or_insert_with(new).take(text);
+        }
+    }
+
+    pub(crate) fn add_rewrite(&mut self, rewrite: Rewrite, text: String) {
+        self.passes.add_rewrite(rewrite, text);
     }
 
     pub(crate) fn add_dag(&mut self, stage: Option<DagStage>, nodes: &[String]) {
@@ -281,7 +292,7 @@ impl Recording {
         self.milestones += 1;
         let entered = self.entered.take();
         match (moment, entered) {
-            (Moment::Unchanged, _) => self.passes.add_unchanged(pass),
+            (Moment::Unchanged, _) => self.passes.end(pass),
             (Moment::After, _) => self.add_dump(pass, text),
             (Moment::Before, entered) => {
                 match entered {
@@ -311,9 +322,18 @@ impl Recording {
                 state: &last.state,
             })
         });
-        let makers = std::mem::take(&mut self.instruction_makers);
+        let made = std::mem::take(&mut self.made).into_iter();
+        let turns = self.turns.take();
+        let made = made.map(|(position, Made { maker, turn })| Newcomer {
+            position,
+            maker,
+            line: turns
+                .as_ref()
+                .zip(turn)
+                .and_then(|(turns, turn)| turns.line(turn)),
+        });
         self.passes
-            .add(pass, text, &selected.collect::<Vec<_>>(), makers);
+            .add(pass, text, &Vec::from_iter(selected), made.collect());
     }
 
     /// `previous` is the line before, which for the first one is the heading.

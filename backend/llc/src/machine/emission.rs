@@ -6,7 +6,7 @@ use dagdbg_trace::{
     BlockNumber, DagState, Detail, Graph, Instruction, Item, MachineOperand, Node, OpcodeKind,
     Origin, Register,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dump::Dump;
 
@@ -24,8 +24,13 @@ pub(super) struct Emitted {
     pub(super) origin: Option<Origin>,
 }
 
-pub(super) fn find(selected: &[Selected<'_>], dump: &Dump) -> Vec<Emitted> {
-    let mut code = Code::new(dump);
+/// The instructions at the positions that are `taken` come from FastISel.
+pub(super) fn find(
+    selected: &[Selected<'_>],
+    dump: &Dump,
+    taken: &FxHashSet<usize>,
+) -> Vec<Emitted> {
+    let mut code = Code::new(dump, taken);
     let mut emitted = Vec::new();
     for Selected { block, state } in selected {
         let mut nodes = emission_order(state);
@@ -80,7 +85,7 @@ struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    fn new(dump: &'a Dump) -> Self {
+    fn new(dump: &'a Dump, taken: &FxHashSet<usize>) -> Self {
         let mut code = Self {
             unclaimed: FxHashMap::default(),
             definitions: FxHashMap::default(),
@@ -88,7 +93,9 @@ impl<'a> Code<'a> {
         let mut positions = 0..;
         for (header, instructions) in &dump.blocks {
             for (instruction, position) in instructions.iter().zip(&mut positions) {
-                code.add(header.number, instruction, position);
+                if !taken.contains(&position) {
+                    code.add(header.number, instruction, position);
+                }
             }
         }
         code

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::alignment::{self, Sequence};
 use super::dump::Dump;
 use super::pass::assigns_registers;
-use super::{Pass, Selected, changes, emission};
+use super::{Newcomer, Pass, Rewrite, Selected, causes, changes, emission};
 
 #[derive(Default)]
 pub(crate) struct Passes {
@@ -20,6 +20,15 @@ pub(crate) struct Passes {
     /// The last dump. Most passes change nothing, and comparing text is cheaper than reading it.
     text: String,
     next_id: u32,
+    /// What the pass that is running has done so far.
+    underway: Option<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    function: MachineFunction,
+    steps: Vec<Step>,
+    links: Vec<Link>,
 }
 
 /// An instruction's predecessor in the stage before.
@@ -28,6 +37,8 @@ struct Source {
     item: Item,
     position: usize,
     origin: Option<Origin>,
+    relation: Relation,
+    certainty: Certainty,
 }
 
 impl Passes {
@@ -51,54 +62,105 @@ impl Passes {
     }
 
     pub(crate) fn is_current(&self, text: &str) -> bool {
-        self.text == text
+        self.underway.is_none() && self.text == text
     }
 
-    /// Takes the dump after `pass`. The first one is linked to the `selected` DAGs. `makers` go by
-    /// the positions of their instructions.
+    /// Takes the dump after `pass`. The first one is linked to the IR and the `selected` DAGs.
     pub(crate) fn add(
         &mut self,
         pass: Pass,
         text: String,
         selected: &[Selected<'_>],
-        makers: Vec<(usize, Maker)>,
+        made: Vec<Newcomer>,
     ) {
-        if self.is_current(&text) {
-            return self.add_unchanged(pass);
-        }
-        let dump = Dump::parse(&text);
-        if dump.blocks.is_empty() {
-            return;
-        }
-        self.text = text;
-        let old = self.last().cloned().unwrap_or_default();
+        let Some(dump) = self.read(text) else {
+            return self.end(pass);
+        };
+        let old = self.current();
         let (same, sources) = match self.stages.is_empty() {
-            true => (Vec::new(), emitted_from(selected, &dump)),
+            true => (Vec::new(), first_sources(selected, &dump, &made)),
             false => follow(&old, &dump),
         };
         let (new, links) = self.settle(dump, &same, &sources);
-        if new == old {
-            return self.add_unchanged(pass);
-        }
-
-        let mut step = Step::new(None, pass.title.clone());
-        step.changes = changes::between(&old, &new);
         let ids = Vec::from_iter(new.instructions().map(|(_, it)| Item::Instruction(it.id)));
-        let placed = |(position, maker): (usize, Maker)| {
+        let placed = |it: Newcomer| {
             Some(Maker {
-                item: Some(*ids.get(position)?),
-                ..maker
+                item: Some(*ids.get(it.position)?),
+                ..it.maker
             })
         };
-        step.makers = makers.into_iter().filter_map(placed).collect();
-        let mut stage = new_stage(pass, new);
-        stage.steps.push(step);
-        stage.links = links;
-        self.stages.push(stage);
+        let mut step = Step::new(None, pass.title.clone());
+        step.makers = made.into_iter().filter_map(placed).collect();
+        self.add_step(step, &old, new, links);
+        self.end(pass);
     }
 
-    /// A pass that changed nothing is folded away, unless every backend has its stage.
-    pub(crate) fn add_unchanged(&mut self, pass: Pass) {
+    /// Takes the dump after a single step of the pass that is running.
+    pub(crate) fn add_rewrite(&mut self, rewrite: Rewrite, text: String) {
+        let Some(dump) = self.last().is_some().then(|| self.read(text)).flatten() else {
+            return;
+        };
+        let old = self.current();
+        let subject = rewrite.subject_in(&old);
+        let (same, mut sources) = follow(&old, &dump);
+        let stays = same
+            .iter()
+            .flatten()
+            .any(|it| Some(it.id) == subject.map(|it| it.id));
+        if let Some(subject) = subject {
+            attribute_to(subject, &same, &mut sources);
+        }
+        let (new, links) = self.settle(dump, &same, &sources);
+        let added = new
+            .instructions()
+            .zip(&same)
+            .filter(|(_, old)| old.is_none());
+        let added = Vec::from_iter(added.map(|((_, it), _)| &**it));
+        let mut step = Step::new(None, causes::reason(subject, stays, &added));
+        step.subject = subject.map(|it| Item::Instruction(it.id));
+        step.makers = rewrite.makers;
+        self.add_step(step, &old, new, links);
+    }
+
+    /// Reads a dump, unless it shows nothing new.
+    fn read(&mut self, text: String) -> Option<Dump> {
+        let dump = (text != self.text).then(|| Dump::parse(&text));
+        dump.filter(|it| !it.blocks.is_empty())
+            .inspect(|_| self.text = text)
+    }
+
+    fn current(&self) -> MachineFunction {
+        let underway = self.underway.as_ref().map(|it| &it.function);
+        underway.or(self.last()).cloned().unwrap_or_default()
+    }
+
+    fn add_step(
+        &mut self,
+        mut step: Step,
+        old: &MachineFunction,
+        new: MachineFunction,
+        links: Vec<Link>,
+    ) {
+        if new == *old {
+            return;
+        }
+        step.changes = changes::between(old, &new);
+        let progress = self.underway.get_or_insert_default();
+        for mut link in links {
+            link.step = Some(progress.steps.len() as u32);
+            progress.links.push(link);
+        }
+        progress.steps.push(step);
+        progress.function = new;
+    }
+
+    /// Ends a pass. One that changed nothing is folded away, unless every backend has its stage.
+    pub(crate) fn end(&mut self, pass: Pass) {
+        if let Some(progress) = self.underway.take() {
+            let mut stage = new_stage(pass, progress.function);
+            (stage.steps, stage.links) = (progress.steps, progress.links);
+            return self.stages.push(stage);
+        }
         let is_new = self.stages.iter().all(|stage| stage.name != pass.name);
         let is_standard = StageName::STANDARD.contains(&pass.name) || assigns_registers(&pass.name);
         if let Some(function) = self.last().filter(|_| is_new && is_standard).cloned() {
@@ -153,7 +215,7 @@ impl Passes {
             let old = same.get(position).and_then(Option::as_ref);
             (instruction.id, instruction.origin) = match old {
                 Some(old) => (old.id, old.origin),
-                None => (self.new_id(), origins.get(&position).map(inferred)),
+                None => (self.new_id(), origins.get(&position).copied()),
             };
             ids.push(instruction.id);
             let unchanged = old.filter(|old| ***old == instruction).cloned();
@@ -161,9 +223,7 @@ impl Passes {
         });
         let links = sources.iter().map(|source| {
             let to = Item::Instruction(ids[source.position]);
-            let mut link = Link::new(source.item, to, Relation::Became, Certainty::Inferred);
-            link.step = Some(0);
-            link
+            Link::new(source.item, to, source.relation, source.certainty)
         });
         (function, links.collect())
     }
@@ -181,14 +241,81 @@ fn new_stage(pass: Pass, function: MachineFunction) -> Stage {
     stage
 }
 
-fn emitted_from(selected: &[Selected<'_>], dump: &Dump) -> Vec<Source> {
-    let emitted = emission::find(selected, dump).into_iter();
-    let sources = emitted.map(|emitted| Source {
-        item: emitted.node,
-        position: emitted.position,
-        origin: emitted.origin,
+impl Source {
+    fn inferred(item: Item, position: usize, origin: Option<Origin>) -> Self {
+        let certainty = Certainty::Inferred;
+        Self {
+            item,
+            position,
+            origin: origin.map(|it| Origin { certainty, ..it }),
+            relation: Relation::Became,
+            certainty,
+        }
+    }
+
+    fn recorded(item: Item, position: usize, origin: Option<Origin>, relation: Relation) -> Self {
+        let certainty = Certainty::Recorded;
+        Self {
+            item,
+            position,
+            origin,
+            relation,
+            certainty,
+        }
+    }
+}
+
+/// The lines of IR and the nodes that a function's first instructions come from.
+fn first_sources(selected: &[Selected<'_>], dump: &Dump, made: &[Newcomer]) -> Vec<Source> {
+    let all = Vec::from_iter(
+        dump.blocks
+            .iter()
+            .flat_map(|(_, instructions)| instructions),
+    );
+    // Of a line's instructions, the last that is no copy computes its value.
+    let translated = made.iter().rev().filter_map(|it| {
+        let (line, certainty) = (it.line?, Certainty::Recorded);
+        let relation = if all.get(it.position)?.opcode == "COPY" {
+            Relation::Needed
+        } else {
+            Relation::Became
+        };
+        Some(Source::recorded(
+            Item::IrLine(line),
+            it.position,
+            Some(Origin { line, certainty }),
+            relation,
+        ))
     });
-    sources.collect()
+    let mut sources = Vec::from_iter(translated);
+    let taken = sources.iter().map(|it| it.position).collect();
+    let emitted = emission::find(selected, dump, &taken).into_iter();
+    sources.extend(emitted.map(|it| Source::inferred(it.node, it.position, it.origin)));
+    sources
+}
+
+/// All that a rewrite adds, it adds for its subject's sake.
+fn attribute_to(
+    subject: &Instruction,
+    same: &[Option<Arc<Instruction>>],
+    sources: &mut Vec<Source>,
+) {
+    let item = Item::Instruction(subject.id);
+    let heir = sources
+        .iter()
+        .find(|it| it.item == item)
+        .map(|it| it.position);
+    let added = (0..same.len()).filter(|it| same[*it].is_none());
+    let own = added.map(|position| {
+        let relation = if heir == Some(position) {
+            Relation::Became
+        } else {
+            Relation::Needed
+        };
+        Source::recorded(item, position, subject.origin, relation)
+    });
+    sources.retain(|it| it.item != item || same[it.position].is_some());
+    sources.splice(..0, own);
 }
 
 /// For each instruction of `dump` the old one that it is, and the sources of the others.
@@ -213,20 +340,8 @@ fn follow(old: &MachineFunction, dump: &Dump) -> (Vec<Option<Arc<Instruction>>>,
         .same
         .iter()
         .map(|same| same.map(|position| old[position].clone()));
-    let sources = alignment
-        .replacements
-        .iter()
-        .map(|&(from, position)| Source {
-            item: Item::Instruction(old[from].id),
-            position,
-            origin: old[from].origin,
-        });
+    let sources = alignment.replacements.iter().map(|&(from, position)| {
+        Source::inferred(Item::Instruction(old[from].id), position, old[from].origin)
+    });
     (same.collect(), sources.collect())
-}
-
-fn inferred(origin: &Origin) -> Origin {
-    Origin {
-        certainty: Certainty::Inferred,
-        ..*origin
-    }
 }

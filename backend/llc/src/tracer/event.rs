@@ -4,6 +4,7 @@ use dagdbg_trace::Maker;
 
 use super::Backtrace;
 use crate::dag::DagStage;
+use crate::machine::{Made, Rewrite};
 
 /// It belongs at an offset in llc's output.
 pub(crate) struct Notice {
@@ -58,7 +59,14 @@ pub(crate) enum Event {
     /// A rewrite has ended, and left this DAG.
     Settled(Option<String>),
     /// The instruction at this position of the dump that is under way is new, or has a new opcode.
-    Instruction(usize, Maker),
+    Instruction(usize, Made),
+    /// FastISel or GlobalISel turns to this instruction of the IR.
+    Translating {
+        text: String,
+        is_backwards: bool,
+    },
+    /// GlobalISel has taken a step, and left this function.
+    Rewritten(Rewrite, String),
     /// The function has too many rewrites, so only its stages are recorded from here on.
     Overwhelmed,
     Crashed(Maker),

@@ -15,6 +15,8 @@ pub(super) enum Hook {
     Work(Work),
     /// A dump of machine code comes to an instruction.
     PrintInstruction,
+    /// One of `-debug-counter`'s counters is asked whether something may happen.
+    Count,
     Tool(Tool),
 }
 
@@ -43,9 +45,27 @@ pub(super) enum Work {
     Change,
     /// A function of the combiner, which may return a node to replace another.
     Visit,
-    MakeInstruction,
-    ChangeInstruction,
-    PrintFunction,
+    Code(CodeWork),
+}
+
+/// The work on machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum CodeWork {
+    Make,
+    /// It gives an instruction another opcode.
+    Change,
+    Erase,
+    /// FastISel or GlobalISel turns to an instruction of the IR.
+    Translate {
+        is_backwards: bool,
+    },
+    /// GlobalISel tries to rewrite an instruction.
+    Rewrite,
+    /// The first or the last pass of GlobalISel's.
+    Pass {
+        leaves_generic: bool,
+    },
+    Dump,
 }
 
 /// How a function that replaces is given the old and the new.
@@ -63,6 +83,9 @@ pub(super) enum Tool {
     DumpNode,
     DumpBlock,
     DumpSchedule,
+    DumpValue,
+    DumpInstruction,
+    DumpFunction,
     Name,
     ErrorStream,
     Buffer,
@@ -70,120 +93,78 @@ pub(super) enum Tool {
     SetBuffer,
 }
 
-/// How each symbol begins. Where the parameters are left out, they differ between releases.
-const SYMBOLS: [(&str, Hook); 37] = {
+/// How each symbol goes on after `_ZN`. Where the parameters are left out, they differ between
+/// releases.
+#[rustfmt::skip]
+const SYMBOLS: &[(&str, Hook)] = {
+    use {CodeWork::*, Course::*, Operands::*, Tool::*};
     use Hook::{Course as C, Tool as T, Work as W};
-    [
-        ("_ZN4llvm15MachineFunctionC[12]E", Hook::Function),
-        (
-            "_ZN4llvm16SelectionDAGISel16SelectBasicBlockE",
-            C(Course::BeginIrBlock),
-        ),
-        (
-            "_ZN4llvm16SelectionDAGISel16FinishBasicBlockEv",
-            C(Course::FinishIrBlock),
-        ),
-        ("_ZN4llvm8FastISel13startNewBlockEv", C(Course::FastIsel)),
-        ("_ZN4llvm12SelectionDAG7CombineE", C(Course::Combine)),
-        (
-            "_ZN4llvm12SelectionDAG13LegalizeTypesEv",
-            C(Course::LegalizeTypes),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG15LegalizeVectorsEv",
-            C(Course::LegalizeVectors),
-        ),
-        ("_ZN4llvm12SelectionDAG8LegalizeEv", C(Course::Legalize)),
-        (
-            "_ZN4llvm16SelectionDAGISel22DoInstructionSelectionEv",
-            C(Course::Select),
-        ),
-        ("_ZN4llvm18ScheduleDAGSDNodes3RunE", C(Course::Schedule)),
-        (
-            "_ZN4llvm18ScheduleDAGSDNodes12EmitScheduleE",
-            C(Course::Emit),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG14DeallocateNodeE",
-            C(Course::FreeNode),
-        ),
-        ("_ZN4llvm12SelectionDAG14createOperandsE", W(Work::MakeNode)),
-        (
-            "_ZN4llvm12SelectionDAG18ReplaceAllUsesWithEPNS_6SDNodeES2_",
-            W(Work::Replace(Operands::Nodes)),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG18ReplaceAllUsesWithEPNS_6SDNodeEPK",
-            W(Work::Replace(Operands::NodeAndList)),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG18ReplaceAllUsesWithENS_7SDValueE",
-            W(Work::Replace(Operands::Values)),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG25ReplaceAllUsesOfValueWithE",
-            W(Work::Replace(Operands::Values)),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG26ReplaceAllUsesOfValuesWithE",
-            W(Work::Replace(Operands::Lists)),
-        ),
-        (
-            "_ZN4llvm12SelectionDAG18UpdateNodeOperandsE",
-            W(Work::Change),
-        ),
-        ("_ZN4llvm12SelectionDAG11MorphNodeToE", W(Work::Change)),
-        (
-            "_ZN12_GLOBAL__N_111DAGCombiner[0-9]+visit[A-Z]",
-            W(Work::Visit),
-        ),
-        (
-            "_ZNK4llvm[0-9]+[A-Za-z0-9]+TargetLowering17PerformDAGCombineE",
-            W(Work::Visit),
-        ),
-        (
-            "_ZN4llvm15MachineFunction18CreateMachineInstrE",
-            W(Work::MakeInstruction),
-        ),
-        (
-            "_ZN4llvm15MachineFunction17CloneMachineInstrE",
-            W(Work::MakeInstruction),
-        ),
-        (
-            "_ZN4llvm12MachineInstr7setDescE",
-            W(Work::ChangeInstruction),
-        ),
-        ("_ZNK4llvm15MachineFunction5printE", W(Work::PrintFunction)),
-        (
-            "_ZNK4llvm12MachineInstr5printERNS_11raw_ostreamERNS_17ModuleSlot",
-            Hook::PrintInstruction,
-        ),
-        ("_ZNK4llvm12SelectionDAG4dumpEv", T(Tool::DumpDag)),
-        ("_ZNK4llvm12SelectionDAG4dumpEb", T(Tool::DumpDag)),
-        (
-            "_ZNK4llvm6SDNode4dumpEPKNS_12SelectionDAGE",
-            T(Tool::DumpNode),
-        ),
-        ("_ZNK4llvm17MachineBasicBlock4dumpEv", T(Tool::DumpBlock)),
-        (
-            "_ZNK4llvm18ScheduleDAGSDNodes12dumpScheduleEv",
-            T(Tool::DumpSchedule),
-        ),
-        ("_ZNK4llvm5Value7getNameEv", T(Tool::Name)),
-        ("_ZN4llvm4errsEv", T(Tool::ErrorStream)),
-        ("_ZN4llvm11raw_ostream11SetBufferedEv", T(Tool::Buffer)),
-        ("_ZN4llvm11raw_ostream14flush_nonemptyEv", T(Tool::Flush)),
-        (
-            "_ZN4llvm11raw_ostream16SetBufferAndModeE",
-            T(Tool::SetBuffer),
-        ),
+    const fn code(work: CodeWork) -> Hook {
+        W(Work::Code(work))
+    }
+    &[
+        ("4llvm15MachineFunctionC[12]E", Hook::Function),
+        ("4llvm12DebugCounter17shouldExecuteImplE", Hook::Count),
+
+        ("4llvm16SelectionDAGISel16SelectBasicBlockE", C(BeginIrBlock)),
+        ("4llvm16SelectionDAGISel16FinishBasicBlockEv", C(FinishIrBlock)),
+        ("4llvm8FastISel13startNewBlockEv", C(FastIsel)),
+        ("4llvm12SelectionDAG7CombineE", C(Combine)),
+        ("4llvm12SelectionDAG13LegalizeTypesEv", C(LegalizeTypes)),
+        ("4llvm12SelectionDAG15LegalizeVectorsEv", C(LegalizeVectors)),
+        ("4llvm12SelectionDAG8LegalizeEv", C(Legalize)),
+        ("4llvm16SelectionDAGISel22DoInstructionSelectionEv", C(Select)),
+        ("4llvm18ScheduleDAGSDNodes3RunE", C(Schedule)),
+        ("4llvm18ScheduleDAGSDNodes12EmitScheduleE", C(Emit)),
+        ("4llvm12SelectionDAG14DeallocateNodeE", C(FreeNode)),
+
+        ("4llvm12SelectionDAG14createOperandsE", W(Work::MakeNode)),
+        ("4llvm12SelectionDAG18ReplaceAllUsesWithEPNS_6SDNodeES2_", W(Work::Replace(Nodes))),
+        ("4llvm12SelectionDAG18ReplaceAllUsesWithEPNS_6SDNodeEPK", W(Work::Replace(NodeAndList))),
+        ("4llvm12SelectionDAG18ReplaceAllUsesWithENS_7SDValueE", W(Work::Replace(Values))),
+        ("4llvm12SelectionDAG25ReplaceAllUsesOfValueWithE", W(Work::Replace(Values))),
+        ("4llvm12SelectionDAG26ReplaceAllUsesOfValuesWithE", W(Work::Replace(Lists))),
+        ("4llvm12SelectionDAG18UpdateNodeOperandsE", W(Work::Change)),
+        ("4llvm12SelectionDAG11MorphNodeToE", W(Work::Change)),
+        ("12_GLOBAL__N_111DAGCombiner[0-9]+visit[A-Z]", W(Work::Visit)),
+        ("K4llvm[0-9]+[A-Za-z0-9]+TargetLowering17PerformDAGCombineE", W(Work::Visit)),
+
+        ("4llvm15MachineFunction18CreateMachineInstrE", code(Make)),
+        ("4llvm15MachineFunction17CloneMachineInstrE", code(Make)),
+        ("4llvm12MachineInstr7setDescE", code(Change)),
+        ("4llvm12MachineInstr15eraseFromParentEv", code(Erase)),
+        ("4llvm8FastISel17selectInstructionE", code(Translate { is_backwards: true })),
+        ("4llvm12IRTranslator9translateERKNS_11Instr", code(Translate { is_backwards: false })),
+        ("4llvm12IRTranslator20runOnMachineFunctionE", code(Pass { leaves_generic: true })),
+        ("4llvm17InstructionSelect20runOnMachineFunctionE", code(Pass { leaves_generic: false })),
+        ("4llvm15LegalizerHelper17legalizeInstrStepE", code(Rewrite)),
+        ("4llvm28LegalizationArtifactCombiner21tryCombineInstructionE", code(Rewrite)),
+        ("K12_GLOBAL__N_1[A-Za-z0-9]+13tryCombineAllE", code(Rewrite)),
+        ("4llvm17InstructionSelect11selectInstrE", code(Rewrite)),
+        ("K4llvm15MachineFunction5printE", code(Dump)),
+        ("K4llvm12MachineInstr5printERNS_11raw_ostreamERNS_17ModuleSlot", Hook::PrintInstruction),
+
+        ("K4llvm12SelectionDAG4dumpE[vb]", T(DumpDag)),
+        ("K4llvm6SDNode4dumpEPKNS_12SelectionDAGE", T(DumpNode)),
+        ("K4llvm17MachineBasicBlock4dumpEv", T(DumpBlock)),
+        ("K4llvm18ScheduleDAGSDNodes12dumpScheduleEv", T(DumpSchedule)),
+        ("K4llvm5Value4dumpEv", T(DumpValue)),
+        ("K4llvm12MachineInstr4dumpEv", T(DumpInstruction)),
+        ("K4llvm15MachineFunction4dumpEv", T(DumpFunction)),
+        ("K4llvm5Value7getNameEv", T(Name)),
+        ("4llvm4errsEv", T(ErrorStream)),
+        ("4llvm11raw_ostream11SetBufferedEv", T(Buffer)),
+        ("4llvm11raw_ostream14flush_nonemptyEv", T(Flush)),
+        ("4llvm11raw_ostream16SetBufferAndModeE", T(SetBuffer)),
     ]
 };
 
 /// A dot marks a part of a function that the compiler has split off. `.llvm.` only makes a name
 /// unique.
 static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    let patterns = SYMBOLS.map(|(start, _)| format!(r"(?-u)^{start}[^.]*(\.llvm\.[0-9]+)?$"));
+    let patterns = SYMBOLS
+        .iter()
+        .map(|(start, _)| format!(r"(?-u)^_ZN{start}[^.]*(\.llvm\.[0-9]+)?$"));
     RegexSet::new(patterns).expect("the patterns are valid")
 });
 

@@ -13,12 +13,16 @@ use super::{Event, Notice, Stopped};
 /// No real function has a longer name.
 const MAX_NAME: u64 = 1 << 20;
 
+/// A dump after each rewrite takes time with the square of a function's size, so that ends when so
+/// many bytes have been printed.
+const MAX_PRINTED: u64 = 24 << 20;
+
 pub(super) struct Printer<'p> {
     output: File,
     notices: &'p Sender<Notice>,
     pub(super) tools: FxHashMap<Tool, u64>,
     /// How many bytes llc has printed for us.
-    pub(super) printed: u64,
+    printed: u64,
 }
 
 impl<'p> Printer<'p> {
@@ -66,7 +70,12 @@ impl<'p> Printer<'p> {
     }
 
     /// LLVM writes each word of a dump by itself, which takes ten times as long as with a buffer.
-    pub(super) fn dag(&mut self, thread: &mut dyn Stopped, dag: u64) -> String {
+    pub(super) fn print_much(
+        &mut self,
+        thread: &mut dyn Stopped,
+        tool: Tool,
+        arguments: &[u64],
+    ) -> String {
         let needed = [
             Tool::ErrorStream,
             Tool::Buffer,
@@ -74,16 +83,25 @@ impl<'p> Printer<'p> {
             Tool::SetBuffer,
         ];
         if !needed.iter().all(|it| self.tools.contains_key(it)) {
-            return self.print(thread, Tool::DumpDag, &[dag, 0]);
+            return self.print(thread, tool, arguments);
         }
         self.capture(|printer| {
             let [stream, _] = printer.call(thread, Tool::ErrorStream, &[])?;
             printer.call(thread, Tool::Buffer, &[stream])?;
-            let dumped = printer.call(thread, Tool::DumpDag, &[dag, 0]);
+            let dumped = printer.call(thread, tool, arguments);
             printer.call(thread, Tool::Flush, &[stream])?;
             printer.call(thread, Tool::SetBuffer, &[stream, 0, 0, 0])?;
             dumped.map(drop)
         })
+    }
+
+    pub(super) fn dag(&mut self, thread: &mut dyn Stopped, dag: u64) -> String {
+        self.print_much(thread, Tool::DumpDag, &[dag, 0])
+    }
+
+    /// Whether single rewrites are no longer worth a dump each.
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.printed >= MAX_PRINTED
     }
 
     fn capture(&mut self, print: impl FnOnce(&Self) -> io::Result<()>) -> String {

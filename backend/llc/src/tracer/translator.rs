@@ -4,7 +4,7 @@ use dagdbg_trace::Maker;
 
 use super::Event;
 use crate::dag::{BlockLog, DagStage, Report, Role};
-use crate::log::{Reader, node_lines};
+use crate::log::{Reader, machine_lines, node_lines};
 use crate::syntax::instruction::parse_label;
 use crate::syntax::node::Label;
 
@@ -38,9 +38,10 @@ impl Translator {
             Event::Focus => reader.arrive(),
             Event::Backtrace(backtrace) => reader.recording.add_backtrace(backtrace),
             Event::Crashed(maker) => reader.recording.set_crash_stack(maker.stack),
-            // This one comes in the middle of a dump, which the others follow.
-            Event::Instruction(position, maker) => {
-                reader.recording.add_instruction_maker(position, maker)
+            // These come in the middle of a dump, or between it and its title.
+            Event::Instruction(position, made) => reader.recording.add_made(position, made),
+            Event::Rewritten(rewrite, dump) => {
+                reader.recording.add_rewrite(rewrite, machine_lines(&dump))
             }
             event => {
                 reader.end_section();
@@ -54,6 +55,9 @@ impl Translator {
             Event::BeginIrBlock => reader.recording.begin_ir_block(),
             Event::FinishIrBlock => reader.recording.finish_ir_block(),
             Event::FastIsel => reader.recording.notice_fast_isel(),
+            Event::Translating { text, is_backwards } => {
+                reader.recording.translate(&text, is_backwards)
+            }
             Event::Stage { entered, finished } => self.enter(entered, finished, reader),
             Event::Emit(schedule) => {
                 (self.stage, self.built) = (None, Vec::new());

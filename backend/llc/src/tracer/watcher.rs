@@ -1,5 +1,6 @@
 //! Decides where llc stops, and follows it from function to function and from stage to stage.
 
+mod code;
 mod work;
 
 use std::io;
@@ -12,6 +13,7 @@ use super::hooks::{self, Course, Hook, Site, Tool};
 use super::printer::Printer;
 use super::{Backtrace, Event, Mapping, Observer, Request, Stopped};
 use crate::dag::DagStage;
+use code::Code;
 use work::Underway;
 
 /// After so many stops, a function's single rewrites are no longer recorded.
@@ -32,6 +34,11 @@ pub(super) struct Watcher<'w> {
     /// `None` while a DAG is built, and outside selection.
     stage: Option<DagStage>,
     work: Underway,
+    code: Code,
+    /// How often each debug counter has been asked.
+    counts: FxHashMap<u64, u32>,
+    /// The number of the combiner's latest visit in this stage, if llc counts them.
+    visit: Option<u32>,
 }
 
 impl<'w> Watcher<'w> {
@@ -47,6 +54,9 @@ impl<'w> Watcher<'w> {
             dag: 0,
             stage: None,
             work: Underway::default(),
+            code: Code::default(),
+            counts: FxHashMap::default(),
+            visit: None,
         }
     }
 
@@ -121,6 +131,7 @@ impl<'w> Watcher<'w> {
         Maker {
             item: None,
             stack,
+            visit: self.visit,
             route: hit.map_or_else(Vec::new, |hit| {
                 self.anchor.iter().cloned().chain([hit]).collect()
             }),
@@ -133,6 +144,13 @@ impl<'w> Watcher<'w> {
             symbol: site.symbol.clone(),
             count: *count,
         }
+    }
+
+    /// Within a stage of the DAG, no counter is asked but the combiner's.
+    fn count(&mut self, counter: u64) {
+        let count = self.counts.entry(counter).or_default();
+        self.visit = self.stage.map(|_| *count);
+        *count += 1;
     }
 
     fn follow_course(&mut self, thread: &mut dyn Stopped, course: Course) {
@@ -170,6 +188,7 @@ impl<'w> Watcher<'w> {
             (Course::Select, ..) => DagStage::Select,
             _ => DagStage::Schedule,
         };
+        self.visit = None;
         if course == Course::Combine {
             self.dag = thread.argument(0);
         }
@@ -205,6 +224,7 @@ impl Observer for Watcher<'_> {
         // A wrapper may start llc more than once, as for its version.
         (self.sites, self.printer.tools, self.is_watching) = (sites, tools, false);
         self.stacks.clear();
+        self.switch(thread, true, |hook| hook == Hook::Count)?;
         match self.request.focus {
             Some(_) => self.switch(thread, true, |hook| hook == Hook::Function)?,
             None => self.watch(thread, true)?,
@@ -223,6 +243,7 @@ impl Observer for Watcher<'_> {
             Some(Hook::Function) => self.turn_to_function(thread, self.hit(address))?,
             Some(Hook::Course(course)) => self.follow_course(thread, course),
             Some(Hook::Work(work)) => self.begin(thread, work, address)?,
+            Some(Hook::Count) => self.count(thread.argument(0)),
             Some(Hook::PrintInstruction) => self.print_instruction(thread),
             Some(Hook::Tool(_)) | None => self.come_back(thread, address)?,
         }

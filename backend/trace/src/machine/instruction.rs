@@ -99,6 +99,18 @@ impl MachineOperand {
 }
 
 impl RegisterOperand {
+    /// The type that GlobalISel gives it until selection, such as `s8`, with its register bank or
+    /// class once it has one.
+    pub fn generic(&self) -> Option<(&str, Option<&str>)> {
+        let (bank, ty) = self
+            .suffix
+            .strip_prefix(':')?
+            .strip_suffix(')')?
+            .split_once('(')?;
+        let bank = Some(bank).filter(|it| *it != "_");
+        (!ty.starts_with("tied-def")).then_some((ty, bank))
+    }
+
     /// A register that is printed bare.
     pub fn new(register: Register, is_definition: bool) -> Self {
         Self {

@@ -155,7 +155,7 @@ record! {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         makers: Vec<Maker>,
     }
-    Maker { item: Option<Item>, stack: StackAt, route: Vec<Hit> }
+    Maker { item: Option<Item>, stack: StackAt, route: Vec<Hit>, visit: Option<u32> }
     Stack { frames: Vec<StackFrame> }
     StackFrame { function: Option<Text>, location: Option<Location> }
     Hit { symbol: Text, count: u32 }

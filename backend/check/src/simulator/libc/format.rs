@@ -1,4 +1,5 @@
-//! What `printf` makes of its arguments. Their types are known, so only `h` and `hh` resize them.
+//! What `printf` makes of its arguments. Their types are known, so no size needs to be known but
+//! that of an `int`.
 
 use super::text;
 use crate::program::{Ram, Stop};
@@ -21,16 +22,20 @@ struct Field {
 struct Printer<'p> {
     rest: &'p [u8],
     arguments: std::slice::Iter<'p, &'p Word>,
+    /// The width of an `int`.
+    int_bits: u32,
 }
 
 pub(super) fn format(
     ram: &mut Ram<'_>,
     template: &[u8],
     arguments: &[&Word],
+    int_bits: u32,
 ) -> Result<Vec<u8>, Stop> {
     let mut printer = Printer {
         rest: template,
         arguments: arguments.iter(),
+        int_bits,
     };
     let mut output = Vec::new();
     while let Some(&byte) = printer.rest.split_off_first() {
@@ -80,6 +85,7 @@ impl<'p> Printer<'p> {
                 .map(|it| it.min(MAX_WIDTH - 1));
         }
         field.bits = match self.take(b"hlzjt") {
+            b"" if !self.rest.starts_with(b"p") => Some(self.int_bits),
             b"h" => Some(16),
             b"hh" => Some(8),
             _ => None,

@@ -1,18 +1,14 @@
-//! The single pieces of llc's work: making, replacing and changing nodes and instructions.
+//! The single pieces of llc's work: making, replacing and changing nodes.
 
 use std::io;
 
 use dagdbg_trace::Maker;
-use rustc_hash::FxHashMap;
 
 use super::Watcher;
+use super::code::Sequel;
 use crate::dag::DagStage;
-use crate::tracer::hooks::{Hook, Operands, Tool, Work};
+use crate::tracer::hooks::{Operands, Tool, Work};
 use crate::tracer::{Event, Stopped};
-
-/// A DAG after each rewrite takes time with the square of a block's size. Once so many bytes have
-/// been printed for a function, its rewrites are only described.
-const MAX_PRINTED: u64 = 24 << 20;
 
 #[derive(Default)]
 pub(super) struct Underway {
@@ -22,10 +18,6 @@ pub(super) struct Underway {
     new_node: Option<u64>,
     /// What a function of the combiner returned last, and the innermost one that did.
     returned: Option<(u64, Maker)>,
-    /// Those made or changed since the last dump.
-    instructions: FxHashMap<u64, Maker>,
-    /// How many instructions the dump that is under way has printed.
-    printed: usize,
 }
 
 struct Call {
@@ -39,8 +31,7 @@ enum Kind {
     /// With the node, and its line before.
     Change(u64, String, Maker),
     Visit(Maker),
-    MakeInstruction(Maker),
-    PrintFunction,
+    Code(Sequel),
 }
 
 impl Underway {
@@ -84,16 +75,11 @@ impl Watcher<'_> {
                 self.printer.send(Event::Making(maker));
                 return Ok(());
             }
-            Work::ChangeInstruction => {
-                let maker = self.maker(thread, Some(address));
-                self.work.instructions.entry(this).or_insert(maker);
-                return Ok(());
-            }
             // The builder's changes to its own new nodes are no steps.
             Work::Replace(_) | Work::Change if self.work.is_rewriting() || self.stage.is_none() => {
                 return Ok(());
             }
-            Work::PrintFunction if self.work.instructions.is_empty() => return Ok(()),
+
             Work::Replace(operands) => match self.replace(thread, operands, address)? {
                 true => Kind::Replace,
                 false => return Ok(()),
@@ -104,12 +90,10 @@ impl Watcher<'_> {
                 self.maker(thread, Some(address)),
             ),
             Work::Visit => Kind::Visit(self.maker(thread, Some(address))),
-            Work::MakeInstruction => Kind::MakeInstruction(self.maker(thread, Some(address))),
-            Work::PrintFunction => {
-                self.work.printed = 0;
-                self.switch(thread, true, |hook| hook == Hook::PrintInstruction)?;
-                Kind::PrintFunction
-            }
+            Work::Code(work) => match self.begin_on_code(thread, work, address)? {
+                Some(sequel) => Kind::Code(sequel),
+                None => return Ok(()),
+            },
         };
         let way_back = thread.way_back()?;
         self.work.calls.push(Call { way_back, kind });
@@ -170,13 +154,7 @@ impl Watcher<'_> {
                         .filter(|(node, _)| *node == result)
                         .or(Some((result, maker)));
                 }
-                Kind::MakeInstruction(maker) => {
-                    drop(self.work.instructions.insert(thread.result(), maker))
-                }
-                Kind::PrintFunction => {
-                    self.work.instructions.clear();
-                    self.switch(thread, false, |hook| hook == Hook::PrintInstruction)?;
-                }
+                Kind::Code(sequel) => self.end_on_code(thread, sequel)?,
             }
         }
         Ok(())
@@ -206,16 +184,8 @@ impl Watcher<'_> {
                     | DagStage::Schedule
             )
         );
-        let is_wanted = has_root && self.printer.printed < MAX_PRINTED;
+        let is_wanted = has_root && !self.printer.is_exhausted();
         let dag = is_wanted.then(|| self.printer.dag(thread, self.dag));
         self.printer.send(Event::Settled(dag));
-    }
-
-    pub(super) fn print_instruction(&mut self, thread: &mut dyn Stopped) {
-        if let Some(maker) = self.work.instructions.remove(&thread.argument(0)) {
-            self.printer
-                .send(Event::Instruction(self.work.printed, maker));
-        }
-        self.work.printed += 1;
     }
 }
