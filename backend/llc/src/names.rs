@@ -151,9 +151,12 @@ pub(crate) fn name_step(step: &mut Step) {
     let shared = named
         .clone()
         .find(|(name, _)| others.iter().all(|it| it.stack.has(name)));
-    // A whole pass is one step, but its instructions need not have any maker in common.
-    let is_one_piece = step.dag.is_some() || step.subject.is_some();
-    if let Some((name, frame)) = shared.or_else(|| named.next().filter(|_| is_one_piece)) {
+    // A whole pass is one step too, whose instructions need have no more in common than the pass.
+    let chosen = match step.dag.is_some() || step.subject.is_some() {
+        true => shared.or_else(|| named.next()),
+        false => shared.filter(|(name, _)| !name.contains("::runOn")),
+    };
+    if let Some((name, frame)) = chosen {
         (step.rule, step.location) = (Some(short(name)), frame.location.clone());
     }
 }

@@ -4,6 +4,7 @@ mod check;
 mod emulators;
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
 mod invariants;
+mod makers;
 mod miscompiles;
 mod program;
 #[path = "../../terminal/pty.rs"]
@@ -12,11 +13,11 @@ mod pty;
 #[path = "../../manual/readme.rs"]
 mod readme;
 mod real_compile;
+mod release_builds;
 mod round_trip;
 #[path = "../../manual/shell.rs"]
 mod shell;
 mod stories;
-mod through_gdb;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -36,6 +37,11 @@ fn input(name: &str) -> PathBuf {
 
 fn with_assertions(version: u8) -> PathBuf {
     home().join(format!("assert-llc-{version}"))
+}
+
+/// `run` has built it.
+fn developers_llc() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/dev-llc/llc")
 }
 
 fn succeed(command: &mut Command) -> Output {

@@ -3,14 +3,16 @@
 use std::io::Write;
 use std::process::Command;
 
-use crate::with_assertions;
+use crate::{developers_llc, with_assertions};
 
-/// All that a command prints about `text`. `ASSERT` stands for llc 22 with assertions.
-fn told(text: &str, arguments: &str) -> String {
+/// All that a command prints about `text`. `ASSERT` stands for llc 22 with assertions, and
+/// `DEV` for one with a combine of its own.
+pub(crate) fn told(text: &str, arguments: &str) -> String {
     let mut file = tempfile::Builder::new().suffix(".ll").tempfile().unwrap();
     file.write_all(text.as_bytes()).unwrap();
     let arguments = arguments
         .replace("FILE", &file.path().to_string_lossy())
+        .replace("DEV", &developers_llc().to_string_lossy())
         .replace("ASSERT", &with_assertions(22).to_string_lossy());
     let output = Command::new(env!("CARGO_BIN_EXE_dagdbg"))
         .args(shlex::split(&arguments).unwrap())
@@ -20,7 +22,7 @@ fn told(text: &str, arguments: &str) -> String {
 }
 
 #[track_caller]
-fn says(text: &str, arguments: &str, words: &[&str]) {
+pub(crate) fn says(text: &str, arguments: &str, words: &[&str]) {
     let told = told(text, arguments);
     for word in words {
         assert!(told.contains(word), "no {word:?} in\n{told}");

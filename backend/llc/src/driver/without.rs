@@ -34,15 +34,28 @@ const OPTIONS: [(&str, &str); 17] = [
     ("tailduplication", "-disable-tail-duplicate"),
 ];
 
+/// No code comes out without these, nor without the stages that every backend has.
+const NEEDED: [&str; 7] = [
+    "irtranslator",
+    "legalizer",
+    "regbankselect",
+    "instruction-select",
+    "greedy",
+    "virtregrewriter",
+    "mir",
+];
+
 /// The name under which [`Job::without`] may be able to leave a step out.
 pub fn switch_for(stage: &Stage, step: &Step) -> Option<Name> {
     match stage.state {
         State::Dags(_) if is_combiner(stage) => step.rule.clone(),
-        State::Machine(_) if !StageName::STANDARD.contains(&stage.name) => {
-            Some(pass_name(stage).into())
-        }
+        State::Machine(_) if !is_needed(stage) => Some(pass_name(stage).into()),
         _ => None,
     }
+}
+
+fn is_needed(stage: &Stage) -> bool {
+    StageName::STANDARD.contains(&stage.name) || NEEDED.contains(&pass_name(stage))
 }
 
 fn is_combiner(stage: &Stage) -> bool {

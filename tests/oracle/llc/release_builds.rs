@@ -1,4 +1,4 @@
-//! What gdb records from a release build, held against the same LLVM's own log.
+//! What the tracer records from a release build, held against the same LLVM's own log.
 
 use std::collections::BTreeMap;
 use std::path::Path;
