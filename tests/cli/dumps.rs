@@ -125,7 +125,8 @@ fn inputs_are_steered_to_the_edges_of_a_conjunction() {
 fn a_lane_in_the_wrong_place_is_found_and_its_input_is_a_list() {
     let with = |lane: u8| {
         format!(
-            "t4: v4f32,ch = CopyFromReg t0, Register:v4f32 %4
+            "t6: v2i64,ch = CopyFromReg t0, Register:v2i64 %4
+            t4: v4f32 = bitcast t6
             t5: f32 = extract_vector_elt t4, Constant:i32<{lane}>
             t20: i32 = bitcast t5"
         )

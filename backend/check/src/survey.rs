@@ -37,6 +37,9 @@ impl From<Role> for Shape {
 
 pub(crate) struct Survey {
     roles: FxHashMap<NodeId, Role>,
+    /// A calling convention can pass any vector as one type. These are the types that the block
+    /// casts its registers back to.
+    vector_types: FxHashMap<NodeId, ValueType>,
     /// Comparisons change their outcome near these.
     pub(crate) constants: Vec<i128>,
     /// The caller's stack objects that are loaded from, each with the alignment of that load.
@@ -47,6 +50,7 @@ impl Survey {
     pub(crate) fn of(graph: &Graph) -> Self {
         let mut survey = Self {
             roles: FxHashMap::default(),
+            vector_types: FxHashMap::default(),
             constants: Vec::new(),
             stack_arguments: FxHashMap::default(),
         };
@@ -60,6 +64,7 @@ impl Survey {
                     addresses.extend(operand(1));
                 }
                 ("store", _) => addresses.extend(operand(2)),
+                ("bitcast", _) => survey.note_cast(operand(0), node),
                 ("AssertSext", _) => survey.note_assertion(Sign::Signed, operand(0), operand(1)),
                 ("AssertZext", _) => survey.note_assertion(Sign::Unsigned, operand(0), operand(1)),
                 ("shl" | "sra" | "srl", _) => counts.extend(operand(1).zip(width(node))),
@@ -75,11 +80,23 @@ impl Survey {
 
     /// That of the input which a node reads.
     pub(crate) fn shape(&self, node: &Node) -> Shape {
-        let ty = first_type(node);
+        let ty = self
+            .vector_types
+            .get(&node.id)
+            .copied()
+            .or(first_type(node));
         Shape {
             role: self.roles.get(&node.id).copied().unwrap_or_default(),
             lanes: ty.and_then(ValueType::element_count),
             is_float: ty.is_some_and(ValueType::is_float),
+        }
+    }
+
+    fn note_cast(&mut self, value: Option<&Node>, cast: &Node) {
+        let register = value.filter(|it| it.opcode == "CopyFromReg");
+        let vector = first_type(cast).filter(|ty| ty.element_count().is_some());
+        if let (Some(register), Some(vector)) = (register, vector) {
+            self.vector_types.entry(register.id).or_insert(vector);
         }
     }
 
@@ -109,7 +126,8 @@ impl Survey {
                 "CopyFromReg" | "load" => {
                     self.roles.entry(node.id).or_insert(Role::Count(width));
                 }
-                "truncate" | "zero_extend" | "sign_extend" | "any_extend" | "freeze" => {
+                "truncate" | "zero_extend" | "sign_extend" | "any_extend" | "freeze"
+                | "bitcast" => {
                     counts.extend(operand(0).map(|low| (low, width)));
                 }
                 "build_pair" => {
