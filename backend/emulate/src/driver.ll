@@ -9,6 +9,7 @@
 declare $word @dagdbg.guard($word)
 
 define void @dagdbg.start() #1 {
+  $map
   ; It leaves no core dump, and on the host it can then only read, write and exit.
   call $word @dagdbg.system($word $prctl, $word 4, $word 0, $word 0)
   call $word @dagdbg.system($word $prctl, $word 22, $word 1, $word 0)

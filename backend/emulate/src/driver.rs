@@ -13,7 +13,7 @@ pub(crate) const HALT: &str = "dagdbg.halt";
 /// Holds [`Machine::memory`].
 pub(crate) const SECTION: &str = ".dagdbg";
 
-/// The other formats get that memory when they are made into ELF.
+/// For an ELF program that does not map that memory. Other formats get it when they become ELF.
 const FIXED_MEMORY: &str = r#"
 module asm ".pushsection $section,\22aw\22,%nobits; .skip $extent; .popsection"
 
@@ -23,7 +23,7 @@ module asm ".pushsection $section,\22aw\22,%nobits; .skip $extent; .popsection"
 
 const LINUX: &str = r#"
 define internal $word @dagdbg.system($word %call, $word %a, $word %b, $word %c) #0 {
-  %result = call $word asm sideeffect "$trap", "$constraints,~{memory}"($word %call, $word %a, $word %b, $word %c)
+  %result = call $word asm sideeffect "$trap", "$constraints,~{memory}"($word %call, $word %a, $word %b, $word %c$more)
   ret $word %result
 }
 "#;
@@ -47,18 +47,26 @@ declare i32 @dagdbg.system(i32, i32, i32, i32) "wasm-import-module"="dagdbg" "wa
 
 /// The driver's IR. Its functions get `attributes`.
 pub(crate) fn text(machine: &Machine, attributes: &str) -> String {
-    let system = match machine.platform {
-        Platform::Linux(linux) => LINUX
-            .replace("$trap", linux.trap)
-            .replace("$constraints", linux.constraints),
-        Platform::Msp430 => MSP430.to_owned(),
-        Platform::WebAssembly => WEB_ASSEMBLY.to_owned(),
+    let (mut more, mut start) = (String::new(), String::new());
+    let system = match (machine.platform, machine.mapping()) {
+        (Platform::Linux(linux), Some(mapping)) => {
+            more = format!(", $word {}, $word -1, $word 0", mapping.flags);
+            start = format!(
+                "call $word @dagdbg.system($word {}, $word $values, $word $extent, $word 3)",
+                mapping.call
+            );
+            system_call(
+                linux.trap,
+                &[linux.constraints, mapping.constraints].join(","),
+            )
+        }
+        (Platform::Linux(linux), None) if machine.format == Format::Native => {
+            system_call(linux.trap, linux.constraints) + FIXED_MEMORY
+        }
+        (Platform::Linux(linux), None) => system_call(linux.trap, linux.constraints),
+        (Platform::Msp430, _) => MSP430.to_owned(),
+        (Platform::WebAssembly, _) => WEB_ASSEMBLY.to_owned(),
     };
-    let is_elf = matches!(
-        (machine.platform, machine.format),
-        (Platform::Linux(_), Format::Native)
-    );
-    let system = system + if is_elf { FIXED_MEMORY } else { "" };
     // Linux starts a program without the return address that x86 expects on its stack.
     let entry = match machine.architecture {
         Architecture::X86_64 | Architecture::I386 => "alignstack=16 \"stackrealign\"",
@@ -66,6 +74,9 @@ pub(crate) fn text(machine: &Machine, attributes: &str) -> String {
     };
     let (memory, calls) = (machine.memory(), machine.system_calls());
     let values = [
+        ("$more", more),
+        ("$map", start),
+        ("$values", memory.values.start.to_string()),
         ("$word", machine.word_type()),
         ("$size", machine.word.to_string()),
         ("$padding", (machine.word - 1).to_string()),
@@ -87,6 +98,12 @@ pub(crate) fn text(machine: &Machine, attributes: &str) -> String {
         ("$attributes", attributes.to_owned()),
     ];
     fill(&(system + include_str!("driver.ll")), &values)
+}
+
+fn system_call(trap: &str, constraints: &str) -> String {
+    LINUX
+        .replace("$trap", trap)
+        .replace("$constraints", constraints)
 }
 
 /// The IR of the function that runs a caller, and returns the event of its end.

@@ -69,6 +69,9 @@ impl Linker {
                  /nodefaultlib /safeseh:no /debug:symtab /noimplib /opt:noref,noicf"
                 ),
             ),
+            (_, Format::Native) if machine.mapping().is_some() => {
+                ("ld.lld", format!("{common} -static -z norelro"))
+            }
             (_, Format::Native) => {
                 // `AT` starts a segment, so that the gap before it takes no memory.
                 let start = memory.values.start;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use object::{Architecture, BinaryFormat, Object};
 
 pub(crate) use linux::Linux;
-use linux::{GENERIC, LINUX, SystemCalls};
+use linux::{GENERIC, LINUX, Mapping, SystemCalls};
 
 /// What runs a machine's programs.
 #[derive(Clone, Copy, Debug)]
@@ -139,6 +139,15 @@ impl Machine {
         match self.platform {
             Platform::Linux(linux) => linux.calls,
             Platform::Msp430 | Platform::WebAssembly => GENERIC,
+        }
+    }
+
+    /// How the driver gets the fixed [`memory`](Self::memory), unless the program's file has it.
+    /// qemu takes a tenth of a second to load a file whose parts lie gigabytes apart.
+    pub(crate) fn mapping(&self) -> Option<Mapping> {
+        match self.platform {
+            Platform::Linux(linux) if self.word == 8 => linux.mapping,
+            _ => None,
         }
     }
 

@@ -258,7 +258,14 @@ impl Compiler {
         let build = |job: &Job, options: Options| job.varied(text.clone(), options).build(cancel);
         let as_object = options.clone().with("-filetype=obj");
         let built = build(job, as_object.clone()).or_else(|refusal| {
-            let refused = || format!("llc writes no object file for it: {refusal}");
+            // Otherwise its complaint would be lost among the IR that it was asked to print.
+            let refused = || {
+                let plain = build(job, target_options(job).with("-filetype=obj"));
+                format!(
+                    "llc writes no object file for it: {}",
+                    plain.err().as_ref().unwrap_or(&refusal)
+                )
+            };
             let messages = build(job, options).map_err(|_| refused())?.messages;
             let stand_in = installed_llc(&[], cancel)?;
             let output = build(self.stand_in.insert(stand_in), as_object)

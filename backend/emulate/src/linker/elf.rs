@@ -8,7 +8,7 @@ use crate::machine::Machine;
 
 const PAGE: usize = 0x1000;
 
-/// The same segments at the same addresses, and the machine's fixed memory. All machines that have
+/// The same segments at the same addresses, and the fixed memory if it is not mapped. All machines that have
 /// other formats are little-endian.
 pub(super) fn wrapped(file: &object::File<'_>, entry: u64, machine: &Machine) -> Vec<u8> {
     let memory = machine.memory();
@@ -17,11 +17,12 @@ pub(super) fn wrapped(file: &object::File<'_>, entry: u64, machine: &Machine) ->
         .filter(|it| it.address() != 0 && it.size() != 0);
     let mut segments =
         Vec::from_iter(own.map(|it| (it.address(), it.size(), it.data().unwrap_or_default())));
-    segments.push((
+    let fixed = (
         memory.values.start,
         memory.arena.end - memory.values.start,
-        &[],
-    ));
+        &[][..],
+    );
+    segments.extend(machine.mapping().is_none().then_some(fixed));
 
     let word = machine.word;
     let (header_size, entry_size) = if word == 8 { (64, 56) } else { (52, 32) };

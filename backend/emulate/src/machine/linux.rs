@@ -15,6 +15,8 @@ pub(crate) struct Linux {
     /// Its constraints: for the result, the call's number and three arguments.
     pub(crate) constraints: &'static str,
     pub(crate) calls: SystemCalls,
+    /// How its 64-bit programs get memory, if that takes only registers.
+    pub(super) mapping: Option<Mapping>,
     /// What qemu's log calls the program counter, in lower case.
     pub(crate) counter: &'static str,
     /// Features whose instructions qemu would take for others, or run in another mode.
@@ -28,6 +30,23 @@ pub(crate) struct SystemCalls {
     pub(crate) write: u16,
     pub(crate) exit: u16,
     pub(crate) prctl: u16,
+}
+
+/// A call to `mmap` for private, anonymous memory at a fixed address.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mapping {
+    pub(crate) call: u16,
+    pub(crate) flags: u16,
+    /// The constraints for its last three arguments.
+    pub(crate) constraints: &'static str,
+}
+
+const fn mapping(call: u16, flags: u16, constraints: &'static str) -> Option<Mapping> {
+    Some(Mapping {
+        call,
+        flags,
+        constraints,
+    })
 }
 
 const fn calls(read: u16, write: u16, exit: u16, prctl: u16) -> SystemCalls {
@@ -52,6 +71,7 @@ const RISCV: Linux = Linux {
     ],
     trap: "ecall",
     constraints: "={x10},{x17},0,{x11},{x12}",
+    mapping: mapping(222, 0x32, "{x13},{x14},{x15}"),
     calls: GENERIC,
     counter: "pc",
     misread: &[
@@ -65,6 +85,7 @@ const POWERPC: Linux = Linux {
     processors: &["power10", "power9"],
     trap: "sc",
     constraints: "={r3},{r0},0,{r4},{r5}",
+    mapping: mapping(90, 0x32, "{r6},{r7},{r8}"),
     calls: calls(3, 4, 1, 171),
     counter: "nip",
     misread: &["spe", "e500", "efpu2"],
@@ -76,6 +97,7 @@ const MIPS: Linux = Linux {
     processors: &[],
     trap: "syscall",
     constraints: "={$2},0,{$4},{$5},{$6}",
+    mapping: mapping(5009, 0x812, "{$7},{$8},{$9}"),
     calls: calls(4003, 4004, 4001, 4192),
     counter: "pc",
     misread: &["micromips", "mips16", "fp64", "msa", "octeon", "cnmips"],
@@ -88,6 +110,7 @@ pub(super) static LINUX: [Linux; 12] = [
         processors: &["max"],
         trap: "syscall",
         constraints: "={rax},0,{rdi},{rsi},{rdx}",
+        mapping: mapping(9, 0x32, "{r10},{r8},{r9}"),
         calls: calls(0, 1, 60, 157),
         counter: "rip",
         misread: &["sse-unaligned-mem"],
@@ -98,6 +121,7 @@ pub(super) static LINUX: [Linux; 12] = [
         processors: &["max"],
         trap: "int $$0x80",
         constraints: "={eax},0,{ebx},{ecx},{edx}",
+        mapping: None,
         calls: calls(3, 4, 1, 172),
         counter: "eip",
         misread: &["code16", "16bit-mode", "sse-unaligned-mem"],
@@ -108,6 +132,7 @@ pub(super) static LINUX: [Linux; 12] = [
         processors: &["max,sve-default-vector-length={bytes}", "max"],
         trap: "svc #0",
         constraints: "={x0},{x8},0,{x1},{x2}",
+        mapping: mapping(222, 0x32, "{x3},{x4},{x5}"),
         calls: GENERIC,
         counter: "pc",
         misread: &["streaming", "pstate_sm"],
@@ -119,6 +144,7 @@ pub(super) static LINUX: [Linux; 12] = [
         // Thumb keeps its frame pointer in r7, so no constraint may name that.
         trap: "mov r12, r7; movs r7, r3; svc #0; mov r7, r12",
         constraints: "={r0},{r3},0,{r1},{r2}",
+        mapping: None,
         calls: calls(3, 4, 1, 172),
         counter: "r15",
         misread: &[
@@ -162,6 +188,7 @@ pub(super) static LINUX: [Linux; 12] = [
         processors: &["max"],
         trap: "svc 0",
         constraints: "={r2},{r1},0,{r3},{r4}",
+        mapping: None,
         calls: calls(3, 4, 1, 172),
         counter: "addr",
         misread: &[],
@@ -172,6 +199,7 @@ pub(super) static LINUX: [Linux; 12] = [
         processors: &[],
         trap: "syscall 0",
         constraints: "={$r4},{$r11},0,{$r5},{$r6}",
+        mapping: mapping(222, 0x32, "{$r7},{$r8},{$r9}"),
         calls: GENERIC,
         counter: "pc",
         misread: &[],

@@ -32,7 +32,13 @@ impl Output {
                 .or(line.split_once("LLVM ERROR: "))
         }) {
             Some((_, message)) => message.to_owned(),
-            None => match self.messages.lines().find(|line| !line.is_empty()) {
+            // After a crash, LLVM starts by asking for a report.
+            None => match self
+                .messages
+                .lines()
+                .find(|line| !line.is_empty())
+                .filter(|line| !line.starts_with("PLEASE"))
+            {
                 Some(first) => first.to_owned(),
                 None => format!("it ended with {}", self.status),
             },
