@@ -23,7 +23,8 @@ fn a_wrong_combine_of_llvm_19_is_found() {
     let (status, report) = check(&file, Path::new("llc-19"), &options);
     assert_eq!(status, Some(1), "{report}");
     let expected = "=== zeros_or_nothing, bb.0: combine1 changes what the block does
-  node    t5: i7 = select t3, Constant:i7<0>, t4 (inferred)
+  reason  t5 select became t9 and
+  node    t5: i7 = select t3, Constant:i7<0>, t4
   became  t9: i7 = and t4, Constant:i7<6>
   from    line 5: %result = select i1 %is_zero, i7 0, i7 %zeros
   input   %0=0
@@ -34,7 +35,7 @@ fn a_wrong_combine_of_llvm_19_is_found() {
 
     let (status, report) = check(&file, Path::new("llc-22"), &options);
     assert_eq!(status, Some(0), "{report}");
-    assert!(report.starts_with("1 block: 1 checked"), "{report}");
+    assert!(report.contains("1 block: 1 checked"), "{report}");
 }
 
 #[test]

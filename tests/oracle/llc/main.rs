@@ -6,6 +6,7 @@ mod emulators;
 mod invariants;
 mod makers;
 mod miscompiles;
+mod printed_text;
 mod program;
 #[path = "../../terminal/pty.rs"]
 #[expect(dead_code, reason = "the terminal's own tests use the rest")]
