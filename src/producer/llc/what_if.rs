@@ -49,7 +49,7 @@ impl Variants {
         let (job, idle) = self.plain.job.without(function, &self.disabled, cancel)?;
         let note = (!idle.is_empty()).then(|| {
             format!(
-                "Nothing was switched off for {}: no step or pass of this function has that name",
+                "Nothing was switched off for {}: no rewrite or pass of that name changes this function",
                 idle.join(", ")
             )
         });

@@ -89,24 +89,35 @@ fn a_division_stays_one_without_its_rewrite() {
 
 #[test]
 fn a_pass_can_be_left_out() {
-    for (llc, pass) in [
-        ("llc-22", "machine-combiner"),
-        ("llc-19", "machine-scheduler"),
-    ] {
-        let stages = |more: &str| {
-            told(
-                REMAINDER,
-                &format!("dump FILE --llc {llc} {more} -- -mtriple=aarch64 -global-isel"),
-            )
-        };
-        let heading = format!("remainder: {pass}\n");
-        assert!(stages("").contains(&heading));
-        let without = stages(&format!("--disable-rule {pass}"));
-        assert!(
-            without.contains("remainder: asm") && !without.contains(&heading),
-            "{without}"
-        );
-    }
+    let pair = "define void @f(ptr %p, i64 %a, i64 %b) {
+  %q = getelementptr i64, ptr %p, i64 1
+  store i64 %a, ptr %p
+  store i64 %b, ptr %q
+  ret void
+}";
+    let assembly = |more: &str| {
+        told(
+            pair,
+            &format!("asm FILE --llc llc-22 {more} -- -mtriple=aarch64"),
+        )
+    };
+    assert!(assembly("").contains("\tstp"));
+    assert_eq!(
+        assembly("--disable-rule aarch64-ldst-opt")
+            .matches("\tstr")
+            .count(),
+        2
+    );
+
+    let stages = |more: &str| {
+        told(
+            REMAINDER,
+            &format!("dump FILE --llc llc-19 {more} -- -mtriple=aarch64"),
+        )
+    };
+    assert!(stages("").contains("remainder: machine-scheduler\n"));
+    let without = stages("--disable-rule machine-scheduler");
+    assert!(without.contains("remainder: asm") && !without.contains(": machine-scheduler\n"));
 }
 
 #[test]
@@ -118,7 +129,7 @@ fn what_cannot_be_switched_off_is_refused() {
         ),
         ("--llc DEV --disable-rule LowerReturn", "it works in build"),
         (
-            "--llc llc-22 --disable-rule prologepilog",
+            "--llc llc-22 --disable-rule regalloc",
             "no option that leaves that pass out",
         ),
         (

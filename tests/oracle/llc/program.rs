@@ -45,7 +45,7 @@ fn a_release_build_shows_its_dags() {
 }
 
 #[test]
-fn paths_and_options_with_odd_characters_get_through_gdb() {
+fn paths_and_options_with_odd_characters_get_through_to_llc() {
     let folder = tempfile::Builder::new()
         .prefix("a b'\"$(c) ")
         .tempdir()
@@ -130,7 +130,7 @@ fn asm_is_what_llc_writes() {
 }
 
 #[test]
-fn neither_gdb_nor_llc_outlives_a_killed_dagdbg() {
+fn llc_does_not_outlive_a_killed_dagdbg() {
     // llc hangs as it opens this pipe, and its path marks the processes as this test's.
     let folder = tempfile::tempdir().unwrap();
     let pipe = folder.path().join("pipe");
@@ -161,7 +161,7 @@ fn neither_gdb_nor_llc_outlives_a_killed_dagdbg() {
             running()
         );
     };
-    wait_for(2);
+    wait_for(1);
     child.kill().unwrap();
     child.wait().unwrap();
     wait_for(0);

@@ -70,7 +70,7 @@ fn a_type_that_a_combine_brings_in_too_late_is_blamed_on_it() {
 }
 
 #[test]
-fn a_cycle_of_two_rewrites_is_found_through_gdb() {
+fn a_cycle_of_two_rewrites_is_found_without_assertions() {
     let text = include_str!("inputs/select-or-hang.ll");
     let command = "dump FILE --llc llc-22 -mtriple=riscv64 --timeout 120";
     says(
@@ -119,39 +119,4 @@ define i64 @f(i32 %a, i32 %b) "target-features"="+crc" {
         &command.replace("llc-22", "llc-22 -O0"),
         &["1 of 1 function differs"],
     );
-}
-
-#[test]
-fn the_cursor_follows_a_generic_instruction_to_what_computes_its_result() {
-    use dagdbg_trace::{Spot, Timeline};
-
-    let text = "define i8 @f(i8 %a, i8 %b) {
-  %m = mul i8 %a, 8
-  %d = urem i8 %m, %b
-  %c = icmp sgt i8 %d, 3
-  %r = select i1 %c, i8 %d, i8 %a
-  ret i8 %r
-}";
-    let options = ["-mtriple=aarch64", "-global-isel"];
-    let timeline = Timeline::new(crate::record("llc-22".as_ref(), text, &options).remove(0));
-    let stages = &timeline.trace().stages;
-    let stage = stages
-        .iter()
-        .position(|it| it.name.as_str() == "irtranslator")
-        .unwrap();
-    let name = |spot: Spot| {
-        timeline
-            .snapshot(spot.stage)
-            .name(spot.item)
-            .unwrap_or_default()
-            .to_string()
-    };
-    let mut spots = timeline
-        .snapshot(stage)
-        .items()
-        .map(|item| Spot { stage, item });
-    let remainder = spots.find(|spot| name(*spot) == "G_UREM").unwrap();
-    let history: Vec<_> = timeline.history(remainder).into_iter().map(name).collect();
-    assert_eq!(history[..2], ["G_UREM", "G_SUB"]);
-    assert!(history.last().unwrap().starts_with("msub"), "{history:?}");
 }

@@ -15,8 +15,11 @@ pub(crate) fn check(trace: &FunctionTrace) {
             "{place} comes twice"
         );
         assert!(
-            stage.steps.iter().all(|step| step.rule.is_none()),
-            "{place} names a rule"
+            stage
+                .steps
+                .iter()
+                .all(|step| step.rule.is_none() || !step.makers.is_empty()),
+            "{place} names a rule that no stack has"
         );
         let mut steps_of_links = stage.links.iter().filter_map(|link| link.step);
         assert!(
