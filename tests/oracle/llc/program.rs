@@ -137,7 +137,7 @@ fn llc_does_not_outlive_a_killed_dagdbg() {
     succeed(Command::new("mkfifo").arg(&pipe));
     let mut command = dagdbg("dump", &input("tail-call.ll"), "llc-22");
     command
-        .args(["--timeout", "600", "--"])
+        .args(["--timeout", "60", "--"])
         .arg(format!("-pass-remarks-output={}", pipe.display()));
     let mut child = command
         .env("TMPDIR", folder.path())
@@ -147,7 +147,7 @@ fn llc_does_not_outlive_a_killed_dagdbg() {
 
     let running = || {
         let listing = succeed(Command::new("ps").args(["-eww", "-o", "args="])).stdout;
-        let marker = format!("@{}", folder.path().display());
+        let marker = format!("{}/dagdbg-", folder.path().display());
         String::from_utf8_lossy(&listing)
             .lines()
             .filter(|line| line.contains(&marker))

@@ -118,7 +118,8 @@ const SYMBOLS: &[(&str, Hook)] = {
         ("4llvm18ScheduleDAGSDNodes12EmitScheduleE", C(Emit)),
         ("4llvm12SelectionDAG14DeallocateNodeE", C(FreeNode)),
 
-        ("4llvm12SelectionDAG14createOperandsE", W(Work::MakeNode)),
+        // GCC copies this one for some numbers of operands, which leaves the first arguments alone.
+        (r"4llvm12SelectionDAG14createOperandsE(.*\.constprop\.[0-9]+)?", W(Work::MakeNode)),
         ("4llvm12SelectionDAG18ReplaceAllUsesWithEPNS_6SDNodeES2_", W(Work::Replace(Nodes))),
         ("4llvm12SelectionDAG18ReplaceAllUsesWithEPNS_6SDNodeEPK", W(Work::Replace(NodeAndList))),
         ("4llvm12SelectionDAG18ReplaceAllUsesWithENS_7SDValueE", W(Work::Replace(Values))),

@@ -130,16 +130,18 @@ impl Timeline {
 
     /// The spots on the way to stage `to`, as far as links lead.
     fn trail(&self, from: Spot, to: usize) -> Vec<Spot> {
-        let mut item = from.item;
-        let cross = |hop: Hop| {
-            item = self.linked(item, hop)?;
+        let (mut item, mut spots) = (from.item, Vec::new());
+        for hop in Hop::between(from.stage, to) {
+            item = match (self.linked(item, hop), item, hop.direction) {
+                (Some(next), ..) => next,
+                // A line that FastISel selects passes by the DAGs of those that it gave up on.
+                (None, Item::IrLine(_), Direction::Forwards) => continue,
+                (None, ..) => break,
+            };
             let stage = hop.arrival();
-            Some(Spot { stage, item })
-        };
-        Hop::between(from.stage, to)
-            .into_iter()
-            .map_while(cross)
-            .collect()
+            spots.push(Spot { stage, item });
+        }
+        spots
     }
 
     fn cross(&self, item: Item, hop: Hop) -> Option<Item> {
