@@ -46,7 +46,7 @@ fn a_wrong_step_is_reported_with_its_rule_a_small_input_and_both_results() {
         "Ran 1 of 1 functions to their final code, on the simulator: 1 wrong",
         "1 block: 0 checked, 0 not checked, 1 failed",
         "Covered: each step from build to isel. Later stages are covered in the functions that ran.",
-        "Each block ran on 64 inputs. This is testing, not proof.",
+        "Each block ran on at least 64 inputs. This is testing, not proof.",
     ];
     assert_eq!(Vec::from_iter(lines), expected);
 }

@@ -38,7 +38,7 @@ pub(super) fn summary(judgements: &[&Judgement], tally: &Tally, covers_selection
     );
     let trials = Checker::TRIALS;
     format!(
-        "{functions}{tally}\n{unknown}{covered}\nEach block ran on {trials} inputs. This is testing, not proof.\n"
+        "{functions}{tally}\n{unknown}{covered}\nEach block ran on at least {trials} inputs. This is testing, not proof.\n"
     )
 }
 

@@ -70,8 +70,10 @@ impl<'t> Thread<'t> {
             ptrace::step(self.id, None)?;
             match self.next_signal()? {
                 Signal::SIGTRAP => break,
-                signal if FATAL.contains(&held.insert(signal)) => break,
-                _ => {}
+                signal => held = Some(signal),
+            }
+            if held.is_some_and(|it| FATAL.contains(&it)) {
+                break;
             }
         }
         self.memory.write(address, &x86_64::TRAP).map(|()| held)
