@@ -131,7 +131,7 @@ pub(crate) struct RunArgs {
 pub(crate) struct ExplainArgs {
     #[command(flatten)]
     pub(crate) compile: CompileArgs,
-    /// The node's id, such as t14
+    /// A node's id, such as t14, or the name of a value of the IR, such as %sum
     pub(crate) node: Option<String>,
     /// The node's block: its label, or bb.N
     #[arg(short, long, value_name = "NAME")]

@@ -21,11 +21,12 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 use dagdbg_check::{Execution, Inputs, Judgement};
-use dagdbg_llc::Cancel;
-use dagdbg_trace::{FunctionTrace, Moment, Name};
+use dagdbg_llc::{Cancel, Scratch};
+use dagdbg_trace::{FunctionTrace, Maker, Moment, Name};
 use rayon::prelude::*;
 
 pub(crate) use dagdbg_llc::Assembled;
@@ -196,10 +197,25 @@ pub(crate) trait Program: Any + Send + Sync {
     }
 
     /// Writes a file with which another program repeats a function's run, if there is such a one.
-    fn write_reproducer(&self, _function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
+    /// With a call to `stop` in, the command is a debugger's.
+    fn write_reproducer(
+        &self,
+        _function: FunctionIndex,
+        _stop: Option<&Maker>,
+    ) -> Option<Result<Reproducer, Problem>> {
         None
     }
+
+    /// A debugger that runs the compiler up to a call that the function's trace tells of.
+    fn debugger(&self, _function: FunctionIndex, _stop: &Maker) -> Result<Debugger, Problem> {
+        Err(Problem::new(NO_DEBUGGER))
+    }
 }
+
+pub(crate) const NO_DEBUGGER: &str = "only a run with --llc has a compiler to stop in";
+
+/// Stands between the machine and the version in the [`Overview::target`] of an llc.
+const BY_LLC: &str = " · llc ";
 
 const LACKS_MODULE: &str = "a log or a saved run does not hold the module that its code needs";
 
@@ -264,6 +280,15 @@ pub(crate) struct Reproducer {
     pub(crate) command: String,
 }
 
+/// A debugger that waits for a terminal.
+pub(crate) struct Debugger {
+    pub(crate) command: Command,
+    /// What to say if there is no such program.
+    pub(crate) if_missing: &'static str,
+    /// Holds the compiler's input.
+    _folder: Scratch,
+}
+
 /// Tells slow work whether anyone still waits for it.
 #[derive(Clone, Default)]
 pub(crate) struct Interest {
@@ -322,6 +347,11 @@ impl Overview {
 
     pub(crate) fn name(&self, function: FunctionIndex) -> &Name {
         &self.functions[function.0]
+    }
+
+    /// The version of the llc that makes the traces, or that made them before they were saved.
+    pub(crate) fn llc_version(&self) -> Option<&str> {
+        Some(self.target.split_once(BY_LLC)?.1)
     }
 
     /// The function of this name, with or without its `@`.

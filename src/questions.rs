@@ -2,6 +2,7 @@
 
 pub(crate) mod comparison;
 pub(crate) mod demangle;
+pub(crate) mod maker;
 pub(crate) mod notation;
 pub(crate) mod replay;
 pub(crate) mod search;

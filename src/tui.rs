@@ -48,7 +48,7 @@ pub(crate) use theme::Theme;
 
 use crate::console::Progress;
 use crate::problem::Problem;
-use crate::producer::{self, Request};
+use crate::producer::{self, Debugger, Request};
 use crate::workspace::queue::Queue;
 use crate::workspace::watch::Watcher;
 use crate::workspace::worker::{Job, Lane, Report};
@@ -150,6 +150,13 @@ impl Session {
                         let outcome = self.terminal.lend(|| self.editor.open(&destination))?;
                         editing::finish(&mut self.app.model, &destination, outcome);
                     }
+                    Effect::Debug(program, function, call) => {
+                        let outcome = match program.debugger(function, &call) {
+                            Ok(debugger) => self.terminal.lend(|| debug(debugger))?,
+                            Err(problem) => Err(problem),
+                        };
+                        self.app.model.notice = outcome.err().map(|it| it.summary().0.to_owned());
+                    }
                     Effect::Suspend => self.terminal.suspend()?,
                     Effect::Quit => {
                         self.wind_down();
@@ -214,6 +221,18 @@ impl Session {
             let _ = std::env::set_current_dir(&self.folder);
         }
         self.queue.push(job)
+    }
+}
+
+/// Returns when the user leaves it.
+fn debug(mut debugger: Debugger) -> Result<(), Problem> {
+    match terminal::run(&mut debugger.command) {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(Problem::new(format!("the debugger ended with {status}"))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            Err(Problem::new(debugger.if_missing))
+        }
+        Err(error) => Err(Problem::io("cannot run the debugger", &error)),
     }
 }
 

@@ -29,6 +29,9 @@ pub(crate) struct DiffArgs {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     #[arg(required_unless_present = "second")]
     pub(crate) against: Option<String>,
+    /// Compare only this stage: its name, or a unique prefix
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) stage: Option<String>,
     /// dark, light, colorblind, ansi, mono, or a theme file [default: to suit the terminal]
     #[arg(long, value_name = "NAME|FILE")]
     pub(crate) theme: Option<String>,

@@ -1,6 +1,6 @@
 //! `dagdbg explain`.
 
-use dagdbg_trace::{BlockFilter, DagId, Item, NodeId, Spot, Timeline};
+use dagdbg_trace::{BlockFilter, DagId, IrLine, Item, NodeId, Spot, State, Timeline};
 
 use super::Outcome;
 use crate::blocks;
@@ -8,12 +8,19 @@ use crate::cli::{CompileArgs, ExplainArgs};
 use crate::console::{self, Progress};
 use crate::problem::Problem;
 use crate::producer::Interest;
-use crate::questions::why;
+use crate::questions::{search, why};
+
+/// What is asked about.
+enum Subject {
+    Node(NodeId),
+    /// A value of the IR, without its `%`.
+    Value(String),
+}
 
 /// Each block numbers its nodes anew, so every node with the id is explained, unless the function
 /// and the block are named.
 pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
-    let id = node_id(&node_name(arguments)?)?;
+    let subject = Subject::parse(&node_name(arguments)?)?;
     let filter = arguments.block.as_deref().map(BlockFilter::new);
     let program = arguments.compile.load(&mut |_| {})?;
     program.overview().require_functions()?;
@@ -24,13 +31,13 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
     for function in functions {
         let trace = progress.count(program.explained_trace(function, &Interest::default()))?;
         let timeline = Timeline::new(trace);
-        for dag in blocks::chosen(timeline.trace(), filter.as_ref()) {
-            has_block = true;
-            if let Some(text) = explanation(&timeline, dag, id) {
-                let gap = if has_printed { "\n" } else { "" };
-                console::print(&format!("{gap}{text}"))?;
-                has_printed = true;
-            }
+        has_block |= filter
+            .as_ref()
+            .is_some_and(|it| it.matches_any(timeline.trace()));
+        for text in subject.explanations(&timeline, filter.as_ref()) {
+            let gap = if has_printed { "\n" } else { "" };
+            console::print(&format!("{gap}{text}"))?;
+            has_printed = true;
         }
         if let Some(failure) = program.overview().failure(timeline.trace()) {
             console::report(&failure);
@@ -40,8 +47,7 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
     match filter {
         _ if has_printed => Ok(outcome),
         Some(block) if !has_block => Err(blocks::none_matches(&block)),
-        _ => Err(Problem::new(format!("there is no node {id}"))
-            .with_help("`dagdbg dump` shows each node with its id")),
+        _ => Err(subject.absence()),
     }
 }
 
@@ -55,14 +61,85 @@ fn node_name(arguments: &ExplainArgs) -> Result<String, Problem> {
     }
 }
 
-fn node_id(text: &str) -> Result<NodeId, Problem> {
-    let number = text.strip_prefix('t').unwrap_or(text).parse();
-    number.map(NodeId).map_err(|_| {
-        Problem::new(format!("`{text}` is not a node")).with_help("name one by its id, such as t14")
-    })
+impl Subject {
+    fn parse(text: &str) -> Result<Self, Problem> {
+        if let Some(name) = text.strip_prefix('%') {
+            return Ok(Self::Value(name.trim_matches('"').to_owned()));
+        }
+        let number = text.strip_prefix('t').unwrap_or(text).parse();
+        number.map(NodeId).map(Self::Node).map_err(|_| {
+            Problem::new(format!("`{text}` is not a node")).with_help(
+                "name one by its id, such as t14, or by its value in the IR, such as %sum",
+            )
+        })
+    }
+
+    fn explanations(&self, timeline: &Timeline, filter: Option<&BlockFilter>) -> Vec<String> {
+        match self {
+            Self::Node(id) => {
+                let dags = blocks::chosen(timeline.trace(), filter);
+                dags.filter_map(|dag| of_node(timeline, dag, *id)).collect()
+            }
+            Self::Value(name) => Vec::from_iter(of_value(timeline, name, filter)),
+        }
+    }
+
+    fn absence(&self) -> Problem {
+        match self {
+            Self::Node(id) => Problem::new(format!("there is no node {id}"))
+                .with_help("`dagdbg dump` shows each node with its id"),
+            Self::Value(name) => Problem::new(format!("no instruction defines %{name}"))
+                .with_help("`dagdbg dump -s ir` shows the IR"),
+        }
+    }
 }
 
-fn explanation(timeline: &Timeline, dag: DagId, id: NodeId) -> Option<String> {
+/// The name is the one in the user's file. llc's own passes may add others, or number values anew.
+fn of_value(timeline: &Timeline, name: &str, filter: Option<&BlockFilter>) -> Option<String> {
+    let trace = timeline.trace();
+    let (stage, listing, position) =
+        trace
+            .stages
+            .iter()
+            .enumerate()
+            .find_map(|(stage, record)| {
+                let State::Ir(listing) = &record.state else {
+                    return None;
+                };
+                let defines = |line: &str| search::defined_name(line) == Some(name);
+                Some((
+                    stage,
+                    listing,
+                    listing.lines.iter().position(|it| defines(it))?,
+                ))
+            })?;
+    let line = IrLine(position as u32);
+    let spot = Spot {
+        stage,
+        item: Item::IrLine(line),
+    };
+    let function = &trace.name;
+    let counterpart = listing.counterparts.get(position).copied();
+    let Some(compiled) = counterpart.unwrap_or(Some(line)) else {
+        let answer = "A pass over the IR removed or rewrote it before selection.";
+        return Some(format!("=== %{name} in {function}\n{answer}\n"));
+    };
+    let has_line = |dag: &DagId| {
+        let lines = trace.dags[dag.0 as usize].lines.as_ref();
+        lines.is_some_and(|it| it.contains(&compiled))
+    };
+    let place = match blocks::chosen(trace, filter).find(has_line) {
+        Some(dag) => format!("{function}, {}", blocks::title(trace, dag)),
+        None if filter.is_some() => return None,
+        None => function.to_string(),
+    };
+    Some(format!(
+        "=== %{name} in {place}\n{}",
+        why::explain(timeline, spot)
+    ))
+}
+
+fn of_node(timeline: &Timeline, dag: DagId, id: NodeId) -> Option<String> {
     let (trace, item) = (timeline.trace(), Item::Node(dag, id));
     // A node can be made and replaced within one stage.
     let spot = (0..trace.stages.len())

@@ -1,6 +1,7 @@
 //! The producer that runs the user's llc.
 
 mod blame;
+mod debugger;
 mod reproducer;
 mod run_lines;
 mod running;
@@ -11,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use dagdbg_check::{Execution, Inputs, Judgement};
 use dagdbg_llc::{Assembled, Compilation, IselTable, Job, Llc};
-use dagdbg_trace::{FunctionTrace, Moment};
+use dagdbg_trace::{FunctionTrace, Maker, Moment};
 
 pub(crate) use run_lines::{RunChoice, RunLines};
 
@@ -21,8 +22,8 @@ use super::architecture::with_architecture;
 use super::input::Code;
 use super::translate::{Machine, Translator};
 use super::{
-    Consent, FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial, Program, Reproducer,
-    Request, Rules, join_notes, llvm,
+    BY_LLC, Consent, Debugger, FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial,
+    Program, Reproducer, Request, Rules, join_notes, llvm,
 };
 use crate::problem::Problem;
 use crate::text::TextFile;
@@ -70,7 +71,7 @@ impl Driven {
         let file = input_file(&ir.file, &compilation);
         let overview = Overview {
             file: file.name.clone(),
-            target: format!("{} · llc {}", compilation.target(&llc), llc.version()),
+            target: format!("{}{BY_LLC}{}", compilation.target(&llc), llc.version()),
             functions: compilation.module.functions(),
             note: join_notes([
                 run_lines.note(&compilation),
@@ -233,9 +234,22 @@ impl Program for Driven {
         Some(&self.run_lines)
     }
 
-    fn write_reproducer(&self, function: FunctionIndex) -> Option<Result<Reproducer, Problem>> {
+    fn write_reproducer(
+        &self,
+        function: FunctionIndex,
+        stop: Option<&Maker>,
+    ) -> Option<Result<Reproducer, Problem>> {
+        let name = self.overview.name(function);
         let variant = self.variant(function, &Interest::default());
-        Some(variant.and_then(|it| reproducer::write(&it.job, self.overview.name(function))))
+        Some(variant.and_then(|it| match stop {
+            Some(call) => debugger::write(&it.job, name, call),
+            None => reproducer::write(&it.job, name),
+        }))
+    }
+
+    fn debugger(&self, function: FunctionIndex, stop: &Maker) -> Result<Debugger, Problem> {
+        let variant = self.variant(function, &Interest::default())?;
+        debugger::prepare(&variant.job, self.overview.name(function), stop)
     }
 }
 

@@ -5,6 +5,8 @@
 //! virtual registers, blocks and labels of the first into those of the second.
 
 mod alignment;
+mod culprit;
+mod lasting;
 mod line;
 mod listing;
 mod noise;
@@ -16,6 +18,7 @@ use std::ops::Range;
 use dagdbg_trace::{FunctionTrace, Stage, StageName, State, Timeline};
 
 pub(crate) use alignment::Row;
+pub(crate) use lasting::{Conclusion, Side};
 pub(crate) use line::Line;
 
 use crate::producer::{FunctionIndex, Overview};
@@ -34,6 +37,7 @@ pub(crate) struct Comparison<'a> {
     old: &'a Timeline,
     new: &'a Timeline,
     strictness: Strictness,
+    is_of_builds: bool,
 }
 
 /// What counts as a difference.
@@ -42,6 +46,8 @@ pub(crate) enum Strictness {
     Everything,
     /// What each version of LLVM numbers, lists or annotates in its own way does not.
     CodeOnly,
+    /// Of assembly, no comment does either.
+    Instructions,
 }
 
 impl Strictness {
@@ -60,7 +66,32 @@ impl<'a> Comparison<'a> {
             old,
             new,
             strictness,
+            is_of_builds: false,
         }
+    }
+
+    /// For two builds of llc, only the instructions of the assembly decide whether a function differs.
+    pub(crate) fn of_builds(self, is_of_builds: bool) -> Self {
+        Self {
+            is_of_builds,
+            ..self
+        }
+    }
+
+    /// The assembly, if it alone decides.
+    fn deciding_stage(&self) -> Option<usize> {
+        let has_assembly = |timeline: &Timeline| {
+            let trace = timeline.trace();
+            let last = trace.stages.last().filter(|_| trace.failure.is_none());
+            last.is_some_and(|it| matches!(it.state, State::Assembly(_)))
+        };
+        let decides = self.is_of_builds && has_assembly(self.old) && has_assembly(self.new);
+        self.stages().last().filter(|_| decides)
+    }
+
+    /// The old one and the new.
+    pub(crate) fn traces(&self) -> (&'a FunctionTrace, &'a FunctionTrace) {
+        (self.old.trace(), self.new.trace())
     }
 
     pub(crate) fn stages(&self) -> Range<usize> {
@@ -77,7 +108,10 @@ impl<'a> Comparison<'a> {
 
     pub(crate) fn differs(&self) -> bool {
         let differs = |stage| self.verdict(stage) == Verdict::Differs;
-        self.is_disjoint() || self.stages().any(differs)
+        match self.deciding_stage() {
+            Some(stage) => differs(stage),
+            None => self.is_disjoint() || self.stages().any(differs),
+        }
     }
 
     /// Whether there are results, but none of a stage that both runs have. Logs can be like that.
@@ -94,10 +128,14 @@ impl<'a> Comparison<'a> {
     }
 
     fn sides(&self, stage: usize) -> Option<(Vec<Line>, Vec<Line>)> {
+        let strictness = match self.deciding_stage() == Some(stage) {
+            true => Strictness::Instructions,
+            false => self.strictness,
+        };
         let (mut old, mut new) = match self.counterpart(stage) {
             Some(other) => (
-                listing::stage(self.old, other, self.strictness),
-                listing::stage(self.new, stage, self.strictness),
+                listing::stage(self.old, other, strictness),
+                listing::stage(self.new, stage, strictness),
             ),
             None => Default::default(),
         };

@@ -3,7 +3,9 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use dagdbg_trace::{Frame, FunctionTrace, Graph, Item, Listing, Node, Snapshot};
+use dagdbg_trace::{Frame, Graph, Item, Listing, Node, Snapshot, Timeline};
+
+use super::maker;
 
 /// Matches text that has all of its words, in any case.
 #[derive(Clone, Default)]
@@ -23,12 +25,12 @@ impl Query {
         self.words.is_empty()
     }
 
-    /// `alias` is a name that stands for the text. Only the whole of it counts.
-    pub(crate) fn matches(&self, text: &str, alias: Option<&str>) -> bool {
-        let is_alias = |word: &str| {
-            let word = word.strip_prefix('%').unwrap_or(word);
-            alias.is_some_and(|alias| alias.eq_ignore_ascii_case(word))
-        };
+    pub(crate) fn matches(&self, text: &str) -> bool {
+        self.matches_or(text, |_| false)
+    }
+
+    /// A word need not be in the text if it is a name that stands for it.
+    pub(crate) fn matches_or(&self, text: &str, is_alias: impl Fn(&str) -> bool) -> bool {
         let mut words = self.words.iter();
         words.all(|word| is_alias(word) || places(word, text).next().is_some())
     }
@@ -39,16 +41,26 @@ impl Query {
         words.flat_map(|word| places(word, text)).collect()
     }
 
-    /// A test of whether an item has the words in its text, or came from the IR value that they
-    /// name. It may be put to every row at each key, so it keeps one buffer for all their texts.
-    pub(crate) fn matcher(&self, trace: &FunctionTrace, frame: &Frame) -> impl FnMut(Item) -> bool {
-        let (ir, mut text) = (trace.ir(), String::new());
+    /// A test of whether an item has the words in its text, or came from the IR value or the C++
+    /// function that they name. It may be put to every row at each key, so it keeps one buffer for
+    /// all their texts.
+    pub(crate) fn matcher(&self, timeline: &Timeline, frame: &Frame) -> impl FnMut(Item) -> bool {
+        let (ir, mut text) = (timeline.trace().ir(), String::new());
         move |item| {
             let snapshot = frame.holding(item);
+            let is_value = |word: &str| {
+                let name = ir.and_then(|ir| ir_name(ir, snapshot, item));
+                let word = word.strip_prefix('%').unwrap_or(word);
+                name.is_some_and(|name| name.eq_ignore_ascii_case(word))
+            };
+            let is_caller = |word: &str| {
+                let maker = maker::of_item(timeline, item, frame.moment());
+                maker.is_some_and(|it| it.stack.has(word))
+            };
             text.clear();
             !self.is_empty()
                 && write_searched_text(&mut text, snapshot, item).is_some()
-                && self.matches(&text, ir.and_then(|ir| ir_name(ir, snapshot, item)))
+                && self.matches_or(&text, |word| is_value(word) || is_caller(word))
         }
     }
 }
@@ -79,7 +91,11 @@ fn write_node(text: &mut String, graph: &Graph, node: &Node) -> fmt::Result {
 
 /// `sum`, for what came from `%sum = add …`.
 fn ir_name<'a>(ir: &'a Listing, snapshot: &Snapshot, item: Item) -> Option<&'a str> {
-    let line = ir.lines.get(snapshot.origin(item)?.line.0 as usize)?;
+    defined_name(ir.lines.get(snapshot.origin(item)?.line.0 as usize)?)
+}
+
+/// `sum`, for the line `%sum = add …`.
+pub(crate) fn defined_name(line: &str) -> Option<&str> {
     let name = line.trim_start().strip_prefix('%')?;
     let (name, _) = match name.strip_prefix('"') {
         Some(quoted) => quoted.split_once('"')?,

@@ -166,8 +166,14 @@ fn steps(timeline: &Timeline, stage: usize, old: Option<Item>, outcome: Outcome)
         }
         _ => Vec::new(),
     };
+    let makes_it = |step: &Step| {
+        step.makers
+            .iter()
+            .any(|it| it.item.is_some() && it.item == outcome.item())
+    };
     let is_about = |position: usize, step: &Step| {
         on_the_way.contains(&position)
+            || makes_it(step)
             || step.subject.is_some() && [old, outcome.item()].contains(&step.subject)
     };
     let about = all

@@ -6,7 +6,7 @@ use dagdbg_trace::{
 
 use super::story::{Chapter, Outcome, Story};
 use crate::phrase::{Phrase, Role};
-use crate::questions::notation;
+use crate::questions::{maker, notation};
 
 pub(crate) struct Answer {
     pub(crate) subject: Phrase,
@@ -226,7 +226,7 @@ fn history(story: &Story<'_>) -> Vec<Paragraph> {
         paragraphs.extend(other_parts(story.timeline, chapter));
         for step in &chapter.steps {
             paragraphs.push(reason(step, 2 * INDENT));
-            let maker = step.maker(chapter.outcome.item());
+            let maker = maker::in_step(step, chapter.outcome.item());
             paragraphs.extend(
                 maker
                     .into_iter()
@@ -307,6 +307,9 @@ pub(crate) fn doubt(timeline: &Timeline, spot: Spot) -> Phrase {
 }
 
 fn reason(step: &Step, indent: usize) -> Paragraph {
+    if maker::is_whole_pass(step) {
+        return Paragraph::new(indent, Phrase::of(Role::Text, &step.reason));
+    }
     let text = notation::reason(step, Role::Key);
     Paragraph::new(indent, text).at(step.location.as_ref())
 }

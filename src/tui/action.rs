@@ -62,6 +62,8 @@ pub(super) enum Action {
     Reload,
     Cancel,
     Reproduce,
+    Debug,
+    CopyDebugger,
     Edit,
     EditDefinition(Location),
     Copy(Clipping),

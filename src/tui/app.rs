@@ -61,7 +61,10 @@ impl App {
             Err(problem) => return Err(problem.clone()),
         }
         let own_target = start.request.target.clone();
-        let comparing = Comparing::new(start.baseline, start.function.is_some());
+        let mut comparing = Comparing::new(start.baseline, start.function.is_some());
+        if start.stage.is_some() {
+            comparing.forget_wish();
+        }
         let wishes = Wishes {
             function: start.function,
             stage: start.stage,
@@ -161,7 +164,9 @@ impl App {
             Action::SwitchTarget(target) => rules::switch_target(model, target),
             Action::SwitchRunLine(position) => compiler::switch_run_line(model, position),
             Action::ToggleSelectionDag => compiler::toggle_selection_dag(model),
-            Action::Reproduce => compiler::ask_for_reproducer(model),
+            Action::Reproduce => compiler::ask_for_reproducer(model, None),
+            Action::Debug => compiler::debug(model),
+            Action::CopyDebugger => compiler::ask_for_debugger_command(model),
             Action::Edit => self.popup = editing::edit(model),
             Action::EditDefinition(location) => editing::edit_definition(model, &location),
             Action::Copy(clipping) => copying::copy(model, clipping),

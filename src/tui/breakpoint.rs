@@ -13,6 +13,8 @@ pub(super) enum Breakpoint {
     Rule(Name),
     /// Any step that looks at, makes or removes something with this opcode.
     Opcode(Name),
+    /// Any step with this C++ function anywhere on a stack.
+    Call(Name),
     /// Any step that touches one node or instruction, in any of the forms that it takes.
     Node {
         function: Name,
@@ -101,6 +103,7 @@ impl Breakpoint {
         match self {
             Self::Rule(_) => "rule",
             Self::Opcode(_) => "opcode",
+            Self::Call(_) => "call",
             Self::Node { .. } => "node",
         }
     }
@@ -109,6 +112,7 @@ impl Breakpoint {
         match self {
             Self::Rule(rule) => taken.step.rule.as_ref() == Some(rule),
             Self::Opcode(opcode) => taken.opcodes().any(|other| other == opcode),
+            Self::Call(name) => taken.step.makers.iter().any(|it| it.stack.has(name)),
             Self::Node {
                 function, forms, ..
             } => {
@@ -130,6 +134,10 @@ impl Breakpoint {
                 cause.is_some_and(|step| step.rule.as_ref() == Some(rule))
             }
             Self::Opcode(opcode) => form.opcode == opcode,
+            Self::Call(name) => {
+                let maker = timeline.maker(item, explorer.moment());
+                maker.is_some_and(|(_, it)| it.stack.has(name))
+            }
             Self::Node {
                 function, forms, ..
             } => *function == timeline.trace().name && is_among(forms, form),
@@ -149,7 +157,7 @@ fn is_among(forms: &[(Item, Name)], form: Form<'_>) -> bool {
 impl fmt::Display for Breakpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Rule(name) | Self::Opcode(name) => name.fmt(f),
+            Self::Rule(name) | Self::Opcode(name) | Self::Call(name) => name.fmt(f),
             Self::Node { forms, .. } => match forms.first() {
                 Some(&(item, ref opcode)) => Form { item, opcode }.fmt(f),
                 None => Ok(()),

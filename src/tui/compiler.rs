@@ -1,8 +1,13 @@
-//! What only an outside compiler needs: its selectors, and its command line.
+//! What only an outside compiler needs: its selectors, its command line, and a debugger.
 
+use std::sync::Arc;
+
+use dagdbg_trace::Maker;
+
+use super::action::Action;
 use super::model::{Effect, Model};
 use crate::problem::Problem;
-use crate::producer::{Reproducer, RunChoice};
+use crate::producer::{NO_DEBUGGER, Reproducer, RunChoice};
 use crate::workspace::worker::Task;
 
 pub(super) fn switch_run_line(model: &mut Model, position: usize) {
@@ -18,12 +23,51 @@ pub(super) fn toggle_selection_dag(model: &mut Model) {
     model.reload();
 }
 
-pub(super) fn ask_for_reproducer(model: &mut Model) {
+pub(super) fn ask_for_reproducer(model: &mut Model, stop: Option<Maker>) {
     if let Some(run) = &model.run {
-        let task = Task::Reproduce(run.program.clone(), run.function);
+        let task = Task::Reproduce(run.program.clone(), run.function, stop);
         model
             .effects
             .push(Effect::Work(run.job(Default::default(), task)));
+    }
+}
+
+pub(super) fn debug(model: &mut Model) {
+    match (call_to_stop_in(model), &model.run) {
+        (Ok(call), Some(run)) => {
+            let effect = Effect::Debug(run.program.clone(), run.function, call);
+            model.effects.push(effect);
+        }
+        (refusal, _) => model.notice = refusal.err(),
+    }
+}
+
+pub(super) fn ask_for_debugger_command(model: &mut Model) {
+    match call_to_stop_in(model) {
+        Ok(call) => ask_for_reproducer(model, Some(call)),
+        Err(refusal) => model.say(refusal),
+    }
+}
+
+/// A route holds only in the run that it was recorded from.
+fn call_to_stop_in(model: &Model) -> Result<Maker, String> {
+    if !model.request.abilities().writes_reproducers {
+        return Err(NO_DEBUGGER.to_owned());
+    }
+    let recorded = model.run.as_ref().and_then(|run| run.timeline());
+    let explorer = model
+        .explorer
+        .as_ref()
+        .filter(|explorer| recorded.is_some_and(|it| Arc::ptr_eq(it, explorer.timeline())));
+    match explorer {
+        _ if model.is_busy() => Err("llc is still running; try again when it is done".to_owned()),
+        Some(explorer) => explorer
+            .call()
+            .ok_or_else(|| "no call of llc's is on record for this row".to_owned()),
+        None => {
+            let key = model.keymap.mention(&Action::Reload);
+            Err(format!("this is not a finished run; {key} runs llc again"))
+        }
     }
 }
 

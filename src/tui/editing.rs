@@ -10,6 +10,7 @@ use super::picker::{Entry, Picker};
 use super::popup::Popup;
 use crate::problem::Problem;
 use crate::producer::Source;
+use crate::questions::maker;
 use crate::workspace::checks::Fault;
 
 /// Wrong code may be the fault of several definitions, and then the user picks one.
@@ -73,12 +74,22 @@ fn destination(model: &Model) -> Result<Destination, Problem> {
     }
     let explorer = model.explorer.as_ref();
     let explorer = explorer.ok_or_else(|| Problem::new("there is nothing to edit yet"))?;
-    let rule = explorer.step().and_then(|step| step.location.as_ref());
-    match rule.or_else(|| definition(explorer)) {
+    let step = explorer.step().filter(|it| !maker::is_whole_pass(it));
+    let rule = step.and_then(|step| step.location.as_ref());
+    let call = explorer.call().filter(|_| !is_on_ir(explorer));
+    let code = call.as_ref().and_then(|it| maker::line(&it.stack));
+    match rule.or(code).or_else(|| definition(explorer)) {
         Some(location) => described_at(model, location),
         None => input_destination(model, explorer)
             .ok_or_else(|| Problem::new("this run does not say where its IR is written")),
     }
+}
+
+fn is_on_ir(explorer: &Explorer) -> bool {
+    explorer
+        .spot()
+        .is_some_and(|it| matches!(it.item, Item::IrLine(_)))
+        && explorer.failure().is_none()
 }
 
 fn described_at(model: &Model, location: &Location) -> Result<Destination, Problem> {

@@ -4,8 +4,8 @@ mod definition;
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
-use std::io::{self, IsTerminal};
+use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -14,6 +14,7 @@ use tempfile::TempDir;
 
 pub(super) use definition::line_of_definition;
 
+use super::terminal;
 use crate::files;
 use crate::problem::Problem;
 use crate::producer::Source;
@@ -47,13 +48,7 @@ impl Editor {
         let mut command = Command::new(&program);
         command.args(options);
         command.args(position_arguments(&program, path, destination.line));
-        // The IR may have come through a pipe.
-        if !io::stdin().is_terminal()
-            && let Ok(terminal) = File::options().read(true).write(true).open("/dev/tty")
-        {
-            command.stdin(terminal);
-        }
-        match command.status() {
+        match terminal::run(&mut command) {
             Ok(status) if status.success() => Ok(()),
             Ok(status) => Err(Problem::new(format!("{program} ended with {status}"))),
             Err(error) => {

@@ -10,12 +10,15 @@ mod valuing;
 
 use std::sync::{Arc, Weak};
 
-use dagdbg_trace::{BlockFilter, BlockNumber, Failure, IrLine, Item, Moment, Spot, Timeline};
+use dagdbg_trace::{
+    BlockFilter, BlockNumber, Failure, IrLine, Item, Maker, Moment, Spot, Timeline,
+};
 
 pub(super) use bookmark::{Bookmark, Twin};
 pub(super) use playback::{Playback, Progress};
 
 use super::scroll::{Motion, Scroll};
+use crate::questions::maker;
 use crate::questions::view::{Options, Row, StageViews, View};
 use crate::workspace::valuation::Valuation;
 
@@ -125,6 +128,25 @@ impl Explorer {
     pub(super) fn failure(&self) -> Option<&Failure> {
         let is_last = self.moment().stage + 1 == self.stage_count();
         self.timeline.trace().failure.as_ref().filter(|_| is_last)
+    }
+
+    /// The call behind the step that is shown, or else the one that made the cursor's item.
+    pub(super) fn maker(&self) -> Option<&Maker> {
+        let of_step = self.step().and_then(|step| maker::in_step(step, self.item));
+        of_step.or_else(|| maker::of_item(&self.timeline, self.item?, self.moment()))
+    }
+
+    /// The call that the user is looking at. In the stage that crashed, outside its steps, that is
+    /// the crash.
+    pub(super) fn call(&self) -> Option<Maker> {
+        let failure = self.failure().filter(|_| self.step().is_none());
+        let crash = failure.and_then(|it| it.stack.clone()).map(|stack| Maker {
+            item: None,
+            stack,
+            route: Vec::new(),
+            visit: None,
+        });
+        crash.or_else(|| self.maker().cloned())
     }
 
     pub(super) fn can_go_back(&self) -> bool {

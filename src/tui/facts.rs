@@ -1,6 +1,7 @@
 //! What the inspector says about the item under the cursor.
 
 mod bits;
+mod calls;
 mod glossary;
 mod history;
 mod instruction;
@@ -32,6 +33,7 @@ pub(super) enum Section {
     Memory,
     Report,
     Schedule,
+    Calls,
     History,
     Attempts,
     Before,
@@ -51,6 +53,7 @@ pub(super) fn gather(explorer: &Explorer) -> Vec<Fact<'_>> {
         Item::IrLine(_) | Item::AssemblyLine(_) => None,
     }
     .unwrap_or_default();
+    facts.extend(calls::facts(explorer, spot));
     facts.extend(history::facts(explorer.timeline(), spot));
     facts.extend(remarks::facts(explorer, spot));
     let stage = &explorer.timeline().trace().stages[spot.stage];
@@ -74,6 +77,7 @@ impl Section {
             Self::Uses => "Uses",
             Self::Memory => "Memory",
             Self::Schedule => "Schedule",
+            Self::Calls => "Made in",
             Self::History => "History",
             Self::Report => "The compiler's report",
             Self::Attempts => "Failed matches",

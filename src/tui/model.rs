@@ -5,8 +5,9 @@ mod run;
 mod wishes;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use dagdbg_trace::Direction;
+use dagdbg_trace::{Direction, Maker};
 
 pub(super) use run::Run;
 pub(super) use wishes::Wishes;
@@ -16,7 +17,7 @@ use super::editor::Destination;
 use super::explorer::Explorer;
 use super::keymap::Keymap;
 use crate::problem::Problem;
-use crate::producer::{Consent, Request, Rules};
+use crate::producer::{Consent, FunctionIndex, Program, Request, Rules};
 use crate::workspace::checks::Fault;
 use crate::workspace::worker::Job;
 use loading::Loading;
@@ -44,6 +45,8 @@ pub(super) enum Effect {
     /// Puts text on the clipboard.
     Copy(String),
     Edit(Destination),
+    /// Lends the terminal to a debugger, which stops the compiler in this call.
+    Debug(Arc<dyn Program>, FunctionIndex, Maker),
     Suspend,
     Quit,
 }

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use dagdbg_trace::Stack;
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 use tui_input::Input;
@@ -32,6 +34,8 @@ pub(super) struct Picker {
     pub(super) subsets: Vec<Subset>,
     /// A position in `subsets`.
     pub(super) subset: usize,
+    /// For each entry, the call stacks whose functions find it too. It may be empty.
+    pub(super) stacks: Vec<Vec<Arc<Stack>>>,
 }
 
 /// A part of the list that Tab switches to.
@@ -67,6 +71,7 @@ impl Picker {
             widths: (widest(|it| it.name.width()), widest(|it| it.detail.width())),
             subsets: Vec::new(),
             subset: 0,
+            stacks: Vec::new(),
             query: Input::default(),
             matches: (0..entries.len()).collect(),
             cursor: entries.iter().position(is_current).unwrap_or(0),
@@ -140,7 +145,11 @@ impl Picker {
         self.matches = match self.subsets.get(self.subset) {
             Some(subset) => {
                 let query = Query::new(query);
-                let matches = |&entry: &usize| query.matches(&self.entries[entry].name, None);
+                let matches = |&entry: &usize| {
+                    let stacks = self.stacks.get(entry).map_or(&[][..], Vec::as_slice);
+                    let is_caller = |word: &str| stacks.iter().any(|it| it.has(word));
+                    query.matches_or(&self.entries[entry].name, is_caller)
+                };
                 subset.entries.iter().copied().filter(matches).collect()
             }
             None => self.by_name_then_detail(query),
@@ -154,7 +163,7 @@ impl Picker {
         if self.choice == Some(Choice::Command) {
             let words = Query::new(query);
             for (position, entry) in self.entries.iter().enumerate() {
-                if words.matches(&entry.detail.to_string(), None) && !matches.contains(&position) {
+                if words.matches(&entry.detail.to_string()) && !matches.contains(&position) {
                     matches.push(position);
                 }
             }

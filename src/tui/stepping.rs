@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use dagdbg_trace::{Direction, Name};
+use dagdbg_trace::{Direction, Name, Step};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
@@ -13,11 +13,15 @@ use super::explorer::Explorer;
 use super::model::{Message, Model};
 use super::picker::{Entry, Picker, Subset};
 use crate::phrase::{Phrase, Role};
+use crate::questions::maker;
 use crate::questions::step::TakenStep;
 
-/// Enough for any built-in stage or rule. A longer name pushes its own row's next column aside, and
-/// not everyone's.
-const MAX_COLUMN_WIDTH: usize = 24;
+/// Enough for most stages, rules and functions. A longer name pushes its own row's next column aside,
+/// and not everyone's.
+const MAX_COLUMN_WIDTH: usize = 28;
+
+/// How many of the functions that worked in a pass are named beside it.
+const MAX_FUNCTIONS: usize = 3;
 
 type Counts<'a> = FxHashMap<&'a Name, usize>;
 
@@ -46,7 +50,7 @@ impl Breakpoints {
             }
             entries.push(Entry {
                 name: step_name(taken, stage_width, rule_width),
-                detail: sign(self.stops_at(taken)).with(Role::Dim, &taken.step.reason),
+                detail: sign(self.stops_at(taken)).with(Role::Dim, step_detail(taken.step)),
                 action: Action::GoToStep(taken.moment),
             });
         }
@@ -54,7 +58,11 @@ impl Breakpoints {
             Some(_) => Some(explorer.moment()),
             None => explorer.find_step(Direction::Forwards, |_| true),
         };
-        let picker = Picker::new("Steps", entries, current.map(Action::GoToStep));
+        let mut picker = Picker::new("Steps", entries, current.map(Action::GoToStep));
+        let stacks = |taken: TakenStep<'_>| {
+            Vec::from_iter(taken.step.makers.iter().map(|it| it.stack.clone()))
+        };
+        picker.stacks = explorer.all_steps().map(stacks).collect();
         picker.in_order(subsets.into_iter().map(|(_, subset)| subset))
     }
 
@@ -123,15 +131,14 @@ impl Breakpoints {
     }
 }
 
-/// Some breakpoints, and then one for each rule and each opcode, with the number of steps that
-/// each stops at.
+/// Some breakpoints, and then one for each rule, opcode and C++ function, with the number of steps
+/// that each stops at.
 fn count_stops<'a>(
     explorer: &Explorer,
     first: impl Iterator<Item = &'a Breakpoint>,
 ) -> Vec<(Breakpoint, usize)> {
     let mut first: Vec<_> = first.map(|breakpoint| (breakpoint.clone(), 0)).collect();
-    let (mut rules, mut opcodes) = (Counts::default(), Counts::default());
-    let mut touched = Vec::new();
+    let [mut rules, mut opcodes, mut functions]: [Counts<'_>; 3] = Default::default();
     for taken in explorer.all_steps() {
         for (breakpoint, stops) in &mut first {
             *stops += usize::from(breakpoint.stops_at(taken));
@@ -139,12 +146,12 @@ fn count_stops<'a>(
         if let Some(rule) = &taken.step.rule {
             *rules.entry(rule).or_default() += 1;
         }
-        touched.extend(taken.opcodes());
-        touched.sort_unstable();
-        touched.dedup();
-        for opcode in touched.drain(..) {
-            *opcodes.entry(opcode).or_default() += 1;
-        }
+        count_once(&mut opcodes, taken.opcodes());
+        let makers = taken.step.makers.iter();
+        count_once(
+            &mut functions,
+            makers.flat_map(|it| maker::functions(&it.stack)),
+        );
     }
     let by_name = |counts: Counts<'_>, kind: fn(Name) -> Breakpoint| {
         let sorted = BTreeMap::from_iter(counts).into_iter();
@@ -152,7 +159,32 @@ fn count_stops<'a>(
     };
     first.extend(by_name(rules, Breakpoint::Rule));
     first.extend(by_name(opcodes, Breakpoint::Opcode));
+    first.extend(by_name(functions, Breakpoint::Call));
     first
+}
+
+fn count_once<'a>(counts: &mut Counts<'a>, names: impl Iterator<Item = &'a Name>) {
+    let mut names = Vec::from_iter(names);
+    names.sort_unstable();
+    names.dedup();
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
+}
+
+/// A whole pass is told with the functions that worked in it.
+fn step_detail(step: &Step) -> String {
+    let makers = step.makers.iter().filter(|_| maker::is_whole_pass(step));
+    let mut names: Vec<&str> = Vec::new();
+    for name in makers.filter_map(|it| maker::functions(&it.stack).next()) {
+        if names.len() < MAX_FUNCTIONS && !names.contains(&name.as_str()) {
+            names.push(name);
+        }
+    }
+    match names.as_slice() {
+        [] => step.reason.to_string(),
+        names => format!("{}: {}", names.join(", "), step.reason),
+    }
 }
 
 /// `isel  ADDI  t4 add`, in columns.
@@ -168,7 +200,9 @@ fn stage_name(taken: TakenStep<'_>) -> &str {
 }
 
 fn rule_name(taken: TakenStep<'_>) -> &str {
-    taken.step.rule.as_deref().unwrap_or_default()
+    let rule = taken.step.rule.as_deref();
+    rule.filter(|_| !maker::is_whole_pass(taken.step))
+        .unwrap_or_default()
 }
 
 fn column_width<'a>(names: impl Iterator<Item = &'a str>) -> usize {

@@ -2,7 +2,9 @@
 
 mod input;
 
-use std::io::{self, BufWriter, Stdout};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Stdout};
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::time::Duration;
@@ -111,6 +113,17 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// Runs a program that the terminal has been lent to.
+pub(super) fn run(command: &mut Command) -> io::Result<ExitStatus> {
+    // The IR may have come through a pipe.
+    if !io::stdin().is_terminal()
+        && let Ok(terminal) = File::options().read(true).write(true).open("/dev/tty")
+    {
+        command.stdin(terminal);
+    }
+    command.status()
 }
 
 fn blank_screen() -> io::Result<Screen> {

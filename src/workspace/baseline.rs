@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::problem::Problem;
 use crate::producer::{FunctionIndex, Interest, Program};
-use crate::questions::comparison::{self, Comparison, Row, Strictness, Verdict};
+use crate::questions::comparison::{self, Comparison, Conclusion, Row, Strictness, Verdict};
 use crate::workspace::SURVEY_BATCH;
 
 pub(crate) struct Baseline {
@@ -17,6 +17,8 @@ pub(crate) struct Baseline {
     traces: HashMap<FunctionIndex, Arc<Timeline>>,
     /// Whether the user named it. Then it stays, and does not give way at the next reload.
     pub(crate) is_given: bool,
+    /// Whether an llc made it, and not the one that makes the open run.
+    pub(crate) is_other_build: bool,
     pub(crate) old_label: String,
     pub(crate) new_label: String,
 }
@@ -49,7 +51,7 @@ pub(crate) struct Detail {
 
 pub(crate) enum Outcome {
     /// For each stage of the open run.
-    Compared(Vec<ComparedStage>),
+    Compared(Vec<ComparedStage>, Option<Conclusion>),
     /// The baseline has no such function.
     New,
     /// The baseline's trace cannot be had, for this reason.
@@ -68,6 +70,7 @@ impl Baseline {
             program,
             traces: HashMap::new(),
             is_given: true,
+            is_other_build: false,
             old_label,
             new_label,
         }
@@ -89,6 +92,7 @@ impl Baseline {
             program,
             traces,
             is_given: false,
+            is_other_build: false,
         }
     }
 
@@ -139,6 +143,10 @@ impl Work {
         Strictness::between(self.baseline.program.overview(), self.program.overview())
     }
 
+    fn is_of_builds(&self) -> bool {
+        self.baseline.is_other_build && self.program.overview().llc_version().is_some()
+    }
+
     fn outcome(
         &self,
         old: Option<FunctionIndex>,
@@ -150,14 +158,20 @@ impl Work {
             Some(Err(problem)) => return Outcome::Unknown(problem.summary().0.to_owned()),
             Some(Ok(old)) => old,
         };
-        let comparison = Comparison::new(&old, new, self.strictness());
+        let comparison =
+            Comparison::new(&old, new, self.strictness()).of_builds(self.is_of_builds());
         if comparison.is_disjoint() {
             return Outcome::Unknown("its runs have no stage in common".to_owned());
         }
         let wanted = comparison.stages().take_while(|_| !interest.is_gone());
         let stages = wanted.map(|stage| {
             let (old, new, strictness) = (old.clone(), new.clone(), self.strictness());
-            let rows = move || Comparison::new(&old, &new, strictness).rows(stage);
+            let is_of_builds = self.is_of_builds();
+            let rows = move || {
+                Comparison::new(&old, &new, strictness)
+                    .of_builds(is_of_builds)
+                    .rows(stage)
+            };
             let compared = ComparedStage {
                 verdict: comparison.verdict(stage),
                 rows: LazyLock::new(Box::new(rows)),
@@ -167,7 +181,7 @@ impl Work {
             }
             compared
         });
-        Outcome::Compared(stages.collect())
+        Outcome::Compared(stages.collect(), comparison.conclusion())
     }
 
     fn survey(
@@ -196,7 +210,8 @@ impl Work {
         let compare = || {
             let old = self.baseline.timeline(old?, interest).ok()?;
             let new = Timeline::new(self.program.trace(new, interest).ok()?);
-            Some(Comparison::new(&old, &new, self.strictness()).differs())
+            let comparison = Comparison::new(&old, &new, self.strictness());
+            Some(comparison.of_builds(self.is_of_builds()).differs())
         };
         compare().unwrap_or(true)
     }
@@ -211,14 +226,29 @@ impl ComparedStage {
 impl Detail {
     pub(crate) fn stage(&self, stage: usize) -> Option<&ComparedStage> {
         match &self.outcome {
-            Outcome::Compared(stages) => stages.get(stage),
+            Outcome::Compared(stages, _) => stages.get(stage),
             Outcome::New | Outcome::Unknown(_) => None,
         }
     }
 
-    pub(crate) fn first_differing_stage(&self) -> Option<usize> {
-        let mut stages = (0..).map_while(|stage| self.stage(stage));
-        stages.position(|stage| stage.verdict == Verdict::Differs)
+    fn first_differing_stage(&self) -> Option<usize> {
+        match &self.outcome {
+            Outcome::Compared(stages, None) => {
+                stages.iter().position(|it| it.verdict == Verdict::Differs)
+            }
+            Outcome::Compared(_, Some(Conclusion::Lasting { stage, .. })) => Some(*stage),
+            _ => None,
+        }
+    }
+
+    /// The stage and the row of the first difference that counts.
+    pub(crate) fn first_difference(&self) -> Option<(usize, usize)> {
+        if let Outcome::Compared(_, Some(Conclusion::Lasting { stage, row })) = self.outcome {
+            return Some((stage, row));
+        }
+        let stage = self.first_differing_stage()?;
+        let rows = self.stage(stage)?.rows();
+        Some((stage, rows.iter().position(|row| row.differs)?))
     }
 
     pub(crate) fn differs(&self) -> bool {

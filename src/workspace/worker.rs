@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use dagdbg_trace::Timeline;
+use dagdbg_trace::{Maker, Timeline};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -49,7 +49,8 @@ pub(crate) enum Task {
     /// Find the functions that fail, and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
     Check(checks::Work),
-    Reproduce(Arc<dyn Program>, FunctionIndex),
+    /// With the call that a debugger is to stop in, if the command is to be a debugger's.
+    Reproduce(Arc<dyn Program>, FunctionIndex, Option<Maker>),
     Compare(baseline::Work),
     LayOut(Weak<StageViews>),
     Evaluate(valuation::Work),
@@ -142,8 +143,9 @@ impl Job {
                 }
                 report(News::Loaded(loaded));
             }
-            Task::Reproduce(program, function) => {
-                report(News::Reproduced(program.write_reproducer(*function)));
+            Task::Reproduce(program, function, stop) => {
+                let written = program.write_reproducer(*function, stop.as_ref());
+                report(News::Reproduced(written));
             }
             Task::Trace(program, function) => {
                 trace(&**program, *function, &self.interest, &mut report);

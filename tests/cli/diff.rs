@@ -103,6 +103,24 @@ fn the_built_in_backend_and_a_saved_run_are_compared_with_llc() {
 }
 
 #[test]
+fn one_stage_is_compared_alone() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "new.ll",
+        workspace.read("several.ll").replace("%x, 8", "%x, 16"),
+    );
+    let text = difference(&workspace, "diff several.ll new.ll -s asm");
+    assert!(
+        text.contains("times8: differs in asm\nfirst difference, in asm:\n"),
+        "{text}"
+    );
+    let before = workspace.output("diff several.ll -s build --against --disable-rule=mul-pow2");
+    assert_eq!(before, "no difference in 3 functions\n");
+    workspace.refuses("diff several.ll several.ll -s nope", &["nope"]);
+    workspace.refuses("diff several.ll new.ll -s ir", &["not compared"]);
+}
+
+#[test]
 fn bad_usage_is_explained() {
     let workspace = Workspace::new();
     workspace.refuses("diff several.ll", &["--against"]);

@@ -128,3 +128,21 @@ fn a_rule_that_cannot_be_disabled_is_refused() {
         &["only the built-in backend"],
     );
 }
+
+#[test]
+fn a_value_of_the_ir_is_explained_by_its_name() {
+    let here = Workspace::new();
+    here.write(
+        "f.ll",
+        "define i32 @f(i32 %x) {\nfirst:\n  %sum2 = xor i32 %x, 3\n  br label %next\n\
+         next:\n  %sum = add i32 %sum2, 5\n  ret i32 %sum\n}\n",
+    );
+    let wanted = [
+        "=== %sum in f, bb.1 next",
+        "✓ ADDI …",
+        "ir › %sum = add i32 %sum2, 5",
+    ];
+    assert_has_lines(&here.output("explain f.ll %sum"), &wanted);
+    here.refuses("explain f.ll %sum -b first", &["%sum"]);
+    here.refuses("explain f.ll %nope", &["no instruction defines %nope"]);
+}

@@ -180,7 +180,7 @@ impl Driver {
                 editing::finish(&mut self.app.model, &destination, Ok(()));
                 self.edited = Some(destination);
             }
-            Effect::Suspend => {}
+            Effect::Debug(..) | Effect::Suspend => {}
         }
     }
 

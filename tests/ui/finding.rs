@@ -28,7 +28,7 @@ fn search_finds_an_opcode_an_id_a_type_a_register_and_an_ir_name() {
 
 #[test]
 fn a_numbered_word_must_stand_alone() {
-    let finds = |words, text| Query::new(words).matches(text, None);
+    let finds = |words, text| Query::new(words).matches(text);
     assert!(finds("t1", "add t1:1, t2") && finds("%1", "COPY %1"));
     assert!(!finds("t1", "t12") && !finds("t1", "%shift1") && !finds("i1", "i16"));
     assert!(finds("reg", "CopyToReg") && !finds("reg add", "CopyToReg"));

@@ -11,6 +11,7 @@ mod graph;
 mod judging;
 mod llc;
 mod looks;
+mod makers;
 mod marks;
 mod navigation;
 mod other_producer;

@@ -27,12 +27,12 @@ fn traces(input: Input) -> Vec<FunctionTrace> {
     program.overview().indices().map(trace).collect()
 }
 
-fn log(name: &str) -> Vec<FunctionTrace> {
+pub(super) fn log(name: &str) -> Vec<FunctionTrace> {
     let logs = llc_file("logs");
     traces(Input::File(logs.join(name)))
 }
 
-fn file_of(trace: &FunctionTrace) -> Vec<u8> {
+pub(super) fn file_of(trace: &FunctionTrace) -> Vec<u8> {
     let function = SavedFunction {
         name: trace.name.clone(),
         fails: trace.failure.is_some(),
@@ -57,7 +57,7 @@ fn fields(trace: &FunctionTrace) -> String {
     format!("{:?}", timeline.trace())
 }
 
-fn open(run: SavedRun) -> Driver {
+pub(super) fn open(run: SavedRun) -> Driver {
     Driver::open_with("", |start| {
         start.request.input = Input::Saved("saved".to_owned(), Arc::new(run));
     })

@@ -144,7 +144,7 @@ fn a_log_shows_its_failed_matches_and_has_no_rule_to_switch() {
         .shows("Match failed at index 39404");
     ui.lacks("rule off/on")
         .press("-")
-        .shows("only the built-in backend");
+        .shows("cannot be run again without a rule");
 }
 
 #[test]

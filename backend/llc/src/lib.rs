@@ -26,7 +26,7 @@ mod syntax;
 mod tracer;
 
 pub use driver::{
-    Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Reproducer,
+    Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Reproducer, Rerun,
     Scratch, switch_for, tool,
 };
 pub use encoding::{decoded, undecorated};

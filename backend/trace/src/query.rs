@@ -2,6 +2,7 @@
 
 mod follow;
 mod frame;
+mod making;
 mod names;
 mod player;
 mod snapshot;
@@ -26,6 +27,7 @@ use crate::{Change, DagState, FunctionTrace, Item, Link, Stage, State, Step};
 pub struct Timeline {
     trace: FunctionTrace,
     stages: Vec<StageIndex>,
+    makings: making::Makings,
 }
 
 #[derive(Debug)]
@@ -55,7 +57,11 @@ impl Timeline {
                 causes: causes(stage),
             });
         }
-        Self { trace, stages }
+        Self {
+            makings: making::index(&trace),
+            trace,
+            stages,
+        }
     }
 
     /// The trace itself.

@@ -1,8 +1,11 @@
 //! What `dagdbg diff` prints.
 
-use dagdbg_trace::{FunctionTrace, Timeline};
+use std::ops::Range;
 
-use crate::questions::comparison::{self, Comparison, Line, Row, Strictness, Verdict};
+use dagdbg_trace::FunctionTrace;
+
+use crate::questions::comparison::{self, Comparison, Conclusion, Line, Row, Side, Verdict};
+use crate::questions::maker;
 
 /// How many equal rows are printed on each side of a difference.
 const CONTEXT: usize = 2;
@@ -33,14 +36,13 @@ pub(super) fn only_in(function: &str, label: &str) -> String {
 }
 
 /// How a function differs, if it does.
-pub(super) fn function(
-    old: &Timeline,
-    new: &Timeline,
-    strictness: Strictness,
-    labels: &Labels,
-) -> Option<String> {
-    let comparison = Comparison::new(old, new, strictness);
-    let (old, new) = (old.trace(), new.trace());
+pub(super) fn function(comparison: &Comparison<'_>, labels: &Labels) -> Option<String> {
+    let (old, new) = comparison.traces();
+    let lasting = match comparison.conclusion() {
+        Some(Conclusion::SameCode) => return None,
+        Some(Conclusion::Lasting { stage, row }) => Some((stage, row)),
+        None => None,
+    };
     let verdicts: Vec<_> = comparison
         .stages()
         .map(|it| comparison.verdict(it))
@@ -60,8 +62,62 @@ pub(super) fn function(
             text += &format!("stages only in {label}: {}\n", own.join(", "));
         }
     }
-    text += &format!("first difference, in {}:\n", new.stages[first].name);
-    Some(text + &first_difference(&comparison.rows(first)))
+    let Some((stage, row)) = lasting else {
+        return Some(text + &first_in_stage(comparison, first, labels));
+    };
+    text += &format!(
+        "first difference that lasts, in {}:\n",
+        new.stages[stage].name
+    );
+    text += &difference(comparison, stage, row, labels);
+    let last = new.stages.len() - 1;
+    if stage != last {
+        let rows = comparison.rows(last);
+        text += &format!("and in {}:\n", new.stages[last].name);
+        text += &excerpt(&rows, span(&rows, 0));
+    }
+    Some(text)
+}
+
+/// How a function differs in one stage, if it does.
+pub(super) fn stage(comparison: &Comparison<'_>, stage: usize, labels: &Labels) -> Option<String> {
+    let (_, trace) = comparison.traces();
+    (comparison.verdict(stage) == Verdict::Differs).then(|| {
+        let heading = format!("{}: differs in {}\n", trace.name, trace.stages[stage].name);
+        heading + &first_in_stage(comparison, stage, labels)
+    })
+}
+
+fn first_in_stage(comparison: &Comparison<'_>, stage: usize, labels: &Labels) -> String {
+    let (_, trace) = comparison.traces();
+    let heading = format!("first difference, in {}:\n", trace.stages[stage].name);
+    heading + &difference(comparison, stage, 0, labels)
+}
+
+/// The difference at or after a row, and the function that made each side of it.
+fn difference(comparison: &Comparison<'_>, stage: usize, row: usize, labels: &Labels) -> String {
+    let rows = comparison.rows(stage);
+    let span = span(&rows, row);
+    let mut text = excerpt(&rows, span.clone());
+    let meant = &rows[row.clamp(span.start, span.end)..span.end];
+    for (side, label) in Side::BOTH.into_iter().zip([&labels.old, &labels.new]) {
+        let call = comparison.culprit(side, stage, meant);
+        if let Some(function) = call.and_then(|it| maker::summary(&it.stack)) {
+            text += &format!("in {label}, made by {function}\n");
+        }
+    }
+    text
+}
+
+/// The differing rows around the first that differs from `row` on.
+fn span(rows: &[Row], row: usize) -> Range<usize> {
+    let equal = rows.iter().skip(row).take_while(|it| !it.differs).count();
+    let middle = rows.len().min(row + equal);
+    let (before, after) = rows.split_at(middle);
+    let before = before.iter().rev().take(MAX_ROWS / 2);
+    let start = middle - before.take_while(|it| it.differs).count();
+    let end = middle + after.iter().take_while(|it| it.differs).count();
+    start..end.min(start + MAX_ROWS)
 }
 
 /// `build, legalize to asm`.
@@ -79,19 +135,22 @@ fn differing_stages(trace: &FunctionTrace, verdicts: &[Verdict]) -> String {
     spans.collect::<Vec<_>>().join(", ")
 }
 
-fn first_difference(rows: &[Row]) -> String {
-    let start = rows.iter().take_while(|row| !row.differs).count();
-    let (before, rest) = rows.split_at(start);
-    let length = rest.iter().take_while(|row| row.differs).count();
-    let (changed, after) = rest.split_at(length.min(MAX_ROWS));
-    let before = &before[start.saturating_sub(CONTEXT)..];
+fn excerpt(rows: &[Row], span: Range<usize>) -> String {
+    let (before, changed, after) = (&rows[..span.start], &rows[span.clone()], &rows[span.end..]);
+    let has_more = before.iter().chain(after).any(|row| row.differs);
+    let equal = before
+        .iter()
+        .rev()
+        .take(CONTEXT)
+        .take_while(|row| !row.differs);
+    let before = &before[span.start - equal.count()..];
     let context = after.iter().take_while(|row| !row.differs).take(CONTEXT);
 
     let mut text = marked(' ', before.iter().flat_map(|row| &row.new));
     text += &marked('-', changed.iter().flat_map(|row| &row.old));
     text += &marked('+', changed.iter().flat_map(|row| &row.new));
     text += &marked(' ', context.flat_map(|row| &row.new));
-    if after.iter().any(|row| row.differs) {
+    if has_more {
         text += "  ... and more in this stage\n";
     }
     text

@@ -20,8 +20,7 @@ pub(super) fn write(job: &Job, function: &str) -> Result<Reproducer, Problem> {
     let mut number = 1;
     loop {
         let path = path(&job.file_name, function, number).with_added_extension(extension);
-        let words = reproducer.command(&path);
-        let command = Vec::from_iter(words.iter().map(|word| quote(word))).join(" ");
+        let command = for_shell(&reproducer.command(&path));
         let header = printable(&command).replace('\n', " ");
         let text = format!("{comment} {header}\n{}", reproducer.text);
         match std::fs::read(&path) {
@@ -45,6 +44,10 @@ fn path(file: &str, function: &str, number: u32) -> PathBuf {
         1 => format!("{stem}.{function}").into(),
         _ => format!("{stem}.{function}-{number}").into(),
     }
+}
+
+pub(super) fn for_shell(words: &[String]) -> String {
+    Vec::from_iter(words.iter().map(|word| quote(word))).join(" ")
 }
 
 /// `shlex` would put quotes around every option that has a `=` or a comma.

@@ -41,10 +41,21 @@ pub(super) fn stage(timeline: &Timeline, stage: usize, strictness: Strictness) -
         }
         State::Assembly(lines) => {
             let counts = |(line, _): &(&AssemblyLine, u32)| {
-                let is_code = noise::is_code(&line.text) || line::block_label(&line.text).is_some();
-                is_code || strictness == Strictness::Everything
+                let label = line::block_label(&line.text);
+                match strictness {
+                    Strictness::Everything => true,
+                    Strictness::CodeOnly => noise::is_code(&line.text) || label.is_some(),
+                    // A block that nothing jumps to has only a comment for a label.
+                    Strictness::Instructions => match label {
+                        Some(label) => !label.contains("%bb."),
+                        None => noise::is_code(noise::without_comment(&line.text)),
+                    },
+                }
             };
-            lines.iter().zip(0..).filter(counts).map(assembly).collect()
+            let counted = lines.iter().zip(0..).filter(counts);
+            counted
+                .map(|(line, position)| assembly(line, position, strictness))
+                .collect()
         }
     }
 }
@@ -178,7 +189,7 @@ fn block(block: &MachineBlock, strictness: Strictness) -> Vec<Line> {
         );
         Some(match strictness {
             Strictness::Everything => Line::of_text(text, item),
-            Strictness::CodeOnly => {
+            Strictness::CodeOnly | Strictness::Instructions => {
                 Line::new(text, item).with_words(&noise::instruction(instruction)?)
             }
         })
@@ -191,7 +202,10 @@ fn list(title: &str, items: impl IntoIterator<Item = impl ToString>) -> Option<L
     (!items.is_empty()).then(|| Line::of_text(format!("  {title}: {}", items.join(", ")), None))
 }
 
-fn assembly((line, position): (&AssemblyLine, u32)) -> Line {
-    let counted = line::block_label(&line.text).unwrap_or(&line.text);
+fn assembly(line: &AssemblyLine, position: u32, strictness: Strictness) -> Line {
+    let counted = line::block_label(&line.text).unwrap_or(match strictness {
+        Strictness::Instructions => noise::without_comment(&line.text),
+        Strictness::Everything | Strictness::CodeOnly => &line.text,
+    });
     Line::new(&line.text, Some(Item::AssemblyLine(position))).with_words(counted)
 }

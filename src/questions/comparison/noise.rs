@@ -19,6 +19,9 @@ const WITH_TABLE_NUMBERS: [&str; 7] = [
     "inlineasm_br",
 ];
 
+/// How llc starts a comment on each target. The spaces tell it from an immediate such as `#4`.
+const COMMENTS: [&str; 6] = [" # ", " ## ", " // ", " ; ", " @ ", " ! "];
+
 /// Only some versions print these lines before the code.
 pub(super) fn says_nothing(text: &str) -> bool {
     text.ends_with("points are empty") || text == "save/restore points:"
@@ -47,6 +50,12 @@ pub(super) fn instruction(instruction: &Instruction) -> Option<String> {
         Some((before, after)) => Some(format!("{before}{after}")),
         None => Some(text),
     }
+}
+
+/// A line of assembly up to its comment.
+pub(super) fn without_comment(line: &str) -> &str {
+    let starts = COMMENTS.iter().filter_map(|sign| line.find(sign));
+    &line[..starts.min().unwrap_or(line.len())]
 }
 
 /// Whether a line of assembly that is no block's label is an instruction or data.

@@ -90,7 +90,10 @@ impl Comparing {
         } else if is_new {
             model.say("the other run does not have this function");
         } else {
-            model.say("this function does not differ");
+            model.say(match detail.outcome {
+                Outcome::Compared(_, Some(_)) => "this function has the same instructions",
+                _ => "this function does not differ",
+            });
             if wish == Wish::AnyFunction && self.gone.is_none() {
                 return;
             }
@@ -114,10 +117,7 @@ impl Comparing {
 
     /// Its stage and its row.
     fn first_difference(&self, model: &Model) -> Option<(usize, usize)> {
-        let detail = self.detail(model)?;
-        let stage = detail.first_differing_stage()?;
-        let rows = detail.stage(stage)?.rows();
-        Some((stage, rows.iter().position(|row| row.differs)?))
+        self.detail(model)?.first_difference()
     }
 
     pub(in crate::tui) fn toggle_both_runs(&mut self, model: &mut Model) {

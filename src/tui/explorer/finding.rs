@@ -114,7 +114,7 @@ impl Explorer {
     }
 
     fn matching_rows(&self, view: &View, search: &Search) -> Vec<usize> {
-        let mut matches = search.query.matcher(self.timeline.trace(), &view.frame);
+        let mut matches = search.query.matcher(&self.timeline, &view.frame);
         let rows = 0..view.rows.len();
         rows.filter(|&row| view.rows[row].item().is_some_and(&mut matches))
             .collect()

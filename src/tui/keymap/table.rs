@@ -119,10 +119,12 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("target", "switch target, RUN line", "pick-target" ["t"] => Pick(Choice::Target)),
         bind!("selector", "SelectionDAG only, or not", "toggle-selection-dag" ["S"] => ToggleSelectionDag),
         bind!("examples", "pick another example", "pick-example" ["x"] => Pick(Choice::Example)),
-        bind!("edit", "edit the rule or IR line", "edit" ["e"] => Edit),
+        bind!("edit", "edit the rule, C++ or IR", "edit" ["e"] => Edit),
         bind!("reload", "run again", "reload" ["r"] => Reload),
         bind!("cancel", "stop llc or the check", "stop-llc" ["c"] => Cancel),
         bind!("copy", "copy as text or DOT", "copy" ["y"] => Pick(Choice::Clipping)),
         bind!("reproducer", "llc command, reproducer", "write-reproducer" ["Y"] => Reproduce),
+        bind!("gdb", "gdb, where this is made", "open-debugger" ["a"] => Debug),
+        bind!("gdb command", "copy that gdb command", "copy-debugger-command" ["A"] => CopyDebugger),
     ]),
 ];

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::Canvas;
 use super::canvas::{gutter, line, part};
 use crate::phrase::{Phrase, Role};
-use crate::questions::comparison::{Line, Row, Verdict};
+use crate::questions::comparison::{Line, Row, Side, Verdict};
 use crate::questions::notation;
 use crate::tui::action::Action;
 use crate::tui::app::App;
@@ -16,12 +16,6 @@ pub(super) const MARK: char = '≠';
 
 /// From this width, each run has a column. Below it, the old line stands above the new.
 const TWO_COLUMNS: usize = 110;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Old,
-    New,
-}
 
 /// What one line of the screen shows of a row: one side, or else both.
 type Strip = (usize, Option<Side>);
@@ -120,7 +114,7 @@ fn why_empty(app: &App) -> String {
         None => "Comparing…".to_owned(),
         Some(Outcome::New) => "The other run does not have this function.".to_owned(),
         Some(Outcome::Unknown(reason)) => format!("This function cannot be compared: {reason}."),
-        Some(Outcome::Compared(_)) => {
+        Some(Outcome::Compared(..)) => {
             "Only DAGs, machine code and assembly that both runs have are compared.".to_owned()
         }
     }

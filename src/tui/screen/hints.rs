@@ -122,6 +122,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let wants_dags = abilities.has_selectors && lacks_dags;
     let forces_dags = app.model.request.llvm.forces_selection_dag;
     let has_values = can_run && explorer.valuation.is_some();
+    let can_debug = abilities.writes_reproducers && explorer.call().is_some();
     let hints = [
         (is_waiting(app), Action::Cancel),
         (has_error(app), Action::Edit),
@@ -145,6 +146,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_values, Action::OtherInputs(Forwards)),
         (has_values, Action::ToggleValues),
         (item.is_some(), Action::Why),
+        (can_debug, Action::Debug),
         (is_machine_code, Action::ToggleValues),
         (lacks_rules, Action::PickRule),
         (is_stepping, Action::Escape),

@@ -17,7 +17,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
     let Some(explorer) = &app.model.explorer else {
         return;
     };
-    let (trace, view) = (explorer.timeline().trace(), explorer.view());
+    let view = explorer.view();
     let (stage, breakpoints) = (explorer.moment().stage, &app.breakpoints.all);
     let faults = app
         .model
@@ -31,7 +31,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
         };
         let edge = part(line, line.width.saturating_sub(1).into(), 1);
         if let Some(search) = app.searching.lit(&app.popup)
-            && search.query.matcher(trace, &view.frame)(item)
+            && search.query.matcher(explorer.timeline(), &view.frame)(item)
         {
             underline(canvas, line, &search.query);
             canvas.write(edge, Phrase::of(Role::Warning, '•'));

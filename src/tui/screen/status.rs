@@ -1,9 +1,9 @@
 //! The two lines under the panes, which say why things are as they are.
 
-use dagdbg_trace::{Direction, StageName, Step};
+use dagdbg_trace::{Direction, Item, StageName, Step};
 
 use crate::phrase::{Phrase, Role};
-use crate::questions::notation;
+use crate::questions::{maker, notation};
 use crate::tui::action::Action;
 use crate::tui::explorer::Explorer;
 use crate::tui::keymap::Keymap;
@@ -26,7 +26,7 @@ pub(super) fn lines(model: &Model, width: u16) -> Vec<Phrase> {
 fn explanation(explorer: &Explorer, keymap: &Keymap) -> Phrase {
     let timeline = explorer.timeline();
     if let Some(step) = explorer.step().or_else(|| timeline.cause(explorer.spot()?)) {
-        return reason(step);
+        return reason(step, explorer.spot().map(|it| it.item));
     }
     let stage = explorer.moment().stage;
     if stage == 0 && timeline.trace().stages.len() > 1 {
@@ -53,7 +53,12 @@ fn explanation(explorer: &Explorer, keymap: &Keymap) -> Phrase {
     }
 }
 
-fn reason(step: &Step) -> Phrase {
+fn reason(step: &Step, item: Option<Item>) -> Phrase {
+    if maker::is_whole_pass(step) {
+        let call = maker::in_step(step, item).and_then(|it| maker::summary(&it.stack));
+        let call = call.map(|call| Phrase::of(Role::Dim, ", in ").then(call));
+        return Phrase::of(Role::Text, &step.reason).then(call.unwrap_or_default());
+    }
     let text = notation::reason(step, Role::Heading);
     match &step.location {
         Some(location) => text.with(Role::Dim, format_args!("  {location}")),

@@ -1,5 +1,6 @@
 //! Runs real builds of llc: LLVM 14, 20 and 22 with assertions, and Debian's release builds.
 
+mod builds;
 mod check;
 mod emulators;
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
@@ -18,6 +19,7 @@ mod release_builds;
 mod round_trip;
 #[path = "../../manual/shell.rs"]
 mod shell;
+mod stopping;
 mod stories;
 
 use std::fs;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::files::Files;
 use super::recorder::{Recorded, Recorder};
 use super::reference::{Expected, Findings, Reference};
-use super::{Assembled, Cancel, Compilation, Llc, Options, Progress, output, whole};
+use super::{Assembled, Cancel, Compilation, Llc, Options, Progress, binary, output, whole};
 use crate::input::Extent;
 use crate::{Error, IselTable, Module};
 
@@ -36,6 +36,18 @@ pub struct Reproducer {
     pub text: String,
     program: String,
     options: Vec<String>,
+}
+
+/// A run of llc that makes the same calls as a function's recording did, and logs nothing.
+pub struct Rerun {
+    /// The module that was recorded.
+    pub text: String,
+    /// Whether a script starts the real llc.
+    pub is_wrapped: bool,
+    /// Whether some options come from a RUN line, and so are not the user's own.
+    pub is_confined: bool,
+    /// The first is a program that a debugger can load.
+    words: Vec<String>,
 }
 
 impl Job {
@@ -174,6 +186,37 @@ impl Job {
             program: self.llc.program.to_string_lossy().into_owned(),
             options: options.into_words(),
         }
+    }
+
+    /// The run in which the routes of a function's makers hold. With several functions, that is
+    /// known only once [`record`](Self::record) has returned.
+    pub fn rerun(&self, function: &str) -> Option<Rerun> {
+        let extent = match self.module().functions().len() {
+            1 => Extent::Without(Vec::new()),
+            _ => self.extents().get(function)?.clone(),
+        };
+        let mut words = Vec::new();
+        let is_wrapped = binary::is_script(&self.llc.file);
+        if is_wrapped {
+            words.extend(["/bin/sh", "-c", r#"exec "$0" "$@""#].map(str::to_owned));
+        }
+        words.push(self.llc.file.to_string_lossy().into_owned());
+        words.extend(self.compilation.options.clone().into_words());
+        let text = self.module().cut(&extent, function).text;
+        Some(Rerun {
+            text,
+            is_wrapped,
+            is_confined: self.compilation.is_confined,
+            words,
+        })
+    }
+}
+
+impl Rerun {
+    /// The command's words, with `input` as the file that holds the text.
+    pub fn command(&self, input: &Path) -> Vec<String> {
+        let files = [&input.to_string_lossy(), "-o", "/dev/null"].map(str::to_owned);
+        [&self.words[..], &files].concat()
     }
 }
 
