@@ -176,7 +176,7 @@ fn why_unselected(story: &Story<'_>) -> String {
         (None, Some(failure)) if isel.is_none() || failure.stage == StageName::ISEL => {
             format!("The run failed in {}, on something else.", failure.stage)
         }
-        (None, _) if isel.is_none() => "This run does not record selection.".to_owned(),
+        (None, _) if isel.is_none() => "This run has no selection of DAGs.".to_owned(),
         (None, _) => "No pattern is on record for it. Copies, chains, operands and what later \
             stages add need none."
             .to_owned(),

@@ -44,18 +44,18 @@ const HELPERS: [&str; 30] = [
 ];
 
 /// The loops of the stages. They are no helpers, but say no more than the stage's name does.
-const DRIVERS: [&str; 7] = [
+const DRIVERS: [&str; 6] = [
     "SelectionDAG::Combine",
     "SelectionDAG::Legalize",
     "SelectionDAG::LegalizeTypes",
     "SelectionDAG::LegalizeVectors",
     "SelectionDAG::LegalizeOp",
     "SelectionDAGISel::DoInstructionSelection",
-    "SelectionDAGISel::SelectAllBasicBlocks",
 ];
 
 /// A stack ends before the first of these.
-const MANAGERS: [&str; 5] = [
+const MANAGERS: [&str; 6] = [
+    "SelectionDAGISel::SelectAllBasicBlocks",
     "SelectionDAGISel::CodeGenAndEmitDAG",
     "SelectionDAGISel::SelectBasicBlock",
     "MachineFunctionPass::runOnFunction",
