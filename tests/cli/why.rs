@@ -125,7 +125,7 @@ fn a_rule_that_cannot_be_disabled_is_refused() {
     );
     here.refuses(
         "dump llc.log --disable-rule ADDI",
-        &["only the built-in backend"],
+        &["cannot be run again without a rule"],
     );
 }
 

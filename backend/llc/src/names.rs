@@ -72,6 +72,10 @@ const SHORT_NAME: usize = 8;
 /// A symbol as a person would say it: without `llvm::`, parameters and template arguments. A lambda
 /// goes by the function that it is written in.
 pub(crate) fn readable(symbol: &str) -> Name {
+    // The linker's `--wrap` puts this before a name that is mangled already.
+    if let Some(wrapped) = symbol.strip_prefix("__wrap_") {
+        return format!("__wrap_{}", readable(wrapped)).into();
+    }
     let options = DemangleOptions::new().no_return_type().no_params();
     let parsed = Symbol::new(symbol)
         .ok()
@@ -185,6 +189,7 @@ mod tests {
             ),
             ("_ZZN4llvm5Outer3runEiENK3$_0clEv", "Outer::run"),
             ("_ZN4llvm3Box4takeIiEEvT_", "Box::take"),
+            ("__wrap__ZN4llvm3Box4openEv", "__wrap_Box::open"),
             ("f", "f"),
         ] {
             assert_eq!(readable(symbol), name);

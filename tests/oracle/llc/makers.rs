@@ -6,7 +6,7 @@ use dagdbg_trace::{Change, FunctionTrace, IrLine, Item, Spot, StageName, State, 
 
 use crate::round_trip::portable_ir;
 use crate::stories::{says, told};
-use crate::{developers_llc, record, with_assertions};
+use crate::{developers_llc, input, record, with_assertions};
 
 const SEVENTH: &str = "define i32 @seventh(i32 %x) {
   %q = udiv i32 %x, 7
@@ -142,8 +142,8 @@ fn what_cannot_be_switched_off_is_refused() {
 }
 
 /// The opcodes that the `urem` has from stage to stage, and at last its line of assembly.
-fn trail(llc: &Path, options: &[&str]) -> Vec<String> {
-    let timeline = Timeline::new(record(llc, REMAINDER, options).remove(0));
+fn trail(llc: &Path, text: &str, options: &[&str]) -> Vec<String> {
+    let timeline = Timeline::new(record(llc, text, options).remove(0));
     let (stage, item) = (0, Item::IrLine(IrLine(3)));
     let form = |spot: Spot| {
         let snapshot = timeline.snapshot(spot.stage);
@@ -162,13 +162,13 @@ fn trail(llc: &Path, options: &[&str]) -> Vec<String> {
 #[test]
 fn an_instruction_is_followed_without_a_dag() {
     for llc in ["llc-22".into(), "llc-19".into(), developers_llc()] {
-        let generic = trail(&llc, &["-mtriple=aarch64", "-global-isel"]);
+        let generic = trail(&llc, REMAINDER, &["-mtriple=aarch64", "-global-isel"]);
         assert_eq!(generic[..2], ["G_UREM", "G_SUB"], "{llc:?}");
         assert!(
             generic.last().unwrap().starts_with("msub"),
             "{llc:?}: {generic:?}"
         );
-        let fast = trail(&llc, &["-mtriple=x86_64", "-O0"]);
+        let fast = trail(&llc, REMAINDER, &["-mtriple=x86_64", "-O0"]);
         assert!(fast.len() > 1, "{llc:?}: {fast:?}");
     }
 }
@@ -185,4 +185,33 @@ fn global_isel_has_single_steps() {
     for reason in ["G_UREM became G_UDIV, G_MUL, G_SUB", "G_UDIV became UDIVWr"] {
         assert!(reasons.contains(&reason), "{reasons:#?}");
     }
+}
+
+#[test]
+fn a_cycle_names_both_of_its_functions() {
+    let text = std::fs::read_to_string(input("llvm14-combine-loop.ll")).unwrap();
+    let llc = with_assertions(14);
+    let words = ["select became or in visitSELECT", "or became select in "];
+    says(
+        &text,
+        &format!("dump FILE --llc '{}'", llc.display()),
+        &words,
+    );
+}
+
+#[test]
+fn a_line_is_followed_after_global_isel_has_given_up() {
+    let text = REMAINDER.replace(
+        "  ret",
+        "  %v = load volatile <vscale x 2 x i64>, ptr %p\n  ret",
+    );
+    let options = [
+        "-mtriple=aarch64",
+        "-mattr=+sve",
+        "-global-isel",
+        "-global-isel-abort=0",
+    ];
+    let trail = trail(Path::new("llc-22"), &text, &options);
+    assert!(trail[0].contains("urem"), "{trail:?}");
+    assert!(trail.last().unwrap().starts_with("msub"), "{trail:?}");
 }
