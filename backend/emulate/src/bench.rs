@@ -70,8 +70,13 @@ impl Bench {
         cancel: &Cancel,
     ) -> Result<Self, String> {
         let interface = Interface::new(&module, &tools.machine)?;
-        let compiled = Compiled::new(&tools, &module, &interface.with_assembly, code, cancel)?;
         let harness = Harness::new(&module, &tools.layout, &interface, &tools.machine);
+        // An llc that is slow to start takes as long for the harness as for a small module. The
+        // toolchain keeps these objects for the link, which also reports any failure.
+        let compiled = std::thread::scope(|scope| {
+            scope.spawn(|| Executable::own_objects(&tools, &harness, cancel));
+            Compiled::new(&tools, &module, &interface.with_assembly, code, cancel)
+        })?;
         let [level, _] = tools.machine.helper_levels();
         let executable = Executable::link(&tools, &compiled.object, &harness, level, cancel)?;
         Ok(Self {

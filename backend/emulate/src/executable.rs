@@ -33,6 +33,20 @@ pub(crate) struct Executable {
 }
 
 impl Executable {
+    /// The objects of the driver, its guard and the harness.
+    pub(crate) fn own_objects(
+        tools: &Toolchain,
+        harness: &Harness,
+        cancel: &Cancel,
+    ) -> Result<[PathBuf; 3], String> {
+        let (machine, settings) = (&tools.machine, &tools.settings);
+        Ok([
+            tools.compile_driver(&driver::text(machine, settings), "-O0", cancel)?,
+            tools.compile_driver(&driver::guard(machine, settings), "-O1", cancel)?,
+            tools.compile_harness(&harness.text, cancel)?,
+        ])
+    }
+
     /// The helpers are compiled with `level`, an option such as `-O0`.
     pub(crate) fn link(
         tools: &Toolchain,
@@ -41,11 +55,7 @@ impl Executable {
         level: &str,
         cancel: &Cancel,
     ) -> Result<Self, String> {
-        let driver = driver::text(&tools.machine, &tools.settings);
-        let driver = tools.compile_driver(&driver, "-O0", cancel)?;
-        let guard = driver::guard(&tools.machine, &tools.settings);
-        let guard = tools.compile_driver(&guard, "-O1", cancel)?;
-        let harness = tools.compile_harness(&harness.text, cancel)?;
+        let [driver, guard, harness] = Self::own_objects(tools, harness, cancel)?;
         let (mut supplied, mut library) = (Vec::new(), None::<PathBuf>);
         for _ in 0..MAX_LINKS {
             let mut objects = vec![object, &driver, &guard, &harness];
