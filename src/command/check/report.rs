@@ -4,6 +4,7 @@ use dagdbg_check::{Difference, Finding, Inputs, Judgement, Miscompile, Verdict};
 use dagdbg_trace::{FunctionTrace, IrLine, Item, Moment, Step};
 
 use crate::blocks;
+use crate::questions::maker;
 
 /// A longer list of inputs is cut. The debugger shows it whole.
 const MAX_INPUT_LENGTH: usize = 400;
@@ -81,6 +82,7 @@ fn wrong_function(trace: &FunctionTrace, miscompile: &Miscompile) -> String {
         Item::Node(..) => ("node", Some(line.clone())),
         _ => ("at", Some(line.trim().replace('\t', " "))),
     }));
+    rows.push(("by", rewriter(trace, miscompile)));
     rows.push(("from", line_of_ir(trace, miscompile.line)));
     let definitions = miscompile.definitions.iter();
     rows.extend(definitions.map(|(name, place)| ("see", Some(format!("{name}, at {place}")))));
@@ -101,6 +103,16 @@ fn wrong_function(trace: &FunctionTrace, miscompile: &Miscompile) -> String {
         None => "its code does not do what its IR does".to_owned(),
     };
     section(&format!("{}: {title}", trace.name), rows)
+}
+
+/// The C++ of a real llc that replaced the culprit in the stage at fault.
+fn rewriter(trace: &FunctionTrace, miscompile: &Miscompile) -> Option<String> {
+    let stage = &trace.stages[miscompile.moment?.stage];
+    let (culprit, _) = miscompile.culprit.as_ref()?;
+    let mut links = stage.links.iter().filter(|it| it.from == *culprit);
+    let call =
+        links.find_map(|it| maker::in_step(stage.steps.get(it.step? as usize)?, Some(it.to)))?;
+    Some(maker::summary(&call.stack)?.to_string())
 }
 
 fn section(title: &str, rows: Vec<Row>) -> String {

@@ -215,3 +215,10 @@ fn a_line_is_followed_after_global_isel_has_given_up() {
     assert!(trail[0].contains("urem"), "{trail:?}");
     assert!(trail.last().unwrap().starts_with("msub"), "{trail:?}");
 }
+
+#[test]
+fn a_wrong_expansion_is_named_by_its_inserter() {
+    let text = std::fs::read_to_string(input("../../ir/msp430-byte-shift.ll")).unwrap();
+    let words = ["by      MSP430TargetLowering::EmitShiftInstr\n"];
+    says(&text, "check FILE --llc DEV -- -mtriple=msp430", &words);
+}
