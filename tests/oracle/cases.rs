@@ -31,6 +31,7 @@ const RANDOM_IR_SEEDS: [(Theme, u64); 3] = [
     (Theme::Vectors, 40),
 ];
 const RANDOM_CALLS_SEEDS: u64 = 12;
+const SIMULATED_SEEDS: u64 = 3;
 
 /// One IR file, and the builds of it to check.
 pub(crate) struct Program {
@@ -163,6 +164,17 @@ impl Source {
 }
 
 impl Program {
+    /// The simulator takes many times as long as an emulator, so it gets a sample by default.
+    pub(crate) fn is_simulated(&self, build: Build) -> bool {
+        let is_in_sample = match self.source {
+            Source::C(_, options) => options == CLANG_OPTIONS[3],
+            Source::RandomIr(_, seed) | Source::RandomCalls(seed, ..) => seed < SIMULATED_SEEDS,
+            Source::Ir(_) | Source::Csmith(..) | Source::FloatOperations(_) => true,
+        };
+        let is_first = build.name() == self.builds[0].name();
+        (is_in_sample && is_first) || std::env::var_os("SIMULATE_ALL").is_some()
+    }
+
     /// A relative path that no other program has.
     pub(crate) fn folder(&self) -> PathBuf {
         Path::new(&self.source.name()).join(self.machine.name())

@@ -14,7 +14,7 @@ const C_LIBRARY_HEADERS: &str = "/usr/lib/picolibc/riscv64-unknown-elf/include";
 const CSMITH_HEADERS: &str = "/usr/include/csmith";
 
 /// How to run clang.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Options {
     /// 14 writes typed pointers, and 22 opaque ones.
     version: u8,

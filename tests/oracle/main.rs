@@ -87,6 +87,7 @@ impl Oracle {
             let cause = match &subject {
                 Ok(subject) => self
                     .check_build(subject, build, &folder)
+                    .and_then(|()| simulator::check(program, subject, build))
                     .err()
                     .map(describe),
                 Err(error) => Some(format!("cannot prepare the program: {error:#}")),
@@ -193,11 +194,7 @@ impl Oracle {
             partner: subject.partner.as_deref(),
         })?;
         fs::write(assembly.with_extension("out"), &output)?;
-        compare(&subject.expected, &output)?;
-        match env::var_os("DAGDBG") {
-            Some(_) => Ok(()),
-            None => simulator::check(subject, build).wrap_err("on the simulator"),
-        }
+        compare(&subject.expected, &output)
     }
 }
 

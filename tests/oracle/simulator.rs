@@ -1,7 +1,8 @@
 //! Holds the simulator to what the emulators have confirmed.
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, WrapErr, ensure};
 
+use crate::cases::Program;
 use crate::machine::Build;
 use crate::{Subject, compare, tool};
 
@@ -9,11 +10,20 @@ use crate::{Subject, compare, tool};
 const QUIET: [i32; 2] = [0, 4];
 
 /// `check` must raise no alarm, and `run` must print what the emulator did.
-pub(crate) fn check(subject: &Subject, build: Build) -> Result<()> {
+pub(crate) fn check(program: &Program, subject: &Subject, build: Build) -> Result<()> {
+    // Another build of dagdbg may have no simulator.
+    if std::env::var_os("DAGDBG").is_some() || !program.is_simulated(build) {
+        return Ok(());
+    }
+    simulate(subject, build).wrap_err("on the simulator")
+}
+
+fn simulate(subject: &Subject, build: Build) -> Result<()> {
     let output = |command: &str| {
-        let mut dagdbg = tool::command(env!("CARGO_BIN_EXE_dagdbg"));
+        // Without a PATH it finds no emulator, on which the assembly has just run.
+        let mut dagdbg = tool::command("env");
         dagdbg
-            .arg(command)
+            .args(["PATH=", env!("CARGO_BIN_EXE_dagdbg"), command])
             .arg(&subject.ir)
             .args(["-j1", "-t", build.target]);
         tool::output(dagdbg.args(build.flags()))

@@ -11,7 +11,7 @@ use crate::interpreter::compute::{self, plain};
 use crate::interpreter::{Interpreter, library};
 use crate::libcall::Libcall;
 use crate::program::{Stop, Value};
-use crate::word::Sign::{Signed, Unsigned};
+use crate::word::Sign::{self, Signed, Unsigned};
 use crate::word::Word;
 use maths::Maths;
 
@@ -36,8 +36,13 @@ pub(super) enum Atomic {
 }
 
 impl Helper {
-    /// `None` if no function of this name is known.
-    pub(super) fn named(simulator: &Simulator<'_>, name: &Name) -> Option<(Self, Interface)> {
+    /// `None` if no function of this name is known. `promised` is how a call in the IR says that
+    /// the result is extended.
+    pub(super) fn named(
+        simulator: &Simulator<'_>,
+        name: &Name,
+        promised: Option<Sign>,
+    ) -> Option<(Self, Interface)> {
         let (helper, arguments, result) = Self::with_types(name, simulator.stack_pointer().width)?;
         let arguments = arguments.into_iter().map(|ty| Declared::plain(ty, None));
         // A narrow result is a C `int`, or at least as wide, and a flag is a `bool`.
@@ -46,7 +51,7 @@ impl Helper {
         } else {
             Signed
         };
-        let result = Declared::plain(result, Some(extension));
+        let result = Declared::plain(result, promised.or(Some(extension)));
         let interface = Interface::new(
             simulator,
             arguments.collect(),

@@ -16,7 +16,7 @@ use crate::word::Word;
 pub(super) struct Declared {
     pub(super) ty: Type,
     /// How the rest of its register must be filled.
-    extension: Option<Sign>,
+    pub(super) extension: Option<Sign>,
     /// The size and the alignment of what it points at, if the callee gets a copy.
     copied: Option<(u64, u64)>,
 }
@@ -24,7 +24,7 @@ pub(super) struct Declared {
 /// How one call hands over its values.
 pub(super) struct Interface {
     pub(super) arguments: Vec<Declared>,
-    result: Declared,
+    pub(super) result: Declared,
     prototype: Prototype,
     pub(super) signature: Signature,
 }

@@ -151,7 +151,7 @@ impl<W: World> Session<'_, '_, W> {
         if let Some(Target::Helper(name)) = self.loaded.code.targets.get(&address) {
             let unknown =
                 || Stop::unknown(format_args!("a call to {name}, which the simulator lacks"));
-            let (helper, interface) = Helper::named(simulator, name).ok_or_else(unknown)?;
+            let (helper, interface) = Helper::named(simulator, name, None).ok_or_else(unknown)?;
             let work = Work::Help(helper);
             return Ok(Callee { interface, work });
         }
@@ -159,15 +159,6 @@ impl<W: World> Session<'_, '_, W> {
             Some(program::Code::Function(id)) => Some(image.types.module.function(*id)),
             _ => None,
         };
-        // A program may call a helper by name too. A trial has its own answers for such calls.
-        let name = function.and_then(|it| it.name.text());
-        let helper = name
-            .filter(|_| !self.world.is_strict())
-            .and_then(|it| Helper::named(simulator, &it.into()));
-        if let Some((helper, interface)) = helper {
-            let work = Work::Help(helper);
-            return Ok(Callee { interface, work });
-        }
         if function.is_none() && !image.arena.contains(&address) {
             return Err(self.lost(address));
         }
@@ -185,8 +176,18 @@ impl<W: World> Session<'_, '_, W> {
                 GlobalKind::Function(id) => Some(module.function(id)),
                 _ => None,
             });
+        let interface = Interface::of_call(simulator, body, call, named)?;
+        // A program may call a helper by name too. A trial has its own answers for such calls.
+        let name = function.and_then(|it| it.name.text());
+        let helper = name
+            .filter(|_| !self.world.is_strict())
+            .and_then(|it| Helper::named(simulator, &it.into(), interface.result.extension));
+        if let Some((helper, interface)) = helper {
+            let work = Work::Help(helper);
+            return Ok(Callee { interface, work });
+        }
         Ok(Callee {
-            interface: Interface::of_call(simulator, body, call, named)?,
+            interface,
             work: Work::Interpret(call.clone().into()),
         })
     }
