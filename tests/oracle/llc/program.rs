@@ -161,7 +161,8 @@ fn llc_does_not_outlive_a_killed_dagdbg() {
             running()
         );
     };
-    wait_for(1);
+    // These are llc, and the shell that removes its folder if dagdbg dies.
+    wait_for(2);
     child.kill().unwrap();
     child.wait().unwrap();
     wait_for(0);
