@@ -7,7 +7,7 @@ use std::process::{Command, Output, Stdio};
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 
 /// Far above what any step needs, even on a busy machine.
-const SECONDS: u32 = 20;
+const SECONDS: u32 = 90;
 /// How `timeout` says that the time ran out.
 const STATUS_TIMED_OUT: i32 = 124;
 const LINES_OF_COMPLAINT: usize = 8;

@@ -34,15 +34,10 @@ typedef uint64_t D;
     return a < b ? -1 : a > b;       \
   }
 
-/* It shares a comparison with another call, in either order, so it notes nothing. Its answer
-   depends on every word of its arguments instead. */
-#define UNORDERED(name, T)                              \
-  int32_t name(T a, T b) {                              \
-    uint16_t hash = 0;                                  \
-    for (; a || b; a >>= 16, b >>= 16)                  \
-      hash = hash * 31 + (uint16_t)a * 7 + (uint16_t)b; \
-    return hash % 3 == 0;                               \
-  }
+/* llc takes the EABI's comparison at its word even for a NaN, so only without NaNs can its build be
+   the reference. dagdbg's simulator checks what happens with them. */
+#define UNORDERED(name, T) \
+  int32_t name(T a, T b) { return 0; }
 
 /* llc relies on the sign that an unsigned number converts to. */
 #define NON_NEGATIVE(R, name, A)  \
