@@ -70,7 +70,7 @@ fn a_rewrite_that_only_one_build_does_is_named() {
         "{text}"
     );
     assert!(
-        text.contains("made by DAGCombiner::visitUDIVLike\n"),
+        text.contains("made by TargetLowering::BuildUDIV\n"),
         "{text}"
     );
 }
