@@ -13,6 +13,9 @@ use crate::input::Extent;
 /// Each costs a run of llc.
 const MAX_SKIPS: usize = 64;
 
+const NO_COUNTER: &str = "this llc does not obey -debug-counter=dagcombine; builds with assertions \
+    do from LLVM 19 on, and all from 22 on";
+
 /// The options of some passes. From LLVM 22 on, `-opt-disable` serves for any optional one.
 const OPTIONS: [(&str, &str); 17] = [
     ("block-placement", "-disable-block-placement"),
@@ -95,7 +98,11 @@ impl Job {
         let (mut omissions, mut idle) = (Omissions::default(), rules.to_vec());
         while let Some((rule, stage, step)) = first_use(&trace, rules) {
             idle.retain(|it| it != rule);
-            omissions.add(rule, stage, step)?;
+            let refusal = |reason| Error::NoSwitch {
+                rule: rule.clone(),
+                reason,
+            };
+            omissions.add(rule, stage, step).map_err(refusal)?;
             job = self.varied(text.clone(), omissions.options(self, cancel));
             let recorder = Recorder::new(&job, function, None, cancel);
             trace = recorder
@@ -133,30 +140,43 @@ fn visit(step: &Step, rule: &str) -> Option<u32> {
 }
 
 impl Omissions {
-    fn add(&mut self, rule: &Name, stage: &Stage, step: &Step) -> Result<(), Error> {
-        let refusal = |reason: String| {
-            Err(Error::NoSwitch {
-                rule: rule.clone(),
-                reason,
-            })
-        };
-        match visit(step, rule) {
-            _ if is_pass(stage, rule) && self.passes.contains(rule) => {
-                return refusal("this llc has no option that leaves that pass out".to_owned());
-            }
-            _ if is_pass(stage, rule) => self.passes.push(rule.clone()),
-            _ if !is_combiner(stage) => {
-                let stage = &stage.name;
-                return refusal(format!("it works in {stage}, and llc can skip single rewrites only in the DAG combiner"));
-            }
-            _ if !self.is_counting => self.is_counting = true,
-            None => return refusal("this llc does not obey -debug-counter=dagcombine; builds with assertions do from LLVM 19 on, and all from 22 on".to_owned()),
-            Some(visit) if self.visits.contains(&visit) => return refusal("it is not a part of the combiner's visit to a node".to_owned()),
-            Some(_) if self.visits.len() == MAX_SKIPS => {
-                return refusal(format!("it is used more than {MAX_SKIPS} times, each of which takes a run of llc"));
-            }
-            Some(visit) => self.visits.push(visit),
+    /// Leaves out one more use of a rule, or says why that cannot be done.
+    fn add(&mut self, rule: &Name, stage: &Stage, step: &Step) -> Result<(), String> {
+        if is_pass(stage, rule) {
+            return self.add_pass(rule);
         }
+        if !is_combiner(stage) {
+            return Err(format!(
+                "it works in {}, and llc can skip single rewrites only in the DAG combiner",
+                stage.name
+            ));
+        }
+        // Visits have their numbers only in a run that counts them, which the next one does.
+        if !self.is_counting {
+            self.is_counting = true;
+            return Ok(());
+        }
+        self.add_visit(visit(step, rule).ok_or(NO_COUNTER)?)
+    }
+
+    fn add_pass(&mut self, pass: &Name) -> Result<(), String> {
+        if self.passes.contains(pass) {
+            return Err("this llc has no option that leaves that pass out".to_owned());
+        }
+        self.passes.push(pass.clone());
+        Ok(())
+    }
+
+    fn add_visit(&mut self, visit: u32) -> Result<(), String> {
+        if self.visits.contains(&visit) {
+            return Err("it is not a part of the combiner's visit to a node".to_owned());
+        }
+        if self.visits.len() == MAX_SKIPS {
+            return Err(format!(
+                "it is used more than {MAX_SKIPS} times, each of which takes a run of llc"
+            ));
+        }
+        self.visits.push(visit);
         Ok(())
     }
 
