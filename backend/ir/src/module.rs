@@ -10,8 +10,8 @@ use crate::layout::LayoutCache;
 use crate::text::{Kind, Lexer, Token};
 use crate::verify::Extent;
 use crate::{
-    Body, Error, Function, FunctionId, Global, GlobalId, GlobalKind, Name, StructType, Type,
-    Variable, parse,
+    Body, Error, Function, FunctionId, Global, GlobalId, GlobalKind, Name, Spelling, StructType,
+    Type, Variable, parse,
 };
 
 /// The top level of a file of IR. Bodies are read on demand, from any thread.
@@ -58,7 +58,26 @@ impl Module {
 
     /// Reads and verifies a function's body, anew at each call. A declaration is an error.
     pub fn body(&self, id: FunctionId) -> Result<Body, Error> {
-        parse::body(self, self.function(id))
+        parse::body(self, self.function(id), None)
+    }
+
+    /// The same, with the spelling of each of its instructions, in order.
+    pub fn spelled_body(&self, id: FunctionId) -> Result<(Body, Vec<Spelling>), Error> {
+        let mut spellings = Vec::new();
+        let body = parse::body(self, self.function(id), Some(&mut spellings))?;
+        Ok((body, spellings))
+    }
+
+    /// The text of each top-level item, metadata included, in order.
+    pub fn items(&self) -> Vec<&str> {
+        // The same walk has succeeded when the module was read.
+        let spans = parse::item_spans(self).unwrap_or_default();
+        spans.iter().map(|span| &self.text[span.range()]).collect()
+    }
+
+    /// Whether nothing in the text rules out that pointers are written `i8*`, as before LLVM 15.
+    pub fn has_typed_pointers(&self) -> bool {
+        self.typed_pointers
     }
 
     /// The whole text.

@@ -21,5 +21,6 @@ mod top_level;
 mod types;
 
 pub(crate) use body::body;
+pub(crate) use outline::item_spans;
 use parser::Parser;
 pub(crate) use top_level::module;

@@ -6,7 +6,8 @@ mod scan;
 
 use std::ops::Range;
 
-pub(crate) use lexer::{Kind, Lexer, Token, unescape};
+pub use lexer::Kind;
+pub(crate) use lexer::{Lexer, Token, unescape};
 pub(crate) use number::{float_bits, integer_value};
 pub(crate) use scan::{count_newlines, find_tokens, group_end, line_starts};
 

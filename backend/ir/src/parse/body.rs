@@ -8,17 +8,24 @@ mod instruction;
 mod locals;
 mod memory;
 
+use std::ops::Range;
+
 use super::Parser;
 use crate::error::Result;
 use crate::text::{Kind, Span};
 use crate::verify::{self, PhiSite, Use};
 use crate::{
-    Block, BlockId, Body, Flags, Function, Instruction, InstructionKind, Module, Name, Operand,
-    Promises, Type,
+    Block, BlockId, Body, Flags, Function, Instruction, InstructionKind, Mention, Module, Name,
+    Operand, Promises, Spelling, Type,
 };
 use locals::Locals;
 
-pub(crate) fn body(module: &Module, function: &Function) -> Result<Body> {
+/// `spellings` gets one entry for each instruction.
+pub(crate) fn body(
+    module: &Module,
+    function: &Function,
+    spellings: Option<&mut Vec<Spelling>>,
+) -> Result<Body> {
     let Some(open) = function.body_start else {
         let message = format!("`@{}` is only declared; it has no body", function.name);
         return Err(module.error(function.source, message));
@@ -33,6 +40,8 @@ pub(crate) fn body(module: &Module, function: &Function) -> Result<Body> {
         uses: Vec::new(),
         phis: Vec::new(),
         has_alias_metadata: false,
+        spellings,
+        mentions: Vec::new(),
     };
     parser.input.advance();
     parser.block()?;
@@ -58,6 +67,9 @@ struct BodyParser<'m> {
     uses: Vec<Use>,
     phis: Vec<PhiSite>,
     has_alias_metadata: bool,
+    spellings: Option<&'m mut Vec<Spelling>>,
+    /// Those of the instruction being read, if spellings are wanted.
+    mentions: Vec<(Range<usize>, Mention)>,
 }
 
 /// An instruction and the type of its result.
@@ -112,6 +124,8 @@ impl BodyParser<'_> {
             }
             _ => None,
         };
+        let opcode = self.here();
+        self.mentions.clear();
         let (kind, ty) = self.instruction()?;
         let promises = self.attachments()?.shared();
         let result = if ty != Type::Void {
@@ -128,6 +142,7 @@ impl BodyParser<'_> {
         };
         let flags = std::mem::take(&mut self.flags);
         if result.is_some() || !self.is_debug_call(&kind) {
+            self.note_spelling(opcode);
             self.instructions.push(Instruction {
                 line: first.line,
                 result,
@@ -137,6 +152,25 @@ impl BodyParser<'_> {
             });
         }
         Ok(())
+    }
+
+    fn note_spelling(&mut self, opcode: Span) {
+        if let Some(spellings) = &mut self.spellings {
+            // A callee is read after its arguments.
+            self.mentions.sort_by_key(|(range, _)| range.start);
+            spellings.push(Spelling {
+                range: self.input.since(opcode).range(),
+                mentions: std::mem::take(&mut self.mentions),
+            });
+        }
+    }
+
+    /// Says what the text from `start` on stands for.
+    fn note_mention(&mut self, start: Span, mention: impl FnOnce() -> Mention) {
+        if self.spellings.is_some() {
+            let range = self.input.since(start).range();
+            self.mentions.push((range, mention()));
+        }
     }
 
     /// The metadata after an instruction: `, !range !7, !dbg !8`.
@@ -215,9 +249,16 @@ impl BodyParser<'_> {
 
     /// A value whose type is known and not written.
     fn operand(&mut self, ty: &Type) -> Result<Operand> {
-        if !self.input.at(Kind::Local) {
-            return self.input.constant(ty).map(Operand::Constant);
-        }
+        let start = self.here();
+        let operand = match self.input.at(Kind::Local) {
+            true => self.local(ty)?,
+            false => Operand::Constant(self.input.constant(ty)?),
+        };
+        self.note_mention(start, || Mention::Operand(operand.clone()));
+        Ok(operand)
+    }
+
+    fn local(&mut self, ty: &Type) -> Result<Operand> {
         let token = self.input.advance();
         let value = self
             .locals

@@ -63,6 +63,20 @@ pub(super) fn outline(module: &Module) -> Result<Outline> {
     Ok(outline)
 }
 
+/// Each item and each definition of metadata, in the order of the text.
+pub(crate) fn item_spans(module: &Module) -> Result<Vec<Span>> {
+    let Outline { items, metadata } = outline(module)?;
+    let mut spans = Vec::from_iter(items.iter().map(|item| item.span));
+    for name in metadata {
+        let rest = Span::new(name.span.range().start..module.text.len());
+        let mut parser = Parser::new(module, rest, name.line);
+        parser.skip_dropped_item()?;
+        spans.push(parser.since(name.span));
+    }
+    spans.sort_by_key(|span| span.start);
+    Ok(spans)
+}
+
 impl Parser<'_> {
     /// The kind of the item that starts at the next token, if one does.
     fn item_kind(&self) -> Option<ItemKind> {

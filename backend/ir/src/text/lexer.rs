@@ -14,6 +14,7 @@ pub(crate) struct Token {
     pub(crate) line: u32,
 }
 
+/// What a token is.
 // Text copied from a web page brings odd spaces and Markdown fences; both count as blank. A
 // string ends on its line here, so that a missing quote is reported where it is missing.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,8 @@ pub(crate) struct Token {
 #[logos(subpattern letter = r"(?&start)|[-0-9]")]
 #[logos(subpattern string = r#""[^"\n]*""#)]
 #[logos(subpattern name = r"(?&letter)+|(?&string)")]
-pub(crate) enum Kind {
+#[allow(missing_docs, reason = "each variant's pattern says what it is")]
+pub enum Kind {
     /// Unlike a name, it has no dash and starts with no digit, so `i32-1` and `16x` are two tokens.
     #[regex(r"(?&start)((?&start)|[0-9])*", priority = 0)]
     Word,

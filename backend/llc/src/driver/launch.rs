@@ -55,6 +55,12 @@ impl Launch {
         self
     }
 
+    /// Has it start in `folder`. That changes nothing about where it may write.
+    pub fn start_in(&mut self, folder: &Path) -> &mut Self {
+        self.command.current_dir(folder);
+        self
+    }
+
     /// Has it work in `folder`, find no other program by name, and on Linux write nowhere else.
     /// A script is the user's own wrapper, which needs its shell's programs and may keep a log.
     pub fn confine_to(&mut self, folder: &Path) {

@@ -6,7 +6,7 @@ use super::{BodyParser, Parsed};
 use crate::error::Result;
 use crate::text::Kind;
 use crate::verify::PhiSite;
-use crate::{BlockId, ConstantKind, InstructionKind, Operand, Type};
+use crate::{BlockId, ConstantKind, InstructionKind, Mention, Operand, Type};
 
 impl BodyParser<'_> {
     pub(super) fn ret(&mut self) -> Result<Parsed> {
@@ -64,6 +64,7 @@ impl BodyParser<'_> {
                 let message = "this `switch` already has a case for this value";
                 return Err(self.input.error(span, message));
             }
+            self.note_mention(start, || Mention::Operand(Operand::Constant(case.clone())));
             self.comma()?;
             cases.push((case, self.target()?));
         }
@@ -127,7 +128,9 @@ impl BodyParser<'_> {
 
     fn label(&mut self) -> Result<BlockId> {
         let token = self.input.expect(Kind::Local)?;
-        self.locals.label(self.input.name_of(token)?, token.span)
+        let name = self.input.name_of(token)?;
+        self.note_mention(token.span, || Mention::Label(name.clone()));
+        self.locals.label(name, token.span)
     }
 
     /// `label %name`
