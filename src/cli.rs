@@ -11,7 +11,7 @@ use clap::builder::Resettable;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 
-pub(crate) use runs::{DiffArgs, RecordArgs};
+pub(crate) use runs::{DiffArgs, RecordArgs, ReduceArgs};
 
 const AFTER_HELP: &str = "llc's spellings work too: -mtriple=, -march=, -mattr=, -O0, \
     -filter-view-dags= and the -view-*-dags flags.";
@@ -46,6 +46,8 @@ pub(crate) enum Command {
     Diff(DiffArgs),
     /// Save a run, to open it without the compiler or the source
     Record(RecordArgs),
+    /// Shrink a failure, wrong code or a difference to a lit test
+    Reduce(ReduceArgs),
     /// Print a node's history, and how it was selected
     Explain(ExplainArgs),
     /// List the built-in targets, or start and check one of your own
@@ -161,9 +163,13 @@ pub(crate) enum TargetCommand {
 /// What to compile, and how.
 #[derive(Args)]
 pub(crate) struct CompileArgs {
-    /// LLVM IR, bitcode, C, a log of llc, a saved run, or - for standard input
+    /// LLVM IR, bitcode, C, Rust, a crash script of clang, a log of llc, a saved run, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: Option<PathBuf>,
+    /// Compile as this does: a command for clang or rustc, a crash script, or FILE's entry in a
+    /// compile_commands.json
+    #[arg(long, value_name = "COMMAND|FILE", conflicts_with = "example")]
+    pub(crate) from: Option<String>,
     /// A built-in example, in place of FILE
     #[arg(long, value_name = "NAME", conflicts_with = "file")]
     pub(crate) example: Option<String>,

@@ -10,6 +10,7 @@ mod llc;
 mod man;
 mod parallel;
 mod record;
+mod reduce;
 mod run;
 mod target;
 
@@ -24,7 +25,9 @@ use crate::cli::{Cli, Command, CompileArgs};
 use crate::console::Progress;
 use crate::examples::Example;
 use crate::problem::Problem;
-use crate::producer::{self, FunctionIndex, Input, OnRead, Program, Request, TargetChoice};
+use crate::producer::{
+    self, Build, FunctionIndex, Input, Interest, OnRead, Program, Request, TargetChoice,
+};
 use crate::{console, files};
 
 /// How a command ended. The numbers are the exit statuses.
@@ -46,6 +49,7 @@ pub(crate) fn run(cli: Cli) -> Result<Outcome, Problem> {
         Some(Command::Run(arguments)) => run::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Record(arguments)) => record::run(&arguments),
+        Some(Command::Reduce(arguments)) => reduce::run(&arguments),
         Some(Command::Explain(arguments)) => explain::run(&arguments),
         Some(Command::Target(command)) => target::run(command),
         Some(Command::Man { folder }) => man::run(&folder),
@@ -67,14 +71,25 @@ impl From<Outcome> for ExitCode {
 impl CompileArgs {
     /// Loads the program for a command that prints.
     fn load(&self, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
-        self.start_workers()?;
-        let input = self.input()?.ok_or_else(|| {
+        self.load_from(self.required_input()?, on_read)
+    }
+
+    fn required_input(&self) -> Result<Input, Problem> {
+        self.input()?.ok_or_else(|| {
             let examples = Example::all().map(|example| example.name);
             Problem::new("name a FILE, - for standard input, or an --example")
                 .with_choices(examples)
-        })?;
+        })
+    }
+
+    fn load_from(&self, input: Input, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
+        self.start_workers()?;
         let program = load(&self.request(input)?, on_read)?;
-        if let Some(note) = &program.overview().note {
+        let progress = Progress::waiting("compiling the whole file");
+        let compiler = program.compiler();
+        let lost_failure = compiler.and_then(|it| it.lost_failure(&Interest::default()));
+        drop(progress);
+        for note in program.overview().note.iter().chain(&lost_failure) {
             console::note(note);
         }
         Ok(program)
@@ -82,16 +97,9 @@ impl CompileArgs {
 
     /// Like [`load`](Self::load), for a command that is to write `output`.
     fn load_for_writing(&self, output: Option<&Path>) -> Result<Arc<dyn Program>, Problem> {
-        // Whatever standard input was redirected from is an input too.
-        let mut inputs = vec![PathBuf::from("/dev/stdin")];
+        let mut inputs = Vec::new();
         let program = self.load(&mut |path| inputs.push(path.to_owned()))?;
-        let is_input =
-            |path: &&Path| path.is_file() && inputs.iter().any(|input| files::is_same(input, path));
-        if let Some(output) = output.filter(is_input) {
-            let message = format!("{} is an input, so it is not overwritten", output.display());
-            return Err(Problem::new(message));
-        }
-        Ok(program)
+        refuse_overwriting(output, inputs).map(|()| program)
     }
 
     fn functions(&self, program: &dyn Program) -> Result<Vec<FunctionIndex>, Problem> {
@@ -113,6 +121,9 @@ impl CompileArgs {
     }
 
     fn input(&self) -> Result<Option<Input>, Problem> {
+        if let Some(from) = &self.from {
+            return Build::parse(from, self.file.as_deref()).map(|it| Some(Input::Build(it)));
+        }
         let Some(name) = &self.example else {
             return self.file.as_deref().map(file_input).transpose();
         };
@@ -122,8 +133,9 @@ impl CompileArgs {
     }
 
     fn request(&self, input: Input) -> Result<Request, Problem> {
+        let llvm = self.llvm_request(&input)?;
         let target = match (&self.target, self.march.as_ref().or(self.mtriple.as_ref())) {
-            _ if self.llc.llc.is_some() => None,
+            _ if llvm.program.is_some() => None,
             (Some(target), _) => Some(TargetChoice::parse(target)?),
             (None, Some(triple)) => Some(TargetChoice::for_triple(triple)?),
             (None, None) => None,
@@ -134,7 +146,7 @@ impl CompileArgs {
             features: self.mattr.join(","),
             optimize: self.level != Some(0),
             disabled_rules: self.disable_rule.iter().map(Into::into).collect(),
-            llvm: self.llvm_request()?,
+            llvm,
         })
     }
 }
@@ -144,10 +156,24 @@ fn load(request: &Request, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Prob
     producer::load(request, on_read)
 }
 
+fn refuse_overwriting(output: Option<&Path>, mut inputs: Vec<PathBuf>) -> Result<(), Problem> {
+    // Whatever standard input was redirected from is an input too.
+    inputs.push(PathBuf::from("/dev/stdin"));
+    let is_input =
+        |path: &&Path| path.is_file() && inputs.iter().any(|input| files::is_same(input, path));
+    if let Some(output) = output.filter(is_input) {
+        let message = format!("{} is an input, so it is not overwritten", output.display());
+        return Err(Problem::new(message));
+    }
+    Ok(())
+}
+
 /// A pipe can be read only once, so its text is kept.
 fn file_input(path: &Path) -> Result<Input, Problem> {
     if path == "-" {
         Input::from_stream("<stdin>".to_owned(), io::stdin())
+    } else if Build::is_script(path) {
+        Ok(Input::Build(Build::Script(path.to_owned())))
     } else if path.is_file() {
         Ok(Input::File(path.to_owned()))
     } else {

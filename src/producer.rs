@@ -5,11 +5,13 @@
 
 mod architecture;
 mod builtin;
+mod compiler;
 mod emulation;
 mod input;
 mod llc;
 mod llvm;
 mod log;
+pub(crate) mod reproducer;
 mod rules;
 mod saved;
 mod source;
@@ -20,7 +22,7 @@ mod width;
 use std::any::Any;
 use std::collections::BTreeSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -29,13 +31,17 @@ use dagdbg_llc::{Cancel, Scratch};
 use dagdbg_trace::{FunctionTrace, Maker, Moment, Name};
 use rayon::prelude::*;
 
+pub(crate) use compiler::Compiler;
 pub(crate) use dagdbg_llc::Assembled;
+pub(crate) use emulation::NEEDS_NOISE;
 pub(crate) use input::Input;
 pub(crate) use llc::{RunChoice, RunLines};
 pub(crate) use llvm::LlvmRequest;
+pub(crate) use reproducer::Reproducer;
 pub(crate) use rules::{NO_RULES, Rules};
 pub(crate) use source::Source;
 pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
+pub(crate) use translate::Build;
 
 use crate::problem::Problem;
 use input::Content;
@@ -196,14 +202,18 @@ pub(crate) trait Program: Any + Send + Sync {
         None
     }
 
-    /// Writes a file with which another program repeats a function's run, if there is such a one.
-    /// With a call to `stop` in, the command is a debugger's.
-    fn write_reproducer(
+    /// What compiles it, unless it is only the record of a run.
+    fn compiler(&self) -> Option<&dyn Compiler> {
+        None
+    }
+
+    /// Writes the input for a [`debugger`](Self::debugger), and gives the command that starts it.
+    fn debugger_command(
         &self,
         _function: FunctionIndex,
-        _stop: Option<&Maker>,
-    ) -> Option<Result<Reproducer, Problem>> {
-        None
+        _stop: &Maker,
+    ) -> Result<Reproducer, Problem> {
+        Err(Problem::new(NO_DEBUGGER))
     }
 
     /// A debugger that runs the compiler up to a call that the function's trace tells of.
@@ -259,7 +269,7 @@ pub(crate) struct Abilities {
     pub(crate) takes_builtin_targets: bool,
     /// There are instruction selectors besides SelectionDAG, which can be switched off.
     pub(crate) has_selectors: bool,
-    pub(crate) writes_reproducers: bool,
+    pub(crate) has_debugger: bool,
 }
 
 impl Request {
@@ -269,15 +279,9 @@ impl Request {
             is_slow: drives_llc,
             takes_builtin_targets: !drives_llc,
             has_selectors: drives_llc,
-            writes_reproducers: drives_llc,
+            has_debugger: drives_llc,
         }
     }
-}
-
-pub(crate) struct Reproducer {
-    pub(crate) path: PathBuf,
-    /// For a shell.
-    pub(crate) command: String,
 }
 
 /// A debugger that waits for a terminal.
@@ -385,5 +389,9 @@ impl Interest {
 
     pub(crate) fn is_gone(&self) -> bool {
         self.cancel.is_cancelled()
+    }
+
+    pub(crate) fn cancel(&self) -> &Cancel {
+        &self.cancel
     }
 }

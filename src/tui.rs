@@ -23,6 +23,7 @@ mod model;
 mod panes;
 mod picker;
 mod popup;
+mod reducing;
 mod rules;
 mod screen;
 mod scroll;
@@ -31,6 +32,7 @@ mod searching;
 mod settings;
 mod stepping;
 mod terminal;
+mod testing;
 mod theme;
 mod valuing;
 
@@ -212,6 +214,7 @@ impl Session {
     /// Gives the workers a moment to stop their llc and remove its files.
     fn wind_down(&mut self) {
         self.app.stop_work();
+        self.app.reducing.stop();
         self.queue.finish(FAREWELL);
     }
 

@@ -3,7 +3,9 @@
 pub(crate) mod baseline;
 pub(crate) mod checks;
 pub(crate) mod execution;
+pub(crate) mod file_check;
 pub(crate) mod queue;
+pub(crate) mod reduction;
 pub(crate) mod valuation;
 pub(crate) mod watch;
 pub(crate) mod worker;

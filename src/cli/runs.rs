@@ -1,4 +1,4 @@
-//! The options that save and compare runs. The doc comments are the `--help` text.
+//! The options that save, compare and reduce runs. The doc comments are the `--help` text.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -37,6 +37,21 @@ pub(crate) struct DiffArgs {
     pub(crate) theme: Option<String>,
 }
 
+#[derive(Args)]
+pub(crate) struct ReduceArgs {
+    #[command(flatten)]
+    pub(crate) compile: CompileArgs,
+    /// The test to write [default: standard output]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
+    /// Keep the difference from a second run, which has these options in place of the first's
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    pub(crate) against: Option<String>,
+    /// Keep this rule, or this C++ function of llc, at work
+    #[arg(long, value_name = "NAME", conflicts_with = "against")]
+    pub(crate) fires: Option<String>,
+}
+
 #[derive(Parser)]
 #[command(
     no_binary_name = true,
@@ -48,12 +63,13 @@ struct Against {
     compile: CompileArgs,
 }
 
-impl DiffArgs {
-    /// How the second run is compiled: like the first, but for what `--against` says.
-    pub(crate) fn second_options(&self) -> Result<CompileArgs, Problem> {
-        let first = &self.compile;
-        let mut second = self.parse_against()?;
-        let names_input = second.file.is_some() || second.example.is_some();
+impl CompileArgs {
+    /// How a second run is compiled: like this one, but for what `--against` says.
+    pub(crate) fn against(&self, options: &str) -> Result<Self, Problem> {
+        let first = self;
+        let mut second = self.parse_against(options)?;
+        let names_input =
+            second.file.is_some() || second.example.is_some() || second.from.is_some();
         if names_input || second.function.is_some() || second.jobs.is_some() {
             let problem = Problem::new("--against takes only options that say how to compile");
             return Err(problem.with_help("give files, --function and --jobs outside it"));
@@ -81,12 +97,11 @@ impl DiffArgs {
         Ok(second)
     }
 
-    fn parse_against(&self) -> Result<CompileArgs, Problem> {
-        let given = shlex::split(self.against.as_deref().unwrap_or_default())
+    fn parse_against(&self, options: &str) -> Result<Self, Problem> {
+        let given = shlex::split(options)
             .ok_or_else(|| Problem::new("in --against: missing closing quote"))?;
-        // It goes through the parser, since other options require it.
         let mut words: Vec<OsString> = Vec::new();
-        if let Some(llc) = &self.compile.llc.llc {
+        if let Some(llc) = &self.llc.llc {
             words.extend(["--llc".into(), llc.into()]);
         }
         words.extend(llc_spelling::translate(given.into_iter().map(Into::into)));

@@ -78,7 +78,7 @@ pub(super) fn run(arguments: &DiffArgs) -> Result<Outcome, Problem> {
 
 fn requests(arguments: &DiffArgs) -> Result<(Request, Request), Problem> {
     let compile = &arguments.compile;
-    let options = arguments.second_options()?;
+    let options = compile.against(arguments.against.as_deref().unwrap_or_default())?;
     match io::stdout().is_terminal() {
         true => compile.start_background_workers()?,
         false => compile.start_workers()?,

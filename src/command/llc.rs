@@ -2,18 +2,24 @@
 
 use crate::cli::CompileArgs;
 use crate::problem::Problem;
-use crate::producer::LlvmRequest;
+use crate::producer::{Input, LlvmRequest};
 
 impl CompileArgs {
-    pub(super) fn llvm_request(&self) -> Result<LlvmRequest, Problem> {
+    pub(super) fn llvm_request(&self, input: &Input) -> Result<LlvmRequest, Problem> {
         let llc = &self.llc;
-        let mut options = match llc.llc {
-            Some(_) => self.shared_options()?,
-            None => Vec::new(),
+        // A command is about a real backend, unless the user names a target of ours.
+        let program = match (input, &llc.llc, &self.target) {
+            (Input::Build(build), None, None) => Some(build.llc()?),
+            (_, given, _) => given.clone(),
+        };
+        let mut options = match (&program, llc.first_for_llc()) {
+            (Some(_), _) => self.shared_options()?,
+            (None, Some(option)) => return Err(Problem::new(format!("{option} needs --llc"))),
+            (None, None) => Vec::new(),
         };
         options.extend_from_slice(&llc.options);
         Ok(LlvmRequest {
-            program: llc.llc.clone(),
+            program,
             options,
             run_line: llc.run.unwrap_or_default(),
             forces_selection_dag: llc.selection_dag,

@@ -46,6 +46,11 @@ impl Progress {
         Self(bar)
     }
 
+    /// Changes what the line says.
+    pub(crate) fn say(&self, activity: &str) {
+        self.0.set_message(printable(activity).replace('\n', " "));
+    }
+
     /// Counts a function when the work on it is done.
     pub(crate) fn count<T>(&self, outcome: T) -> T {
         self.0.inc(1);

@@ -2,6 +2,7 @@
 
 mod assembling;
 mod simulating;
+mod varying;
 
 use std::any::Any;
 use std::collections::BTreeSet;
@@ -32,7 +33,7 @@ pub(super) struct Builtin {
     module: Arc<Module>,
     definitions: Vec<FunctionId>,
     findings: Vec<Findings>,
-    target: Target,
+    target: Arc<Target>,
     description: (TargetChoice, Sources),
     rules: Vec<Name>,
     options: Options,
@@ -60,7 +61,7 @@ impl Builtin {
             interest,
         };
         let machine = |on_read: OnRead<'_>| width::machine(request.target.as_ref(), on_read);
-        let is_made_for_target = matches!(&code, Code::Foreign(foreign) if !foreign.is_bitcode());
+        let is_made_for_target = matches!(&code, Code::Foreign(foreign) if foreign.is_c());
         let ir = translator.ir(code, machine, on_read)?;
         let file = ir.file;
         let module = parse(&file)?;
@@ -75,6 +76,19 @@ impl Builtin {
             optimize: request.optimize,
             disabled_rules: request.disabled_rules.clone(),
         };
+        let note = join_notes([ir.note, note, exceptions_note(&module)]);
+        let mut program = Self::new(file, module, target.into(), (choice, sources), options);
+        (program.overview.note, program.is_source) = (note, ir.is_source);
+        Ok(program)
+    }
+
+    fn new(
+        file: TextFile,
+        module: Module,
+        target: Arc<Target>,
+        description: (TargetChoice, Sources),
+        options: Options,
+    ) -> Self {
         let (definitions, functions) = module
             .definitions()
             .map(|(id, function)| (id, bare_name(&function.name)))
@@ -83,25 +97,25 @@ impl Builtin {
             file: file.name.clone(),
             target: target.name().to_owned(),
             functions,
-            note: join_notes([ir.note, note, exceptions_note(&module)]),
+            note: None,
         };
-        Ok(Self {
+        Self {
             findings: vec![Findings::default(); overview.functions.len()],
             overview,
             file,
-            is_source: ir.is_source,
+            is_source: false,
             module: Arc::new(module),
             definitions,
             rules: target.rules(),
             target,
-            description: (choice, sources),
+            description,
             options,
             simulation: OnceLock::new(),
             assembled: Mutex::default(),
-        })
+        }
     }
 
-    fn compiler(&self) -> Compiler<'_> {
+    fn backend(&self) -> Compiler<'_> {
         Compiler::new(&self.module, &self.target, &self.options)
     }
 
@@ -120,7 +134,7 @@ impl Builtin {
     ) -> Result<Option<String>, Problem> {
         let (id, body) = self.body(function)?;
         let is_cancelled = || interest.is_gone();
-        let compiler = self.compiler().cancelled_when(&is_cancelled);
+        let compiler = self.backend().cancelled_when(&is_cancelled);
         let assembly = panics::catch(|| compiler.assembly(id, &body));
         Ok(assembly.ok().and_then(Result::ok))
     }
@@ -149,7 +163,7 @@ impl Builtin {
     ) -> Result<FunctionTrace, Problem> {
         let (id, body) = self.body(function)?;
         let is_cancelled = || interest.is_gone();
-        let compiler = self.compiler().cancelled_when(&is_cancelled);
+        let compiler = self.backend().cancelled_when(&is_cancelled);
         Ok(self.trace_or_bug(function, || trace(&compiler, id, &body)))
     }
 
@@ -177,6 +191,10 @@ impl Builtin {
 impl Program for Builtin {
     fn overview(&self) -> &Overview {
         &self.overview
+    }
+
+    fn compiler(&self) -> Option<&dyn super::Compiler> {
+        Some(self)
     }
 
     fn rules(&self) -> super::Rules<'_> {
@@ -295,11 +313,11 @@ impl Program for Builtin {
     }
 
     fn preamble(&self) -> String {
-        self.compiler().preamble()
+        self.backend().preamble()
     }
 
     fn data(&self) -> Result<String, Problem> {
-        let data = self.compiler().data();
+        let data = self.backend().data();
         data.map_err(|error| problem(&self.file, error))
     }
 }

@@ -8,7 +8,7 @@ use dagdbg_ir::FunctionId;
 
 use super::Interest;
 
-const NEEDS_NOISE: &str =
+pub(crate) const NEEDS_NOISE: &str =
     "It shows only when a narrow integer's register has other bits set, as the ABI allows.";
 
 /// `blame` is called only for wrong code, to fill in what it can.
@@ -37,6 +37,7 @@ pub(super) fn judge(
                     .push(format!("It calls {callee}, whose own code is wrong.")),
                 None => blame(&wrong, &mut miscompile),
             }
+            miscompile.needs_noise = wrong.needs_noise;
             if wrong.needs_noise {
                 miscompile.remarks.push(NEEDS_NOISE.to_owned());
             }

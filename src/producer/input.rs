@@ -8,7 +8,7 @@ use std::sync::Arc;
 use dagdbg_llc::Log;
 use dagdbg_trace::SavedRun;
 
-use super::translate::{Foreign, Language};
+use super::translate::{Build, Command, Foreign, Language};
 use super::{OnRead, saved};
 use crate::examples::Example;
 use crate::files::{self, cannot_read};
@@ -23,6 +23,8 @@ pub(crate) enum Input {
     /// Read anew at each load.
     File(PathBuf),
     Example(Example),
+    /// What a compiler's command compiles.
+    Build(Build),
     /// IR that came through a pipe.
     Text(TextFile),
     /// C or bitcode that came through a pipe.
@@ -43,6 +45,7 @@ pub(super) enum Content {
 pub(super) enum Code {
     Ir(TextFile),
     Foreign(Foreign),
+    Command(Command),
 }
 
 impl Input {
@@ -72,6 +75,7 @@ impl Input {
         match self {
             Self::File(path) => path.to_string_lossy(),
             Self::Example(example) => example.file_name().into(),
+            Self::Build(build) => build.name().into(),
             Self::Foreign(foreign) => foreign.name().into(),
             Self::Text(TextFile { name, .. }) | Self::Log(name, _) | Self::Saved(name, _) => {
                 Cow::Borrowed(name)
@@ -86,6 +90,7 @@ impl Input {
                 read_file(path)?
             }
             Self::Example(example) => Content::Code(Code::Ir(example.file())),
+            Self::Build(build) => Content::Code(Code::Command(build.read(on_read)?)),
             Self::Text(file) => Content::Code(Code::Ir(file.clone())),
             Self::Foreign(foreign) => Content::Code(Code::Foreign(foreign.clone())),
             Self::Log(_, log) => Content::Log(log.clone()),

@@ -2,9 +2,9 @@
 
 mod blame;
 mod debugger;
-mod reproducer;
 mod run_lines;
 mod running;
+mod varying;
 mod what_if;
 
 use std::path::Path;
@@ -20,10 +20,10 @@ use what_if::{Variant, Variants};
 
 use super::architecture::with_architecture;
 use super::input::Code;
-use super::translate::{Machine, Translator};
+use super::translate::{Ir, Machine, Original, Translator};
 use super::{
-    BY_LLC, Consent, Debugger, FunctionIndex, Interest, OnProgress, OnRead, Overview, Partial,
-    Program, Reproducer, Request, Rules, join_notes, llvm,
+    BY_LLC, Compiler, Consent, Debugger, FunctionIndex, Interest, LlvmRequest, OnProgress, OnRead,
+    Overview, Partial, Program, Reproducer, Request, Rules, join_notes, llvm,
 };
 use crate::problem::Problem;
 use crate::text::TextFile;
@@ -35,6 +35,8 @@ pub(super) struct Driven {
     is_source: bool,
     variants: Variants,
     run_lines: RunLines,
+    /// The compile that the IR was taken from.
+    original: Option<Original>,
     /// The table, or why the one in llc's build cannot be used. It can be 60 MB, so it is read
     /// off the interface's thread, when the first trace needs it.
     table: OnceLock<Result<Option<IselTable>, String>>,
@@ -67,13 +69,17 @@ impl Driven {
             (_, choice) => choice,
         };
         let run_lines = RunLines::choose(&ir.file, &llc, choice, interest)?;
-        let compilation = run_lines.compilation(&ir.file, &llc, request, interest, on_read)?;
+        let compilation = match ir.options.is_empty() {
+            true => run_lines.compilation(&ir.file, &llc, request, interest, on_read)?,
+            false => carried_over(&ir, &llc, request),
+        };
         let file = input_file(&ir.file, &compilation);
         let overview = Overview {
             file: file.name.clone(),
             target: format!("{}{BY_LLC}{}", compilation.target(&llc), llc.version()),
             functions: compilation.module.functions(),
             note: join_notes([
+                ir.note,
                 run_lines.note(&compilation),
                 host_note(&ir.file, choice, &run_lines, &compilation),
             ]),
@@ -88,6 +94,7 @@ impl Driven {
             is_source,
             variants: Variants::new(job, disabled),
             run_lines,
+            original: ir.original,
             table: table.map(|it| Ok(Some(it)).into()).unwrap_or_default(),
         })
     }
@@ -234,22 +241,31 @@ impl Program for Driven {
         Some(&self.run_lines)
     }
 
-    fn write_reproducer(
+    fn compiler(&self) -> Option<&dyn Compiler> {
+        Some(self)
+    }
+
+    fn debugger_command(
         &self,
         function: FunctionIndex,
-        stop: Option<&Maker>,
-    ) -> Option<Result<Reproducer, Problem>> {
-        let name = self.overview.name(function);
-        let variant = self.variant(function, &Interest::default());
-        Some(variant.and_then(|it| match stop {
-            Some(call) => debugger::write(&it.job, name, call),
-            None => reproducer::write(&it.job, name),
-        }))
+        stop: &Maker,
+    ) -> Result<Reproducer, Problem> {
+        let variant = self.variant(function, &Interest::default())?;
+        debugger::write(&variant.job, self.overview.name(function), stop)
     }
 
     fn debugger(&self, function: FunctionIndex, stop: &Maker) -> Result<Debugger, Problem> {
         let variant = self.variant(function, &Interest::default())?;
         debugger::prepare(&variant.job, self.overview.name(function), stop)
+    }
+}
+
+/// The compile with the options of the command that made the IR. The user's add to them.
+fn carried_over(ir: &Ir, llc: &Llc, request: &LlvmRequest) -> Compilation {
+    let (text, typed) = (ir.file.text.to_string(), request.typed_options());
+    match ir.original.as_ref().is_none_or(Original::is_trusted) {
+        true => Compilation::new(text, &[&ir.options[..], &typed].concat()),
+        false => Compilation::vetted(text, &ir.options, &typed, llc),
     }
 }
 

@@ -38,7 +38,7 @@ impl Input {
             Self::File(path) => Some(Source::File(path.clone())),
             Self::Text(file) => Some(Source::Text(file.clone())),
             Self::Example(example) => Some(Source::Text(example.file())),
-            Self::Foreign(_) | Self::Log(..) | Self::Saved(..) => None,
+            Self::Build(_) | Self::Foreign(_) | Self::Log(..) | Self::Saved(..) => None,
         }
     }
 }

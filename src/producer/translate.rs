@@ -1,15 +1,21 @@
-//! Making IR of C and of bitcode, with the LLVM tools that the user has.
+//! Making IR of C, Rust and bitcode, with the tools that the user has.
 
+mod build;
 mod clang;
+mod diagnostic;
 mod language;
+mod rustc;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dagdbg_llc::tool::{self, Output};
 use dagdbg_llc::{Launch, Llc};
 
+pub(crate) use build::Build;
+pub(super) use build::{Command, Original};
 pub(super) use clang::Machine;
 pub(super) use language::Language;
 
@@ -35,6 +41,10 @@ pub(super) struct Ir {
     pub(super) is_source: bool,
     /// Something about the translation that the user may not expect.
     pub(super) note: Option<String>,
+    /// What llc needs, to compile it as the compiler that made it would.
+    pub(super) options: Vec<String>,
+    /// The command that it was taken from.
+    pub(super) original: Option<Original>,
 }
 
 /// The circumstances of a translation.
@@ -62,8 +72,8 @@ impl Foreign {
         }
     }
 
-    pub(super) fn is_bitcode(&self) -> bool {
-        matches!(self.language, Language::Bitcode)
+    pub(super) fn is_c(&self) -> bool {
+        matches!(self.language, Language::C | Language::Cpp)
     }
 
     pub(super) fn name(&self) -> String {
@@ -78,19 +88,31 @@ impl Foreign {
             None => self.path.clone().into(),
         }
     }
+}
+
+impl Ir {
+    fn written(file: TextFile) -> Self {
+        Self {
+            file,
+            is_source: true,
+            note: None,
+            options: Vec::new(),
+            original: None,
+        }
+    }
 
     /// Its lines are not those of the user's file, so it must not go by that name alone.
-    fn ir(&self, output: Output, note: Option<String>) -> Result<Ir, Problem> {
-        Ok(Ir {
-            file: files::read_from(format!("{} (IR)", self.name()), output.printed)?,
+    fn translated(source: &str, text: File, note: Option<String>) -> Result<Self, Problem> {
+        Ok(Self {
             is_source: false,
             note,
+            ..Self::written(files::read_from(format!("{source} (IR)"), text)?)
         })
     }
 }
 
 impl Translator<'_> {
-    /// `machine` is asked only for C.
+    /// `machine` is asked only for a file of C or Rust.
     pub(super) fn ir(
         &self,
         code: Code,
@@ -98,13 +120,12 @@ impl Translator<'_> {
         on_read: OnRead<'_>,
     ) -> Result<Ir, Problem> {
         match code {
-            Code::Ir(file) => Ok(Ir {
-                file,
-                is_source: true,
-                note: None,
-            }),
+            Code::Ir(file) => Ok(Ir::written(file)),
+            Code::Command(it) if it.is_rustc() => self.follow_rustc(&it, &it.name(), on_read),
+            Code::Command(command) => self.follow_clang(&command, on_read),
             Code::Foreign(foreign) => match foreign.language {
                 Language::Bitcode => self.disassemble(&foreign),
+                Language::Rust => self.compile_rust(&foreign, &machine(on_read)?, on_read),
                 Language::C | Language::Cpp => self.compile(&foreign, &machine(on_read)?, on_read),
             },
         }
@@ -133,7 +154,7 @@ impl Translator<'_> {
             let arguments = [bitcode.argument(), "-o".into(), "-".into()];
             let output = self.run(&program, &arguments, bitcode)?;
             if output.status.success() {
-                return bitcode.ir(output, None);
+                return Ir::translated(&name, output.printed, None);
             }
             let (program, complaint) = (program.display(), output.complaint());
             problem = Problem::new(format!("{program} cannot read {name}: {complaint}"))

@@ -18,9 +18,11 @@ use super::graph::Mode;
 use super::model::{Effect, Message, Model, Wishes};
 use super::panes::{Pane, Panes};
 use super::popup::Popup;
+use super::reducing::Reducing;
 use super::scroll::{Motion, Scroll};
 use super::searching::Searching;
 use super::stepping::Breakpoints;
+use super::testing::Testing;
 use super::valuing::{self, Valuing};
 use super::{Start, compiler, copying, editing, rules};
 use crate::problem::Problem;
@@ -35,7 +37,9 @@ pub(super) struct App {
     pub(super) breakpoints: Breakpoints,
     pub(super) searching: Searching,
     pub(super) choices: Choices,
+    pub(super) reducing: Reducing,
     checking: Checking,
+    testing: Testing,
     valuing: Valuing,
     pub(super) hotspots: Hotspots,
     pub(super) watches: bool,
@@ -81,7 +85,9 @@ impl App {
                 offers_examples: start.offers_examples,
                 own_target: own_target.filter(|target| matches!(target, TargetChoice::File(_))),
             },
+            reducing: Reducing::default(),
             checking: Checking::default(),
+            testing: Testing::default(),
             valuing: Valuing::default(),
             hotspots: Hotspots::default(),
             watches: start.watches,
@@ -99,6 +105,7 @@ impl App {
         self.model.notice = None;
         self.checking.is_awaited = false;
         self.comparing.forget_wish();
+        self.testing.forget_wish();
         self.comparing.shows_both &= !needs_panes(&action);
         self.route(action);
     }
@@ -137,7 +144,11 @@ impl App {
             Action::NextStep(direction) => model.go_to_next_step(direction),
             Action::GoToStage(stage) => model.explore(|it| it.go_to_stage(stage)),
             Action::GoToStep(moment) => model.explore(|it| it.go_to_step(moment)),
-            Action::GoToFault => model.go_to_fault(),
+            Action::GoToFault => {
+                if !self.testing.go_to_failed_check(model) {
+                    model.go_to_fault();
+                }
+            }
             Action::SelectRow(row) => model.explore(|it| it.select_row(row)),
             Action::SelectIrLine(line) => model.explore(|it| it.select_ir_line(line)),
             Action::SelectBlock(block) => model.explore(|it| it.select_block(block)),
@@ -164,7 +175,9 @@ impl App {
             Action::SwitchTarget(target) => rules::switch_target(model, target),
             Action::SwitchRunLine(position) => compiler::switch_run_line(model, position),
             Action::ToggleSelectionDag => compiler::toggle_selection_dag(model),
-            Action::Reproduce => compiler::ask_for_reproducer(model, None),
+            Action::Reproduce => self
+                .reducing
+                .start(model, self.comparing.baseline.as_deref()),
             Action::Debug => compiler::debug(model),
             Action::CopyDebugger => compiler::ask_for_debugger_command(model),
             Action::Edit => self.popup = editing::edit(model),
@@ -189,7 +202,11 @@ impl App {
             News::Compared(found) => self.comparing.take(model, found),
             News::Evaluated(evaluated) => self.valuing.take_values(*evaluated, model),
             News::Executed(executed) => self.valuing.take_run(executed, model),
-            News::Reproduced(written) => compiler::take_reproducer(model, written),
+            News::Tested(verdict) => model.take_verdict(verdict),
+            News::LostFailure(note) => model.say(note),
+            News::Reducing(tally) => self.reducing.take_tally(tally),
+            News::Reduced(written) => self.reducing.finish(model, written),
+            News::DebuggerCommand(written) => compiler::take_debugger_command(model, written),
         }
         self.deliver_messages();
         self.checking.answer(&mut self.model);
@@ -211,6 +228,7 @@ impl App {
                 Message::TraceShown => {
                     self.breakpoints.carry(model);
                     self.comparing.compare_function(model);
+                    self.testing.grant_wish(model);
                     self.refresh_popup();
                 }
                 Message::CursorMoved => self.panes.inspector.rewind(),
@@ -261,6 +279,9 @@ impl App {
     }
 
     fn cancel(&mut self) {
+        if self.reducing.stop() {
+            return;
+        }
         let again = if self.model.is_busy() {
             self.stop_work();
             self.model.loading.was_stopped = true;

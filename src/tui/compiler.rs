@@ -1,4 +1,4 @@
-//! What only an outside compiler needs: its selectors, its command line, and a debugger.
+//! What only an outside compiler needs: its selectors, its RUN lines, and a debugger.
 
 use std::sync::Arc;
 
@@ -23,15 +23,6 @@ pub(super) fn toggle_selection_dag(model: &mut Model) {
     model.reload();
 }
 
-pub(super) fn ask_for_reproducer(model: &mut Model, stop: Option<Maker>) {
-    if let Some(run) = &model.run {
-        let task = Task::Reproduce(run.program.clone(), run.function, stop);
-        model
-            .effects
-            .push(Effect::Work(run.job(Default::default(), task)));
-    }
-}
-
 pub(super) fn debug(model: &mut Model) {
     match (call_to_stop_in(model), &model.run) {
         (Ok(call), Some(run)) => {
@@ -43,15 +34,19 @@ pub(super) fn debug(model: &mut Model) {
 }
 
 pub(super) fn ask_for_debugger_command(model: &mut Model) {
-    match call_to_stop_in(model) {
-        Ok(call) => ask_for_reproducer(model, Some(call)),
-        Err(refusal) => model.say(refusal),
+    match (call_to_stop_in(model), &model.run) {
+        (Ok(call), Some(run)) => {
+            let task = Task::WriteDebuggerCommand(run.program.clone(), run.function, call);
+            let job = run.job(Default::default(), task);
+            model.effects.push(Effect::Work(job));
+        }
+        (refusal, _) => model.notice = refusal.err(),
     }
 }
 
 /// A route holds only in the run that it was recorded from.
 fn call_to_stop_in(model: &Model) -> Result<Maker, String> {
-    if !model.request.abilities().writes_reproducers {
+    if !model.request.abilities().has_debugger {
         return Err(NO_DEBUGGER.to_owned());
     }
     let recorded = model.run.as_ref().and_then(|run| run.timeline());
@@ -71,15 +66,14 @@ fn call_to_stop_in(model: &Model) -> Result<Maker, String> {
     }
 }
 
-pub(super) fn take_reproducer(model: &mut Model, written: Option<Result<Reproducer, Problem>>) {
+pub(super) fn take_debugger_command(model: &mut Model, written: Result<Reproducer, Problem>) {
     let notice = match written {
-        Some(Ok(Reproducer { path, command })) => {
+        Ok(Reproducer { path, command }) => {
             let notice = format!("wrote {} and copied: {command}", path.display());
             model.effects.push(Effect::Copy(command));
             notice
         }
-        Some(Err(problem)) => problem.summary().0.to_owned(),
-        None => "only a run with --llc has a command to copy".to_owned(),
+        Err(problem) => problem.summary().0.to_owned(),
     };
     model.say(notice);
 }

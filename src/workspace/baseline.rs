@@ -96,6 +96,11 @@ impl Baseline {
         }
     }
 
+    /// Its program, if the user named it.
+    pub(crate) fn given_program(&self) -> Option<Arc<dyn Program>> {
+        self.is_given.then(|| self.program.clone())
+    }
+
     /// An llc that was rebuilt, or a log that was overwritten, would now tell of the new run.
     fn can_trace(&self) -> bool {
         self.is_given || self.program.is_self_contained()

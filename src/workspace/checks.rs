@@ -148,6 +148,10 @@ impl Checks {
         self.complete().count()
     }
 
+    pub(crate) fn of(&self, function: FunctionIndex) -> Option<Arc<Checked>> {
+        self.functions.get(&function).cloned()
+    }
+
     pub(crate) fn faults(&self, function: FunctionIndex) -> &[Fault] {
         self.functions.get(&function).map_or(&[], |it| it.faults())
     }

@@ -8,7 +8,7 @@ use dagdbg_trace::{Maker, Timeline};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{baseline, checks, execution, valuation};
+use super::{baseline, checks, execution, file_check, reduction, valuation};
 use crate::problem::Problem;
 use crate::producer::{
     self, Assembled, FunctionIndex, Interest, OnRead, Partial, Program, Reproducer, Request,
@@ -46,11 +46,12 @@ pub(crate) enum Task {
     Reload(Box<Request>, Option<Arc<dyn Program>>),
     Trace(Arc<dyn Program>, FunctionIndex),
 
-    /// Find the functions that fail, and bad input that a load did not look for.
+    /// Run FileCheck, and find the functions that fail and bad input that a load did not look for.
     Survey(Arc<dyn Program>),
     Check(checks::Work),
-    /// With the call that a debugger is to stop in, if the command is to be a debugger's.
-    Reproduce(Arc<dyn Program>, FunctionIndex, Option<Maker>),
+    Reduce(Box<reduction::Work>),
+    /// With the call that the debugger is to stop in.
+    WriteDebuggerCommand(Arc<dyn Program>, FunctionIndex, Maker),
     Compare(baseline::Work),
     LayOut(Weak<StageViews>),
     Evaluate(valuation::Work),
@@ -65,6 +66,7 @@ pub(crate) enum Lane {
     Comparing,
     Checking,
     Executing,
+    Reducing,
     Viewing,
     /// The work on all functions, which spreads over as many threads as `--jobs` allows.
     Surveying,
@@ -88,7 +90,12 @@ pub(crate) enum News {
     Compared(baseline::Found),
     Evaluated(Box<valuation::Evaluated>),
     Executed(execution::Executed),
-    Reproduced(Option<Result<Reproducer, Problem>>),
+    Tested(file_check::Verdict),
+    /// The command that the IR comes from fails, and llc does not.
+    LostFailure(String),
+    Reducing(reduction::Tally),
+    Reduced(Result<reduction::Written, Problem>),
+    DebuggerCommand(Result<Reproducer, Problem>),
 }
 
 /// Where a slow producer has got to, and the start of the trace.
@@ -113,7 +120,8 @@ impl Task {
             Self::Compare(work) if work.function.is_some() => Lane::Comparing,
             Self::Check(work) if matches!(work.scope, checks::Scope::Open(_)) => Lane::Checking,
             Self::Execute(_) => Lane::Executing,
-            Self::LayOut(_) | Self::Evaluate(_) | Self::Reproduce(..) => Lane::Viewing,
+            Self::LayOut(_) | Self::Evaluate(_) | Self::WriteDebuggerCommand(..) => Lane::Viewing,
+            Self::Reduce(_) => Lane::Reducing,
             Self::Survey(_) | Self::Check(_) | Self::Compare(_) => Lane::Surveying,
         }
     }
@@ -143,9 +151,14 @@ impl Job {
                 }
                 report(News::Loaded(loaded));
             }
-            Task::Reproduce(program, function, stop) => {
-                let written = program.write_reproducer(*function, stop.as_ref());
-                report(News::Reproduced(written));
+            Task::Reduce(work) => {
+                let written = work.run(&mut |tally| report(News::Reducing(tally)));
+                report(News::Reduced(written));
+            }
+            Task::WriteDebuggerCommand(program, function, stop) => {
+                report(News::DebuggerCommand(
+                    program.debugger_command(*function, stop),
+                ));
             }
             Task::Trace(program, function) => {
                 trace(&**program, *function, &self.interest, &mut report);
@@ -220,6 +233,12 @@ fn survey(
     interest: &Interest,
     report: &mut dyn FnMut(News),
 ) -> Result<(), Problem> {
+    if let Some(verdict) = file_check::run(program, interest) {
+        report(News::Tested(verdict));
+    }
+    if let Some(note) = program.compiler().and_then(|it| it.lost_failure(interest)) {
+        report(News::LostFailure(note));
+    }
     let functions: Vec<_> = program.overview().indices().collect();
     // A program's only function is being traced anyway.
     if functions.len() > 1

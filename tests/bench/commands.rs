@@ -43,6 +43,42 @@ pub(crate) fn asm(bench: &Bench) {
     }
 }
 
+/// With vectors of 32-bit elements, LLVM 22 cannot legalize one of SQLite's comparisons.
+pub(crate) fn reduce(bench: &Bench) {
+    const OPTION: &str = "-mattr=+zve32x";
+    const MESSAGE: &str = "Do not know how to scalarize the result";
+    let options = &bench.options;
+    let (llc, output) = (options.llc.display().to_string(), bench.path("reduced.ll"));
+    let script = format!("'{llc}' {OPTION} \"$1\" -o /dev/null 2>&1 | grep -q '{MESSAGE}'\n");
+    let test = format!("--test-arg={}", bench.write("is-interesting", &script));
+    let theirs = ["--test=/bin/sh", &test, bench.large(), "-o", &output];
+    let ours = [
+        "reduce",
+        bench.large(),
+        "--llc",
+        &llc,
+        "-o",
+        &output,
+        "--",
+        OPTION,
+    ];
+    let programs = [
+        (&*options.llvm_reduce, &theirs[..]),
+        (&*options.dagdbg, &ours[..]),
+    ];
+    let [theirs, ours] = Cost::in_turns(programs, options.runs);
+    let test = fs::read_to_string(&output).unwrap();
+    assert!(test.contains(MESSAGE), "{test}");
+    let size = test.lines().filter(|it| it.starts_with("  ")).count();
+    row(
+        "`reduce` of a crash of llc in the large file",
+        theirs.time.div_duration_f64(ours.time),
+        "× llvm-reduce's speed",
+        Goal::AtLeast(4.0),
+        &format!("{ours}, to {size} instructions; llvm-reduce {theirs}"),
+    );
+}
+
 /// No command records without also printing or packing, so this calls the library.
 pub(crate) fn recording(bench: &Bench) {
     let module = inputs::module(bench.large());

@@ -29,6 +29,9 @@ struct Options {
     /// The llc to compare with
     #[arg(long, default_value = "llc-22")]
     llc: PathBuf,
+    /// The llvm-reduce to compare with
+    #[arg(long, default_value = "llvm-reduce-22")]
+    llvm_reduce: PathBuf,
     /// The dagdbg to measure
     #[arg(long, default_value = env!("CARGO_BIN_EXE_dagdbg"))]
     dagdbg: PathBuf,
@@ -45,6 +48,7 @@ enum Part {
     Asm,
     Recording,
     Record,
+    Reduce,
     OneFunction,
     Small,
     Save,
@@ -83,6 +87,7 @@ fn main() {
             Part::Asm => commands::asm(&bench),
             Part::Recording => commands::recording(&bench),
             Part::Record => commands::record(&bench),
+            Part::Reduce => commands::reduce(&bench),
             Part::OneFunction => {
                 commands::one_function(&bench);
                 debugger::first_frame(&bench);

@@ -175,3 +175,65 @@ fn another_triple_gets_the_target_whose_pointers_are_as_wide() {
         );
     }
 }
+
+const SCRIPT: &str = r#"# Crash reproducer for clang version 22.1.0
+# Original command: touch ran
+ "./theirs" "-cc1" "-triple" "riscv32" "-O2" "-load" "x.so" "-D" "A=$(touch ran)" "-x" "c" "/tmp/a.c"
+touch ran
+"#;
+
+#[test]
+fn a_crash_script_is_read_and_neither_it_nor_its_program_is_run() {
+    let here = with_tools(&["clang"]);
+    here.write("crash.sh", SCRIPT);
+    symlink(here.path("bin/clang"), here.path("theirs")).unwrap();
+    for line in ["asm crash.sh -t riscv32", "asm --from crash.sh -t riscv32"] {
+        let call = call(&here, line).replace(" -w", "");
+        let expected = "clang -cc1 -triple riscv32 -O2 -D A=$(touch ran) -x c a.c -emit-llvm ";
+        assert!(call.starts_with(expected), "{call}");
+        assert!(run(&here, line).stderr.contains("left out -load x.so"));
+    }
+    assert!(!here.path("ran").exists());
+    let output = run(&here, "asm crash.sh -t riscv32 -o a.c");
+    assert!(
+        output.stderr.contains("a.c is an input"),
+        "{}",
+        output.stderr
+    );
+}
+
+#[test]
+fn what_is_wrong_with_a_script_a_database_or_a_command_is_said() {
+    let here = with_tools(&[]);
+    here.write("cut.sh", "# Crash reproducer for clang\n\nrm a.c\n");
+    here.refuses("asm cut.sh", &["clang -cc1", "cut.sh:3:1"]);
+    here.write("lone.sh", SCRIPT.replace("a.c", "gone.c"));
+    here.refuses("asm lone.sh", &["cannot read gone.c"]);
+    here.write("bad.json", "[\n  {\"directory\": 3}\n]");
+    here.refuses("asm a.c --from bad.json", &["bad.json:2:"]);
+    here.write("compile_commands.json", "[]");
+    here.refuses("asm a.c --from .", &["has no command for a.c"]);
+    here.refuses("asm --from .", &["name the FILE"]);
+    here.refuses("asm --from make", &["names no compiler"]);
+    here.refuses("asm add-one.ll --timeout 3", &["--timeout needs --llc"]);
+}
+
+#[test]
+fn rust_goes_through_rustc() {
+    let here = Workspace::new();
+    here.write("factor.rs", "pub const FACTOR: u32 = 1234;");
+    let source = "#![no_std]\nmod factor;\npub fn f(n: u32) -> u32 { n ^ factor::FACTOR }";
+    here.write("my lib.rs", source);
+    let output = Output::of(here.command("asm").arg("my lib.rs"));
+    assert_eq!(output.status, Some(0), "{}", output.stderr);
+    assert!(
+        output.stdout.contains("xori\ta0, a0, 1234"),
+        "{}",
+        output.stdout
+    );
+    here.write("bad.rs", "pub fn é() -> u8 { x }");
+    here.refuses(
+        "asm bad.rs",
+        &["rustc: cannot find value `x`", "bad.rs:1:20"],
+    );
+}

@@ -13,6 +13,7 @@ mod man;
 mod mistakes;
 mod odd_files;
 mod record;
+mod reduce;
 mod refinement;
 mod run;
 mod target;

@@ -15,7 +15,7 @@ pub(crate) enum Needs {
 }
 
 /// What tells a command from the others, what it needs, and what must then be on the screen.
-const EXPECTATIONS: [(&str, Needs, &[&str]); 15] = [
+const EXPECTATIONS: [(&str, Needs, &[&str]); 16] = [
     ("cargo install", Needs::Script(".ci/check-install"), &[]),
     ("cargo test", Needs::Script(".ci/run"), &[]),
     ("shift-loop.ll", Needs::Nothing, &["[ir]", "rla r12"]),
@@ -26,6 +26,7 @@ const EXPECTATIONS: [(&str, Needs, &[&str]); 15] = [
     ("dagdbg check", Needs::Nothing, &["3 checked", "0 failed"]),
     ("dagdbg run", Needs::Nothing, &["returned 55"]),
     ("dagdbg record", Needs::Nothing, &["loop.run", "sum_up_to"]),
+    ("dagdbg reduce", Needs::Nothing, &["; RUN:", "reduced the"]),
     ("--against -O0", Needs::Nothing, &["combine1]≠", "= mul t6"]),
     ("| dagdbg - -t", Needs::Llvm, &["shl nsw i16", "rla r12"]),
     ("-mtriple=aarch64", Needs::Llvm, &["aarch64 · llc", "isel"]),

@@ -1,4 +1,4 @@
-//! C, C++ and bitcode, through the real clang and llvm-dis that `tests/oracle/install` brings.
+//! C, C++, bitcode and commands, through the real clang and llvm-dis that `tests/oracle/install` brings.
 
 use std::fs;
 use std::path::Path;
@@ -102,4 +102,100 @@ fn bitcode_of_any_age_opens() {
         says(folder.path(), DAGDBG, "asm a.bc", &["1242"]);
         says(folder.path(), DAGDBG, "asm a.bc --llc llc-22", &["1242"]);
     }
+}
+
+/// What dagdbg prints, with `from` as the value of `--from`.
+fn from(folder: &Path, line: &str, from: &str) -> String {
+    let mut command = Command::new(DAGDBG);
+    let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
+    command
+        .args([name, "--from", from])
+        .args(rest.split_whitespace());
+    let output = command.current_dir(folder).output().unwrap();
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+fn instructions(assembly: &str) -> Vec<&str> {
+    let is_code = |line: &&str| line.starts_with('\t') && !line.trim().starts_with(['.', '#', '/']);
+    let lines = assembly.lines().filter(is_code);
+    lines
+        .map(|it| it.split(['#', '/']).next().unwrap().trim())
+        .collect()
+}
+
+#[test]
+fn a_command_gives_the_code_that_it_gives_itself_and_writes_nothing() {
+    let folder = TempDir::new().unwrap();
+    let source = "extern int table[]; __thread int last;
+        double f(int i, double a, double b) { last = table[i] / 7; return a * b + last; }";
+    fs::write(folder.path().join("a.c"), source).unwrap();
+    for command in [
+        "clang-22 -O2 --target=riscv64-linux-gnu -march=rv64gc_zba -mabi=lp64d -fPIC",
+        "clang-22 -Os --target=riscv32 -march=rv32im -mcmodel=medany -mllvm -enable-misched=false",
+        "clang-22 -O3 --target=thumbv7em-none-eabihf -mcpu=cortex-m7 -ffp-contract=fast",
+        "clang-14 -O0 --target=x86_64-linux-gnu -march=haswell -fno-pic",
+    ] {
+        let (clang, options) = command.split_once(' ').unwrap();
+        let mut own = Command::new(clang);
+        own.args(options.split(' ')).args(["-S", "a.c", "-o", "-"]);
+        let own = String::from_utf8(own.current_dir(&folder).output().unwrap().stdout).unwrap();
+        let ours = from(
+            folder.path(),
+            "asm",
+            &format!("{command} -MD -c a.c -o a.o"),
+        );
+        assert!(instructions(&own).len() > 8, "{command}");
+        assert_eq!(instructions(&ours), instructions(&own), "{command}: {ours}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn an_entry_for_gcc_is_followed_in_its_folder_without_its_plugin() {
+    let folder = workspace();
+    fs::create_dir(folder.path().join("build")).unwrap();
+    fs::write(
+        folder.path().join("g.c"),
+        "#include <k.h>\nint g(void) { return K + N; }",
+    )
+    .unwrap();
+    let command =
+        "/opt/riscv64-unknown-elf-gcc -O2 -I.. -DN=5 -fconserve-stack -fplugin=./x.so -c ../g.c";
+    let entry = format!(r#"[{{"directory": ".", "file": "../g.c", "command": "{command}"}}]"#);
+    fs::write(folder.path().join("build/compile_commands.json"), entry).unwrap();
+    let words = [
+        "li\ta0, 1239",
+        "left out -fplugin=./x.so",
+        "left out -fconserve-stack",
+    ];
+    says(
+        folder.path(),
+        DAGDBG,
+        "asm g.c --from build --llc llc-22",
+        &words,
+    );
+}
+
+#[test]
+fn a_failure_that_llc_does_not_have_is_said_to_be_lost() {
+    let folder = TempDir::new().unwrap();
+    let source = "void f(void) { __atomic_thread_fence(__ATOMIC_RELEASE); }";
+    fs::write(folder.path().join("a.c"), source).unwrap();
+    let command = "clang-22 --target=msp430 -O1 -c a.c";
+    let text = from(folder.path(), "asm -- -mtriple=riscv32", command);
+    assert!(
+        text.contains("does not reproduce in llc, though clang fails"),
+        "{text}"
+    );
+    assert!(!from(folder.path(), "asm", command).contains("reproduce"));
+
+    let script = "# Crash reproducer for clang version 22.1.0\n \
+                  \"/no/clang\" \"-cc1\" \"-triple\" \"riscv32\" \"-x\" \"c\" \"/gone/a.c\"\n";
+    fs::write(folder.path().join("a.sh"), script).unwrap();
+    says(
+        folder.path(),
+        DAGDBG,
+        "asm a.sh",
+        &["fence", "neither this clang nor llc fails"],
+    );
 }

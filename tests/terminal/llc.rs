@@ -103,11 +103,12 @@ fn one_key_writes_the_reproducer_and_never_replaces_a_file() {
     fs::write(folder.path().join("input.scale.ll"), "mine").unwrap();
     let mut pty = open(folder.path(), &path("mock/llc"));
     pty.send("Y");
-    pty.wait_for("wrote input.scale-2.ll and copied");
+    pty.wait_for("wrote input.scale-2.ll");
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(read("input.scale.ll"), "mine");
-    let reproducer = read("input.scale-2.ll");
-    let (command, module) = reproducer.split_once('\n').unwrap();
-    assert!(command.ends_with(" input.scale-2.ll -o -"), "{command}");
-    assert_eq!(module, read("input.ll"));
+    let test = read("input.scale-2.ll");
+    let (run_line, module) = test.split_once("\n\n").unwrap();
+    assert!(run_line.starts_with("; RUN: llc -mtriple="), "{run_line}");
+    assert!(run_line.ends_with("scale.log < %s"), "{run_line}");
+    assert!(read("input.ll").ends_with(module), "{module}");
 }

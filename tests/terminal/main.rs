@@ -7,6 +7,7 @@ mod llc;
 mod progress;
 mod pty;
 mod settings;
+mod testing;
 mod watching;
 
 use std::fs;

@@ -33,6 +33,8 @@ pub struct Miscompile {
     pub difference: Difference,
     /// What ran the code.
     pub runner: String,
+    /// Whether it shows only when the register of a narrow integer has other bits set.
+    pub needs_noise: bool,
     /// The first step that is wrong, or its stage if that cannot be narrowed down.
     pub moment: Option<Moment>,
     /// The node or the instruction at fault, as of that moment, with its line of a dump.
@@ -52,6 +54,7 @@ impl Miscompile {
             inputs,
             difference,
             runner: runner.into(),
+            needs_noise: false,
             moment: None,
             culprit: None,
             line: None,

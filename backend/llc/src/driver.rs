@@ -27,7 +27,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use build::Built;
 pub(crate) use catalog::{Catalog, Kind};
 pub use compilation::Compilation;
-pub use job::{Job, Reproducer, Rerun};
+pub use job::{Job, Rerun};
 pub use launch::Launch;
 pub use options::Options;
 pub(crate) use options::Setting;

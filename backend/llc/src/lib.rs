@@ -26,12 +26,12 @@ mod syntax;
 mod tracer;
 
 pub use driver::{
-    Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Reproducer, Rerun,
-    Scratch, switch_for, tool,
+    Assembled, Built, Cancel, Compilation, Job, Launch, Llc, Options, Progress, Rerun, Scratch,
+    switch_for, tool,
 };
 pub use encoding::{decoded, undecorated};
 pub use error::Error;
 pub use input::Module;
 pub use isel_table::IselTable;
-pub use lit::{RunLine, Test};
+pub use lit::{FileCheck, Mismatch, RunLine, Test, Vetted};
 pub use log::Log;

@@ -9,6 +9,7 @@
 
 mod condition;
 mod directives;
+mod file_check;
 mod plan;
 mod sed;
 mod shell;
@@ -22,13 +23,15 @@ mod tests;
 
 use std::fmt;
 
-pub(crate) use vetting::is_known_to_take_value;
+pub use file_check::{FileCheck, Mismatch};
+pub use vetting::Vetted;
+pub(crate) use vetting::{is_known_to_take_value, needs_confining};
 pub use workshop::Test;
 
 use crate::driver::Catalog;
 use crate::{Cancel, Llc};
 use plan::Plan;
-use source::Call;
+use source::{Call, Check};
 
 /// One call of llc in a `RUN:` line.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +39,8 @@ pub struct RunLine {
     /// The line of the file on which it starts, from 1.
     pub line: u32,
     call: Result<Call, Unsupported>,
+    /// The calls of FileCheck that get its output, from this line and from those that repeat it.
+    checks: Vec<Check>,
 }
 
 /// What keeps a line from being followed, as a phrase that names it.
@@ -51,15 +56,27 @@ impl RunLine {
         }
     }
 
+    /// Whether any RUN line of `test` is meant for an llc.
+    pub fn is_any_in(test: &str) -> bool {
+        !Self::read(test, &Catalog::default(), "").is_empty()
+    }
+
     fn read(test: &str, catalog: &Catalog, host_triple: &str) -> Vec<Self> {
         let mut plan = Plan::new(catalog);
         let mut found: Vec<Self> = Vec::new();
         for script in directives::scripts(test, host_triple) {
             for call in plan.follow(&script) {
                 if found.iter().all(|other| other.call != call) {
-                    let line = script.line;
-                    found.push(Self { line, call });
+                    let (line, checks) = (script.line, Vec::new());
+                    found.push(Self { line, call, checks });
                 }
+            }
+        }
+        for (call, check) in plan.checks {
+            let mut lines = found.iter_mut();
+            let line = lines.find(|it| it.call.as_ref() == Ok(&call));
+            if let Some(line) = line.filter(|it| !it.checks.contains(&check)) {
+                line.checks.push(check);
             }
         }
         found

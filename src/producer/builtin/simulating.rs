@@ -50,7 +50,7 @@ impl Builtin {
             reference,
             processor,
         } = simulation.as_ref()?;
-        let simulator = Simulator::new(reference, processor, &self.target);
+        let simulator = Simulator::new(reference, processor, &*self.target);
         panics::catch(|| work(&simulator))
             .map_err(|message| format!("the simulator has a bug: {message}"))
     }
@@ -75,7 +75,7 @@ impl Builtin {
         })?;
         let compile = &mut |id| {
             let body = self.module.body(id).ok()?;
-            panics::catch(|| self.compiler().machine_code(id, &body))
+            panics::catch(|| self.backend().machine_code(id, &body))
                 .ok()?
                 .ok()
         };

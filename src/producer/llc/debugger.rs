@@ -8,10 +8,9 @@ use std::process::Command;
 use dagdbg_llc::{Job, Rerun, Scratch};
 use dagdbg_trace::{Maker, Stack};
 
-use super::reproducer;
 use crate::files;
 use crate::problem::Problem;
-use crate::producer::{Debugger, Reproducer, llvm};
+use crate::producer::{Debugger, Reproducer, llvm, reproducer};
 
 const PROGRAM: &str = "gdb";
 const IF_MISSING: &str = "gdb is not installed; it is in the package `gdb`";
@@ -51,7 +50,7 @@ pub(super) fn prepare(job: &Job, function: &str, call: &Maker) -> Result<Debugge
 /// A command for a shell in any folder, with an input that stays.
 pub(super) fn write(job: &Job, function: &str, call: &Maker) -> Result<Reproducer, Problem> {
     let rerun = rerun(job, function)?;
-    let path = reproducer::write(job, function)?.path;
+    let path = reproducer::create(&job.file_name, function, &rerun.text)?;
     let input = path::absolute(&path).unwrap_or_else(|_| path.clone());
     let words = [vec![PROGRAM.to_owned()], arguments(&rerun, &input, call)].concat();
     let command = reproducer::for_shell(&words);

@@ -20,6 +20,7 @@ pub(crate) enum RunChoice {
     None,
 }
 
+#[derive(Default)]
 pub(crate) struct RunLines {
     pub(crate) all: Vec<RunLine>,
     pub(crate) chosen: Option<usize>,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dagdbg_check::{Execution, Inputs, Judgement};
-use dagdbg_emulate::{Bench, Code, Toolchain, find_function, unreadable};
+use dagdbg_emulate::{Bench, Code, Outcome, Toolchain, find_function, unreadable};
 use dagdbg_ir::{FunctionId, Module};
 use dagdbg_llc::Job;
 use dagdbg_trace::{FunctionTrace, Moment, State};
@@ -22,7 +22,7 @@ impl Linked {
         trace: &FunctionTrace,
         interest: &Interest,
     ) -> Judgement {
-        match self.find(job, trace, interest) {
+        match self.find(job, &trace.name, interest) {
             Ok((bench, function)) => {
                 emulation::judge(&bench, function, interest, |wrong, miscompile| {
                     blame::blame(job, &bench, trace, wrong, miscompile, interest);
@@ -43,14 +43,21 @@ impl Linked {
         if !matches!(trace.stages[moment.stage].state, State::Assembly(_)) {
             return Err("of llc's machine code, only the assembly can be run".to_owned());
         }
-        let (bench, function) = self.find(job, trace, interest)?;
+        let (bench, function) = self.find(job, &trace.name, interest)?;
         bench.execute(function, trace, inputs, &interest.cancel)
+    }
+
+    /// Whether it is wrong on some input. Nothing is confirmed or blamed.
+    pub(super) fn differs(&self, job: &Arc<Job>, function: &str, interest: &Interest) -> bool {
+        let found = self.find(job, function, interest);
+        let outcome = found.and_then(|(bench, id)| bench.search(id, &interest.cancel));
+        matches!(outcome, Ok(Outcome::Differs(_)))
     }
 
     fn find(
         &self,
         job: &Arc<Job>,
-        trace: &FunctionTrace,
+        name: &str,
         interest: &Interest,
     ) -> Result<(Arc<Bench>, FunctionId), String> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -60,8 +67,7 @@ impl Linked {
             *known = Some(bench.clone());
         }
         let bench = bench?;
-        let function =
-            find_function(bench.module(), &trace.name).ok_or("dagdbg cannot find its IR")?;
+        let function = find_function(bench.module(), name).ok_or("dagdbg cannot find its IR")?;
         Ok((bench, function))
     }
 }

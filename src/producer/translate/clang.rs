@@ -8,9 +8,10 @@ use std::time::SystemTime;
 
 use dagdbg_llc::tool::{self, Output};
 
+use super::diagnostic::{self, Diagnostic, Frontend};
 use super::{Foreign, Ir, Language, Translator};
 use crate::files;
-use crate::problem::{Position, Problem};
+use crate::problem::Problem;
 use crate::producer::OnRead;
 
 /// Holds further options for clang.
@@ -45,15 +46,6 @@ pub(in crate::producer) struct Machine {
     pub(in crate::producer) is_chosen: bool,
 }
 
-/// The first error that clang found in a file.
-struct Diagnostic<'a> {
-    file: &'a str,
-    line: usize,
-    /// In bytes.
-    column: usize,
-    message: &'a str,
-}
-
 impl Translator<'_> {
     pub(super) fn compile(
         &self,
@@ -61,14 +53,7 @@ impl Translator<'_> {
         machine: &Machine,
         on_read: OnRead<'_>,
     ) -> Result<Ir, Problem> {
-        let programs = tool::find("clang", self.llc);
-        let clang = programs.first().ok_or_else(|| {
-            Problem::new(format!(
-                "{} needs clang, which is not on the PATH",
-                source.name()
-            ))
-            .with_help("install it: `apt install clang`, or `xcode-select --install`")
-        })?;
+        let clang = &self.find_clang(&source.name())?;
         let mut output = self.run_clang(clang, source, Some(machine), on_read)?;
         let mut note = None;
         let missing = Diagnostic::first(&output).and_then(|error| error.missing_header());
@@ -77,9 +62,17 @@ impl Translator<'_> {
             output = self.run_clang(clang, source, None, on_read)?;
         }
         match output.status.success() {
-            true => source.ir(output, note),
+            true => Ir::translated(&source.name(), output.printed, note),
             false => Err(problem(source, &output)),
         }
+    }
+
+    pub(super) fn find_clang(&self, source: &str) -> Result<PathBuf, Problem> {
+        let found = tool::find("clang", self.llc).into_iter().next();
+        found.ok_or_else(|| {
+            Problem::new(format!("{source} needs clang, which is not on the PATH"))
+                .with_help("install it: `apt install clang`, or `xcode-select --install`")
+        })
     }
 
     fn run_clang(
@@ -90,21 +83,8 @@ impl Translator<'_> {
         on_read: OnRead<'_>,
     ) -> Result<Output, Problem> {
         let arguments = self.arguments(source, machine)?;
-        let mut run = || {
-            let began = SystemTime::now();
-            let output = self.run(clang, &arguments, source)?;
-            let headers = headers(&output);
-            headers.iter().for_each(|header| on_read(header));
-            let is_stale = headers
-                .iter()
-                .any(|header| has_changed_since(header, began));
-            Ok((output, is_stale))
-        };
-        // A header is watched only after clang has read it, so a save in between would be missed.
-        match run()? {
-            (output, false) => Ok(output),
-            (_, true) => run().map(|(output, _)| output),
-        }
+        let run = || self.run(clang, &arguments, source);
+        watching_headers(run, Path::new(""), on_read)
     }
 
     fn arguments(
@@ -143,6 +123,29 @@ impl Machine {
     }
 }
 
+/// `run` has clang list its headers, in `folder`.
+pub(super) fn watching_headers(
+    mut run: impl FnMut() -> Result<Output, Problem>,
+    folder: &Path,
+    on_read: OnRead<'_>,
+) -> Result<Output, Problem> {
+    let mut run = || {
+        let began = SystemTime::now();
+        let output = run()?;
+        let headers = Vec::from_iter(headers(&output).iter().map(|it| folder.join(it)));
+        headers.iter().for_each(|header| on_read(header));
+        let is_stale = headers
+            .iter()
+            .any(|header| has_changed_since(header, began));
+        Ok((output, is_stale))
+    };
+    // A header is watched only after clang has read it, so a save in between would be missed.
+    match run()? {
+        (output, false) => Ok(output),
+        (_, true) => run().map(|(output, _)| output),
+    }
+}
+
 /// The headers that were opened, and the place where a missing one may yet be created.
 fn headers(output: &Output) -> BTreeSet<PathBuf> {
     let opened = output.messages.lines().filter_map(|line| {
@@ -161,58 +164,20 @@ fn has_changed_since(path: &Path, then: SystemTime) -> bool {
 
 fn problem(source: &Foreign, output: &Output) -> Problem {
     let Some(error) = Diagnostic::first(output) else {
-        return Problem::new(format!(
-            "clang failed on {}: {}",
-            source.name(),
-            output.complaint()
-        ))
-        .with_help(format!(
+        let problem = diagnostic::failure(Frontend::Clang, &source.name(), Path::new(""), output);
+        return problem.with_help(format!(
             "options for clang, such as --target, go in ${VARIABLE}"
         ));
     };
     let file = match &source.piped {
         Some(bytes) if error.file == "<stdin>" => files::read_from(source.name(), &**bytes),
-        _ => files::read(Path::new(error.file)),
+        _ => error.read(Path::new("")),
     };
-    let (name, line, message) = (error.file, error.line, error.message);
-    let problem = match file {
-        Ok(file) => {
-            let text = file.text.lines().nth(line.saturating_sub(1));
-            let start = error.column.saturating_sub(1);
-            let position = Position::of(text.unwrap_or_default(), start..start + 1);
-            Problem::new(format!("clang: {message}")).at(&file, Position { line, ..position })
-        }
-        Err(_) => Problem::new(format!("clang: {name}:{line}: {message}")),
-    };
+    let problem = error.problem(Frontend::Clang, file.ok());
     match error.missing_header() {
         Some(_) => problem.with_help(format!(
             "name its folder with {VARIABLE}=-IFOLDER; picolibc has the C library's headers"
         )),
         None => problem,
-    }
-}
-
-impl<'a> Diagnostic<'a> {
-    fn first(output: &'a Output) -> Option<Self> {
-        output.messages.lines().find_map(Self::parse)
-    }
-
-    /// Reads `a.c:3:9: error: expected expression`.
-    fn parse(text: &'a str) -> Option<Self> {
-        let split = |severity| text.split_once(severity);
-        let (place, message) = split(": error: ").or(split(": fatal error: "))?;
-        let mut parts = place.rsplitn(3, ':');
-        Some(Self {
-            column: parts.next()?.parse().ok()?,
-            line: parts.next()?.parse().ok()?,
-            file: parts.next()?,
-            message,
-        })
-    }
-
-    fn missing_header(&self) -> Option<&'a str> {
-        self.message
-            .strip_prefix('\'')?
-            .strip_suffix("' file not found")
     }
 }

@@ -1,4 +1,4 @@
-//! Telling C and bitcode from IR.
+//! Telling C, Rust and bitcode from IR.
 
 use std::path::Path;
 
@@ -19,6 +19,7 @@ pub(in crate::producer) enum Language {
     Bitcode,
     C,
     Cpp,
+    Rust,
 }
 
 impl Language {
@@ -42,7 +43,8 @@ impl Language {
     pub(in crate::producer) fn named_by(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "c" | "i" => Some(Self::C),
-            "cc" | "cpp" | "cxx" | "ii" => Some(Self::Cpp),
+            "C" | "c++" | "cc" | "cpp" | "cxx" | "ii" => Some(Self::Cpp),
+            "rs" => Some(Self::Rust),
             _ => None,
         }
     }

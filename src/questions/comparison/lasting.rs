@@ -74,7 +74,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// A side's run, and the position that a stage has in it.
-    pub(super) fn place(&self, side: Side, stage: usize) -> Option<(&'a Timeline, usize)> {
+    pub(crate) fn place(&self, side: Side, stage: usize) -> Option<(&'a Timeline, usize)> {
         match side {
             Side::Old => Some((self.old, self.counterpart(stage)?)),
             Side::New => Some((self.new, stage)),

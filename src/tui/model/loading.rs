@@ -10,6 +10,7 @@ use crate::examples::Example;
 use crate::problem::{Problem, stage_named};
 use crate::producer::{FunctionIndex, Input, Interest, Program};
 use crate::tui::explorer::Explorer;
+use crate::workspace::file_check::Verdict;
 use crate::workspace::worker::{Claim, Generation, Job, News, PartialTrace, Report, Task};
 
 #[derive(Default)]
@@ -88,7 +89,8 @@ impl Model {
     pub(in crate::tui) fn is_current(&self, report: &Report) -> bool {
         match report.news {
             News::Loaded(_) | News::Waiting => report.generation == self.loading.generation,
-            News::Evaluated(_) | News::Executed(_) | News::Reproduced(_) => true,
+            News::Evaluated(_) | News::Executed(_) | News::DebuggerCommand(_) => true,
+            News::Reducing(_) | News::Reduced(_) => true,
             _ => self.run.as_ref().map(|run| run.generation) == Some(report.generation),
         }
     }
@@ -180,6 +182,12 @@ impl Model {
         let first = run.failing.first().filter(|first| **first != run.function);
         if let Some(&first) = first.filter(|_| self.loading.may_open_failure) {
             self.open_function(first);
+        }
+    }
+
+    pub(in crate::tui) fn take_verdict(&mut self, verdict: Verdict) {
+        if let Some(run) = &mut self.run {
+            run.verdict = Some(verdict);
         }
     }
 

@@ -9,6 +9,7 @@ use crate::producer::{Consent, FunctionIndex, Interest, Overview, Program};
 use crate::questions::demangle::demangled;
 use crate::workspace::baseline::Baseline;
 use crate::workspace::checks::{self, Checks, Scope};
+use crate::workspace::file_check::{FailedCheck, Verdict};
 use crate::workspace::worker::{Claim, Generation, Job, Task};
 
 /// How many traces are kept. The oldest gives way.
@@ -24,6 +25,10 @@ pub(in crate::tui) struct Run {
     pub(in crate::tui) function: FunctionIndex,
     pub(in crate::tui) failing: BTreeSet<FunctionIndex>,
     pub(in crate::tui) checks: Checks,
+    /// What FileCheck says, if the file has CHECK lines.
+    pub(in crate::tui) verdict: Option<Verdict>,
+    /// The position of the failed one that is shown.
+    pub(in crate::tui) shown_check: usize,
     cache: VecDeque<(FunctionIndex, Arc<Timeline>)>,
     /// In the trace that is awaited, if one is.
     pub(super) tracing: Option<Claim>,
@@ -42,6 +47,8 @@ impl Run {
             function: FunctionIndex(0),
             failing: BTreeSet::new(),
             checks: Checks::default(),
+            verdict: None,
+            shown_check: 0,
             cache: VecDeque::new(),
             tracing: None,
             surveying: Claim::default(),
@@ -67,6 +74,13 @@ impl Run {
 
     pub(in crate::tui) fn has_wrong_code(&self) -> bool {
         self.checks.wrong().next().is_some()
+    }
+
+    pub(in crate::tui) fn failed_checks(&self) -> &[FailedCheck] {
+        match &self.verdict {
+            Some(Verdict::Failed(failed)) => failed,
+            _ => &[],
+        }
     }
 
     /// The first failing function after the current one, going round.

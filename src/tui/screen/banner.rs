@@ -1,4 +1,5 @@
-//! The box that tells of a file that can't be read, a function that fails, or wrong code.
+//! The box that tells of a file that can't be read, a function that fails, wrong code, or a CHECK
+//! line that does not hold.
 
 use annotate_snippets::Renderer;
 use annotate_snippets::renderer::DecorStyle;
@@ -15,6 +16,7 @@ use crate::questions::syntax;
 use crate::tui::action::Action;
 use crate::tui::model::Model;
 use crate::workspace::checks::Fault;
+use crate::workspace::file_check::FailedCheck;
 use crate::workspace::valuation::Unit;
 
 const MAX_MESSAGE_LINES: usize = 4;
@@ -41,7 +43,8 @@ impl Banner {
         let trace = model.explorer.as_ref()?.timeline().trace();
         let failure = trace.failure.as_ref();
         let Some(failure) = failure.filter(|_| model.fault_here().is_none()) else {
-            return Self::of_wrong_code(model, trace, width);
+            let wrong_code = Self::of_wrong_code(model, trace, width);
+            return wrong_code.or_else(|| Self::of_failed_check(model, width));
         };
         let problem = Problem::of_failure("", trace, failure);
         let (message, help) = problem.summary();
@@ -68,6 +71,32 @@ impl Banner {
         let mut title = Phrase::of(Role::Error, "Wrong code");
         if let Fault::Function(miscompile, _) = fault {
             title.push(Role::Dim, format_args!(" · run on {}", miscompile.runner));
+        }
+        Some(Self { title, lines })
+    }
+
+    fn of_failed_check(model: &Model, width: usize) -> Option<Self> {
+        let run = model.run.as_ref()?;
+        let (all, position) = (run.failed_checks(), run.shown_check);
+        let FailedCheck { mismatch, place } = all.get(position)?;
+        let mut headline = Phrase::of(Role::Title, format_args!("{}  ", mismatch.message));
+        let effect = match (model.is_at_failed_check(), all.len()) {
+            (false, _) => place.as_ref().map(|_| "goes to the assembly"),
+            (true, count) => (count > 1).then_some("goes to the next"),
+        };
+        if let Some(effect) = effect {
+            headline.append(offer(model, &Action::GoToFault, effect));
+        }
+        let mut lines = headline.wrapped(width, 2, MAX_MESSAGE_LINES);
+        lines.extend(mismatch.directive.as_ref().map(|(number, text)| {
+            Phrase::of(Role::Dim, format_args!("{number} │ ")).with(Role::Text, text)
+        }));
+        let mut title = Phrase::of(Role::Error, "FileCheck");
+        if all.len() > 1 {
+            title.push(
+                Role::Dim,
+                format_args!(" · {} of {}", position + 1, all.len()),
+            );
         }
         Some(Self { title, lines })
     }

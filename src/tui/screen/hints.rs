@@ -122,15 +122,22 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let wants_dags = abilities.has_selectors && lacks_dags;
     let forces_dags = app.model.request.llvm.forces_selection_dag;
     let has_values = can_run && explorer.valuation.is_some();
-    let can_debug = abilities.writes_reproducers && explorer.call().is_some();
+    let can_debug = abilities.has_debugger && explorer.call().is_some();
+    let can_reduce = run.is_some_and(|run| run.program.compiler().is_some());
+    let fails_check = run.is_some_and(|run| !run.failed_checks().is_empty());
     let hints = [
-        (is_waiting(app), Action::Cancel),
+        (
+            is_waiting(app) || app.reducing.tally.is_some(),
+            Action::Cancel,
+        ),
         (has_error(app), Action::Edit),
         (has_failed && item.is_some(), Action::Why),
         (has_failed && lacks_rules, Action::PickRule),
         (wants_dags || forces_dags, Action::ToggleSelectionDag),
         (is_wrong, Action::Check),
         (is_at_fault, Action::Edit),
+        (fails_check, Action::GoToFault),
+        (can_reduce && (has_failed || is_at_fault), Action::Reproduce),
         (runs_code, Action::NextTurn(Forwards)),
         (true, Action::NextStage(Forwards)),
         (runs_code, Action::GiveInputs),
@@ -169,7 +176,7 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_functions, Action::Pick(Choice::Function)),
         (has_blocks, Action::Pick(Choice::Block)),
         (has_targets, Action::Pick(Choice::Target)),
-        (abilities.writes_reproducers, Action::Reproduce),
+        (abilities.is_slow, Action::Reproduce),
         (true, Action::Pick(Choice::Step)),
         (true, Action::Pick(Choice::Command)),
         (true, Action::Edit),

@@ -6,8 +6,10 @@ use ratatui::layout::Rect;
 
 use super::{Canvas, comparison, marks};
 use crate::phrase::{Phrase, Role};
+use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::model::Model;
+use crate::workspace::file_check::Verdict;
 
 /// However little room there is, the file's name keeps this much.
 const MIN_FILE_WIDTH: usize = 10;
@@ -93,11 +95,28 @@ fn findings(model: &Model) -> Phrase {
             format_args!("✗ wrong code in {count} functions  "),
         ),
     }
+    match run.and_then(|run| run.verdict.as_ref()) {
+        None => {}
+        Some(Verdict::Passed) => state.push(Role::Added, "✓ CHECKs pass  "),
+        Some(Verdict::NotRun(reason)) => state.push(Role::Dim, format_args!("{reason}  ")),
+        Some(Verdict::Failed(failed)) => match failed.len() {
+            1 => state.push(Role::Error, "✗ 1 CHECK fails  "),
+            count => state.push(Role::Error, format_args!("✗ {count} CHECKs fail  ")),
+        },
+    }
     state
 }
 
 fn freshness(app: &App) -> Phrase {
     let model = &app.model;
+    if let Some(tally) = app.reducing.tally {
+        let size = counted(tally.instructions, "instruction");
+        let text = match tally.instructions {
+            0 => "reducing ".to_owned(),
+            _ => format!("reducing: {size}, try {} ", tally.tries + 1),
+        };
+        return Phrase::of(Role::Warning, text);
+    }
     match model.loading.elapsed.as_millis() {
         _ if model.is_stale() => Phrase::of(Role::Error, "stale "),
         _ if model.is_busy() => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dagdbg_check::{Checker, Finding, Judgement, Miscompile, Verdict};
 use dagdbg_trace::{DagId, FunctionTrace, Item, Moment};
 
-use crate::producer::{Consent, Interest};
+use crate::producer::{Consent, FunctionIndex, Interest, Program};
 
 #[derive(Default)]
 pub(crate) struct Checked {
@@ -28,6 +28,18 @@ pub(crate) enum Fault {
 }
 
 impl Checked {
+    /// With its blocks checked and its code run.
+    pub(crate) fn of(
+        program: &dyn Program,
+        function: FunctionIndex,
+        trace: &FunctionTrace,
+        consent: Consent,
+        interest: &Interest,
+    ) -> Self {
+        let judge = || program.judge(function, trace, consent, interest);
+        Self::of_blocks(trace, interest).judged(trace, consent, judge)
+    }
+
     /// Once `interest` is gone, any result will do.
     pub(super) fn of_blocks(trace: &FunctionTrace, interest: &Interest) -> Self {
         let checker = Checker::new(trace);
@@ -91,8 +103,23 @@ impl Checked {
         Some(self.judgement.as_ref()?.0)
     }
 
-    pub(super) fn faults(&self) -> &[Fault] {
+    pub(crate) fn faults(&self) -> &[Fault] {
         &self.faults
+    }
+
+    /// The run on which the function's code is wrong, whichever fault explains it.
+    pub(crate) fn miscompile(&self) -> Option<&Miscompile> {
+        match &self.judgement {
+            Some((_, Judgement::Wrong(miscompile))) => Some(miscompile),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn blames_a_stage(&self) -> bool {
+        self.faults.iter().any(|fault| match fault {
+            Fault::Block(_) => true,
+            Fault::Function(miscompile, _) => miscompile.moment.is_some(),
+        })
     }
 }
 

@@ -15,6 +15,7 @@ mod pty;
 #[path = "../../manual/readme.rs"]
 mod readme;
 mod real_compile;
+mod reducing;
 mod release_builds;
 mod round_trip;
 #[path = "../../manual/shell.rs"]

@@ -1,8 +1,9 @@
 //! What llc is asked to compile, and with which options.
 
-use super::{Llc, Options, Scratch};
-use crate::Module;
+use super::{Cancel, Llc, Options, Scratch};
+use crate::lit::needs_confining;
 use crate::syntax::text::clean;
+use crate::{FileCheck, Module};
 
 /// A module and llc's options for it, from the user or from a [`RunLine`](crate::RunLine).
 #[derive(Debug)]
@@ -17,6 +18,8 @@ pub struct Compilation {
     pub left_out: Vec<String>,
     /// The options that it does get.
     pub options: Options,
+    /// What the RUN lines check the output with.
+    pub checks: Vec<FileCheck>,
     pub(crate) reads_stdin: bool,
     pub(crate) is_confined: bool,
     /// Keeps the files that the options name.
@@ -32,9 +35,23 @@ impl Compilation {
             keeps_lines: true,
             left_out: Vec::new(),
             options: Options::parse(typed),
+            checks: Vec::new(),
             reads_stdin: false,
             is_confined: false,
             _attachments: None,
+        }
+    }
+
+    /// The same, for options that come from a file and have been [vetted](Llc::vet). Those that the
+    /// user typed add to them.
+    pub fn vetted(text: String, from_file: &[String], typed: &[String], llc: &Llc) -> Self {
+        let (mut options, typed) = (Options::parse(from_file), Options::parse(typed));
+        let is_confined = needs_confining(&options, &typed, llc.catalog(&Cancel::default()));
+        options.add(typed);
+        Self {
+            options,
+            is_confined,
+            ..Self::new(text, &[])
         }
     }
 

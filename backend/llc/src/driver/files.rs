@@ -53,6 +53,9 @@ impl<'a> Files<'a> {
         let mut launch = Launch::new(&self.job.llc.file);
         launch.arguments(self.arguments(options));
         launch.command.env("TMPDIR", self.folder());
+        if !self.job.symbolizes {
+            launch.command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        }
         if self.job.compilation.reads_stdin {
             launch.input(self.text.as_bytes())?;
         }

@@ -25,17 +25,11 @@ pub struct Job {
     pub file_name: String,
     /// How long a run may take. Without one, it may take as long as it keeps finishing stages.
     pub timeout: Option<Duration>,
+    /// Whether a crash's backtrace gets its names, which takes llc longer than a small compile.
+    pub(super) symbolizes: bool,
     reference: Reference,
     /// How much of the module each function turned out to need.
     extents: Mutex<FxHashMap<Name, Extent>>,
-}
-
-/// A file and a command with which someone else can repeat a function's run.
-pub struct Reproducer {
-    /// The smallest module tried that gives the function the code that the whole one gives it.
-    pub text: String,
-    program: String,
-    options: Vec<String>,
 }
 
 /// A run of llc that makes the same calls as a function's recording did, and logs nothing.
@@ -58,8 +52,17 @@ impl Job {
             compilation,
             file_name: "input".to_owned(),
             timeout: None,
+            symbolizes: true,
             reference: Reference::default(),
             extents: Mutex::default(),
+        }
+    }
+
+    /// The same job, for someone who will not read the backtrace of a crash.
+    pub fn without_backtraces(self) -> Self {
+        Self {
+            symbolizes: false,
+            ..self
         }
     }
 
@@ -177,15 +180,10 @@ impl Job {
         confirmed.unwrap_or(Extent::Without(Vec::new()))
     }
 
-    /// What repeats the recording of `function`.
-    pub fn reproducer(&self, function: &str) -> Reproducer {
-        let cut = self.module().cut(&self.extent(function), function);
-        let options = Recorder::logging_options(self, function, &cut);
-        Reproducer {
-            text: cut.without_gaps(),
-            program: self.llc.program.to_string_lossy().into_owned(),
-            options: options.into_words(),
-        }
+    /// The smallest module tried that gives `function` the code that the whole one gives it. Each
+    /// line has the number that it has in the whole.
+    pub fn module_for(&self, function: &str) -> String {
+        self.module().cut(&self.extent(function), function).text
     }
 
     /// The run in which the routes of a function's makers hold. With several functions, that is
@@ -202,7 +200,7 @@ impl Job {
         }
         words.push(self.llc.file.to_string_lossy().into_owned());
         words.extend(self.compilation.options.clone().into_words());
-        let text = self.module().cut(&extent, function).text;
+        let text = self.module().cut(&extent, function).without_gaps();
         Some(Rerun {
             text,
             is_wrapped,
@@ -217,14 +215,6 @@ impl Rerun {
     pub fn command(&self, input: &Path) -> Vec<String> {
         let files = [&input.to_string_lossy(), "-o", "/dev/null"].map(str::to_owned);
         [&self.words[..], &files].concat()
-    }
-}
-
-impl Reproducer {
-    /// The command's words, with `input` as the file that holds the text.
-    pub fn command(&self, input: &Path) -> Vec<String> {
-        let files = [&input.to_string_lossy(), "-o", "-"].map(str::to_owned);
-        [std::slice::from_ref(&self.program), &self.options, &files].concat()
     }
 }
 

@@ -68,6 +68,11 @@ impl Llc {
         })
     }
 
+    /// What the user calls it.
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
     /// `22.1.8`.
     pub fn version(&self) -> &str {
         &self.version

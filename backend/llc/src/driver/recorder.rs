@@ -144,7 +144,7 @@ impl<'a> Recorder<'a> {
         self.job.module().extension() == "mir"
     }
 
-    pub(super) fn logging_options(job: &Job, function: &str, cut: &Cut) -> Options {
+    fn logging_options(job: &Job, function: &str, cut: &Cut) -> Options {
         let mut options = job.compilation.options.clone();
         // The assembly's comments say where functions and blocks begin.
         options.remove("asm-verbose");

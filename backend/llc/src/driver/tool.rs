@@ -79,7 +79,7 @@ pub fn find(name: &str, llc: Option<&Llc>) -> Vec<PathBuf> {
 }
 
 /// The file that is meant by a path, or by a name on the `PATH`.
-pub(super) fn locate(program: &Path) -> Option<PathBuf> {
+pub fn locate(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 {
         return std::path::absolute(program).ok();
     }

@@ -93,7 +93,7 @@ impl Job {
     ) -> Result<(Self, Vec<Name>), Error> {
         let mut trace = self.record(function, None, cancel, |_| {})?;
         // The counter runs on from function to function, so the module must stay the same from here.
-        let text = self.module().cut(&self.extent(function), function).text;
+        let text = self.module_for(function);
         let mut job = self.varied(text.clone(), self.compilation.options.clone());
         let (mut omissions, mut idle) = (Omissions::default(), rules.to_vec());
         while let Some((rule, stage, step)) = first_use(&trace, rules) {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Unsupported;
 use super::directives::Script;
 use super::sed::Sed;
 use super::shell::{self, Command};
-use super::source::{Argument, Call, Made, Source, Tool};
+use super::source::{Argument, Call, Check, Made, Source, Tool};
 use super::vetting::{self, Verdict};
+use super::{Unsupported, file_check};
 use crate::driver::{Catalog, Setting};
 
 pub(super) struct Plan<'a> {
@@ -17,6 +17,8 @@ pub(super) struct Plan<'a> {
     /// Where `cd` has led.
     folder: Option<String>,
     calls: Vec<Result<Call, Unsupported>>,
+    /// Each call of FileCheck so far, after that of the tool whose output it gets.
+    pub(super) checks: Vec<(Call, Check)>,
 }
 
 enum Written {
@@ -32,6 +34,7 @@ impl<'a> Plan<'a> {
             written: Vec::new(),
             folder: None,
             calls: Vec::new(),
+            checks: Vec::new(),
         }
     }
 
@@ -53,7 +56,14 @@ impl<'a> Plan<'a> {
         let mut pipe = Err(Unsupported("an input, and names none".to_owned()));
         for command in commands {
             let stdin = command.stdin.as_ref().map_or(pipe, |path| self.read(path));
+            if let Some(("FileCheck", arguments)) = program_and_arguments(&command.words) {
+                let check = self.check(arguments, &stdin);
+                self.checks.extend(check);
+            }
             pipe = self.follow_command(without_prefixes(&command.words), stdin);
+            if command.merges_errors {
+                pipe = Err(Unsupported("a program's messages as its input".to_owned()));
+            }
             if let Some(file) = &command.stdout {
                 let text = match self.read(&file.path) {
                     Ok(old) if file.appends => pipe.clone().and_then(|new| join(vec![old, new])),
@@ -114,9 +124,36 @@ impl<'a> Plan<'a> {
         if tool == Tool::Llc {
             self.calls.push(call.clone());
         }
-        let output = call.and_then(|call| Source::Output(call).made());
+        let is_binary = |it: &Setting| it.name() == "filetype" && it.value() != Some("asm");
+        let output = match settings.iter().any(is_binary) {
+            true => Err(Unsupported("an object file as its input".to_owned())),
+            false => call.and_then(|call| Source::Output(call).made()),
+        };
         self.write_output(&settings, &output);
         output
+    }
+
+    /// It counts only if it gets a tool's plain output, and has its directives in the test.
+    fn check(&self, arguments: &[String], stdin: &Made) -> Option<(Call, Check)> {
+        let (mut options, operands) = Setting::split(arguments, file_check::takes_value);
+        let input = match options.iter().find(|it| it.name() == "input-file") {
+            Some(option) => self.read(option.value()?),
+            None => stdin.clone(),
+        };
+        let Source::Output(call) = &*input.ok()? else {
+            return None;
+        };
+        let directives = self.read(operands.first()?).ok()?;
+        options.retain(file_check::decides_matches);
+        (directives.keeps_lines()).then(|| {
+            (
+                call.clone(),
+                Check {
+                    directives,
+                    options,
+                },
+            )
+        })
     }
 
     fn call(
@@ -223,6 +260,11 @@ fn without_prefixes(words: &[String]) -> &[String] {
         matches!(word.as_str(), "not" | "--crash" | "env" | "!") || word.contains('=')
     };
     &words[words.iter().take_while(is_prefix).count()..]
+}
+
+fn program_and_arguments(words: &[String]) -> Option<(&str, &[String])> {
+    let (program, arguments) = words.split_first()?;
+    Some((program, arguments))
 }
 
 fn is_option(word: &str) -> bool {

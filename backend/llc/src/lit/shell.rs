@@ -13,6 +13,8 @@ pub(super) struct Command {
     pub(super) words: Vec<String>,
     pub(super) stdin: Option<String>,
     pub(super) stdout: Option<Redirection>,
+    /// Whether its standard error goes where its output does.
+    pub(super) merges_errors: bool,
 }
 
 pub(super) struct Redirection {
@@ -55,7 +57,7 @@ pub(super) fn parse(script: &str) -> Result<Vec<Pipeline>, Unsupported> {
                 (Stream::Output { appends }, Some(Token::Word(path))) => {
                     command.stdout = Some(Redirection { path, appends });
                 }
-                (Stream::Other, Some(Token::Word(_))) => {}
+                (Stream::Other, Some(Token::Word(to))) => command.merges_errors |= to == "1",
                 _ => return Err(Unsupported("a redirection without a file".to_owned())),
             },
         }

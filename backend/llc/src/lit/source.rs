@@ -40,6 +40,13 @@ pub(super) struct Call {
     pub(super) reads_stdin: bool,
 }
 
+/// A call of FileCheck.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Check {
+    pub(super) directives: Arc<Source>,
+    pub(super) options: Vec<Setting>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tool {
     Llc,

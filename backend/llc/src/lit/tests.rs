@@ -155,3 +155,23 @@ fn a_part_keeps_its_line_numbers() {
     assert_eq!(split_file::part(text, "b.ll").unwrap(), "\n\n\n\ntwo\n");
     assert_eq!(split_file::part(text, "c.ll"), None);
 }
+
+#[test]
+fn a_call_of_file_check_belongs_to_the_call_whose_plain_output_it_gets() {
+    let test = "; RUN: llc -O1 < %s | FileCheck %s --check-prefix A -DN=1 -dump-input always
+; RUN: llc -O1 < %s > %t.s
+; RUN: FileCheck --input-file=%t.s --check-prefixes=B,C %s
+; RUN: llc -O1 < %s 2>&1 | FileCheck %s --check-prefix=MESSAGES
+; RUN: llc -O1 -filetype=obj < %s | FileCheck %s --check-prefix=OBJECT
+; RUN: llc -O2 < %s | not FileCheck %s
+; RUN: llc -O2 < %s | sort | FileCheck %s";
+    let options = |line: &RunLine| {
+        let all = line.checks.iter().flat_map(|it| &it.options);
+        Vec::from_iter(all.map(ToString::to_string)).join(" ")
+    };
+    let found = lines(test);
+    let first = "--check-prefix=A -DN=1 --check-prefixes=B,C";
+    assert_eq!(options(&found[0]), first);
+    let counts = Vec::from_iter(found.iter().map(|it| it.checks.len()));
+    assert_eq!(counts, [2, 0]);
+}

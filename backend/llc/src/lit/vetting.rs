@@ -5,7 +5,8 @@
 //! it, and so a value that is free text. Switches, numbers and choices pass. Free text passes only
 //! for the options that are listed here.
 
-use crate::driver::{Catalog, Kind, Setting};
+use crate::driver::{Catalog, Kind, Options, Setting};
+use crate::{Cancel, Llc};
 
 /// The options of most RUN lines, which are known to do nothing but shape the code.
 const KNOWN: &str = "O mtriple march mcpu mattr target-abi relocation-model code-model float-abi \
@@ -67,6 +68,43 @@ pub(super) fn judge<'a>(setting: &'a Setting, catalog: &Catalog) -> Verdict<'a> 
         Verdict::Plain
     } else {
         Verdict::LeftOut
+    }
+}
+
+/// A switch that nobody has read up on might still write to a fixed place. But an option that
+/// the user typed may be meant to reach outside, and then llc must be free to.
+pub(crate) fn needs_confining(from_file: &Options, typed: &Options, catalog: &Catalog) -> bool {
+    let stays_inside = |setting| match judge(setting, catalog) {
+        Verdict::Known | Verdict::Plain | Verdict::Ours => true,
+        Verdict::Reads(_) | Verdict::LeftOut => false,
+    };
+    let is_known = |setting| judge(setting, catalog) == Verdict::Known;
+    !from_file.iter().all(is_known) && typed.iter().all(stays_inside)
+}
+
+/// A file's options for LLVM, one word each.
+#[derive(Debug, Default)]
+pub struct Vetted {
+    /// Those that a RUN line could give.
+    pub passed: Vec<String>,
+    /// Those that could run a program, or read or write a file.
+    pub left_out: Vec<String>,
+}
+
+impl Llc {
+    /// Sorts the options that a file has for LLVM, as after clang's `-mllvm`.
+    pub fn vet(&self, words: &[String], cancel: &Cancel) -> Vetted {
+        let mut vetted = Vetted::default();
+        let catalog = self.catalog(cancel);
+        let (settings, _) = Setting::split(words, |name| catalog.takes_value(name));
+        for setting in &settings {
+            match judge(setting, catalog) {
+                Verdict::Known | Verdict::Plain => vetted.passed.push(setting.to_string()),
+                Verdict::Reads(_) | Verdict::LeftOut => vetted.left_out.push(setting.to_string()),
+                Verdict::Ours => {}
+            }
+        }
+        vetted
     }
 }
 

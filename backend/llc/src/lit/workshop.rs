@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::source::{Argument, Call, Source, Tool};
-use super::vetting::{self, Verdict};
-use super::{RunLine, Unsupported, split_file};
+use super::{FileCheck, RunLine, Unsupported, split_file, vetting};
 use crate::driver::{Launch, Options, Scratch, Setting, tool};
 use crate::{Cancel, Compilation, Error, Llc, Module};
 
@@ -49,11 +48,20 @@ impl Test<'_> {
         let module = Module::new(workshop.text(input)?);
         let mut options = workshop.options(call)?;
         let typed = Options::parse(typed);
-        let is_confined = workshop.needs_confining(&options, &typed);
+        let catalog = workshop.test.llc.catalog(workshop.test.cancel);
+        let is_confined = vetting::needs_confining(&options, &typed, catalog);
         options.add(typed);
+        let mut checks = Vec::new();
+        for check in &line.checks {
+            checks.push(FileCheck {
+                directives: workshop.text(&check.directives)?,
+                options: check.options.clone(),
+            });
+        }
         Ok(Compilation {
             module,
             options,
+            checks,
             reads_stdin: call.reads_stdin,
             is_confined,
             made_by: (**input != Source::Test).then(|| input.to_string()),
@@ -68,18 +76,6 @@ impl Workshop<'_, '_> {
     fn refusal(&self, reason: String) -> Error {
         let line = self.line;
         Error::RunLine { line, reason }
-    }
-
-    /// A switch that nobody has read up on might still write to a fixed place. But an option that
-    /// the user typed may be meant to reach outside, and then llc must be free to.
-    fn needs_confining(&self, from_file: &Options, typed: &Options) -> bool {
-        let catalog = self.test.llc.catalog(self.test.cancel);
-        let stays_inside = |setting| match vetting::judge(setting, catalog) {
-            Verdict::Known | Verdict::Plain | Verdict::Ours => true,
-            Verdict::Reads(_) | Verdict::LeftOut => false,
-        };
-        let is_known = |setting| vetting::judge(setting, catalog) == Verdict::Known;
-        !from_file.iter().all(is_known) && typed.iter().all(stays_inside)
     }
 
     fn text(&mut self, source: &Source) -> Result<String, Error> {

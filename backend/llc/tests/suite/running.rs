@@ -116,7 +116,7 @@ fn a_function_alone_stands_in_until_the_whole_module_confirms_it() {
     });
     assert!(stand_in.unwrap().notes[0].starts_with("Unconfirmed"));
     assert_eq!(trace.unwrap().notes, [""; 0]);
-    assert!(job.reproducer("scale").text.contains("declare void @other"));
+    assert!(job.module_for("scale").contains("declare void @other"));
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn code_that_depends_on_another_function_is_recorded_with_it() {
         panic!("no assembly");
     };
     assert!(lines.iter().any(|line| line.text.starts_with("\tother\t")));
-    assert!(job.reproducer("scale").text.contains("define void @other"));
+    assert!(job.module_for("scale").contains("define void @other"));
 }
 
 #[test]

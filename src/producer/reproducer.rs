@@ -1,37 +1,40 @@
-//! Writes the file with which someone else can repeat a function's run.
+//! A file with which someone else can repeat a function's run, and the command for it.
 
 use std::path::{Path, PathBuf};
 
-use dagdbg_llc::Job;
+use dagdbg_llc::Module;
 
 use crate::files;
 use crate::problem::Problem;
-use crate::producer::Reproducer;
-use crate::text::printable;
 
 /// A mangled name can be longer than a file's may be.
 const MAX_NAME_LENGTH: usize = 60;
 
-pub(super) fn write(job: &Job, function: &str) -> Result<Reproducer, Problem> {
-    let reproducer = job.reproducer(function);
-    let extension = job.module().extension();
-    let comment = if extension == "mir" { '#' } else { ';' };
-    // A file that is there may have been reduced further by now, so it is never replaced.
+pub(crate) struct Reproducer {
+    pub(crate) path: PathBuf,
+    /// For a shell.
+    pub(crate) command: String,
+}
+
+/// Writes `module` into the current folder, named after the user's file and the function. A file
+/// that is there may have been worked on by now, so it is never replaced.
+pub(crate) fn create(file: &str, function: &str, module: &str) -> Result<PathBuf, Problem> {
+    let extension = match Module::is_machine_ir(module) {
+        true => "mir",
+        false => "ll",
+    };
     let mut number = 1;
     loop {
-        let path = path(&job.file_name, function, number).with_added_extension(extension);
-        let command = for_shell(&reproducer.command(&path));
-        let header = printable(&command).replace('\n', " ");
-        let text = format!("{comment} {header}\n{}", reproducer.text);
+        let path = path(file, function, number).with_added_extension(extension);
         match std::fs::read(&path) {
-            Ok(old) if old == text.as_bytes() => return Ok(Reproducer { path, command }),
+            Ok(old) if old == module.as_bytes() => return Ok(path),
             Ok(_) => number += 1,
-            Err(_) => return files::create(&path, &text).map(|()| Reproducer { path, command }),
+            Err(_) => return files::create(&path, module).map(|()| path),
         }
     }
 }
 
-/// `stem.function` in the current folder, with a number from the second on.
+/// `stem.function`, with a number from the second on.
 fn path(file: &str, function: &str, number: u32) -> PathBuf {
     let plain = |text: &str| -> String {
         let is_plain = |it: &char| it.is_ascii_alphanumeric() || "_-".contains(*it);
@@ -46,7 +49,7 @@ fn path(file: &str, function: &str, number: u32) -> PathBuf {
     }
 }
 
-pub(super) fn for_shell(words: &[String]) -> String {
+pub(crate) fn for_shell(words: &[String]) -> String {
     Vec::from_iter(words.iter().map(|word| quote(word))).join(" ")
 }
 

@@ -1,0 +1,133 @@
+//! What tells one miscompile from another.
+//!
+//! A case counts only as `check` would report it. That runs no input on which the IR is undefined.
+
+use dagdbg_check::{Difference, Inputs, Judgement};
+use dagdbg_trace::{FunctionTrace, Location, Name, StageName, Timeline};
+
+use super::lit_test::compiler_name;
+use super::symptom::{Sighting, line_in_module};
+use crate::producer::{Consent, FunctionIndex, Interest, NEEDS_NOISE, Program};
+use crate::workspace::checks::{Checked, Fault};
+
+pub(super) struct Signature {
+    blame: Blame,
+    /// How the function is run to show it, unless only a block's DAG does.
+    consent: Option<Consent>,
+    /// A fault that plain inputs show must not come to need more.
+    needs_noise: bool,
+}
+
+/// The step that makes the code wrong, as far as it is known.
+#[derive(PartialEq)]
+struct Blame {
+    stage: Option<StageName>,
+    rule: Option<Name>,
+    location: Option<Location>,
+}
+
+pub(super) fn observe(
+    program: &dyn Program,
+    timeline: &Timeline,
+    checked: &Checked,
+    interest: &Interest,
+) -> Option<(Signature, Sighting)> {
+    let (trace, fault) = (timeline.trace(), checked.faults().first()?);
+    let function = program.overview().find(&trace.name).ok()?;
+    let consent = checked.miscompile().map(|_| {
+        match program.judge(function, trace, Consent::Simulate, interest) {
+            Judgement::Wrong(_) => Consent::Simulate,
+            _ => Consent::Emulate,
+        }
+    });
+    let blame = Blame::of(trace, fault);
+    let sighting = sighting(program, trace, checked, fault);
+    let signature = Signature {
+        blame,
+        consent,
+        needs_noise: checked.miscompile().is_some_and(|it| it.needs_noise),
+    };
+    Some((signature, sighting))
+}
+
+impl Signature {
+    pub(super) fn find(
+        &self,
+        program: &dyn Program,
+        function: FunctionIndex,
+        interest: &Interest,
+    ) -> Option<Sighting> {
+        let (compiler, name) = (program.compiler()?, program.overview().name(function));
+        if self.consent.is_some() && !compiler.may_be_wrong(name, interest) {
+            return None;
+        }
+        let trace = program.trace(function, interest).ok()?;
+        let consent = self.consent.unwrap_or(Consent::Simulate);
+        let checked = Checked::of(program, function, &trace, consent, interest);
+        let run = checked.miscompile();
+        if self.consent.is_some() && run.is_none_or(|it| it.needs_noise && !self.needs_noise) {
+            return None;
+        }
+        let fault = checked.faults().first()?;
+        (Blame::of(&trace, fault) == self.blame).then(|| sighting(program, &trace, &checked, fault))
+    }
+}
+
+impl Blame {
+    fn of(trace: &FunctionTrace, fault: &Fault) -> Self {
+        let moment = match fault {
+            Fault::Block(finding) => Some(finding.moment),
+            Fault::Function(miscompile, _) => miscompile.moment,
+        };
+        let step = moment.and_then(|it| trace.stages[it.stage].steps.get(it.step?));
+        Self {
+            stage: moment.map(|it| trace.stages[it.stage].name.clone()),
+            rule: step.and_then(|it| it.rule.clone()),
+            location: step.and_then(|it| it.location.clone()),
+        }
+    }
+
+    /// ` in isel, by SUB at mine.td:12`.
+    fn describe(&self) -> String {
+        let parts = [
+            self.stage.as_ref().map(|it| format!(" in {it}")),
+            self.rule.as_ref().map(|it| format!(", by {it}")),
+            self.location.as_ref().map(|it| format!(" at {it}")),
+        ];
+        parts.into_iter().flatten().collect()
+    }
+}
+
+fn sighting(
+    program: &dyn Program,
+    trace: &FunctionTrace,
+    checked: &Checked,
+    fault: &Fault,
+) -> Sighting {
+    let (compiler, blame) = (compiler_name(program.overview()), Blame::of(trace, fault));
+    let (line, inputs, difference) = match fault {
+        Fault::Block(it) => (it.line, &it.inputs, &it.difference),
+        Fault::Function(it, _) => (it.line, &it.inputs, &it.difference),
+    };
+    let mut comment = vec![format!("{compiler} makes wrong code{}.", blame.describe())];
+    comment.extend(match checked.miscompile() {
+        Some(run) => results(&run.inputs, &run.difference, &run.runner),
+        None => results(inputs, difference, "the block's DAG"),
+    });
+    let needs_noise = checked.miscompile().is_some_and(|it| it.needs_noise);
+    comment.extend(needs_noise.then(|| NEEDS_NOISE.to_owned()));
+    Sighting {
+        comment,
+        line: line.and_then(|it| line_in_module(trace, it)),
+    }
+}
+
+fn results(inputs: &Inputs, difference: &Difference, runner: &str) -> [String; 3] {
+    let inputs = Some(inputs.to_string()).filter(|it| !it.is_empty());
+    let subject = &difference.subject;
+    [
+        format!("Input: {}", inputs.as_deref().unwrap_or("any")),
+        format!("Right: {subject}: {}", difference.before),
+        format!("Wrong: {subject}: {}, on {runner}", difference.after),
+    ]
+}
