@@ -42,7 +42,7 @@ pub(super) fn run(arguments: &ReduceArgs) -> Result<Outcome, Problem> {
         ),
         (None, None) => (
             survey.fault()?,
-            "nothing fails, and `check` finds no wrong code".into(),
+            "nothing fails, and no code that `check` can run is wrong".into(),
         ),
     };
     match symptom {
@@ -158,14 +158,37 @@ impl Survey {
                 return Ok(failure);
             }
         }
-        // Running the code is much quicker than recording it, so that goes first.
+        if let Some(symptom) = self.wrong_run()? {
+            return Ok(Some(symptom));
+        }
+        let Some(llc) = compiler_of(&*self.program)
+            .ok()
+            .filter(|it| it.llc().is_some())
+        else {
+            return Ok(None);
+        };
+        // An emulator cannot call a function, or watch a variable, that has no symbol.
+        if let Some(module) = reduction::exported(llc.module()) {
+            let exported = Self {
+                program: llc.with(&module, &llc.options())?,
+                functions: self.functions.clone(),
+                interest: self.interest.clone(),
+            };
+            if let Some(symptom) = exported.wrong_run()? {
+                return Ok(Some(symptom));
+            }
+        }
+        self.first("checking the DAGs", |function| {
+            Ok(self.wrong_code(function, Consent::Simulate)?.map(|it| it.0))
+        })
+    }
+
+    /// An llc's code is run before it is recorded, which takes much longer.
+    fn wrong_run(&self) -> Result<Option<Symptom>, Problem> {
         let compiler = compiler_of(&*self.program)?;
-        let name = |function| self.program.overview().name(function);
         let mut unexplained = None;
-        let mut passed = Vec::new();
         let explained = self.first("running", |function| {
-            if !compiler.may_be_wrong(name(function), &self.interest) {
-                passed.push(function);
+            if !compiler.may_be_wrong(self.program.overview().name(function), &self.interest) {
                 return Ok(None);
             }
             // A function may be wrong only because its callee is, which then has the better story.
@@ -176,13 +199,7 @@ impl Survey {
             }
             Ok(None)
         })?;
-        if let Some(symptom) = explained.or(unexplained) {
-            return Ok(Some(symptom));
-        }
-        self.first("checking", |function| match passed.contains(&function) {
-            true => Ok(self.wrong_code(function, Consent::Simulate)?.map(|it| it.0)),
-            false => Ok(None),
-        })
+        Ok(explained.or(unexplained))
     }
 
     /// A function that is known to fail, or the only one.

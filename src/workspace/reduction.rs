@@ -41,6 +41,27 @@ pub(crate) fn compiler_of(program: &dyn Program) -> Result<&dyn Compiler, Proble
     program.compiler().ok_or_else(|| Problem::new(NO_COMPILER))
 }
 
+/// The module with external linkage for all that is local to it, if anything is.
+pub(crate) fn exported(module: &str) -> Option<String> {
+    let export = |line: &str| {
+        let starts = ["define internal ", "define private "];
+        let variable = line.split_once(" = ").filter(|_| line.starts_with('@'));
+        match (starts.iter().find_map(|it| line.strip_prefix(it)), variable) {
+            (Some(rest), _) => Some(format!("define {rest}")),
+            (None, Some((name, rest))) => {
+                let rest = rest
+                    .strip_prefix("internal ")
+                    .or(rest.strip_prefix("private "))?;
+                Some(format!("{name} = {rest}"))
+            }
+            (None, None) => None,
+        }
+    };
+    let lines = module.split_inclusive('\n');
+    let text = String::from_iter(lines.map(|it| export(it).unwrap_or_else(|| it.to_owned())));
+    (text != module).then_some(text)
+}
+
 /// Returns the best test so far once `stop` is withdrawn, or when there is no smaller one.
 pub(crate) fn reduce(
     symptom: &Symptom,

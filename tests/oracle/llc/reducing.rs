@@ -124,6 +124,21 @@ fn a_miscompile_is_cut_out_of_a_program_and_stays_wrong() {
 }
 
 #[test]
+fn a_function_without_a_symbol_is_run_too() {
+    let folder = TempDir::new().unwrap();
+    let case = fs::read_to_string(input("wrong/wasm-fast-isel.ll")).unwrap();
+    let text = case.replace("define ", "define internal ");
+    fs::write(folder.path().join("a.ll"), text).unwrap();
+    let options = "-mtriple=wasm32 -O0 -mattr=+simd128";
+    let test = reduce(folder.path(), &format!("a.ll --llc llc-19 -- {options}"));
+    assert_eq!(arguments(&test), format!("{options} test.ll -o -"));
+    assert!(
+        test.contains("on node") && instructions(&test) <= 5,
+        "{test}"
+    );
+}
+
+#[test]
 fn a_function_of_llc_and_a_difference_between_builds_are_kept() {
     let folder = TempDir::new().unwrap();
     fs::copy(input("divisions.ll"), folder.path().join("a.ll")).unwrap();

@@ -164,6 +164,12 @@ impl Job {
         cancel: &Cancel,
     ) -> Result<Assembled, Error> {
         let files = Files::new(self, text)?;
+        if text.len() > whole::LARGE
+            && self.timeout.is_none()
+            && let Some(assembled) = whole::run_quietly(&files, options.clone(), cancel)?
+        {
+            return Ok(assembled);
+        }
         options.suggest(whole::NAMES_FUNCTIONS);
         let failure = whole::run(files.launch(options)?, self.timeout, cancel);
         let failure = failure.map_err(|error| files.in_users_terms(error))?;

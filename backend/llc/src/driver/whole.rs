@@ -5,14 +5,22 @@ use std::time::{Duration, Instant};
 use dagdbg_trace::Name;
 
 use super::complaints::Complaints;
+use super::files::Files;
 use super::process::Process;
 use super::session::STALL_LIMIT;
-use super::{Cancel, Launch};
+use super::{Cancel, Launch, Options};
 use crate::Error;
+use crate::syntax::text::ir_name;
 
 /// Has every build of llc print each pass that it starts, with the function. So the last such line
 /// names the function at fault, even when llc hangs or dies without a word.
 pub(super) const NAMES_FUNCTIONS: &str = "-debug-pass=Executions";
+
+/// Naming the passes halves llc's speed, which is worth avoiding for more IR than this.
+pub(super) const LARGE: usize = 1 << 20;
+
+/// A quiet run shows its progress only by its output, and is given up when that stands still.
+const QUIET_LIMIT: Duration = Duration::from_secs(4);
 
 /// What came of compiling a whole module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +34,47 @@ pub enum Assembled {
         /// How it ended.
         message: String,
     },
+}
+
+/// Tries without [`NAMES_FUNCTIONS`]. That settles it if llc succeeds, or if it crashes and says on
+/// which function.
+pub(super) fn run_quietly(
+    files: &Files<'_>,
+    options: Options,
+    cancel: &Cancel,
+) -> Result<Option<Assembled>, Error> {
+    let mut process = Process::spawn(files.launch(options)?)?;
+    let (mut complaints, mut function) = (Complaints::default(), None);
+    let (mut written, mut since) = (0, Instant::now());
+    let status = loop {
+        let status = process.poll(|line| {
+            complaints.see(line);
+            function = crashed_function(line).or(function.take());
+        })?;
+        let length = files.output_path().metadata().map_or(0, |it| it.len());
+        match status {
+            Some(status) => break status,
+            None if cancel.is_cancelled() => return Err(Error::Cancelled),
+            None if length > written => (written, since) = (length, Instant::now()),
+            None if since.elapsed() > QUIET_LIMIT => return Ok(None),
+            None => {}
+        }
+    };
+    // llc carries on after such an error, so a later crash may be in another function.
+    let has_carried_on = (complaints.error.as_ref()).is_some_and(|it| it.starts_with("error: "));
+    let message = complaints.summary(status);
+    Ok(match function {
+        _ if status.success() => Some(Assembled::Text(files.output())),
+        Some(_) if !has_carried_on => Some(Assembled::Failed { function, message }),
+        _ => None,
+    })
+}
+
+/// From a line of a stack dump: `2. Running pass 'Title' on function '@name'`.
+fn crashed_function(line: &str) -> Option<Name> {
+    let (_, rest) = line.split_once("Running pass '")?;
+    let (name, _) = ir_name(rest.split_once("' on function '@")?.1)?;
+    Some(name.into())
 }
 
 /// Returns the failure, if there is one.

@@ -314,3 +314,21 @@ fn a_run_on_the_whole_module_names_the_function_that_it_died_in() {
     assert_eq!(function.unwrap(), "publish");
     assert!(message.contains("SIGSEGV"), "{message}");
 }
+
+#[test]
+fn a_large_module_has_its_passes_named_only_if_a_crash_names_no_function() {
+    let folder = tempfile::tempdir().unwrap();
+    let words = folder.path().join("words");
+    let dump = "--say=2. Running pass 'Any' on function '@\"pub\\6Cish\"'";
+    for (said, names_passes) in [(dump, false), ("--say=nothing", true)] {
+        let options = [&option("words", &words), said, "--then=segfault"];
+        let mut run = Run::new("llc", "fence.ll", &options);
+        run.text += &"; padding\n".repeat(120_000);
+        let Assembled::Failed { function, .. } = run.job().assemble(&run.cancel).unwrap() else {
+            panic!("it did not fail");
+        };
+        assert_eq!(function.as_deref(), (!names_passes).then_some("publish"));
+        let words = std::fs::read_to_string(&words).unwrap();
+        assert_eq!(words.contains("-debug-pass"), names_passes);
+    }
+}
