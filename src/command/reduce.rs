@@ -12,6 +12,7 @@ use crate::cli::ReduceArgs;
 use crate::console::Progress;
 use crate::problem::Problem;
 use crate::producer::{Assembled, Consent, FunctionIndex, Interest, Program};
+use crate::questions::demangle::demangled;
 use crate::text::counted;
 use crate::workspace::checks::Checked;
 use crate::workspace::reduction::{self, LitTest, Symptom, Tally, compiler_of};
@@ -73,7 +74,8 @@ fn programs(arguments: &ReduceArgs, output: Option<&Path>) -> Result<Programs, P
 
 fn reduce(symptom: &Symptom, output: Option<&Path>) -> Result<(), Problem> {
     let stop = stop_on_signal()?;
-    let activity = format!("reducing {symptom} of `{}`", symptom.function());
+    let function = demangled(symptom.function());
+    let activity = format!("reducing {symptom}");
     let progress = Progress::waiting(&activity);
     let mut on_try = |Tally {
                           tries,
@@ -93,17 +95,8 @@ fn reduce(symptom: &Symptom, output: Option<&Path>) -> Result<(), Problem> {
         Some(path) => files::replace(path, &test.text)?,
         None => console::print(&test.text)?,
     }
-    let verb = if stop.is_gone() {
-        "stopped reducing"
-    } else {
-        "reduced"
-    };
-    let preposition = if stop.is_gone() { "at" } else { "to" };
-    let size = counted(tally.instructions, "instruction");
-    let function = symptom.function();
-    console::note(&format!(
-        "{verb} {symptom} of `{function}` {preposition} {size}"
-    ));
+    let outcome = symptom.outcome(tally, stop.is_gone());
+    console::note(&format!("`{function}`: {outcome}"));
     Ok(())
 }
 
@@ -156,6 +149,10 @@ impl Survey {
             let failure = Symptom::failure(&self.program, &self.timeline(function)?);
             if failure.is_some() {
                 return Ok(failure);
+            } else if self.functions.len() > 1 {
+                let name = self.program.overview().name(function);
+                let message = format!("`{name}` fails only while it is not recorded");
+                return Err(Problem::new(message));
             }
         }
         if let Some(symptom) = self.wrong_run()? {

@@ -4,7 +4,6 @@ use super::action::Action;
 use super::model::{Effect, Model};
 use crate::problem::Problem;
 use crate::producer::Interest;
-use crate::text::counted;
 use crate::workspace::baseline::Baseline;
 use crate::workspace::reduction::{Tally, Work, Written, compiler_of};
 use crate::workspace::worker::{Claim, Task};
@@ -63,27 +62,17 @@ impl Reducing {
     }
 
     pub(super) fn finish(&mut self, model: &mut Model, written: Result<Written, Problem>) {
-        let was_stopped = !self.stop();
-        self.tally = None;
-        let Written {
-            reproducer,
-            reduced,
-        } = match written {
-            Ok(written) => written,
-            Err(problem) => return model.say(problem.summary().0),
-        };
-        let what = match reduced {
-            Some((symptom, tally)) => {
-                let size = counted(tally.instructions, "instruction");
-                match was_stopped {
-                    true => format!("stopped reducing {symptom} at {size}"),
-                    false => format!("reduced {symptom} to {size}"),
-                }
+        *self = Self::default();
+        match written {
+            Ok(Written {
+                reproducer,
+                outcome,
+            }) => {
+                let (path, command) = (reproducer.path.display(), reproducer.command);
+                model.say(format!("{outcome}; wrote {path} and copied: {command}"));
+                model.effects.push(Effect::Copy(command));
             }
-            None => "nothing is known to be wrong here, so the function is whole".to_owned(),
-        };
-        let (path, command) = (reproducer.path.display(), reproducer.command);
-        model.say(format!("{what}; wrote {path} and copied: {command}"));
-        model.effects.push(Effect::Copy(command));
+            Err(problem) => model.say(problem.summary().0),
+        }
     }
 }

@@ -15,6 +15,7 @@ use super::picker::{Entry, Picker, Subset};
 use crate::phrase::{Phrase, Role};
 use crate::questions::maker;
 use crate::questions::step::TakenStep;
+use crate::text::counted;
 
 /// Enough for most stages, rules and functions. A longer name pushes its own row's next column aside,
 /// and not everyone's.
@@ -85,11 +86,9 @@ impl Breakpoints {
     }
 
     fn entry(&self, breakpoint: Breakpoint, stops: usize) -> Entry {
-        let plural = if stops == 1 { "" } else { "s" };
         Entry {
             name: format!("{:6} {breakpoint}", breakpoint.kind()),
-            detail: sign(self.all.contains(&breakpoint))
-                .with(Role::Dim, format_args!("{stops} step{plural}")),
+            detail: sign(self.all.contains(&breakpoint)).with(Role::Dim, counted(stops, "step")),
             action: Action::ToggleBreakpoint(breakpoint),
         }
     }

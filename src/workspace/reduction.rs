@@ -23,6 +23,8 @@ use lit_test::Heading;
 
 const NO_COMPILER: &str = "a log or a saved run has no compiler to try a smaller input on";
 
+const NO_SYMPTOM: &str = "nothing is known to be wrong here, so the function is whole";
+
 /// The first LLVM that reads `ptr`.
 const OPAQUE_POINTERS_SINCE: u32 = 15;
 
@@ -145,8 +147,8 @@ pub(crate) struct Work {
 
 pub(crate) struct Written {
     pub(crate) reproducer: Reproducer,
-    /// What the test shows, and its size. A function without a symptom is not reduced.
-    pub(crate) reduced: Option<(String, Tally)>,
+    /// How far it was reduced, in a few words.
+    pub(crate) outcome: String,
 }
 
 impl Work {
@@ -161,39 +163,33 @@ impl Work {
             }
             Ok(())
         };
-        let (test, reduced) = match self.symptom()? {
+        let (test, outcome) = match self.symptom() {
             Some(symptom) => {
                 let (test, tally) = reduce(&symptom, &self.stop, &mut write, on_try)?;
-                (test, Some((symptom.to_string(), tally)))
+                (test, symptom.outcome(tally, self.stop.is_gone()))
             }
             None => {
                 let test = self.function_alone()?;
                 write(&test)?;
-                (test, None)
+                (test, NO_SYMPTOM.to_owned())
             }
         };
         let path = written.unwrap_or_default();
         let command = test.command(&path);
         Ok(Written {
             reproducer: Reproducer { path, command },
-            reduced,
+            outcome,
         })
     }
 
     /// The gravest that there is.
-    fn symptom(&self) -> Result<Option<Symptom>, Problem> {
+    fn symptom(&self) -> Option<Symptom> {
         let (program, timeline, stop) = (&self.program, &*self.timeline, &self.stop);
-        let wrong_code = |it: &Arc<Checked>| Symptom::wrong_code(program, timeline, it, stop);
-        let fault = Symptom::failure(program, timeline)
-            .or_else(|| self.checked.as_ref().and_then(wrong_code));
-        if fault.is_some() {
-            return Ok(fault);
-        }
-        let difference = match &self.other {
-            Some(other) => Symptom::difference(other, program, timeline, stop)?,
-            None => None,
-        };
-        Ok(difference.or_else(|| Symptom::rule(program, timeline, self.rule.as_ref()?)))
+        Symptom::failure(program, timeline)
+            .or_else(|| Symptom::wrong_code(program, timeline, self.checked.as_ref()?, stop))
+            // A saved run, or one of another file, gives no difference that could be kept.
+            .or_else(|| Symptom::difference(self.other.as_ref()?, program, timeline, stop).ok()?)
+            .or_else(|| Symptom::rule(program, timeline, self.rule.as_ref()?))
     }
 
     fn function_alone(&self) -> Result<LitTest, Problem> {

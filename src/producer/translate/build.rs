@@ -63,7 +63,8 @@ impl Build {
     /// Reads the value of `--from`. `source` is FILE.
     pub(crate) fn parse(text: &str, source: Option<&Path>) -> Result<Self, Problem> {
         let path = Path::new(text);
-        let is_database = path.is_dir() || text.ends_with(".json") && !text.contains(" -");
+        let is_database =
+            path.is_dir() || text.to_lowercase().ends_with(".json") && !text.contains(" -");
         match source.map(Path::to_owned) {
             Some(source) if is_database => Ok(Self::Entry {
                 database: if path.is_dir() {
@@ -274,8 +275,9 @@ fn words(text: &str, place: &str) -> Result<Vec<String>, Problem> {
 }
 
 fn source_among(words: &[String]) -> Option<&String> {
-    let is_source =
-        |it: &&String| !it.starts_with('-') && Language::named_by(it.as_ref()).is_some();
+    let is_source = |it: &&String| {
+        !it.starts_with('-') && Language::named_by(it.to_lowercase().as_ref()).is_some()
+    };
     let outputs = Vec::from_iter(words.windows(2).filter(|it| it[0] == "-o").map(|it| &it[1]));
     words
         .iter()

@@ -43,8 +43,8 @@ impl Language {
     pub(in crate::producer) fn named_by(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "c" | "i" => Some(Self::C),
-            "C" | "c++" | "cc" | "cpp" | "cxx" | "ii" => Some(Self::Cpp),
-            "rs" => Some(Self::Rust),
+            "c++" | "cc" | "cpp" | "cxx" | "ii" => Some(Self::Cpp),
+            "rs" | "RS" => Some(Self::Rust),
             _ => None,
         }
     }

@@ -7,9 +7,10 @@ use dagdbg_reduce::Case;
 use dagdbg_trace::{FunctionTrace, IrLine, Name, Spot, Step, Timeline};
 
 use super::lit_test::{Heading, compiler_name};
-use super::{compiler_of, difference, failure, wrong_code};
+use super::{Tally, compiler_of, difference, failure, wrong_code};
 use crate::problem::Problem;
 use crate::producer::{Assembled, Compiler, FunctionIndex, Interest, Program};
+use crate::text::counted;
 use crate::workspace::checks::Checked;
 
 /// Something that one function of a program shows.
@@ -99,6 +100,15 @@ impl Symptom {
 
     pub(crate) fn function(&self) -> &Name {
         &self.function
+    }
+
+    /// What to tell the user at the end.
+    pub(crate) fn outcome(&self, tally: Tally, was_stopped: bool) -> String {
+        let size = counted(tally.instructions, "instruction");
+        match was_stopped {
+            true => format!("stopped reducing {self} at {size}"),
+            false => format!("reduced {self} to {size}"),
+        }
     }
 
     pub(super) fn line(&self) -> Option<u32> {
