@@ -31,6 +31,11 @@ echo "$3:$number:2: note: possible intended match here" >&2
 exit 1
 "#;
 
+fn install(folder: &Path, name: &str, script: &str) {
+    fs::write(folder.join(name), script).unwrap();
+    fs::set_permissions(folder.join(name), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
 /// With only the folder itself on the PATH.
 fn open(folder: &Path, text: &str, arguments: &[&str]) -> Pty {
     fs::write(folder.join("input.ll"), text).unwrap();
@@ -44,9 +49,7 @@ fn open(folder: &Path, text: &str, arguments: &[&str]) -> Pty {
 #[test]
 fn each_save_is_checked_and_a_failed_check_leads_to_its_assembly_and_its_history() {
     let folder = workspace();
-    let tool = folder.path().join("FileCheck");
-    fs::write(&tool, FILE_CHECK).unwrap();
-    fs::set_permissions(tool, PermissionsExt::from_mode(0o755)).unwrap();
+    install(folder.path(), "FileCheck", FILE_CHECK);
     let test = |word| format!("; CHECK: {word}\n{TWO_FUNCTIONS}");
     let mut pty = open(folder.path(), &test("slli"), &[]);
     pty.wait_for("✓ CHECKs pass");
@@ -83,4 +86,36 @@ fn one_key_reduces_to_what_the_step_on_the_screen_needs() {
     let test = fs::read_to_string(folder.path().join("input.second.ll")).unwrap();
     let body = "(i32 %a) {\n  %v = mul i32 %a, 8\n  ret i32 %v\n}\n";
     assert!(test.ends_with(body) && !test.contains("@first"), "{test}");
+}
+
+/// The stand-in for llvm-reduce never ends, so only `c` can end the reduction.
+#[test]
+fn stopping_a_reduction_keeps_the_best_so_far() {
+    let folder = workspace();
+    install(
+        folder.path(),
+        "llvm-reduce",
+        "#!/bin/sh\nexec /bin/sleep 600\n",
+    );
+    let text = "define void @f(ptr %p, i32 %n) {
+  %twice = add i32 %n, %n
+  %times = mul i32 %twice, 3
+  %one = add i32 %times, 1
+  %three = add i32 %one, 2
+  store i32 %three, ptr %p
+  ret void
+}";
+    let mut pty = open(folder.path(), text, &[]);
+    pty.wait_for("[ir]");
+    pty.send("mreassociate\r");
+    pty.wait_for("[combine1");
+    pty.send("Y");
+    pty.wait_for("reducing: 3 instructions");
+    pty.send("c");
+    pty.wait_for("at 3 instructions; wrote input.f.ll");
+    let test = fs::read_to_string(folder.path().join("input.f.ll")).unwrap();
+    assert!(
+        test.contains(" = add ") && !test.contains(" = mul "),
+        "{test}"
+    );
 }

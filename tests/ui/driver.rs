@@ -20,7 +20,7 @@ use crate::tui::editor::Destination;
 use crate::tui::model::Effect;
 use crate::tui::panes::Pane;
 use crate::tui::{Start, Theme, editing, screen};
-use crate::workspace::worker::{Job, Report};
+use crate::workspace::worker::{Job, Report, Task};
 
 pub(super) struct Driver {
     pub(super) app: App,
@@ -173,6 +173,8 @@ impl Driver {
 
     fn carry_out(&mut self, effect: Effect) {
         match effect {
+            // It writes into the working folder, which all these tests share.
+            Effect::Work(job) if matches!(job.task, Task::Reduce(_)) => {}
             Effect::Work(job) => self.work(job),
             Effect::Quit => self.has_quit = true,
             Effect::Copy(text) => self.copied = Some(text),

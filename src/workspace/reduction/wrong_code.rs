@@ -92,10 +92,18 @@ impl Blame {
         let parts = [
             self.stage.as_ref().map(|it| format!(" in {it}")),
             self.rule.as_ref().map(|it| format!(", by {it}")),
-            self.location.as_ref().map(|it| format!(" at {it}")),
+            self.location
+                .as_ref()
+                .map(|it| format!(" at {}", place(it))),
         ];
         parts.into_iter().flatten().collect()
     }
+}
+
+/// A test is posted, so it has no path of the user's machine.
+fn place(location: &Location) -> String {
+    let name = location.file.rsplit('/').next().unwrap_or_default();
+    format!("{name}:{}", location.line)
 }
 
 fn sighting(
