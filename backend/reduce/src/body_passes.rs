@@ -14,9 +14,10 @@ const NEAR: Reach = Reach::Operands(3);
 const MAX_NEIGHBOURS: usize = 8;
 
 /// From the smallest slice to the largest.
-const REACHES: [Reach; 5] = [
+const REACHES: [Reach; 6] = [
     Reach::Operands(0),
     NEAR,
+    Reach::Users(3),
     Reach::Operands(usize::MAX),
     Reach::Straight,
     Reach::Block,

@@ -157,6 +157,24 @@ fn the_line_at_fault_is_cut_out_by_the_first_try() {
 }
 
 #[test]
+fn a_slice_takes_in_the_users_of_its_line_if_it_must() {
+    let line = PROGRAM
+        .lines()
+        .position(|it| it.contains("mul nsw"))
+        .unwrap();
+    let setting = Setting {
+        line: Some(line as u32 + 1),
+        ..Setting::default()
+    };
+    let (_, judge) = run(&["mul", "call i32 @helper"], &setting, None);
+    let third = &judge.offered[2];
+    assert!(
+        third.contains("call i32 @helper") && !third.contains("srem"),
+        "{third}"
+    );
+}
+
+#[test]
 fn only_the_words_that_matter_stay() {
     let expected = r#"define void @f(i32 %a) #0 {
   %v = shl nuw i32 %a, 1

@@ -9,6 +9,8 @@ use super::{Draft, Statement, StatementId};
 pub(crate) enum Reach {
     /// What computes its operands, and theirs, so many levels deep. PHIs become arguments.
     Operands(usize),
+    /// The same, from its users too, in whichever block they are.
+    Users(usize),
     /// Its block, less the terminator.
     Straight,
     Block,
@@ -37,6 +39,15 @@ impl Draft {
         };
         let kept = match reach {
             Reach::Operands(depth) => self.needed(home.all().filter(|it| is_culprit(it)), depth),
+            Reach::Users(depth) => {
+                let result = home
+                    .all()
+                    .find(|it| is_culprit(it))
+                    .and_then(|it| it.result);
+                let uses_it = |it: &Statement| it.locals().any(|it| Some(it) == result);
+                let start = self.statements().filter(|it| is_culprit(it) || uses_it(it));
+                self.needed(start, depth)
+            }
             Reach::Straight => home.statements.iter().filter_map(Statement::id).collect(),
             Reach::Block => home.all().filter_map(Statement::id).collect(),
         };
