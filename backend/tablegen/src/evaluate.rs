@@ -6,6 +6,7 @@
 
 mod bits;
 mod convert;
+mod dag;
 mod draft;
 mod expression;
 mod operation;
@@ -18,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use self::draft::{Draft, SlotId};
 use self::statement::{Expansion, Surroundings};
+use crate::names::Names;
 use crate::source::{Error, Position, Result, Sources};
 use crate::syntax::{ClassId, MulticlassId, Program};
 use crate::{RecordId, Records, Value, limits};
@@ -30,7 +32,7 @@ pub(crate) fn evaluate<'a>(sources: &'a Sources, program: &'a Program<'a>) -> Re
         sources,
         program,
         records: Records::default(),
-        globals: FxHashMap::default(),
+        globals: Names::default(),
         classes: FxHashMap::default(),
         multiclasses: FxHashMap::default(),
         instances: FxHashMap::default(),
@@ -57,7 +59,7 @@ struct Evaluator<'a> {
     program: &'a Program<'a>,
     records: Records,
     /// Top-level `defvar`s, and `defset`s.
-    globals: FxHashMap<&'a str, (Value, Position)>,
+    globals: Names<&'a str, (Value, Position)>,
     /// What surrounded each template's definition. A class that is only declared has no entry.
     classes: FxHashMap<ClassId, Surroundings<'a>>,
     multiclasses: FxHashMap<MulticlassId, Surroundings<'a>>,

@@ -20,6 +20,7 @@
 
 mod evaluate;
 mod limits;
+mod names;
 mod operator;
 mod parse;
 mod preprocess;
@@ -38,6 +39,9 @@ pub use value::{Dag, DagArgument, Value};
 ///
 /// `include(path_as_written, including_file_name)` finds a file or says why not. Files are told
 /// apart by [`SourceFile::name`], and one that was already included is not read again.
+///
+/// A file with the line `#library` and one without may both define a name. Each then sees its own.
+/// After `#implicit PREFIX MODEL`, an unknown name with that prefix is a copy of the record MODEL.
 pub fn read(
     root: SourceFile,
     include: &mut dyn FnMut(&str, &str) -> Result<SourceFile, String>,

@@ -15,6 +15,7 @@ pub(crate) enum Operator {
     Empty,
     Subst,
     Initialized,
+    Repr,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,7 @@ pub(crate) enum TextOperator {
     Concat,
     Substr,
     Find,
+    Match,
     Interleave,
     ToLower,
     ToUpper,
@@ -68,8 +70,12 @@ pub(crate) enum DagOperator {
     Make,
     GetOperator,
     SetOperator,
+    GetOperatorName,
+    SetOperatorName,
     GetArgument,
+    SetArgument,
     GetName,
+    SetName,
 }
 
 /// An upper bound on operands that is no bound.
@@ -100,6 +106,7 @@ pub(crate) const OPERATORS: &[(&str, RangeInclusive<usize>, Operator)] = &[
         2..=2,
         Operator::Text(TextOperator::Interleave),
     ),
+    ("!match", 2..=2, Operator::Text(TextOperator::Match)),
     ("!tolower", 1..=1, Operator::Text(TextOperator::ToLower)),
     ("!toupper", 1..=1, Operator::Text(TextOperator::ToUpper)),
     (
@@ -119,6 +126,19 @@ pub(crate) const OPERATORS: &[(&str, RangeInclusive<usize>, Operator)] = &[
     ("!setdagop", 2..=2, Operator::Dag(DagOperator::SetOperator)),
     ("!getdagarg", 2..=2, Operator::Dag(DagOperator::GetArgument)),
     ("!getdagname", 2..=2, Operator::Dag(DagOperator::GetName)),
+    (
+        "!getdagopname",
+        1..=1,
+        Operator::Dag(DagOperator::GetOperatorName),
+    ),
+    (
+        "!setdagopname",
+        2..=2,
+        Operator::Dag(DagOperator::SetOperatorName),
+    ),
+    ("!setdagarg", 3..=3, Operator::Dag(DagOperator::SetArgument)),
+    ("!setdagname", 3..=3, Operator::Dag(DagOperator::SetName)),
+    ("!repr", 1..=1, Operator::Repr),
     ("!not", 1..=1, Operator::Not),
     ("!logtwo", 1..=1, Operator::LogTwo),
     ("!size", 1..=1, Operator::Size),

@@ -10,12 +10,11 @@ mod scope;
 mod statement;
 mod template;
 
-use rustc_hash::FxHashMap;
-
 use self::scope::Scope;
 use crate::limits;
+use crate::names::{Names, Side};
 use crate::source::{Error, Position, Result, Sources};
-use crate::syntax::{ClassId, MulticlassId, Name, Program};
+use crate::syntax::{ClassId, MulticlassId, Name, Program, Type};
 use crate::token::{Kind, Token};
 
 pub(crate) fn parse<'a>(sources: &'a Sources, tokens: &'a [Token]) -> Result<Program<'a>> {
@@ -26,8 +25,9 @@ pub(crate) fn parse<'a>(sources: &'a Sources, tokens: &'a [Token]) -> Result<Pro
         text: tokens[0].text(sources),
         depth: 0,
         program: Program::default(),
-        classes: FxHashMap::default(),
-        multiclasses: FxHashMap::default(),
+        classes: Names::default(),
+        multiclasses: Names::default(),
+        aliases: Names::default(),
         scope: Scope::default(),
     };
     while parser.kind() != Kind::End {
@@ -45,8 +45,10 @@ struct Parser<'a> {
     text: &'a str,
     depth: usize,
     program: Program<'a>,
-    classes: FxHashMap<&'a str, ClassId>,
-    multiclasses: FxHashMap<&'a str, MulticlassId>,
+    classes: Names<&'a str, ClassId>,
+    multiclasses: Names<&'a str, MulticlassId>,
+    /// What each `deftype` stands for.
+    aliases: Names<&'a str, Type>,
     scope: Scope<'a>,
 }
 
@@ -57,6 +59,10 @@ impl<'a> Parser<'a> {
 
     fn position(&self) -> Position {
         self.tokens[self.next].position
+    }
+
+    fn side(&self) -> Side {
+        self.sources.side(self.position())
     }
 
     fn text_after_next(&self) -> &'a str {

@@ -122,7 +122,12 @@ impl Preprocessor<'_> {
         scanner.next();
         match scanner.text() {
             "define" if is_reached => drop(self.macros.insert(macro_name(scanner)?)),
-            "define" => {}
+            "library" if is_reached => self.sources.libraries.push(position.file),
+            "implicit" if is_reached => {
+                let rule = (macro_name(scanner)?, macro_name(scanner)?);
+                self.sources.implicit_names.push(rule);
+            }
+            "define" | "library" | "implicit" => {}
             "else" => match conditionals.last_mut() {
                 Some(open) if !open.has_else => (open.holds, open.has_else) = (!open.holds, true),
                 _ => return Err(error("this `#else` has no `#ifdef`")),
@@ -245,7 +250,7 @@ impl<'a> Scanner<'a> {
             .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         matches!(
             words.next(),
-            Some("define" | "ifdef" | "ifndef" | "else" | "endif")
+            Some("define" | "library" | "implicit" | "ifdef" | "ifndef" | "else" | "endif")
         )
     }
 }

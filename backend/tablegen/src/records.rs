@@ -3,15 +3,14 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use crate::names::{Names, Side};
 use crate::{Location, Value};
 
 /// Every record of a description.
 #[derive(Clone, Debug, Default)]
 pub struct Records {
     pub(crate) all: Vec<Record>,
-    pub(crate) by_name: FxHashMap<Arc<str>, RecordId>,
+    pub(crate) by_name: Names<Arc<str>, RecordId>,
 }
 
 /// Identifies a record in its [`Records`]. Ids are ordered as the records were defined.
@@ -31,7 +30,12 @@ pub struct Record {
 impl Records {
     /// The record called `name`.
     pub fn get(&self, name: &str) -> Option<RecordId> {
-        self.by_name.get(name).copied()
+        self.by_name.get(Side::User, name).copied()
+    }
+
+    /// The record that a `#library` file calls `name`, whatever other files mean by that.
+    pub fn of_library(&self, name: &str) -> Option<RecordId> {
+        self.by_name.own(Side::Library, name).copied()
     }
 
     /// The records that inherit from `class`, directly or not, in the order of their definition.

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::names::Side;
+
 /// The text of one `.td` file.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -62,11 +64,22 @@ pub(crate) struct Position {
 #[derive(Default)]
 pub(crate) struct Sources {
     pub files: Vec<SourceFile>,
+    /// The indices of those that say `#library`.
+    pub libraries: Vec<u32>,
+    /// The prefix and the model of each `#implicit`.
+    pub implicit_names: Vec<(String, String)>,
 }
 
 impl Sources {
     pub(crate) fn file(&self, position: Position) -> &SourceFile {
         &self.files[position.file as usize]
+    }
+
+    pub(crate) fn side(&self, position: Position) -> Side {
+        match self.libraries.contains(&position.file) {
+            true => Side::Library,
+            false => Side::User,
+        }
     }
 
     pub(crate) fn locate(&self, position: Position) -> Location {

@@ -52,7 +52,7 @@ pub(crate) struct Multiclass<'a> {
 /// The declaration of a template argument.
 pub(crate) struct Parameter<'a> {
     pub name: Name<'a>,
-    pub ty: Type<'a>,
+    pub ty: Type,
     pub default: Option<Expr<'a>>,
 }
 
@@ -80,15 +80,15 @@ pub(crate) struct Statement<'a> {
 }
 
 pub(crate) enum StatementKind<'a> {
-    /// `class Name;`, which a later definition may fill in.
-    ForwardClass,
+    /// `class Name;`, `deftype` or `dump`, none of which makes a record.
+    Nothing,
     Class(ClassId),
     Multiclass(MulticlassId),
     Def(Option<RecordName<'a>>, RecordBody<'a>),
     Defm(Defm<'a>),
     GlobalVariable(Name<'a>, Expr<'a>),
     LocalVariable(Name<'a>, Expr<'a>),
-    Defset(Name<'a>, Type<'a>, Vec<Statement<'a>>),
+    Defset(Name<'a>, Type, Vec<Statement<'a>>),
     Let(Vec<Let<'a>>, Vec<Statement<'a>>),
     Foreach(Name<'a>, Expr<'a>, Vec<Statement<'a>>),
     If(Expr<'a>, Vec<Statement<'a>>, Vec<Statement<'a>>),
@@ -126,7 +126,7 @@ pub(crate) struct Field<'a> {
     pub name: Name<'a>,
     /// One copy of the name, for all the records that have the field.
     pub shared_name: Arc<str>,
-    pub ty: Type<'a>,
+    pub ty: Type,
     pub value: Expr<'a>,
 }
 
@@ -177,7 +177,7 @@ pub(crate) enum ExprKind<'a> {
     Operation(Operator, Vec<Expr<'a>>),
     /// `!cond` and `!if`: the first value whose condition holds.
     Choice(Vec<(Expr<'a>, Expr<'a>)>),
-    Typed(TypeOperator, Type<'a>, Box<Expr<'a>>),
+    Typed(TypeOperator, Type, Box<Expr<'a>>),
     Map(Box<Loop<'a>>),
     Filter(Box<Loop<'a>>),
     Fold {
@@ -197,6 +197,7 @@ pub(crate) enum TypeOperator {
     Cast,
     IsA,
     Exists,
+    Instances,
 }
 
 /// The common part of `!foreach`, `!filter` and `!foldl`.
@@ -207,18 +208,18 @@ pub(crate) struct Loop<'a> {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) enum Type<'a> {
+pub(crate) enum Type {
     Bit,
     Bits(usize),
     Int,
     /// `string` or `code`.
     String,
     Dag,
-    List(Box<Type<'a>>),
-    Class(&'a str),
+    List(Box<Type>),
+    Class(Arc<str>),
 }
 
-impl fmt::Display for Type<'_> {
+impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bit => f.write_str("bit"),

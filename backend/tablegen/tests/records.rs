@@ -145,3 +145,26 @@ fn records_can_be_shared_between_threads() {
             .unwrap()
     );
 }
+
+#[test]
+fn a_library_and_its_user_each_see_their_own_names() {
+    let library = "#library\ndef X { int N = 1; }\nclass Theirs { int Seen = X.N; }";
+    let user = "include \"b.td\"\ndef X { int N = 2; }\ndef A : Theirs { int Own = X.N; }";
+    let records = read_files(&[("a.td", user), ("b.td", library)]).unwrap();
+    let field = |name| record(&records, "A").field(name);
+    assert_eq!(
+        [field("Seen"), field("Own")],
+        [Some(&Value::Int(1)), Some(&Value::Int(2))]
+    );
+    assert_ne!(records.of_library("X"), records.get("X"));
+}
+
+#[test]
+fn an_unknown_name_with_an_implicit_prefix_is_a_copy_of_its_model() {
+    let text = "def Model { int N = 7; }\n#implicit int_ Model\ndef A { int N = int_new.N; }\n";
+    assert_eq!(
+        record(&read_text(text), "A").field("N"),
+        Some(&Value::Int(7))
+    );
+    assert!(read_files(&[("a.td", &text.replace("int_new", "other"))]).is_err());
+}

@@ -75,6 +75,7 @@ impl<'a> Evaluator<'a> {
             TypeOperator::Ascribe => self.ascribe(&operand, ty),
             TypeOperator::Cast => self.cast(&operand, ty),
             TypeOperator::IsA => Ok(Value::boolean(self.convert(&operand.value, ty).is_ok())),
+            TypeOperator::Instances => self.instances_of(ty, &operand),
             TypeOperator::Exists => {
                 let record = self.records.get(self.string(&operand)?).map(Value::Record);
                 Ok(Value::boolean(
@@ -82,6 +83,19 @@ impl<'a> Evaluator<'a> {
                 ))
             }
         }
+    }
+
+    /// The records of a class whose names match, in the order of their names.
+    fn instances_of(&mut self, ty: &Type, pattern: &Located) -> Result<Value> {
+        let Type::Class(class) = ty else {
+            return Err(self.error(pattern.position, format!("`{ty}` is not a class")));
+        };
+        self.spend(self.records.all.len(), pattern.position)?;
+        let regex = self.regex(pattern)?;
+        let all = self.records.derived_from(class);
+        let mut ids = Vec::from_iter(all.filter(|id| regex.is_match(self.records[*id].name())));
+        ids.sort_by_key(|id| self.records[*id].name());
+        Ok(Value::List(ids.into_iter().map(Value::Record).collect()))
     }
 
     fn ascribe(&self, operand: &Located, ty: &Type) -> Result<Value> {

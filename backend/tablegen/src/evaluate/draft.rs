@@ -24,7 +24,7 @@ pub(super) struct SlotId(usize);
 /// A field, a template argument or a `defvar`, which is evaluated once, when first needed.
 struct Slot<'a> {
     name: &'a str,
-    ty: Option<&'a Type<'a>>,
+    ty: Option<&'a Type>,
     /// The last assignment of the whole value.
     source: Source<'a>,
     /// The assignments of some bits since then, in order.
@@ -82,7 +82,7 @@ impl<'a> Draft<'a> {
         self.fields.iter().map(|(field, _)| field.name.text)
     }
 
-    fn add_slot(&mut self, name: &'a str, ty: Option<&'a Type<'a>>, source: Source<'a>) -> SlotId {
+    fn add_slot(&mut self, name: &'a str, ty: Option<&'a Type>, source: Source<'a>) -> SlotId {
         self.slots.push(Slot {
             name,
             ty,
@@ -114,7 +114,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn defer(
         &mut self,
         name: &'a str,
-        ty: Option<&'a Type<'a>>,
+        ty: Option<&'a Type>,
         value: &'a Expr<'a>,
         scope: Scope,
     ) -> Variable {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Located, Scope, Variable};
+use crate::names::Side;
 use crate::source::{Error, Position, Result};
 use crate::syntax::{Expr, ExprKind, Named};
-use crate::{Dag, DagArgument, Value, suggest};
+use crate::{Dag, DagArgument, RecordId, Value, suggest};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate(&mut self, expression: &'a Expr<'a>, scope: Scope) -> Result<Value> {
@@ -67,26 +68,43 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn global(&self, name: &str) -> Option<Value> {
-        let record = self.records.get(name).map(Value::Record);
-        record.or_else(|| Some(self.globals.get(name)?.0.clone()))
+    pub(super) fn global(&self, name: &str, position: Position) -> Option<Value> {
+        let of_side = |side| {
+            let record = self.records.by_name.own(side, name).copied();
+            let variable = || Some(self.globals.own(side, name)?.0.clone());
+            record.map(Value::Record).or_else(variable)
+        };
+        let side = self.sources.side(position);
+        of_side(side).or_else(|| of_side(side.other()))
     }
 
-    pub(super) fn required_global(
-        &self,
-        name: &str,
-        position: Position,
-        scope: Scope,
-    ) -> Result<Value> {
-        self.global(name).ok_or_else(|| {
-            let variables = self.visible(scope).map(|binding| binding.name);
-            let fields = self
-                .drafts
-                .last()
-                .into_iter()
-                .flat_map(|draft| draft.field_names());
-            self.unknown_name(name, position, variables.chain(fields))
-        })
+    /// Makes the record that `#implicit` has an unknown name stand for.
+    fn implicit_record(&mut self, name: &str, position: Position) -> Option<Value> {
+        let mut rules = self.sources.implicit_names.iter();
+        let (_, model) = rules.find(|(prefix, _)| name.starts_with(prefix))?;
+        let mut record = self.records[self.records.get(model)?].clone();
+        (record.name, record.location) = (name.into(), self.sources.locate(position));
+        let id = RecordId(self.records.all.len());
+        self.records
+            .by_name
+            .insert(Side::Library, record.name.clone(), id);
+        self.records.all.push(record);
+        Some(Value::Record(id))
+    }
+
+    fn required_global(&mut self, name: &str, position: Position, scope: Scope) -> Result<Value> {
+        let known = self.global(name, position);
+        known
+            .or_else(|| self.implicit_record(name, position))
+            .ok_or_else(|| {
+                let variables = self.visible(scope).map(|binding| binding.name);
+                let fields = self
+                    .drafts
+                    .last()
+                    .into_iter()
+                    .flat_map(|draft| draft.field_names());
+                self.unknown_name(name, position, variables.chain(fields))
+            })
     }
 
     /// `nearby` are the names other than globals that could have been meant.

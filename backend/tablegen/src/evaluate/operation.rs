@@ -51,6 +51,7 @@ impl<'a> Evaluator<'a> {
             Operator::Size => Ok(Value::Int(self.size(first)? as i64)),
             Operator::Empty => Ok(Value::boolean(self.size(first)? == 0)),
             Operator::Subst => self.substitute(first, &operands[1], &operands[2]),
+            Operator::Repr => self.join(&[self.representation(&first.value)], "", position),
             Operator::Initialized => Ok(Value::boolean(first.value != Value::Unset)),
         }
     }

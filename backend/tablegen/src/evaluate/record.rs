@@ -16,7 +16,7 @@ impl<'a> Evaluator<'a> {
         if let Some(name) = class
             .globals
             .iter()
-            .find(|name| self.global(name.text).is_none())
+            .find(|name| self.global(name.text, name.position).is_none())
         {
             let parameters = class.parameters.iter().map(|parameter| parameter.name.text);
             let nearby = parameters.chain(class.fields.iter().copied());
@@ -104,7 +104,8 @@ impl<'a> Evaluator<'a> {
         let is_anonymous = name.is_none();
         let name = name.unwrap_or_else(|| self.anonymous_name());
         self.require_unused(&name, position)?;
-        self.records.by_name.insert(name.clone(), id);
+        let side = self.sources.side(position);
+        self.records.by_name.insert(side, name.clone(), id);
         self.records.all.push(Record {
             name,
             is_anonymous,

@@ -1,9 +1,9 @@
-//! Lists and dags: indexing, loops and the `!` operators.
+//! Lists: indexing, loops and the `!` operators.
 
 use rustc_hash::FxHashSet;
 
 use super::{Evaluator, Located, Scope};
-use crate::operator::{DagOperator, ListOperator};
+use crate::operator::ListOperator;
 use crate::source::{Position, Result};
 use crate::syntax::{Expr, Loop};
 use crate::{Dag, DagArgument, Value, limits};
@@ -164,87 +164,6 @@ impl<'a> Evaluator<'a> {
             .take(limits::LIST_LENGTH + 1)
             .map(Value::Int)
             .collect())
-    }
-
-    pub(super) fn dag_operation(
-        &self,
-        operator: DagOperator,
-        operands: &[Located],
-    ) -> Result<Value> {
-        let first = &operands[0];
-        match operator {
-            DagOperator::Concat => self.concatenate_dags(operands),
-            DagOperator::Make => {
-                self.make_dag(first, None, self.zip_arguments(&operands[1], &operands[2])?)
-            }
-            DagOperator::GetOperator => Ok(self.dag(first)?.operator.clone()),
-            DagOperator::GetArgument => Ok(self.dag_argument(first, &operands[1])?.value.clone()),
-            DagOperator::GetName => {
-                let name = self.dag_argument(first, &operands[1])?.name.clone();
-                Ok(name.map_or(Value::Unset, Value::String))
-            }
-            DagOperator::SetOperator => {
-                self.make_dag(&operands[1], None, self.dag(first)?.arguments.clone())
-            }
-        }
-    }
-
-    /// `key` is an argument's name or its index.
-    fn dag_argument<'v>(&self, dag: &'v Located, key: &Located) -> Result<&'v DagArgument> {
-        let arguments = &self.dag(dag)?.arguments;
-        let found = match &key.value {
-            Value::String(name) => arguments
-                .iter()
-                .find(|argument| argument.name.as_ref() == Some(name)),
-            _ => arguments.get(self.natural(key)?),
-        };
-        found.ok_or_else(|| self.error(key.position, "the dag has no such argument"))
-    }
-
-    fn concatenate_dags(&self, operands: &[Located]) -> Result<Value> {
-        let mut operator = &Value::Unset;
-        let mut operator_name = None;
-        let mut arguments = Vec::new();
-        for operand in operands {
-            let dag = self.dag(operand)?;
-            if *operator == Value::Unset {
-                operator = &dag.operator;
-            } else if dag.operator != Value::Unset && dag.operator != *operator {
-                return Err(
-                    self.error(operand.position, "`!con` needs dags with the same operator")
-                );
-            }
-            operator_name = operator_name.or(dag.operator_name.clone());
-            arguments.extend_from_slice(&dag.arguments);
-        }
-        Ok(Dag {
-            operator: operator.clone(),
-            operator_name,
-            arguments,
-        }
-        .into())
-    }
-
-    /// Either list may be `?`, which stands for a list of `?`.
-    fn zip_arguments(&self, values: &Located, names: &Located) -> Result<Vec<DagArgument>> {
-        let or_blanks = |list: &Located, other: &Located| match list.value {
-            Value::Unset => Ok(vec![Value::Unset; self.list(other)?.len()]),
-            _ => self.list(list).map(<[Value]>::to_vec),
-        };
-        let position = names.position;
-        let (values, names) = (or_blanks(values, names)?, or_blanks(names, values)?);
-        if values.len() != names.len() {
-            return Err(self.error(position, "`!dag` needs as many names as values"));
-        }
-        let argument = |(value, name)| match name {
-            Value::Unset => Ok(DagArgument { value, name: None }),
-            Value::String(name) => Ok(DagArgument {
-                value,
-                name: Some(name),
-            }),
-            value => Err(self.expected("a string or `?`", &Located { value, position })),
-        };
-        values.into_iter().zip(names).map(argument).collect()
     }
 }
 

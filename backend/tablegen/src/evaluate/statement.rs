@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
     fn run(&mut self, statement: &'a Statement<'a>, here: &mut Surroundings<'a>) -> Result<()> {
         let position = statement.position;
         match &statement.kind {
-            StatementKind::ForwardClass => Ok(()),
+            StatementKind::Nothing => Ok(()),
             StatementKind::Class(id) => self.define_class(*id, here),
             StatementKind::Multiclass(id) => {
                 self.multiclasses.insert(*id, here.clone());
@@ -89,13 +89,18 @@ impl<'a> Evaluator<'a> {
 
     fn define_global(&mut self, name: Name<'a>, value: Value) -> Result<()> {
         self.require_unused(name.text, name.position)?;
-        self.globals.insert(name.text, (value, name.position));
+        let side = self.sources.side(name.position);
+        self.globals.insert(side, name.text, (value, name.position));
         Ok(())
     }
 
     pub(super) fn require_unused(&self, name: &str, position: Position) -> Result<()> {
-        let first = match (self.records.get(name), self.globals.get(name)) {
-            (Some(record), _) => self.records[record].location.clone(),
+        let side = self.sources.side(position);
+        let first = match (
+            self.records.by_name.own(side, name),
+            self.globals.own(side, name),
+        ) {
+            (Some(&record), _) => self.records[record].location.clone(),
             (None, Some(&(_, first))) => self.sources.locate(first),
             (None, None) => return Ok(()),
         };

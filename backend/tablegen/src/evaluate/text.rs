@@ -4,11 +4,13 @@ use std::borrow::Borrow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use regex::Regex;
+
 use super::{Evaluator, Located, Scope};
 use crate::operator::{ListOperator, TextOperator};
 use crate::source::{Position, Result};
 use crate::syntax::{Expr, ExprKind};
-use crate::{Value, limits};
+use crate::{Dag, Value, limits};
 
 impl<'a> Evaluator<'a> {
     /// Joins lists, or else text. After a `#` in text, the name of a global stands for itself.
@@ -71,6 +73,10 @@ impl<'a> Evaluator<'a> {
             }
             TextOperator::Substr => self.substring(first, &operands[1], operands.get(2)),
             TextOperator::Find => self.find(first, &operands[1], operands.get(2)),
+            TextOperator::Match => {
+                let regex = self.regex(&operands[1])?;
+                Ok(Value::boolean(regex.is_match(self.string(first)?)))
+            }
             TextOperator::ToLower => Ok(Value::String(
                 self.string(first)?.to_ascii_lowercase().into(),
             )),
@@ -78,6 +84,46 @@ impl<'a> Evaluator<'a> {
                 self.string(first)?.to_ascii_uppercase().into(),
             )),
         }
+    }
+
+    pub(super) fn regex(&self, pattern: &Located) -> Result<Regex> {
+        Regex::new(self.string(pattern)?)
+            .map_err(|_| self.expected("a regular expression", pattern))
+    }
+
+    /// A value as it could be written. A record is its name.
+    pub(super) fn representation(&self, value: &Value) -> String {
+        let list = |items: Vec<String>| items.join(", ");
+        match value {
+            Value::Unset => "?".to_owned(),
+            Value::Int(number) => number.to_string(),
+            Value::String(text) => format!("\"{text}\""),
+            Value::Record(id) => self.records[*id].name.to_string(),
+            Value::Bits(bits) => {
+                let digit = |bit: &Option<bool>| bit.map_or(Value::Unset, Value::boolean);
+                let digits = bits
+                    .iter()
+                    .rev()
+                    .map(|bit| self.representation(&digit(bit)));
+                format!("{{ {} }}", list(digits.collect()))
+            }
+            Value::List(items) => {
+                let items = items.iter().map(|item| self.representation(item));
+                format!("[{}]", list(items.collect()))
+            }
+            Value::Dag(dag) => self.dag_representation(dag),
+        }
+    }
+
+    fn dag_representation(&self, dag: &Dag) -> String {
+        let named = |value, name: &Option<Arc<str>>| match name {
+            Some(name) => format!("{}:${name}", self.representation(value)),
+            None => self.representation(value),
+        };
+        let arguments = Vec::from_iter(dag.arguments.iter().map(|it| named(&it.value, &it.name)));
+        let space = if arguments.is_empty() { "" } else { " " };
+        let operator = named(&dag.operator, &dag.operator_name);
+        format!("({operator}{space}{})", arguments.join(", "))
     }
 
     fn texts(&self, list: &Located) -> Result<Vec<Arc<str>>> {

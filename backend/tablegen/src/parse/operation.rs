@@ -15,6 +15,7 @@ const SPECIAL_FORMS: &[(&str, ParseForm)] = &[
     ("!cast", |parser| parser.typed(TypeOperator::Cast)),
     ("!isa", |parser| parser.typed(TypeOperator::IsA)),
     ("!exists", |parser| parser.typed(TypeOperator::Exists)),
+    ("!instances", |parser| parser.instances()),
     ("!foreach", |parser| parser.simple_loop().map(ExprKind::Map)),
     ("!filter", |parser| {
         parser.simple_loop().map(ExprKind::Filter)
@@ -95,6 +96,19 @@ impl<'a> Parser<'a> {
         let ty = self.in_angles(Self::ty)?;
         self.expect("(")?;
         Ok(ExprKind::Typed(operator, ty, self.operand(")")?.into()))
+    }
+
+    /// Without a regular expression, it has the empty one, which matches every name.
+    fn instances(&mut self) -> Result<ExprKind<'a>> {
+        let ty = self.in_angles(Self::ty)?;
+        self.expect("(")?;
+        let any = Expr::literal(Value::String("".into()), self.position());
+        let pattern = if self.eat(")") {
+            any
+        } else {
+            self.operand(")")?
+        };
+        Ok(ExprKind::Typed(TypeOperator::Instances, ty, pattern.into()))
     }
 
     /// `(variable, sequence, body)`

@@ -55,7 +55,10 @@ impl<'a> Parser<'a> {
             if matches!(self.text, "def" | "defm" | "class" | "multiclass") {
                 return Err(self.missing("`}`"));
             }
-            items.push(self.item()?);
+            match self.eat("dump") {
+                true => drop(self.dump()?),
+                false => items.push(self.item()?),
+            }
         }
         Ok(items)
     }
@@ -123,7 +126,7 @@ impl<'a> Parser<'a> {
         Ok(Let { field, bits, value })
     }
 
-    pub(super) fn ty(&mut self) -> Result<Type<'a>> {
+    pub(super) fn ty(&mut self) -> Result<Type> {
         Ok(if self.eat("bit") {
             Type::Bit
         } else if self.eat("int") {
@@ -136,8 +139,12 @@ impl<'a> Parser<'a> {
             Type::Bits(self.in_angles(Self::width)?)
         } else if self.eat("list") {
             Type::List(self.in_angles(Self::ty)?.into())
+        } else if let Some(ty) = self.aliases.get(self.side(), self.text).cloned() {
+            self.advance();
+            ty
         } else {
-            Type::Class(self.class_name("type")?.0.text)
+            let (_, class) = self.class_name("type")?;
+            Type::Class(self.program.classes[class.0].name.clone())
         })
     }
 

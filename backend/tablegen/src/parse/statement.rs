@@ -17,6 +17,8 @@ const STATEMENTS: &[(&str, ParseStatement)] = &[
     ("if", |parser| parser.if_then_else()),
     ("defvar", |parser| parser.defvar()),
     ("defset", |parser| parser.defset()),
+    ("deftype", |parser| parser.deftype()),
+    ("dump", |parser| parser.dump()),
     ("assert", |parser| {
         Ok(StatementKind::Assert(parser.assertion()?.into()))
     }),
@@ -67,7 +69,7 @@ impl<'a> Parser<'a> {
         let mut multiclasses = vec![self.multiclass_call()?];
         let mut classes = Vec::new();
         while self.eat(",") {
-            if classes.is_empty() && !self.classes.contains_key(self.text) {
+            if classes.is_empty() && !self.classes.has(self.text) {
                 multiclasses.push(self.multiclass_call()?);
             } else {
                 classes.push(self.class_call()?);
@@ -148,6 +150,20 @@ impl<'a> Parser<'a> {
         let value = self.expression()?;
         self.expect(";")?;
         Ok((name, value))
+    }
+
+    fn deftype(&mut self) -> Result<StatementKind<'a>> {
+        let name = self.name("the name of a type")?;
+        self.expect("=")?;
+        let ty = self.ty()?;
+        self.aliases.insert(self.side(), name.text, ty);
+        self.expect(";").map(|()| StatementKind::Nothing)
+    }
+
+    /// It prints a message in LLVM. This crate does no I/O, so it is only read.
+    pub(super) fn dump(&mut self) -> Result<StatementKind<'a>> {
+        self.expression()?;
+        self.expect(";").map(|()| StatementKind::Nothing)
     }
 
     fn defset(&mut self) -> Result<StatementKind<'a>> {

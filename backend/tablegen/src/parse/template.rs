@@ -16,7 +16,7 @@ impl<'a> Parser<'a> {
         let name = self.name("the name of a class")?;
         let id = self.declare_class(name)?;
         if self.eat(";") {
-            return Ok(StatementKind::ForwardClass);
+            return Ok(StatementKind::Nothing);
         }
         self.scope.globals.clear();
         self.scoped(|parser| {
@@ -33,7 +33,8 @@ impl<'a> Parser<'a> {
     }
 
     fn declare_class(&mut self, name: Name<'a>) -> Result<ClassId> {
-        if let Some(&id) = self.classes.get(name.text) {
+        let side = self.sources.side(name.position);
+        if let Some(&id) = self.classes.own(side, name.text) {
             let Class {
                 parameters,
                 body,
@@ -46,9 +47,11 @@ impl<'a> Parser<'a> {
             return Err(self.redefinition("class", name, *position));
         }
         let id = ClassId(self.program.classes.len());
-        self.classes.insert(name.text, id);
+        // Records name their classes, so the second of one name must be told from the first.
+        let mark = if self.classes.has(name.text) { "'" } else { "" };
+        self.classes.insert(side, name.text, id);
         self.program.classes.push(Class {
-            name: name.text.into(),
+            name: [name.text, mark].concat().into(),
             position: name.position,
             parameters: Vec::new(),
             body: RecordBody::default(),
@@ -60,7 +63,8 @@ impl<'a> Parser<'a> {
 
     pub(super) fn multiclass(&mut self) -> Result<StatementKind<'a>> {
         let name = self.name("the name of a multiclass")?;
-        if let Some(id) = self.multiclasses.get(name.text) {
+        let side = self.sources.side(name.position);
+        if let Some(id) = self.multiclasses.own(side, name.text) {
             let first = self.program.multiclasses[id.0].name.position;
             return Err(self.redefinition("multiclass", name, first));
         }
@@ -70,7 +74,7 @@ impl<'a> Parser<'a> {
 
         // It gets its name only now, so it cannot call itself.
         let id = MulticlassId(self.program.multiclasses.len());
-        self.multiclasses.insert(name.text, id);
+        self.multiclasses.insert(side, name.text, id);
         self.program.multiclasses.push(multiclass);
         Ok(StatementKind::Multiclass(id))
     }
@@ -123,15 +127,18 @@ impl<'a> Parser<'a> {
 
     pub(super) fn class_name(&mut self, what: &str) -> Result<(Name<'a>, ClassId)> {
         let name = self.name(&format!("a {what}"))?;
-        let message = match self.classes.get(name.text) {
+        let message = match self
+            .classes
+            .get(self.sources.side(name.position), name.text)
+        {
             Some(&id) => return Ok((name, id)),
-            None if self.multiclasses.contains_key(name.text) => {
+            None if self.multiclasses.has(name.text) => {
                 format!(
                     "`{}` is a multiclass, not a class; use it with `defm`",
                     name.text
                 )
             }
-            None => suggest::unknown(what, name.text, self.classes.keys().copied()),
+            None => suggest::unknown(what, name.text, self.classes.keys()),
         };
         Err(self.error(name.position, message))
     }
@@ -150,14 +157,15 @@ impl<'a> Parser<'a> {
 
     pub(super) fn multiclass_call(&mut self) -> Result<Call<'a, MulticlassId>> {
         let name = self.name("a multiclass")?;
-        let Some(&template) = self.multiclasses.get(name.text) else {
-            let message = if self.classes.contains_key(name.text) {
+        let side = self.sources.side(name.position);
+        let Some(&template) = self.multiclasses.get(side, name.text) else {
+            let message = if self.classes.has(name.text) {
                 format!(
                     "`{}` is a class, not a multiclass; use it with `def`",
                     name.text
                 )
             } else {
-                suggest::unknown("multiclass", name.text, self.multiclasses.keys().copied())
+                suggest::unknown("multiclass", name.text, self.multiclasses.keys())
             };
             return Err(self.error(name.position, message));
         };

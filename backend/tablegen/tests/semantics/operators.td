@@ -51,3 +51,14 @@ assert !eq(!getdagop<Named>(!setdagop((plus 1), minus)), minus), "getdagop, setd
 assert !eq(!getdagop<Named>(!foreach(x, (plus 1), !subst(plus, minus, x))), minus), "foreach on a dag";
 assert !eq(!getdagarg<int>((plus 1:$a, 2:$b), "b"), 2), "getdagarg";
 assert !eq(!getdagname((plus 1:$a, 2:$b), 0), "a"), "getdagname";
+assert !eq(!getdagarg<int>(!setdagarg((plus 1:$a, 2:$b), "b", 7), 1), 7), "setdagarg";
+assert !eq(!getdagname(!setdagname((plus 1:$a), 0, "z"), 0), "z"), "setdagname";
+assert !eq(!getdagopname(!setdagopname((plus 1), "op")), "op"), "getdagopname, setdagopname";
+assert !and(!match("R12", "^R[0-9]+$"), !not(!match("SP", "^R"))), "match";
+assert !eq(!interleave(!foreach(n, !instances<Named>("us$"), !cast<string>(n)), " "), "minus plus"),
+       "instances";
+assert !eq(!repr([1, 2]), "[1, 2]"), "repr";
+
+deftype Numbers = list<int>;
+class Sum<Numbers numbers> { int Total = !foldl(0, numbers, total, n, !add(total, n)); }
+assert !eq(Sum<[1, 2]>.Total, 3), "deftype";
