@@ -148,16 +148,33 @@ pub(crate) enum TargetCommand {
     New {
         /// The new target's name
         name: String,
-        /// The built-in target to copy
+        /// The built-in target to copy, or `empty` for a skeleton
         #[arg(long, value_name = "TARGET", default_value = "myriscvx")]
         from: String,
     },
     /// Read a target's description and report what is wrong with it
-    Check {
-        /// The description
-        #[arg(value_name = "FILE.td", value_hint = ValueHint::FilePath)]
-        file: PathBuf,
+    Check(DescriptionArgs),
+    /// Compile and run a ladder of small programs, and open the debugger on the first that fails
+    Test {
+        #[command(flatten)]
+        description: DescriptionArgs,
+        /// Only report; do not open the debugger
+        #[arg(long)]
+        no_debugger: bool,
+        /// Print the IR of this rung, and run nothing
+        #[arg(long, value_name = "RUNG")]
+        print: Option<String>,
     },
+}
+
+#[derive(Args)]
+pub(crate) struct DescriptionArgs {
+    /// The description
+    #[arg(value_name = "FILE.td", value_hint = ValueHint::FilePath)]
+    pub(crate) file: PathBuf,
+    /// Also look here for the files that it includes; can be repeated
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub(crate) include: Vec<PathBuf>,
 }
 
 /// What to compile, and how.
@@ -177,6 +194,9 @@ pub(crate) struct CompileArgs {
     #[arg(short, long, value_name = "NAME|FILE.td", value_hint = ValueHint::FilePath)]
     #[arg(overrides_with = "target")]
     pub(crate) target: Option<String>,
+    /// Also look here for the files that your own target includes; can be repeated
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub(crate) include: Vec<PathBuf>,
     /// The function to show
     #[arg(short, long, value_name = "NAME")]
     pub(crate) function: Option<String>,

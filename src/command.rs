@@ -136,7 +136,7 @@ impl CompileArgs {
         let llvm = self.llvm_request(&input)?;
         let target = match (&self.target, self.march.as_ref().or(self.mtriple.as_ref())) {
             _ if llvm.program.is_some() => None,
-            (Some(target), _) => Some(TargetChoice::parse(target)?),
+            (Some(target), _) => Some(TargetChoice::parse(target, &self.include)?),
             (None, Some(triple)) => Some(TargetChoice::for_triple(triple)?),
             (None, None) => None,
         };

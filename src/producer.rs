@@ -32,6 +32,7 @@ use dagdbg_trace::{FunctionTrace, Maker, Moment, Name};
 use rayon::prelude::*;
 
 pub(crate) use compiler::Compiler;
+pub(crate) use dagdbg_codegen::skeleton;
 pub(crate) use dagdbg_llc::Assembled;
 pub(crate) use emulation::NEEDS_NOISE;
 pub(crate) use input::Input;
@@ -40,7 +41,7 @@ pub(crate) use llvm::LlvmRequest;
 pub(crate) use reproducer::Reproducer;
 pub(crate) use rules::{NO_RULES, Rules};
 pub(crate) use source::Source;
-pub(crate) use target::{TargetChoice, builtin_target, builtin_targets, load_target_file};
+pub(crate) use target::{TargetChoice, TargetFile, builtin_target, builtin_targets};
 pub(crate) use translate::Build;
 
 use crate::problem::Problem;

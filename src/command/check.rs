@@ -13,13 +13,13 @@ use crate::producer::{Consent, FunctionIndex, Interest, Program};
 use crate::{blocks, console};
 
 /// What came of one function.
-struct Checked {
-    judgement: Judgement,
+pub(super) struct Checked {
+    pub(super) judgement: Judgement,
     verdicts: Vec<Verdict>,
     /// All that was found wrong in it.
-    report: String,
+    pub(super) report: String,
     covers_selection: bool,
-    failure: Option<Problem>,
+    pub(super) failure: Option<Problem>,
     /// What could not be recorded, if that was the DAGs.
     notes: Vec<String>,
 }
@@ -67,7 +67,7 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Outcome, Problem> {
     })
 }
 
-fn check(
+pub(super) fn check(
     program: &dyn Program,
     function: FunctionIndex,
     filter: Option<&BlockFilter>,

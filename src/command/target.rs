@@ -1,20 +1,42 @@
 //! `dagdbg target`.
 
+mod ladder;
+
 use std::path::Path;
 
 use super::Outcome;
-use crate::cli::TargetCommand;
+use crate::cli::{DescriptionArgs, TargetCommand};
 use crate::problem::Problem;
+use crate::producer::TargetFile;
 use crate::{console, files, producer};
 
 pub(super) fn run(command: TargetCommand) -> Result<Outcome, Problem> {
     let answer = match command {
         TargetCommand::List => list(),
         TargetCommand::New { name, from } => new(&name, &from)?,
-        TargetCommand::Check { file } => check(&file)?,
+        TargetCommand::Check(description) => check(&description.into())?,
+        TargetCommand::Test {
+            description,
+            print: Some(rung),
+            ..
+        } => ladder::source(&description.into(), &rung)?,
+        TargetCommand::Test {
+            description,
+            no_debugger,
+            ..
+        } => return ladder::climb(&description.into(), !no_debugger),
     };
     console::print(&answer)?;
     Ok(Outcome::Success)
+}
+
+impl From<DescriptionArgs> for TargetFile {
+    fn from(arguments: DescriptionArgs) -> Self {
+        Self {
+            path: arguments.file,
+            folders: arguments.include,
+        }
+    }
 }
 
 fn list() -> String {
@@ -34,6 +56,12 @@ fn new(name: &str, from: &str) -> Result<String, Problem> {
             .with_help("start with a letter, and use only letters, digits and underscores"));
     }
     let file = format!("{name}.td");
+    if from == "empty" {
+        files::create(Path::new(&file), &producer::skeleton(name))?;
+        return Ok(format!(
+            "Wrote {file}, a skeleton. This says what to write next:\n\n    dagdbg target test {file}\n"
+        ));
+    }
     files::create(
         Path::new(&file),
         &producer::builtin_target(from)?.copy_as(name),
@@ -44,8 +72,8 @@ fn new(name: &str, from: &str) -> Result<String, Problem> {
     ))
 }
 
-fn check(path: &Path) -> Result<String, Problem> {
-    let target = producer::load_target_file(path, &mut |_| {})?;
+fn check(file: &TargetFile) -> Result<String, Problem> {
+    let target = file.load()?;
     let mut report = format!("{}: {}\n", target.name(), target.summary());
     for warning in target.warnings() {
         report += &format!("{warning}\n");

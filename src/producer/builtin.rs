@@ -8,6 +8,7 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use dagdbg_check::Reference;
 use dagdbg_check::{Execution, Inputs, Judgement};
 use dagdbg_codegen::{Compiler, Options, Target};
 use dagdbg_ir::{Body, FunctionId, Module};
@@ -37,7 +38,7 @@ pub(super) struct Builtin {
     description: (TargetChoice, Sources),
     rules: Vec<Name>,
     options: Options,
-    simulation: OnceLock<Result<simulating::Simulation, String>>,
+    reference: OnceLock<Result<Reference, String>>,
     assembled: Mutex<Option<Arc<Result<assembling::Assembled, String>>>>,
 }
 
@@ -70,6 +71,9 @@ impl Builtin {
             None => TargetChoice::default_for(&module),
         };
         let (target, sources) = choice.load(on_read)?;
+        if is_made_for_target && matches!(request.target, Some(TargetChoice::File(_))) {
+            width::check_stand_in(&module, &target)?;
+        }
         let note = note.or_else(|| foreign_note(&module, &target).filter(|_| !is_made_for_target));
         let options = Options {
             features: request.features.clone(),
@@ -110,7 +114,7 @@ impl Builtin {
             target,
             description,
             options,
-            simulation: OnceLock::new(),
+            reference: OnceLock::new(),
             assembled: Mutex::default(),
         }
     }
@@ -270,7 +274,7 @@ impl Program for Builtin {
         interest: &Interest,
     ) -> Judgement {
         let id = self.definitions[function.0];
-        let judgement = self.simulate(|it| it.judge(id, trace, &|| interest.is_gone()));
+        let judgement = self.simulate(id, |it| it.judge(id, trace, &|| interest.is_gone()));
         match judgement.unwrap_or_else(Judgement::NotRun) {
             wrong @ Judgement::Wrong(_) => wrong,
             other => self.judge_text((function, trace), other, consent, interest),
@@ -285,7 +289,8 @@ impl Program for Builtin {
         inputs: &Inputs,
         _interest: &Interest,
     ) -> Result<Execution, String> {
-        self.simulate(|it| it.execute(self.definitions[function.0], trace, moment, inputs))?
+        let id = self.definitions[function.0];
+        self.simulate(id, |it| it.execute(id, trace, moment, inputs))?
     }
 
     fn run(&self, call: Call<'_>) -> Result<Ending, Problem> {

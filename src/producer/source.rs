@@ -19,7 +19,7 @@ impl Request {
     pub(crate) fn description(&self, name: &str) -> Source {
         let path = Path::new(name);
         let is_own = match &self.target {
-            Some(TargetChoice::File(own)) => own.parent() == path.parent() && path.exists(),
+            Some(TargetChoice::File(own)) => own.may_include(path) && path.exists(),
             _ => false,
         };
         match dagdbg_codegen::builtin_file(name).filter(|_| !is_own) {

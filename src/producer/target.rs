@@ -16,7 +16,15 @@ use crate::text::TextFile;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum TargetChoice {
     Builtin(&'static str),
-    File(PathBuf),
+    File(TargetFile),
+}
+
+/// A user's description.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct TargetFile {
+    pub(crate) path: PathBuf,
+    /// An included file is looked for beside the one that names it, and then in these.
+    pub(crate) folders: Vec<PathBuf>,
 }
 
 /// The files that a description was read from, by name. A built-in one is not among them.
@@ -39,11 +47,14 @@ fn builtin_names() -> impl Iterator<Item = &'static str> {
 
 impl TargetChoice {
     /// Reads the value of `--target`.
-    pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
+    pub(crate) fn parse(text: &str, folders: &[PathBuf]) -> Result<Self, Problem> {
         if let Some(target) = BuiltinTarget::named(text) {
             Ok(Self::Builtin(target.name))
         } else if text.ends_with(".td") || Path::new(text).is_file() {
-            Ok(Self::File(text.into()))
+            Ok(Self::File(TargetFile {
+                path: text.into(),
+                folders: folders.to_vec(),
+            }))
         } else {
             let known = builtin_names().chain(["or a .td file"]);
             Err(Problem::unknown("target", text, known))
@@ -80,7 +91,7 @@ impl TargetChoice {
                 let target = builtin_target(name)?.load();
                 Ok((target.map_err(|error| problem(&error, &sources))?, sources))
             }
-            Self::File(path) => read_description(path, on_read, Target::load),
+            Self::File(file) => read_description(file, on_read, Target::load),
         }
     }
 }
@@ -89,18 +100,43 @@ impl fmt::Display for TargetChoice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Builtin(name) => name.fmt(f),
-            Self::File(path) => path.display().fmt(f),
+            Self::File(file) => file.path.display().fmt(f),
         }
     }
 }
 
-/// Reads a description. Its includes are looked for beside the file that names them.
-pub(crate) fn load_target_file(path: &Path, on_read: OnRead<'_>) -> Result<Target, Problem> {
-    read_description(path, on_read, Target::load).map(|(target, _)| target)
+impl TargetFile {
+    pub(crate) fn load(&self) -> Result<Target, Problem> {
+        read_description(self, &mut |_| {}, Target::load).map(|(target, _)| target)
+    }
+
+    pub(super) fn may_include(&self, path: &Path) -> bool {
+        let mut folders = self
+            .folders
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(self.path.parent());
+        folders.any(|folder| path.starts_with(folder))
+    }
+
+    /// Where an included file is, or else where it should be.
+    fn find(&self, included: &str, includer: &str) -> PathBuf {
+        let beside = Path::new(includer).with_file_name(included);
+        // LLVM's own has thousands of lines that only its tools can use.
+        let folders = self
+            .folders
+            .iter()
+            .filter(|_| !included.starts_with("llvm/Target/"));
+        let mut elsewhere = folders.map(|folder| folder.join(included));
+        match beside.exists() {
+            true => beside,
+            false => elsewhere.find(|path| path.exists()).unwrap_or(beside),
+        }
+    }
 }
 
 pub(super) fn read_description<T>(
-    path: &Path,
+    file: &TargetFile,
     on_read: OnRead<'_>,
     interpret: impl FnOnce(SourceFile, Include<'_>) -> Result<T, TargetError>,
 ) -> Result<(T, Sources), Problem> {
@@ -114,11 +150,11 @@ pub(super) fn read_description<T>(
             text: file.text,
         })
     };
-    let top = read(path)?;
+    let top = read(&file.path)?;
     // The built-in files are the fallback, which must not hide one that is there but unfit.
     let mut unreadable = None;
     let meaning = interpret(top, &mut |included, includer| {
-        let path = Path::new(includer).with_file_name(included);
+        let path = file.find(included, includer);
         read(&path).or_else(|problem: Problem| {
             if path.exists() {
                 unreadable = Some(problem);

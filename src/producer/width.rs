@@ -1,6 +1,7 @@
-//! Matching programs and targets by the width of their pointers.
+//! Matching programs and targets by the width of their pointers, and the order of their bytes.
 
-use dagdbg_ir::DataLayout;
+use dagdbg_codegen::Target;
+use dagdbg_ir::{DataLayout, Module};
 use dagdbg_tablegen::{Records, Value};
 
 use super::target::read_description;
@@ -13,6 +14,7 @@ pub(super) enum Width {
     Bits16,
     #[default]
     Bits32,
+    BigEndian32,
     Bits64,
 }
 
@@ -21,6 +23,7 @@ impl Width {
     pub(super) fn of_triple(triple: &str, layout: Option<&str>) -> Self {
         let by_name = || match triple.split('-').next().unwrap_or_default() {
             "avr" | "msp430" => Self::Bits16,
+            "mips" | "mips32" => Self::BigEndian32,
             "amdgcn" | "bpf" | "bpfeb" | "bpfel" | "s390x" | "sparcv9" | "ve" => Self::Bits64,
             name if name.contains("64") && !name.ends_with("32") => Self::Bits64,
             _ => Self::Bits32,
@@ -32,6 +35,7 @@ impl Width {
         let layout = DataLayout::parse(text).ok().filter(|_| !text.is_empty())?;
         Some(match layout.pointer_bits() {
             ..=16 => Self::Bits16,
+            17..=32 if layout.is_big_endian() => Self::BigEndian32,
             17..=32 => Self::Bits32,
             _ => Self::Bits64,
         })
@@ -49,6 +53,7 @@ impl Width {
         match self {
             Self::Bits16 => "msp430",
             Self::Bits32 => "riscv32",
+            Self::BigEndian32 => "mips32",
             Self::Bits64 => "riscv64",
         }
     }
@@ -63,18 +68,66 @@ pub(super) fn machine(
     let width = match choice {
         None => Width::default(),
         Some(TargetChoice::Builtin(name)) => Width::of_triple(name, None),
-        Some(TargetChoice::File(path)) => {
-            let (records, _) = read_description(path, on_read, dagdbg_tablegen::read)?;
+        Some(TargetChoice::File(file)) => {
+            let (records, _) = read_description(file, on_read, dagdbg_tablegen::read)?;
             Width::of_description(&records).unwrap_or_default()
         }
     };
     Ok(Machine {
-        triple: format!("{}-unknown-elf", width.target()),
+        triple: match width {
+            Width::BigEndian32 => "mips-unknown-elf".to_owned(),
+            _ => format!("{}-unknown-elf", width.target()),
+        },
         options: match width {
             Width::Bits16 => &[],
             Width::Bits32 => &["-march=rv32im", "-mabi=ilp32"],
+            Width::BigEndian32 => &["-msoft-float", "-mno-abicalls", "-fno-pic"],
             Width::Bits64 => &["-march=rv64im", "-mabi=lp64"],
         },
         is_chosen: choice.is_some(),
     })
+}
+
+/// clang works out offsets, bit fields and `va_arg` itself, for the machine that stood in for a
+/// user's own. That IR means something else on a machine that lays out its data otherwise.
+pub(super) fn check_stand_in(module: &Module, target: &Target) -> Result<(), Problem> {
+    let (text, triple) = (
+        module.data_layout().unwrap_or_default(),
+        module.triple().unwrap_or_default(),
+    );
+    let Some(difference) = DataLayout::parse(text)
+        .ok()
+        .filter(|_| !text.is_empty())
+        .and_then(|it| difference(&it, target.layout()))
+    else {
+        return Ok(());
+    };
+    let name = target.name();
+    let message = format!(
+        "clang knows no machine like {name}: the nearest, {triple}, differs in {difference}"
+    );
+    let help = format!(
+        "give dagdbg IR that was made for {name}, or use that machine's DataLayout, {text:?}"
+    );
+    Err(Problem::new(message).with_help(help))
+}
+
+fn difference(clangs: &DataLayout, own: &DataLayout) -> Option<&'static str> {
+    let alignments = |it: &DataLayout| {
+        (
+            [16, 32, 64].map(|bits| it.integer_align(bits)),
+            [32, 64].map(|bits| it.float_align(bits)),
+        )
+    };
+    if clangs.pointer_bits() != own.pointer_bits() {
+        Some("the width of its pointers")
+    } else if clangs.is_big_endian() != own.is_big_endian() {
+        Some("the order of its bytes")
+    } else if alignments(clangs) != alignments(own) {
+        Some("the alignment of its numbers")
+    } else if own.stack_align().unwrap_or(1) < clangs.integer_align(64) {
+        Some("the alignment of its stack")
+    } else {
+        None
+    }
 }

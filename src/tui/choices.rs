@@ -118,7 +118,7 @@ fn target_picker(model: &Model, own: Option<&TargetChoice>) -> Picker {
     let entries = own.chain(builtin).map(|(target, summary)| {
         Entry::new(&target.to_string(), summary, Action::SwitchTarget(target))
     });
-    let shown = || TargetChoice::parse(&model.run.as_ref()?.overview().target).ok();
+    let shown = || TargetChoice::parse(&model.run.as_ref()?.overview().target, &[]).ok();
     let current = model.request.target.clone().or_else(shown);
     let current = current.map(Action::SwitchTarget);
     Picker::new("Target", entries.collect(), current)

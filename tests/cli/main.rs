@@ -8,6 +8,7 @@ mod dump;
 mod dumps;
 mod faults;
 mod foreign;
+mod lines;
 mod llc;
 mod man;
 mod mistakes;
@@ -15,8 +16,10 @@ mod odd_files;
 mod record;
 mod reduce;
 mod refinement;
+mod rules;
 mod run;
 mod target;
+mod tutorials;
 mod why;
 
 use std::fs::{self, File};

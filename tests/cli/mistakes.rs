@@ -54,19 +54,8 @@ fn the_stack_pointer_takes_an_argument() {
     is_caught(
         "riscv32",
         edit,
-        "def !strconcat(\"CC_RV\"",
+        "def CC_RISCV",
         &["$x2, which is the stack pointer"],
-    );
-}
-
-#[test]
-fn the_return_address_is_not_saved() {
-    let edit = replacing("(add X1, X8,", "(add X8,");
-    is_caught(
-        "riscv32",
-        edit,
-        "def CSR_ILP32",
-        &["twice: prologepilog", "$x1 is not in CSR_ILP32"],
     );
 }
 
@@ -107,36 +96,31 @@ fn an_indirect_call_leaves_no_return_address() {
 }
 
 #[test]
-fn calls_do_not_say_that_they_write_the_link_register() {
-    let edit = replacing("isCall = 1, Defs = [LinkReg]", "isCall = 1");
-    is_caught(
-        "riscv32",
-        edit,
-        "def PseudoCALLIndirect",
-        &["PseudoCALLIndirect overwrites $x1"],
-    );
+fn the_return_address_is_saved_without_a_list_that_says_so() {
+    let here = Workspace::new();
+    here.write("program.ll", PROGRAM);
+    here.output("target new mine --from riscv32");
+    for (old, new) in [
+        ("(add X1, X8,", "(add X8,"),
+        ("isCall = 1, Defs = [LinkReg]", "isCall = 1"),
+    ] {
+        assert!(here.read("mine.td").contains(old), "{old}");
+        here.write("edited.td", here.read("mine.td").replace(old, new));
+        assert!(
+            here.output("check program.ll -t edited.td")
+                .contains("0 wrong, 3 right")
+        );
+    }
 }
 
 #[test]
-fn two_branches_swap_their_names() {
-    let edit = |text: &str| {
-        let swapped = |piece: &str| {
-            let word = piece.trim_end_matches(|it: char| !it.is_alphanumeric());
-            match word {
-                "BLT" => piece.replace("BLT", "BGE"),
-                "BGE" => piece.replace("BGE", "BLT"),
-                _ => piece.to_owned(),
-            }
-        };
-        text.split_inclusive(|it: char| !it.is_alphanumeric())
-            .map(swapped)
-            .collect()
-    };
+fn an_inserter_takes_the_opposite_branch() {
+    let edit = replacing("BLT, BGE,", "BGE, BLT,");
     is_caught(
         "riscv32",
         edit,
-        "def BLT :",
-        &["finalize-isel", "at      BLT ", "%r = select"],
+        "def BGE :",
+        &["finalize-isel", "at      BGE ", "%r = select"],
     );
 }
 

@@ -1,53 +1,7 @@
-//! `dagdbg explain`, `--disable-rule`, and the tutorial that uses them.
+//! `dagdbg explain` and `--disable-rule`.
 
 use crate::Workspace;
-
-#[track_caller]
-fn assert_has_lines(text: &str, wanted: &[&str]) {
-    let mut lines = text
-        .lines()
-        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-    for wanted in wanted {
-        assert!(
-            lines.any(|line| fits(&line, wanted)),
-            "no `{wanted}` in its place in:\n{text}"
-        );
-    }
-}
-
-/// `…` stands for any text.
-fn fits(line: &str, wanted: &str) -> bool {
-    let Some((start, rest)) = wanted.split_once('…') else {
-        return line == wanted;
-    };
-    line.strip_prefix(start).is_some_and(|line| {
-        let mut cuts = (0..=line.len()).filter_map(|cut| line.get(cut..));
-        cuts.any(|line| fits(line, rest))
-    })
-}
-
-#[test]
-fn the_tutorial_does_what_it_says() {
-    let here = Workspace::new();
-    let blocks = include_str!("../../docs/your-own-target.md").split("```");
-    let mut commands = 0;
-    for block in blocks.skip(1).step_by(2) {
-        match block.split_once('\n').unwrap() {
-            ("llvm", text) => here.write("rotate.ll", text),
-            ("tablegen", text) => here.write("mine.td", here.read("mine.td") + text),
-            ("console", session) => {
-                for exchange in session.split("$ dagdbg ").skip(1) {
-                    let lines: Vec<_> = exchange.lines().collect();
-                    assert_has_lines(&here.output(lines[0]), &lines[1..]);
-                    commands += 1;
-                }
-            }
-            (other, _) => panic!("a block of {other}"),
-        }
-    }
-    assert_eq!(commands, 6);
-    assert!(!here.output("target check mine.td").contains("warning"));
-}
+use crate::lines::assert_has_lines;
 
 #[test]
 fn a_node_is_explained_both_ways_by_any_of_its_ids() {

@@ -39,7 +39,7 @@ fn expansion() {
 fn stepping() {
     let mut scene = Scene::open("dagdbg examples/shift-loop.ll -s finalize-isel", 30);
     scene.press("V", "after instruction");
-    scene.press(&"}".repeat(10), "turn 3 of 5");
+    scene.press(&"}".repeat(13), "turn 3 of 5");
     // An emulator that is installed checks the function meanwhile.
     let is_done = |pty: &mut Pty| !pty.text().contains("running the code");
     scene.pty.wait_until("the end of the check", is_done);

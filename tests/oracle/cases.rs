@@ -21,7 +21,8 @@ const CLANG_OPTIONS: [Options; 4] = [
 
 /// Each of these ends quickly, and gives one result with and without optimization. The MSP430
 /// ones also pass `-fsanitize=undefined`, which matters because Csmith assumes a 32-bit `int`.
-const RISCV_SEEDS: &[u32] = &[1, 2, 6, 7, 8, 11, 12, 15];
+const SEEDS: &[u32] = &[1, 2, 6, 7, 8, 11, 12, 15];
+const FLOAT_SEEDS: &[u32] = &[1, 2, 3, 4];
 const MSP430_SEEDS: &[u32] = &[2, 3, 5, 7, 18, 19, 27, 28];
 
 /// How many programs each generator makes for each machine, unless `SEEDS` says otherwise.
@@ -59,7 +60,10 @@ pub(crate) enum Source {
 pub(crate) fn matching(words: &[String]) -> Result<Vec<Program>> {
     let mut programs = Vec::new();
     for machine in Machine::ALL {
-        for source in written(machine)?.into_iter().chain(generated(machine)?) {
+        let sources = written(machine.base())?
+            .into_iter()
+            .chain(generated(machine)?);
+        for source in sources.filter(|it| it.is_worth_running_on(machine)) {
             let mut builds = machine.builds();
             builds.retain(|&build| {
                 let name = source.case_name(build);
@@ -88,12 +92,20 @@ fn written(machine: Machine) -> Result<Vec<Source>> {
 
 fn generated(machine: Machine) -> Result<Vec<Source>> {
     let asked: Option<u64> = std::env::var("SEEDS").ok().map(|n| n.parse()).transpose()?;
-    let csmith_seeds = match machine {
-        Machine::Riscv32 | Machine::Riscv64 => RISCV_SEEDS,
-        Machine::Msp430 => MSP430_SEEDS,
+    let csmith_count: Option<u32> = std::env::var("CSMITH")
+        .ok()
+        .map(|n| n.parse())
+        .transpose()?;
+    let csmith_seeds = match (machine, csmith_count) {
+        (Machine::Msp430, _) => MSP430_SEEDS.to_vec(),
+        (_, Some(count)) => (1..=count).collect(),
+        _ if machine.has_float_registers() => FLOAT_SEEDS.to_vec(),
+        _ => SEEDS.to_vec(),
     };
 
-    let mut sources: Vec<_> = Batch::all(machine).map(Source::FloatOperations).collect();
+    let mut sources: Vec<_> = Batch::all(machine.base())
+        .map(Source::FloatOperations)
+        .collect();
     for (&seed, &options) in csmith_seeds.iter().zip(CLANG_OPTIONS.iter().cycle()) {
         sources.push(Source::Csmith(seed, options));
     }
@@ -121,10 +133,12 @@ fn files(folder: &str, extension: &str, machine: Machine) -> Result<Vec<PathBuf>
     Ok(paths)
 }
 
-/// A file is for every machine, unless it has a triple, or a line such as "Only on riscv32".
+/// A file is for every machine, unless it has a triple, or a line such as "Only on riscv32" or "Not on msp430".
 fn suits(path: &Path, machine: Machine) -> Result<bool> {
     let text = read(path)?;
-    let is_limit = |line: &&str| line.starts_with("target triple") || line.contains("Only on ");
+    let is_limit = |line: &&str| {
+        line.starts_with("target triple") || line.contains("Only on ") || line.contains("Not on ")
+    };
     let Some(limit) = text.lines().find(is_limit) else {
         return Ok(true);
     };
@@ -134,10 +148,32 @@ fn suits(path: &Path, machine: Machine) -> Result<bool> {
         "{}: `{limit}` names no machine",
         path.display()
     );
-    Ok(is_named(machine))
+    Ok(is_named(machine) != limit.contains("Not on "))
 }
 
 impl Source {
+    /// Registers for floats change nothing in a program without floats. The 64-bit machine runs those
+    /// written by hand all the same.
+    fn is_worth_running_on(&self, machine: Machine) -> bool {
+        let has_floats = |path| {
+            read(path).is_ok_and(|text| {
+                ["float", "double", "_Float"]
+                    .iter()
+                    .any(|it| text.contains(it))
+            })
+        };
+        match self {
+            _ if !machine.has_float_registers() => true,
+            Self::RandomIr(..) => false,
+            // Only the IR that clang makes can name an ABI.
+            Self::Ir(_) | Self::FloatOperations(_) if machine == Machine::Riscv32Singles => false,
+            Self::C(path, _) | Self::Ir(path) => {
+                machine == Machine::Riscv64Doubles || has_floats(path)
+            }
+            _ => true,
+        }
+    }
+
     /// Such as `crc/clang22-O2`.
     fn name(&self) -> String {
         let stem = |path: &Path| path.file_stem().unwrap_or_default().display().to_string();
@@ -166,6 +202,11 @@ impl Source {
 impl Program {
     /// The simulator takes many times as long as an emulator, so it gets a sample by default.
     pub(crate) fn is_simulated(&self, build: Build) -> bool {
+        // Zig's float library for MIPS gives other results than the host's, which the simulator has.
+        let is_floats = matches!(&self.source, Source::C(path, _) if path.ends_with("floats.c"));
+        if is_floats && self.machine == Machine::Mips32 {
+            return false;
+        }
         let is_in_sample = match self.source {
             Source::C(_, options) => options == CLANG_OPTIONS[3],
             Source::RandomIr(_, seed) | Source::RandomCalls(seed, ..) => seed < SIMULATED_SEEDS,

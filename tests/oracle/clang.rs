@@ -49,7 +49,7 @@ pub(crate) fn make_object(
 ) -> Result<()> {
     let mut clang = command(machine, Processor::WithoutM, options);
     clang.args(["-ffreestanding", "-ffunction-sections", "-c"]);
-    if machine != Machine::Msp430 {
+    if matches!(machine.base(), Machine::Riscv32 | Machine::Riscv64) {
         // Debian's linker does not know all that clang writes for relaxation.
         clang.arg("-mno-relax");
     }
@@ -59,7 +59,7 @@ pub(crate) fn make_object(
 
 fn command(machine: Machine, processor: Processor, options: Options) -> Command {
     let mut clang = tool::command(format!("clang-{}", options.version));
-    clang.arg(format!("--target={}", machine.name()));
+    clang.arg(format!("--target={}", machine.triple()));
     clang.args(machine.c_flags(processor)).arg(options.level);
     // With MSP430 defined, Csmith's header silences printf.
     clang.arg("-UMSP430");
@@ -73,12 +73,13 @@ fn command(machine: Machine, processor: Processor, options: Options) -> Command 
 /// Writes the random program for `seed` into `folder`, and returns its path.
 pub(crate) fn csmith(seed: u32, machine: Machine, folder: &Path) -> Result<PathBuf> {
     let shape = match machine {
-        Machine::Riscv32 | Machine::Riscv64 => "--max-funcs 5",
         // The program must fit in 64 KB, and Csmith's bit-fields assume a 32-bit `int`.
         Machine::Msp430 => {
             "--max-funcs 3 --max-array-dim 2 --max-array-len-per-dim 4 \
              --no-packed-struct --no-bitfields"
         }
+        _ if machine.has_float_registers() => "--max-funcs 5 --float",
+        _ => "--max-funcs 5",
     };
     let mut csmith = tool::command("csmith");
     csmith

@@ -1,4 +1,4 @@
-//! Assembles, links and runs a program: RISC-V on qemu, and MSP430 on mspdebug's simulator.
+//! Assembles, links and runs a program: RISC-V and MIPS on qemu, and MSP430 on mspdebug's simulator.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,14 @@ use crate::{home, tool};
 
 /// Where `runtime/msp430.ld` puts the loop in which a finished program waits.
 const MSP430_HALT: u16 = 0x1200;
+
+const MIPS_TARGET: [&str; 5] = [
+    "cc",
+    "-target",
+    "mips-linux-musleabi",
+    "-mcpu=mips32r2",
+    "-s",
+];
 
 /// For the parts of a program that dagdbg does not compile.
 pub(crate) const RUNTIME_OPTIONS: Options = Options::new(22, "-O1");
@@ -42,13 +50,21 @@ impl Emulators {
         let emulators = Self { folder };
         for machine in Machine::ALL {
             let source = runtime_file(match machine {
-                Machine::Riscv32 | Machine::Riscv64 => "riscv.c",
                 Machine::Msp430 => "msp430.c",
+                Machine::Mips32 => "mips.c",
+                _ => "riscv.c",
             });
             let object = emulators.runtime(machine);
             clang::make_object(&source, machine, RUNTIME_OPTIONS, &object)?;
         }
-        Ok(emulators)
+        // The linker builds its C library when it is first used, which takes longer than a case may.
+        let mut link = Command::new(mips_linker());
+        let program = emulators.folder.join("mips32.elf");
+        link.args(MIPS_TARGET)
+            .args(["-x", "c", "-o"])
+            .arg(program)
+            .arg(runtime_file("empty.c"));
+        tool::run(&mut link).map(|_| emulators)
     }
 
     fn runtime(&self, machine: Machine) -> PathBuf {
@@ -67,9 +83,8 @@ impl Emulators {
         )?;
 
         let Ending { status, output } = match parts.machine {
-            Machine::Riscv32 => run_on_qemu(32, parts.processor, &program)?,
-            Machine::Riscv64 => run_on_qemu(64, parts.processor, &program)?,
             Machine::Msp430 => run_on_simulator(&program)?,
+            machine => run_on_qemu(machine, parts.processor, &program)?,
         };
         ensure!(status == 0, "the program exited with status {status}");
         Ok(String::from_utf8_lossy(&output).into_owned())
@@ -79,13 +94,18 @@ impl Emulators {
 fn assemble(parts: &Parts) -> Result<PathBuf> {
     // Without `exact-asm`, the assembler mends a branch that cannot reach, and so hides the fault.
     let features = match (parts.machine, parts.processor) {
-        (Machine::Msp430, _) => None,
+        (Machine::Msp430 | Machine::Mips32, _) => None,
         (_, Processor::Full) => Some("-mattr=+exact-asm,+m"),
         (_, Processor::WithoutM) => Some("-mattr=+exact-asm"),
     };
     let object = parts.assembly.with_extension("o");
     let mut assembler = tool::command("llvm-mc-22");
-    assembler.args(["-triple", parts.machine.name(), "-filetype=obj"]);
+    assembler.args(["-triple", parts.machine.triple(), "-filetype=obj"]);
+    let abi = parts
+        .machine
+        .has_float_registers()
+        .then(|| format!("-target-abi={}", parts.machine.name()));
+    assembler.args(parts.machine.features()).args(abi);
     tool::run(
         assembler
             .args(features)
@@ -103,6 +123,11 @@ fn linker(machine: Machine, processor: Processor) -> Command {
         lld.arg("-T").arg(runtime_file("msp430.ld"));
         return lld;
     }
+    if machine == Machine::Mips32 {
+        let mut zig = tool::command(mips_linker());
+        zig.args(MIPS_TARGET);
+        return zig;
+    }
     let mut gcc = tool::command("riscv64-unknown-elf-gcc");
     gcc.args(machine.c_flags(processor));
     gcc.args(["--specs=picolibc.specs", "-nostartfiles", "-static"]);
@@ -111,9 +136,17 @@ fn linker(machine: Machine, processor: Processor) -> Command {
     gcc
 }
 
-fn run_on_qemu(bits: u8, processor: Processor, program: &Path) -> Result<Ending> {
-    let cpu = format!("rv{bits},m={}", processor == Processor::Full);
-    let mut qemu = tool::command(format!("qemu-riscv{bits}"));
+/// Debian has no soft-float library for MIPS. Zig's toolchain has musl and the compiler's helpers.
+fn mips_linker() -> PathBuf {
+    home().join("../../target/zig/ziglang/zig")
+}
+
+fn run_on_qemu(machine: Machine, processor: Processor, program: &Path) -> Result<Ending> {
+    let cpu = match machine.triple().strip_prefix("riscv") {
+        Some(bits) => format!("rv{bits},m={}", processor == Processor::Full),
+        None => "24Kc".to_owned(),
+    };
+    let mut qemu = tool::command(format!("qemu-{}", machine.triple()));
     // A core file, if there is one, belongs with the other files.
     qemu.current_dir(folder_of(program)?);
     let result = tool::output(qemu.args(["-cpu", &cpu]).arg(program))?;

@@ -109,7 +109,7 @@ impl Float {
 
     /// C has no `half` or `fp128` on MSP430.
     fn suits(self, machine: Machine) -> bool {
-        machine != Machine::Msp430 || ![HALF, QUAD].contains(&self)
+        !matches!(machine, Machine::Msp430 | Machine::Mips32) || ![HALF, QUAD].contains(&self)
     }
 
     fn sign(self) -> u128 {
@@ -256,8 +256,8 @@ end:
         }
         let widths: &[u32] = match machine {
             Machine::Msp430 => &[8, 16, 32, 64],
-            Machine::Riscv32 => &[1, 8, 16, 24, 32, 33, 64],
             Machine::Riscv64 => &[1, 8, 16, 24, 32, 33, 64, 100, 128],
+            _ => &[1, 8, 16, 24, 32, 33, 64],
         };
         for &width in widths {
             for sign in ['s', 'u'] {

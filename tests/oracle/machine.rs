@@ -6,6 +6,12 @@ pub(crate) enum Machine {
     Riscv32,
     Riscv64,
     Msp430,
+    Mips32,
+    /// RISC-V with the F and D extensions, and the ABI that passes doubles in their registers.
+    Riscv64Doubles,
+    Riscv32Doubles,
+    /// The same, but with an ABI that does so only for singles.
+    Riscv32Singles,
 }
 
 /// Which of a machine's instructions a program may use.
@@ -19,6 +25,7 @@ pub(crate) enum Processor {
 /// One way to run dagdbg.
 #[derive(Clone, Copy)]
 pub(crate) struct Build {
+    machine: Machine,
     pub target: &'static str,
     pub style: Style,
 }
@@ -31,31 +38,81 @@ pub(crate) enum Style {
 }
 
 impl Machine {
-    pub(crate) const ALL: [Self; 3] = [Self::Riscv32, Self::Riscv64, Self::Msp430];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Riscv32,
+        Self::Riscv64,
+        Self::Msp430,
+        Self::Mips32,
+        Self::Riscv64Doubles,
+        Self::Riscv32Doubles,
+        Self::Riscv32Singles,
+    ];
 
-    /// It is the triple too.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Riscv32 => "riscv32",
             Self::Riscv64 => "riscv64",
             Self::Msp430 => "msp430",
+            Self::Mips32 => "mips32",
+            Self::Riscv64Doubles => "lp64d",
+            Self::Riscv32Doubles => "ilp32d",
+            Self::Riscv32Singles => "ilp32f",
+        }
+    }
+
+    /// The machine that has the same target, and no registers for floats.
+    pub(crate) fn base(self) -> Self {
+        match self {
+            Self::Riscv64Doubles => Self::Riscv64,
+            Self::Riscv32Doubles | Self::Riscv32Singles => Self::Riscv32,
+            _ => self,
+        }
+    }
+
+    pub(crate) fn has_float_registers(self) -> bool {
+        self != self.base()
+    }
+
+    pub(crate) fn triple(self) -> &'static str {
+        match self {
+            Self::Mips32 => "mips",
+            _ => self.base().name(),
+        }
+    }
+
+    /// What dagdbg, llc and the assembler must be told besides, where the IR does not say.
+    pub(crate) fn features(self) -> Option<&'static str> {
+        match self {
+            Self::Mips32 => Some("-mattr=+soft-float,+mips32r2,+noabicalls"),
+            _ => self.has_float_registers().then_some("-mattr=+f,+d"),
         }
     }
 
     pub(crate) fn builds(self) -> Vec<Build> {
-        let build = |target, style| Build { target, style };
-        let mut builds = vec![
-            build(self.name(), Style::Default),
-            build(self.name(), Style::Unoptimized),
-        ];
-        if self != Self::Msp430 {
-            builds.push(build(self.name(), Style::WithoutM));
+        let build = |target, style| Build {
+            machine: self,
+            target,
+            style,
+        };
+        let own = |style| build(self.base().name(), style);
+        match self {
+            Self::Riscv32 => vec![
+                own(Style::Default),
+                own(Style::Unoptimized),
+                own(Style::WithoutM),
+                build("myriscvx", Style::Default),
+                build("myriscvx", Style::Unoptimized),
+            ],
+            Self::Riscv64 => vec![
+                own(Style::Default),
+                own(Style::Unoptimized),
+                own(Style::WithoutM),
+            ],
+            Self::Msp430 | Self::Mips32 | Self::Riscv64Doubles => {
+                vec![own(Style::Default), own(Style::Unoptimized)]
+            }
+            Self::Riscv32Doubles | Self::Riscv32Singles => vec![own(Style::Default)],
         }
-        if self == Self::Riscv32 {
-            builds.push(build("myriscvx", Style::Default));
-            builds.push(build("myriscvx", Style::Unoptimized));
-        }
-        builds
     }
 
     /// The options by which gcc and clang choose the instructions and the ABI.
@@ -66,6 +123,16 @@ impl Machine {
             (Self::Riscv64, Processor::Full) => &["-march=rv64im", "-mabi=lp64"],
             (Self::Riscv64, Processor::WithoutM) => &["-march=rv64i", "-mabi=lp64"],
             (Self::Msp430, _) => &[],
+            (Self::Mips32, _) => &[
+                "-march=mips32r2",
+                "-msoft-float",
+                "-mno-abicalls",
+                "-mno-gpopt",
+                "-fno-pic",
+            ],
+            (Self::Riscv64Doubles, _) => &["-march=rv64imfd", "-mabi=lp64d"],
+            (Self::Riscv32Doubles, _) => &["-march=rv32imfd", "-mabi=ilp32d"],
+            (Self::Riscv32Singles, _) => &["-march=rv32imfd", "-mabi=ilp32f"],
         }
     }
 }
@@ -78,15 +145,19 @@ impl Build {
             Style::Unoptimized => "unoptimized",
             Style::WithoutM => "without-m",
         };
-        format!("{}-{style}", self.target)
+        match self.machine.has_float_registers() {
+            true => format!("{}-{style}", self.machine.name()),
+            false => format!("{}-{style}", self.target),
+        }
     }
 
-    pub(crate) fn flags(self) -> &'static [&'static str] {
-        match self.style {
-            Style::Default => &[],
-            Style::Unoptimized => &["-O0"],
-            Style::WithoutM => &["-mattr=-m"],
-        }
+    pub(crate) fn flags(self) -> impl Iterator<Item = &'static str> {
+        let own = match self.style {
+            Style::Default => None,
+            Style::Unoptimized => Some("-O0"),
+            Style::WithoutM => Some("-mattr=-m"),
+        };
+        own.into_iter().chain(self.machine.features())
     }
 
     pub(crate) fn processor(self) -> Processor {

@@ -116,7 +116,13 @@ impl Oracle {
         match &program.source {
             Source::C(path, options) => {
                 clang::make_ir(path, machine, *options, &ir)?;
-                expected = read(&path.with_extension("expected"))?;
+                expected = match machine {
+                    // Some programs look at bytes, and their files were written on a little-endian machine.
+                    Machine::Mips32 => {
+                        self.output_with_llc(machine, &ir).wrap_err("llc's build")?
+                    }
+                    _ => read(&path.with_extension("expected"))?,
+                };
                 ensure!(!expected.is_empty(), "its .expected file is empty");
             }
             Source::Ir(path) => {
@@ -128,22 +134,25 @@ impl Oracle {
                 }
             }
             Source::RandomIr(theme, seed) => {
-                let size = match machine {
-                    Machine::Riscv32 | Machine::Riscv64 => random_ir::Size::Large,
-                    Machine::Msp430 => random_ir::Size::Small,
+                let memory = random_ir::Memory {
+                    is_small: machine == Machine::Msp430,
+                    is_big_endian: machine == Machine::Mips32,
                 };
-                fs::write(&ir, random_ir::program(*theme, *seed, size))?;
+                fs::write(&ir, random_ir::program(*theme, *seed, memory))?;
             }
             Source::RandomCalls(seed, side, options) => {
                 let (ours, theirs) = (folder.join("input.c"), folder.join("partner.c"));
-                fs::write(&ours, random_calls::program(*seed, *side, machine))?;
-                fs::write(&theirs, random_calls::program(*seed, side.other(), machine))?;
+                fs::write(&ours, random_calls::program(*seed, *side, machine.base()))?;
+                fs::write(
+                    &theirs,
+                    random_calls::program(*seed, side.other(), machine.base()),
+                )?;
                 clang::make_ir(&ours, machine, *options, &ir)?;
                 let object = partner.insert(folder.join("partner.o"));
                 clang::make_object(&theirs, machine, *options, object)?;
             }
             Source::FloatOperations(batch) => {
-                fs::write(&ir, batch.program(machine))?;
+                fs::write(&ir, batch.program(machine.base()))?;
                 expected = self.output_with_llc(machine, &ir).wrap_err("llc's build")?;
             }
             Source::Csmith(seed, options) => {
@@ -164,7 +173,8 @@ impl Oracle {
     fn output_with_llc(&self, machine: Machine, ir: &Path) -> Result<String> {
         let assembly = ir.with_file_name("llc.s");
         let mut llc = tool::command("llc-22");
-        llc.args(["-mtriple", machine.name()]);
+        llc.args(["-mtriple", machine.triple()])
+            .args(machine.features());
         tool::run(llc.arg(ir).arg("-o").arg(&assembly))?;
         let output = self.emulators.run(&Parts {
             machine,

@@ -199,8 +199,14 @@ impl Generator {
     fn vector(&mut self) -> Value {
         let elements = [SCALARS[2], SCALARS[3], SCALARS[5], SCALARS[9], SCALARS[12]];
         let (ty, kind) = elements[self.random.usize(..elements.len())];
-        // clang crashes on MSP430 if there is only one element.
-        let count = 1 << self.random.u8(u8::from(self.machine == Machine::Msp430)..3);
+        let fewest = match self.machine {
+            // clang crashes if there is only one element.
+            Machine::Msp430 => 1,
+            // clang passes a vector that is smaller than a word at one end of it, and its `va_arg` reads the other.
+            Machine::Mips32 if kind == Kind::Narrow => 2,
+            _ => 0,
+        };
+        let count = 1 << self.random.u8(fewest..3);
         let parts = (0..count).map(|index| (format!("[{index}]"), self.scalar(ty, kind)));
         let parts = parts.collect();
         let definition = format!("{ty} __attribute__((vector_size({count} * sizeof({ty}))))");

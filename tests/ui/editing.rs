@@ -45,7 +45,7 @@ fn a_step_opens_its_pattern_in_the_users_target() {
     let description = producer::builtin_target("myriscvx").unwrap().copy_as("own");
     fs::write(&path, description).unwrap();
     let mut ui = Driver::open_with(SEVERAL, |start| {
-        start.request.target = Some(TargetChoice::File(path));
+        start.request.target = Some(TargetChoice::parse(path.to_str().unwrap(), &[]).unwrap());
     });
     let (line, is_own) = edited_line(ui.pick("m", "isel shl"));
     assert!(line.contains("SLLI") && is_own, "{line}");

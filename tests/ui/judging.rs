@@ -90,7 +90,7 @@ fn open(ir: &str, description: &str, script: Script) -> (Driver, Asked) {
     let (folder, asked) = (TempDir::new().unwrap(), Asked::default());
     let path = folder.path().join("mine.td");
     fs::write(&path, description).unwrap();
-    let target = TargetChoice::parse(path.to_str().unwrap()).ok();
+    let target = TargetChoice::parse(path.to_str().unwrap(), &[]).ok();
     let ui = Driver::start(
         ir,
         |start| start.request.target = target,

@@ -107,7 +107,7 @@ fn editing_a_pattern_or_an_action_of_ones_own_target_changes_the_screen() {
     assert!(original.contains(pattern));
     let write = |text: &str| std::fs::write(&file, text).unwrap();
     write(&original);
-    let target = TargetChoice::File(file.path().to_owned());
+    let target = TargetChoice::parse(file.path().to_str().unwrap(), &[]).unwrap();
     let mut ui = Driver::open_with(TAIL_CALL, |start| start.request.target = Some(target));
     ui.go_to_row("mul nsw").go_to_stage("asm").is_on("mul ");
 

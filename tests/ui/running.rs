@@ -222,7 +222,7 @@ fn with_wrong_return(ir: &str, folder: &TempDir) -> (Driver, usize) {
     let line = text.lines().position(|it| it.contains("def PseudoRET"));
     let path = folder.path().join("mine.td");
     fs::write(&path, text.replace("(JALR X0, X1, 0)", "(JALR X0, X5, 0)")).unwrap();
-    let target = TargetChoice::parse(path.to_str().unwrap()).ok();
+    let target = TargetChoice::parse(path.to_str().unwrap(), &[]).ok();
     let ui = Driver::open_with(ir, |start| start.request.target = target);
     (ui, line.unwrap() + 1)
 }
@@ -254,7 +254,7 @@ fn the_check_goes_to_a_wrong_return_and_the_editor_to_its_definition() {
     ui.shows("Inputs  %word=0")
         .shows("in the IR: returns  in the code: jumps to");
     assert_eq!(
-        ui.pick("e", "PseudoRET").edited.as_ref().unwrap().line,
+        ui.pick("e", "expand-pseudo").edited.as_ref().unwrap().line,
         line as u32
     );
 

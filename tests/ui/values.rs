@@ -148,7 +148,8 @@ fn a_save_that_breaks_another_function_raises_a_mark_and_the_key_goes_there() {
     let description = folder.path().join("mine.td");
     fs::write(&description, RIGHT).unwrap();
     let mut ui = Driver::open_with(TWO_FUNCTIONS, |start| {
-        start.request.target = Some(TargetChoice::parse(description.to_str().unwrap()).unwrap());
+        start.request.target =
+            Some(TargetChoice::parse(description.to_str().unwrap(), &[]).unwrap());
     });
     ui.lacks("✗");
 

@@ -77,7 +77,7 @@ fn a_deleted_pattern_is_explained_and_the_screen_recovers() {
         .unwrap()
         .copy_as("mine");
     fs::write(&path, &whole).unwrap();
-    let target = TargetChoice::File(path.clone());
+    let target = TargetChoice::parse(path.to_str().unwrap(), &[]).unwrap();
     let mut ui = Driver::open_with(SCALE, |start| start.request.target = Some(target));
     ui.go_to_row("%sum").go_to_stage("asm").is_on("add a0");
 

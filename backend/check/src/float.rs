@@ -18,6 +18,8 @@ pub(crate) enum FloatOperation {
     Multiply,
     Divide,
     Remainder,
+    /// With one rounding.
+    MultiplyAdd,
     SquareRoot,
     Floor,
     Ceiling,
@@ -65,6 +67,7 @@ impl FloatOperation {
             "fmul" => (Self::Multiply, 2),
             "fdiv" => (Self::Divide, 2),
             "frem" => (Self::Remainder, 2),
+            "fma" => (Self::MultiplyAdd, 3),
             "fsqrt" => (Self::SquareRoot, 1),
             "ffloor" => (Self::Floor, 1),
             "fceil" => (Self::Ceiling, 1),
@@ -87,6 +90,15 @@ impl FloatOperation {
         }
     }
 
+    /// Whether its operands are floats, and whether its result is one.
+    pub(crate) fn has_floats(self) -> [bool; 2] {
+        match self {
+            Self::FromInteger(_) => [false, true],
+            Self::ToInteger(_) | Self::Compare(_) | Self::Order { .. } => [true, false],
+            _ => [true, true],
+        }
+    }
+
     /// Whether its floats are of widths that have only one format.
     pub(crate) fn works_on(self, operand_width: u32, result_width: u32) -> bool {
         self.formats(operand_width, result_width)
@@ -97,14 +109,14 @@ impl FloatOperation {
     /// Whether it is known for floats of these widths, given that their formats are IEEE's.
     pub(crate) fn works_on_ieee(self, operand_width: u32, result_width: u32) -> bool {
         let mut formats = self.formats(operand_width, result_width).into_iter();
-        formats.all(|it| is_supported(it) || soft::is_soft(it))
+        formats.all(|it| is_supported(it) || (soft::is_soft(it) && self != Self::MultiplyAdd))
     }
 
     /// `None` is poison.
     pub(crate) fn apply(self, width: u32, operands: &[&Word]) -> Option<Word> {
         let (first, last) = (*operands.first()?, *operands.last()?);
         let result = match self.works_on(first.width, width) {
-            true => self.on_host(width, first, last)?,
+            true => self.on_host(width, operands)?,
             false => soft::apply(self, width, first, last)?,
         };
         Some(result.poisoned_if(operands.iter().any(|operand| !operand.is_defined())))
@@ -122,8 +134,9 @@ impl FloatOperation {
         }
     }
 
-    fn on_host(self, width: u32, first: &Word, last: &Word) -> Option<Word> {
-        let (a, b) = (read(first), read(last));
+    fn on_host(self, width: u32, operands: &[&Word]) -> Option<Word> {
+        let first = operands.first()?;
+        let [a, b, c] = [0, 1, 2].map(|at| read(operands.get(at).unwrap_or(first)));
         let float = |number| Word::of_float(width, number);
         Some(match self {
             Self::Add => float(a + b),
@@ -131,6 +144,10 @@ impl FloatOperation {
             Self::Multiply => float(a * b),
             Self::Divide => float(a / b),
             Self::Remainder => float(a % b),
+            Self::MultiplyAdd if width == 32 => {
+                float((a as f32).mul_add(b as f32, c as f32).into())
+            }
+            Self::MultiplyAdd => float(a.mul_add(b, c)),
             Self::SquareRoot => float(a.sqrt()),
             Self::Floor => float(a.floor()),
             Self::Ceiling => float(a.ceil()),

@@ -12,10 +12,12 @@ use std::fmt::{self, Display, Write};
 use dagdbg_ir::{FunctionId, quote_name};
 use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
 
-use crate::description::{Alias, AliasTest, Piece, Syntax};
+use crate::description::{Piece, Syntax};
+use crate::expansion::passes;
 use crate::fault::{Fault, Result};
 use crate::journal::{Journal, Why, origin};
-use crate::machine::{Instruction, MachineFunction, Operand, Reg};
+use crate::machine::{MachineFunction, Operand};
+use crate::opcode::MachineOpcode;
 use crate::symbol::{Symbol, SymbolName};
 use crate::text::text;
 
@@ -62,6 +64,9 @@ impl<'f, 'a> Printer<'f, 'a> {
         self.line(format_args!("\t.p2align\t{}", align.ilog2()));
         self.line(format_args!("\t.type\t{name},@function"));
         self.line(format_args!("{name}:"));
+        for directive in &context.target.options.directives {
+            self.line(format_args!("\t{directive}"));
+        }
         self.print_blocks()?;
         self.print_taken_labels(None);
         self.line(format_args!("\t.size\t{name}, .-{name}"));
@@ -124,9 +129,11 @@ impl<'f, 'a> Printer<'f, 'a> {
     /// Ends the line that starts at this byte of the text.
     fn end_line(&mut self, start: usize) {
         if self.function.context.recording {
-            let mut line = AssemblyLine::new(self.text[start..].into());
-            line.block = self.block;
-            self.lines.push(line);
+            for text in self.text[start..].split('\n') {
+                let mut line = AssemblyLine::new(text.into());
+                line.block = self.block;
+                self.lines.push(line);
+            }
         }
         self.text.push('\n');
     }
@@ -134,26 +141,31 @@ impl<'f, 'a> Printer<'f, 'a> {
     fn print_instruction(&mut self, id: InstructionId) -> Result<()> {
         let (function, target) = (self.function, self.function.context.target);
         let instruction = &function[id];
-        if target.abi.inline_assembly == Some(instruction.opcode) {
+        if instruction.opcode == MachineOpcode::INLINEASM {
             return self.print_inline_assembly(id);
         }
         let definition = &target.instructions[instruction.opcode];
         let alias = target
-            .templates
-            .aliases(instruction.opcode)
+            .rules
+            .aliases
+            .get(instruction.opcode)
             .iter()
-            .find(|alias| fits(alias, instruction));
+            .find(|alias| {
+                function.context.meets(alias.requirement)
+                    && passes(function, &alias.tests, &instruction.operands)
+            });
         let syntax = alias
             .map(|alias| &alias.syntax)
             .or(definition.syntax.as_ref());
         let (start, mut text) = (self.text.len(), std::mem::take(&mut self.text));
+        text.push('\t');
         let is_filled = syntax
-            .and_then(|syntax| self.fill(&mut text, syntax, instruction))
+            .and_then(|syntax| self.fill(&mut text, syntax, &instruction.operands))
             .is_some();
         self.text = text;
         if !is_filled {
             let message = format!(
-                "the target's hooks cannot print an operand of {}",
+                "no OperandPrinter matches an operand of {}",
                 function.show(id)
             );
             return Err(Fault::target(message).at_instruction(id));
@@ -183,25 +195,31 @@ impl<'f, 'a> Printer<'f, 'a> {
         }
     }
 
-    fn fill(&self, text: &mut String, syntax: &Syntax, instruction: &Instruction) -> Option<()> {
-        let hooks = self.function.hooks;
-
-        text.push('\t');
+    fn fill(&self, text: &mut String, syntax: &Syntax, operands: &[Operand]) -> Option<()> {
         for piece in &syntax.0 {
-            let (operands, printer) = match piece {
-                Piece::Text(piece) => {
-                    *text += piece;
-                    continue;
+            match piece {
+                Piece::Text(piece) => *text += piece,
+                Piece::Operand {
+                    position,
+                    printer: None,
+                } => self.write_operand(text, operands.get(*position)?)?,
+                Piece::Operand {
+                    position,
+                    printer: Some(method),
+                } => {
+                    let (context, parts) = (self.function.context, operands.get(*position..)?);
+                    let mut printers = context
+                        .target
+                        .rules
+                        .printers
+                        .iter()
+                        .filter(|it| it.heading.name == *method);
+                    let printer = printers.find(|it| {
+                        context.meets(it.heading.requirement)
+                            && passes(self.function, &it.tests, parts)
+                    })?;
+                    self.fill(text, &printer.result, parts)?;
                 }
-                Piece::Operand { position, printer } => {
-                    (instruction.operands.get(*position..)?, printer)
-                }
-            };
-            match printer {
-                Some(method) => {
-                    *text += &hooks.print_operand(method, operands, &|it| self.operand(it))?
-                }
-                None => self.write_operand(text, operands.first()?)?,
             }
         }
         Some(())
@@ -219,10 +237,23 @@ impl<'f, 'a> Printer<'f, 'a> {
             Operand::Register(it) => *text += &registers[it.register.as_physical()?].assembly_name,
             Operand::Immediate(value) => write!(text, "{value}").ok()?,
             Operand::Block(block) => write!(text, "{}", self.label(*block)).ok()?,
-            Operand::Symbol(symbol) => *text += &self.symbol(symbol),
+            Operand::Symbol(symbol) => {
+                let symbol = self.symbol(symbol);
+                if text.ends_with([' ', '\t', ',']) && self.starts_with_own_word(&symbol) {
+                    *text += "0+";
+                }
+                *text += &symbol;
+            }
             Operand::Frame(_) | Operand::RegisterMask => return None,
         }
         Some(())
+    }
+
+    /// Whether the assembler would take it for something of its own, such as a register.
+    fn starts_with_own_word(&self, symbol: &str) -> bool {
+        let name = symbol.split(['+', '-']).next().unwrap_or_default();
+        let mut words = self.function.context.target.options.assembler_words.iter();
+        words.any(|word| word.eq_ignore_ascii_case(name))
     }
 
     fn symbol(&self, symbol: &Symbol) -> String {
@@ -232,31 +263,16 @@ impl<'f, 'a> Printer<'f, 'a> {
             SymbolName::External(name) => symbols::quote(name),
             SymbolName::Block { function, label } => symbols::taken_label(*function, label),
             SymbolName::JumpTable(number) => self.table_label(*number as usize),
-            SymbolName::Pooled { value, .. } => self.pool_label(*value),
+            SymbolName::Pooled { bits, value } => self.pool_label(*bits, *value),
         };
-        match context.target.hooks.relocation(symbol.target_flags) {
-            Some(operator) => format!("{operator}({address})"),
+        match context
+            .target
+            .relocations
+            .get(symbol.target_flags)
+            .map(|it| &it.syntax)
+        {
+            Some([before, after]) => format!("{before}{address}{after}"),
             None => address,
         }
     }
-}
-
-fn fits(alias: &Alias, instruction: &Instruction) -> bool {
-    alias
-        .tests
-        .iter()
-        .enumerate()
-        .all(|(position, test)| match *test {
-            AliasTest::Register(register) => {
-                instruction.register(position) == Some(Reg::Physical(register))
-            }
-            AliasTest::Immediate(value) => instruction.immediate(position) == Some(value),
-            AliasTest::SameAs(other) => {
-                let same_register = instruction
-                    .register(position)
-                    .is_some_and(|own| instruction.register(other) == Some(own));
-                same_register
-                    || instruction.operands.get(position) == instruction.operands.get(other)
-            }
-        })
 }

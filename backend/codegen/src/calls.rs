@@ -1,5 +1,6 @@
 //! Calls, arguments and returns, as the target's calling convention has them.
 
+mod assigner;
 pub(crate) mod block_copy;
 mod convention;
 mod incoming;
@@ -15,7 +16,7 @@ pub(crate) use convention::{fit_result_registers, is_passed_indirectly, result_r
 pub(crate) use incoming::{Incoming, lower_arguments, lower_return, store_results};
 pub(crate) use outgoing::{Call, LoweredCall, Tail, lower_call};
 pub(crate) use parts::{join, split};
-pub(crate) use runtime::{call_runtime, lower_libcall, runtime_call};
+pub(crate) use runtime::{call_runtime, libgcc_name, lower_libcall, runtime_call};
 pub(crate) use sequence::{CallSequence, RegisterCopies, copy_from_registers};
 pub(crate) use signature::signature;
 
@@ -31,6 +32,10 @@ pub(crate) struct Parameter {
     pub(crate) extension: Extension,
     /// What it points at, if the callee gets its own copy of that.
     pub(crate) by_value: Option<Object>,
+    /// It is marked `inreg`.
+    pub(crate) is_in_register: bool,
+    /// It is marked `sret`.
+    pub(crate) is_struct_result: bool,
     /// It is one of the `...`.
     pub(crate) is_variadic: bool,
     /// It is a member of an aggregate, and not the first.
@@ -56,6 +61,8 @@ impl Parameter {
             ty,
             extension: Extension::Any,
             by_value: None,
+            is_in_register: false,
+            is_struct_result: false,
             is_variadic: false,
             is_later_member: false,
             later_parts: 0,

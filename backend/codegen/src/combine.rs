@@ -18,9 +18,9 @@ use dagdbg_trace::{Location, Name, NodeId, ValueType};
 use crate::dag::{Dag, Phase, Replacements, Value, replacing, result};
 use crate::fault::Result;
 use crate::journal::Why;
-use crate::legalize;
 use crate::opcode::{ByOpcode, Opcode};
 use crate::types::{bits_of, is_plain_integer};
+use crate::{legalize, rules};
 
 struct Rule {
     name: &'static str,
@@ -105,7 +105,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
         if dag.id_count() > limit {
             return Err(dag.endless(node, limit));
         }
-        if dag[node].is_alive && combine(dag, node) {
+        if dag[node].is_alive && (combine(dag, node) || rules::combine(dag, node, is_allowed)?) {
             dag.check_size()?;
             worklist.push_affected(dag);
         }
@@ -155,11 +155,8 @@ fn combine(dag: &mut Dag<'_>, node: NodeId) -> bool {
             line: rule.line,
         };
         if dag.context.is_disabled(rule.name) {
-            // The step stays, so that the place where the run parts from the usual one can be seen.
             dag.abandon();
-            dag.record_decision(node, || {
-                Why::new(rule.name, "it would apply here, but is switched off").at(&location)
-            });
+            dag.record_decision(node, || Why::switched_off(rule.name, &location));
             continue;
         }
         dag.commit(node, &replacements, |_| {
@@ -210,7 +207,8 @@ impl Worklist {
     }
 
     fn push(&mut self, dag: &Dag<'_>, node: NodeId) {
-        if RULES.get(dag[node].opcode).is_empty() {
+        let (opcode, own_rules) = (dag[node].opcode, &dag.context.target.dag_rules.combines);
+        if RULES.get(opcode).is_empty() && own_rules.get(opcode).is_empty() {
             return;
         }
         let index = node.0 as usize;

@@ -1,16 +1,18 @@
 //! The way in: a module and a target, compiled one function at a time.
 
+use std::collections::BTreeSet;
+
 use dagdbg_ir::{Body, FunctionId, Linkage, Module};
 use dagdbg_trace::{
-    Failure, FunctionTrace, Listing, MachineFunction, Name, Stage, StageName, State, TargetInfo,
+    Failure, FailureKind, FunctionTrace, Listing, MachineFunction, Name, Stage, StageName, State,
+    TargetInfo,
 };
 
 use crate::context::Context;
-use crate::description::Description;
-use crate::description::variant::{Request, Variant};
+use crate::description::{Description, Subtarget, Wishes};
 use crate::pipeline::Pipeline;
 use crate::recording::Recording;
-use crate::target::Target;
+use crate::target::{Machine, Target};
 
 /// What llc takes on its command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,41 +67,75 @@ impl<'a> Compiler<'a> {
         &self.target.description
     }
 
-    fn variant(&self, function: FunctionId) -> Variant {
-        let request = Request {
+    fn subtarget(&self, function: FunctionId) -> Subtarget<'a> {
+        let wishes = Wishes {
             module: self.module,
-            function: self.module.function(function),
+            own: self.module.function(function).target_features(),
             overrides: &self.options.features,
         };
-        request.variant(self.description())
+        Subtarget::new(self.description(), &wishes)
     }
 
-    fn context<'c>(
-        &'c self,
-        function: FunctionId,
-        variant: &'c Variant,
-        recording: bool,
-    ) -> Context<'c> {
-        let own = self
-            .module
-            .function(function)
-            .target_features()
-            .unwrap_or_default();
+    /// What an llc must be given, as for `-mattr`, to assemble this module's code and to call it. The
+    /// features decide the ABI, so one that no function has is switched off.
+    pub fn real_features(&self) -> String {
+        let functions = self.module.definitions();
+        let used =
+            BTreeSet::from_iter(functions.flat_map(|(id, _)| self.subtarget(id).feature_names()));
+        let switch = |name| format!("{}{name}", if used.contains(name) { '+' } else { '-' });
+        let mut switches = Vec::from_iter(self.description().features.all().map(switch));
+        switches.extend(
+            self.description()
+                .triple_features
+                .split_terminator(',')
+                .map(str::to_owned),
+        );
+        switches.join(",")
+    }
+
+    /// What a simulator must know to run a function's code.
+    pub fn machine(&self, function: FunctionId) -> Machine<'a> {
+        Machine(self.subtarget(function))
+    }
+
+    fn context<'c>(&'c self, target: &'c Subtarget<'c>, recording: bool) -> Context<'c> {
         Context {
             module: self.module,
-            target: self.description(),
-            features: self.description().features.switched([
-                variant.implied_features,
-                own,
-                &self.options.features,
-            ]),
-            variant,
+            target,
             optimize: self.options.optimize,
             disabled_rules: &self.options.disabled_rules,
             recording,
             explains: false,
             is_cancelled: self.is_cancelled,
         }
+    }
+
+    /// Runs a function's pipeline. If the target is at fault, all that it lacks is listed.
+    fn run<T>(
+        context: Context<'_>,
+        (function, body): (FunctionId, &Body),
+        recording: &mut Recording,
+        run: impl FnOnce(Pipeline<'_, '_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let outcome = match context.target.lacking_essentials().first() {
+            Some(part) => {
+                let message = format!("nothing can be compiled without {part}");
+                Err(Failure::new(FailureKind::Target, StageName::IR, message))
+            }
+            None => run(Pipeline::new(context, function, body, recording)),
+        };
+        outcome.map_err(|mut failure| {
+            let lacking = context.target.lacking_parts();
+            if failure.kind == FailureKind::Target && !lacking.is_empty() {
+                failure
+                    .details
+                    .push("The description still lacks:".to_owned());
+                failure
+                    .details
+                    .extend(lacking.iter().map(|part| format!("  {part}")));
+            }
+            failure
+        })
     }
 
     /// Compiles a function, and records every stage and step. A failure is part of the trace.
@@ -114,14 +150,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn record(&self, function: FunctionId, body: &Body, explains: bool) -> FunctionTrace {
-        let (header, variant) = (self.module.function(function), self.variant(function));
+        let (header, subtarget) = (self.module.function(function), self.subtarget(function));
         let context = Context {
             explains,
-            ..self.context(function, &variant, true)
+            ..self.context(&subtarget, true)
         };
         let mut target = TargetInfo::default();
         target.name = self.target.name().into();
-        target.features = self.description().features.names(context.features);
+        target.features = subtarget.feature_names();
         target.instructions = self.description().instruction_infos.clone();
         target.architecture = Some(self.target.architecture().clone());
         target.zero_registers = Some(self.description().zero_registers());
@@ -136,11 +172,9 @@ impl<'a> Compiler<'a> {
             .push(Stage::new(StageName::IR, State::Ir(listing)));
 
         let mut recording = Recording::of(trace);
-        let failure = Pipeline::new(context, &*self.target.hooks, function, body, &mut recording)
-            .run()
-            .err();
+        let outcome = Self::run(context, (function, body), &mut recording, |it| it.run());
         recording
-            .finish(self.description(), failure)
+            .finish(&subtarget, outcome.err())
             .expect("the recording was given a trace")
     }
 
@@ -167,25 +201,21 @@ impl<'a> Compiler<'a> {
         &self,
         function: FunctionId,
         body: &Body,
-        run: impl FnOnce(Pipeline<'_, '_>) -> T,
-    ) -> T {
-        let variant = self.variant(function);
-        let context = self.context(function, &variant, false);
-        let (hooks, mut recording) = (&*self.target.hooks, Recording::default());
-        run(Pipeline::new(
-            context,
-            hooks,
-            function,
-            body,
-            &mut recording,
-        ))
+        run: impl FnOnce(Pipeline<'_, '_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let subtarget = self.subtarget(function);
+        let context = self.context(&subtarget, false);
+        Self::run(context, (function, body), &mut Recording::default(), run)
     }
 
-    /// The module's own assembly, which goes before its functions, since they may use its macros.
+    /// What goes before the functions: the target's directives, and the module's own assembly, since
+    /// they may use its macros.
     pub fn preamble(&self) -> String {
+        let directives = self.description().options.file_directives.iter();
+        let directives = String::from_iter(directives.map(|line| format!("\t{line}\n")));
         match self.module.assembly() {
-            [] => String::new(),
-            lines => format!("\t.text\n{}\n", lines.join("\n")),
+            [] => directives,
+            lines => format!("{directives}\t.text\n{}\n", lines.join("\n")),
         }
     }
 

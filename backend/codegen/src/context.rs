@@ -1,19 +1,17 @@
 //! What stays the same while one function is compiled.
 
-use dagdbg_ir::Module;
+use dagdbg_ir::{GlobalKind, Module};
 use dagdbg_trace::{Name, ValueType};
 
-use crate::description::variant::Variant;
-use crate::description::{Action, Description, Features, PhysReg};
+use crate::description::{Action, Fact, PhysReg, Requirement, Subtarget};
 use crate::fault::{Fault, Result};
 use crate::opcode::{Extension, Opcode};
+use crate::symbol::{Symbol, SymbolName};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub(crate) module: &'a Module,
-    pub(crate) target: &'a Description,
-    pub(crate) features: Features,
-    pub(crate) variant: &'a Variant,
+    pub(crate) target: &'a Subtarget<'a>,
     pub(crate) optimize: bool,
     pub(crate) disabled_rules: &'a [Name],
     pub(crate) recording: bool,
@@ -34,8 +32,7 @@ impl Context<'_> {
     /// Whether the target or the program keeps a register from being given out.
     pub(crate) fn is_reserved(&self, register: PhysReg) -> bool {
         let registers = &self.target.registers;
-        registers.is_reserved(register)
-            || self.variant.reserved.contains(&registers[register].whole)
+        registers.is_reserved(register) || self.target.reserved.contains(&registers[register].whole)
     }
 
     pub(crate) fn is_disabled(&self, rule: &str) -> bool {
@@ -43,8 +40,25 @@ impl Context<'_> {
     }
 
     pub(crate) fn action(&self, opcode: Opcode, ty: ValueType) -> Action {
-        let setting = self.target.actions.operation((opcode, ty), self.features);
-        setting.map_or(Action::Legal, |setting| setting.action)
+        let setting = self
+            .target
+            .actions
+            .operation((opcode, ty), self.target.features);
+        match setting {
+            Some(setting) => setting.action,
+            None if opcode.is_rare_on_floats() => Action::Expand,
+            None => Action::Legal,
+        }
+    }
+
+    pub(crate) fn meets(&self, requirement: Requirement) -> bool {
+        requirement.holds(self.target.features)
+    }
+
+    /// Whether one instruction does this operation, alone or beside another.
+    pub(crate) fn has_instruction_for(&self, opcode: Opcode, ty: ValueType) -> bool {
+        let pair = opcode.with_two_results();
+        self.is_legal(opcode, ty) || pair.is_some_and(|(pair, _)| self.is_legal(pair, ty))
     }
 
     /// Whether the target has this type, and selects this operation on it as it is.
@@ -52,9 +66,33 @@ impl Context<'_> {
         self.target.is_legal(ty) && self.action(opcode, ty) == Action::Legal
     }
 
+    /// What is not a variable has the size zero.
+    pub(crate) fn fact_of_symbol(&self, fact: Fact, symbol: &Symbol) -> Option<i64> {
+        let global = match symbol.name {
+            SymbolName::Global(id) => Some(self.module.global(id)),
+            _ => None,
+        };
+        let variable = global.filter(|it| matches!(it.kind, GlobalKind::Variable(_)));
+        let size = || {
+            variable.map_or(0, |it| {
+                self.target.layout.alloc_size(self.module, &it.value_type)
+            })
+        };
+        match fact {
+            Fact::Offset => Some(symbol.offset),
+            Fact::Size => size().try_into().ok(),
+            Fact::IsLocal => Some(symbol.is_local(self.module).into()),
+            Fact::IsConstant | Fact::IsFrameIndex => Some(0),
+            _ => None,
+        }
+    }
+
     pub(crate) fn has_extending_load(&self, extension: Extension, from: ValueType) -> bool {
         let key = (extension.conversion(), from);
-        let setting = self.target.actions.extending_load(key, self.features);
+        let setting = self
+            .target
+            .actions
+            .extending_load(key, self.target.features);
         setting.is_none_or(|setting| setting.action == Action::Legal)
     }
 }

@@ -7,7 +7,6 @@ mod bit_survey;
 mod describe;
 mod float;
 mod fold;
-mod hooks;
 mod known_bits;
 mod leaves;
 mod make;
@@ -28,7 +27,7 @@ use hashbrown::HashTable;
 
 pub(crate) use dagdbg_trace::Value;
 pub(crate) use float::Format;
-pub(crate) use hooks::{DagHooks, Lowered};
+
 pub(crate) use known_bits::KnownBits;
 pub(crate) use memory::{Access, LoadParts, Place, StoreParts};
 pub(crate) use node::{Flags, Node, Payload};
@@ -43,12 +42,14 @@ use node::Use;
 
 pub(crate) struct Dag<'a> {
     pub(crate) context: Context<'a>,
-    pub(crate) hooks: &'a dyn DagHooks,
+
     /// The function's stack objects, on loan while this block is worked on.
     pub(crate) frame: Frame,
     pub(crate) phase: Phase,
     /// The IR instruction that new nodes come from.
     pub(crate) line: Option<IrLine>,
+    /// What new nodes get as theirs.
+    pub(crate) rule_depth: u16,
     /// Indexed by id. Deleted nodes stay, so that no id is used twice.
     nodes: Vec<Node>,
     /// How many nodes the function's earlier blocks had.
@@ -99,17 +100,11 @@ pub(crate) const fn result(node: NodeId, result: u32) -> Value {
 }
 
 impl<'a> Dag<'a> {
-    pub(crate) fn new(
-        context: Context<'a>,
-        hooks: &'a dyn DagHooks,
-        id: DagId,
-        frame: Frame,
-        room: Room,
-    ) -> Self {
+    pub(crate) fn new(context: Context<'a>, id: DagId, frame: Frame, room: Room) -> Self {
         let mut dag = Self {
             context,
-            hooks,
             frame,
+            rule_depth: 0,
             phase: Phase::Initial,
             line: None,
             nodes: room.nodes,
@@ -150,7 +145,7 @@ impl<'a> Dag<'a> {
             return equal;
         }
         let id = NodeId(self.nodes.len() as u32);
-        node.line = self.line;
+        (node.line, node.rule_depth) = (self.line, self.rule_depth);
         self.nodes.push(node);
         self.enter_uses(id);
         self.share(hash, id);

@@ -36,6 +36,7 @@ pub(crate) fn run(
         let subject = Item::Node(id, node);
         let emitted = emitter.function.append(block, instruction);
         emitter.function.link(subject, emitted);
+        emitter.free_confined_results(node)?;
         emitter.function.commit_about(Some(subject), |function| {
             let opcode = function.opcode_name(emitted);
             Why::new(
@@ -73,11 +74,33 @@ impl Emitter<'_, '_, '_> {
         }
     }
 
+    /// A value that cannot be spilled moves to an ordinary register, unless its user is glued to it.
+    fn free_confined_results(&mut self, node: NodeId) -> Result<()> {
+        let confined = &self.dag.context.target.confined;
+        if confined.is_empty() || self.dag.glue_user(node).is_some() {
+            return Ok(());
+        }
+        for index in 0..self.registers[node.0 as usize].len() {
+            let (register, value) = (
+                self.registers[node.0 as usize][index],
+                result(node, index as u32),
+            );
+            let class = register.as_virtual().map(|it| self.function.class(it));
+            if class.is_some_and(|it| confined.contains(&it)) && self.dag.is_used(value) {
+                let copy = self.function.new_register(self.class_for(value)?);
+                self.function
+                    .append(self.block, Instruction::copy(copy, register));
+                self.registers[node.0 as usize][index] = copy.into();
+            }
+        }
+        Ok(())
+    }
+
     fn copy_from_register(&mut self, node: NodeId) -> Result<Option<Instruction>> {
         let value = result(node, 0);
         let source = self.register(self.dag[node].operands[1])?;
         let target = self.function.context.target;
-        let can_change = |register: PhysReg| match register == target.abi.stack_pointer {
+        let can_change = |register: PhysReg| match Some(register) == target.abi.stack_pointer {
             true => self.function.frame.has_variable_size,
             false => !target.registers[register].is_constant,
         };
@@ -148,10 +171,8 @@ impl Emitter<'_, '_, '_> {
 
     fn inline_assembly(&mut self, node: NodeId) -> Result<Instruction> {
         let dag = self.dag;
-        let lacking = || Fault::target("the description has no INLINEASM");
-        let opcode = dag.context.target.abi.inline_assembly.ok_or_else(lacking)?;
-        let mut instruction =
-            Instruction::new(opcode).with(self.operand(dag[node].operands[1], None)?);
+        let mut instruction = Instruction::new(MachineOpcode::INLINEASM)
+            .with(self.operand(dag[node].operands[1], None)?);
         let header = |value: &Value| match dag[value.node].payload {
             Payload::Constant(int) => Some(int.signed() as i64),
             _ => None,

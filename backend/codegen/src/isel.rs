@@ -5,21 +5,17 @@
 
 mod advice;
 mod candidates;
-mod matching;
-mod mismatch;
-mod ranks;
+mod output;
 
-use dagdbg_trace::{NodeId, ValueType};
-use smallvec::{SmallVec, smallvec};
+use dagdbg_trace::NodeId;
 
-use crate::dag::{Dag, ENTRY, Node, Payload, Replacements, Value, replacing, result};
-use crate::description::{Number, Output, OutputInstruction, Pattern};
+use crate::dag::{Dag, Node, replacing, result};
+use crate::description::Pattern;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::opcode::{MachineOpcode, Opcode};
-
-use matching::Match;
-use ranks::Ranks;
+use crate::opcode::{MachineOpcode, Opcode, Request};
+use crate::rules::{Match, Ranks, has_shape};
+use crate::text::text;
 
 pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     let mut ranks = Ranks::new(dag);
@@ -81,13 +77,13 @@ fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Resu
     let candidates = context.explains.then(|| candidates::all(dag, ranks, node));
     let patterns = context.target.patterns.for_root(dag[node].opcode);
     let is_usable = |pattern: &&Pattern| {
-        pattern.requirement.holds(context.features) && !context.is_disabled(&pattern.name)
+        context.meets(pattern.requirement) && !context.is_disabled(&pattern.name)
     };
     for pattern in patterns.iter().filter(is_usable) {
-        if !matching::has_shape(dag, &pattern.source, result(node, 0)) {
+        if !has_shape(dag, &pattern.tree.source, result(node, 0)) {
             continue;
         }
-        if let Ok(matched) = Match::find(dag, ranks, pattern, node) {
+        if let Ok(matched) = Match::find(dag, ranks, &pattern.tree, result(node, 0)) {
             matched.load.inspect(|load| ranks.note_folding(dag, *load));
             apply(dag, pattern, &matched, node);
             if let Some((candidates, step)) = candidates.zip(dag.step_about(node)) {
@@ -95,6 +91,9 @@ fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Resu
             }
             return Ok(());
         }
+    }
+    if select_as_request(dag, node) {
+        return Ok(());
     }
     dag.abandon();
     let details = context
@@ -107,102 +106,54 @@ fn select_by_pattern(dag: &mut Dag<'_>, ranks: &mut Ranks, node: NodeId) -> Resu
 }
 
 fn apply(dag: &mut Dag<'_>, pattern: &Pattern, matched: &Match, node: NodeId) {
-    let replacements = match &pattern.result {
-        Output::Instruction(made) => become_instruction(dag, made, matched, node),
-        register => {
-            let ty = dag[node].types[0];
-            let operands = [ENTRY, operand(dag, register, matched, ty)];
-            let copy = dag.node(Opcode::CopyFromReg, &[ty, ValueType::Chain], &operands);
-            replacing(node, &[result(copy, 0)])
-        }
-    };
+    let replacements = output::select(dag, &pattern.result, matched, node);
     dag.commit(node, &replacements, |_| {
         Why::new(pattern.name.clone(), pattern.reason.clone()).at(&pattern.location)
     });
-}
-
-/// Returns the chain of a folded load, which the instruction takes over.
-fn become_instruction(
-    dag: &mut Dag<'_>,
-    made: &OutputInstruction,
-    matched: &Match,
-    node: NodeId,
-) -> Replacements {
-    let selected = root_node(dag, made, matched, node);
-    let own_chain = result(node, selected.types.len() as u32 - 1);
-    dag.morph(node, selected);
-    for &swallowed in &matched.swallowed {
-        dag.link(swallowed, node);
-    }
-    match matched.load {
-        Some(load) => smallvec![(result(load, 1), own_chain)],
-        None => Replacements::new(),
+    let modes = &dag.context.target.dag_rules.address_modes;
+    if let Some(((function, position), step)) = matched.address_mode.zip(dag.step_about(node)) {
+        let mode = &modes[function][position].heading;
+        step.notes.push(text!(
+            "the address has the mode {}, at {}",
+            mode.name,
+            mode.location
+        ));
     }
 }
 
-/// A machine node has its values first, then any further operands, the chain and the glue.
-fn root_node(dag: &mut Dag<'_>, made: &OutputInstruction, matched: &Match, node: NodeId) -> Node {
-    let mut operands = operands(dag, made, matched, dag[node].types[0]);
-    let accessing = matched.load.unwrap_or(node);
-    let ordering = [dag.chain_operand(accessing), dag.glue_operand(node)];
-    for &operand in matched
-        .further_operands
-        .iter()
-        .chain(ordering.iter().flatten())
-    {
-        operands.push(operand);
-    }
-    let mut selected = Node::new(Opcode::Machine(made.opcode), &dag[node].types, &operands);
-    if matched.load.is_some() {
-        selected.types.push(ValueType::Chain);
-    }
-    selected.payload = dag[accessing]
-        .access()
-        .cloned()
-        .map_or(Payload::None, Payload::Memory);
-    selected
-}
-
-fn operands(
-    dag: &mut Dag<'_>,
-    made: &OutputInstruction,
-    matched: &Match,
-    ty: ValueType,
-) -> SmallVec<[Value; 4]> {
-    made.operands
-        .iter()
-        .map(|output| operand(dag, output, matched, made.ty.unwrap_or(ty)))
-        .collect()
-}
-
-/// `ty` is the type of an instruction that does not state its own.
-fn operand(dag: &mut Dag<'_>, output: &Output, matched: &Match, ty: ValueType) -> Value {
-    match output {
-        Output::Variable(variable) => matched.value(*variable),
-        Output::StackObject(variable) => dag.target_twin(matched.value(*variable), 0),
-        Output::Immediate(number, ty) => {
-            dag.target_constant(*ty, evaluate(dag, number, matched).into())
-        }
-        Output::Register(register, ty) => dag.register((*register).into(), *ty),
-        Output::Instruction(made) => {
-            let operands = operands(dag, made, matched, ty);
-            dag.unfolded(
-                Opcode::Machine(made.opcode),
-                made.ty.unwrap_or(ty),
-                &operands,
+/// The nodes that a description need not have patterns for.
+fn select_as_request(dag: &mut Dag<'_>, node: NodeId) -> bool {
+    let target = dag.context.target;
+    let mut operands = dag[node].operands.clone();
+    let (opcode, reason) = match dag[node].opcode {
+        Opcode::FrameIndex => {
+            operands.push(dag.target_twin(result(node, 0), 0));
+            operands.push(dag.target_constant(target.pointer_type, 0));
+            (
+                Request::AddOffset.opcode(),
+                "a stack object is at an offset from a register",
             )
         }
-    }
-}
-
-fn evaluate(dag: &Dag<'_>, number: &Number, matched: &Match) -> i64 {
-    match number {
-        Number::Literal(value) => *value,
-        Number::Variable(variable) => {
-            matching::immediate(dag, matched.value(*variable)).map_or(0, |int| int.signed() as i64)
+        opcode @ (Opcode::CallSeqStart | Opcode::CallSeqEnd) => {
+            operands[..3].rotate_left(1);
+            let abi = &target.abi;
+            let is_start = opcode == Opcode::CallSeqStart;
+            let marker = if is_start {
+                abi.call_frame_setup
+            } else {
+                abi.call_frame_destroy
+            };
+            (
+                marker,
+                "it marks one end of a call until the frame is laid out",
+            )
         }
-        Number::Transformed(expression, number) => {
-            expression.evaluate(evaluate(dag, number, matched))
-        }
-    }
+        _ => return false,
+    };
+    dag.morph(
+        node,
+        Node::new(Opcode::Machine(opcode), &dag[node].types, &operands),
+    );
+    dag.commit(node, &[], |_| Why::new("select-generic", reason));
+    true
 }

@@ -29,6 +29,11 @@ impl Why {
         }
     }
 
+    /// The step stays, so that the place where the run parts from the usual one can be seen.
+    pub(crate) fn switched_off(rule: impl Text, location: &Location) -> Self {
+        Self::new(rule, "it would apply here, but is switched off").at(location)
+    }
+
     /// The same rule, but written somewhere else, usually in the target's description.
     pub(crate) fn at(self, location: &Location) -> Self {
         Self {

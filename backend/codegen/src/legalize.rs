@@ -9,12 +9,13 @@ pub(crate) mod promote;
 use dagdbg_trace::{Location, Name, NodeId, ValueType};
 use smallvec::SmallVec;
 
-use crate::calls::{call_runtime, lower_libcall};
-use crate::dag::{Dag, Growth, Phase, Value, replacing, result};
+use crate::calls::{call_runtime, libgcc_name, lower_libcall};
+use crate::dag::{Dag, Growth, Phase, Value, replacing};
 use crate::description::Action;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::opcode::Opcode;
+use crate::rules;
 use crate::text::text;
 use crate::types::bits_of;
 
@@ -40,7 +41,10 @@ pub(crate) fn action_type(dag: &Dag<'_>, node: NodeId) -> ValueType {
         Opcode::SetCC | Opcode::SelectCC => dag.ty(dag[node].operands[0]),
         Opcode::BrCC => dag.ty(dag[node].operands[2]),
         Opcode::SignExtendInReg => dag.narrow_type(node),
-        _ => dag[node].types[0],
+        _ => match (dag[node].types[0], dag[node].operands.first()) {
+            (ValueType::Integer(_), Some(&first)) if dag.ty(first).is_float() => dag.ty(first),
+            (ty, _) => ty,
+        },
     }
 }
 
@@ -53,19 +57,46 @@ fn action<'a>(dag: &Dag<'a>, node: NodeId) -> Setting<'a> {
         .context
         .target
         .actions
-        .operation((opcode, ty), dag.context.features)
+        .operation((opcode, ty), dag.context.target.features)
     {
         Some(setting) => (setting.action, Some(&setting.location)),
         None if opcode == Opcode::SignExtendInReg && !ty.is_simple() => (Action::Expand, None),
-        None if belongs_in_pool(dag, node) => (Action::Expand, None),
+        None => match opcode {
+            Opcode::Constant => pooled_integer(dag, node),
+            Opcode::ConstantFP if !has_pattern(dag, node) => (Action::Expand, None),
+            // Lowering is what a target's own nodes are for, if they have a rule.
+            Opcode::Target(_)
+                if !dag
+                    .context
+                    .target
+                    .dag_rules
+                    .lowerings
+                    .get(opcode)
+                    .is_empty() =>
+            {
+                (Action::Custom, None)
+            }
+            _ => (Action::Legal, None),
+        },
+    }
+}
+
+fn pooled_integer<'a>(dag: &Dag<'a>, node: NodeId) -> Setting<'a> {
+    let mut pooled = dag.context.target.dag_rules.pooled.iter();
+    match pooled.find(|(tree, _)| dag.context.optimize && rules::is_leaf_of(dag, tree, node)) {
+        Some((_, location)) => (Action::Expand, Some(location)),
         None => (Action::Legal, None),
     }
 }
 
-fn belongs_in_pool(dag: &Dag<'_>, node: NodeId) -> bool {
-    let constant = dag.as_constant(result(node, 0));
-    dag.context.optimize
-        && constant.is_some_and(|int| dag.context.target.hooks.is_cheaper_to_load(int))
+fn has_pattern(dag: &Dag<'_>, leaf: NodeId) -> bool {
+    let mut patterns = dag
+        .context
+        .target
+        .patterns
+        .for_root(dag[leaf].opcode)
+        .iter();
+    patterns.any(|it| dag.context.meets(it.requirement) && rules::is_leaf_of(dag, &it.tree, leaf))
 }
 
 fn legalize(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
@@ -93,25 +124,9 @@ fn action_note(dag: &Dag<'_>, node: NodeId, (action, location): Setting<'_>) -> 
 }
 
 fn act(dag: &mut Dag<'_>, node: NodeId, setting: Setting<'_>) -> Result<()> {
-    use Opcode::{BlockAddress, ConstantPool, GlobalAddress, JumpTable};
-    let is_address = matches!(
-        dag[node].opcode,
-        GlobalAddress | BlockAddress | JumpTable | ConstantPool
-    );
     match setting {
         (Action::Legal, _) => Ok(()),
-        (Action::Custom, _) if is_address && dag.context.variant.has_relative_addresses => {
-            Err(Fault::unsupported("addresses in the medium code model").at_node(node))
-        }
-        (Action::Custom, _) => {
-            match dag.hooks.lower(dag, node) {
-                Some(lowered) => {
-                    dag.commit(node, &replacing(node, &[lowered.value]), |_| lowered.why)
-                }
-                None => dag.abandon(),
-            }
-            Ok(())
-        }
+        (Action::Custom, _) => rules::lower(dag, node).map(drop),
         (Action::Promote, location) => promote_operation(dag, node, location),
         (Action::Expand, location) if expand::rewrite(dag, node, location) => Ok(()),
         (Action::Expand | Action::LibCall, _) => call_helper(dag, node),
@@ -157,24 +172,25 @@ pub(crate) fn call_helper(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
             .operands
             .iter()
             .all(|operand| dag.ty(*operand).is_integer());
-    let Some(libcall) = dag
-        .context
-        .target
-        .abi
-        .libcall(dag[node].opcode, ty)
-        .filter(|_| is_arithmetic)
-    else {
+    let (opcode, abi) = (dag[node].opcode, &dag.context.target.abi);
+    let stated = abi.libcall(opcode, ty);
+    let helper = stated
+        .map(|it| it.name.clone())
+        .or_else(|| libgcc_name(dag, opcode, ty));
+    let Some(helper) = helper.filter(|_| is_arithmetic) else {
         let message =
             format!("{name} on {ty} has no expansion, and the target has no RuntimeLibcall for it");
         return Err(Fault::target(message));
     };
-    let value = lower_libcall(dag, node, libcall)?;
+    let value = lower_libcall(
+        dag,
+        node,
+        &helper,
+        stated.and_then(|it| it.arguments.as_ref()),
+    )?;
     dag.commit(node, &replacing(node, &[value]), |_| {
-        Why::new(
-            "libcall",
-            text!("{name} on {ty} is left to {}", libcall.name),
-        )
-        .at(&libcall.location)
+        Why::new("libcall", text!("{name} on {ty} is left to {helper}"))
+            .at_any(stated.map(|it| &it.location))
     });
     Ok(())
 }

@@ -14,11 +14,12 @@ mod vector;
 use dagdbg_trace::{Name, NodeId, TypeAction, ValueType};
 
 use crate::dag::{Dag, Growth, Phase, replacing};
-use crate::description::{Action, Description};
+use crate::description::{Action, Subtarget};
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
 use crate::legalize::{self, Results, promote};
 use crate::opcode::Opcode::*;
+use crate::rules;
 use crate::text::text;
 use crate::types::bits_of;
 
@@ -27,13 +28,16 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     let is_legal = |ty: &ValueType| dag.context.target.is_legal(*ty);
     if dag
         .live_nodes()
-        .all(|node| dag[node].types.iter().all(is_legal))
+        .all(|node| dag[node].types.iter().all(is_legal) && !soften::is_asked_for(dag, node))
     {
         return Ok(());
     }
     dag.rewrite_operands_first(Growth::Finite, |dag, node| {
         let Some(ty) = illegal_type(dag, node) else {
-            return Ok(());
+            return match soften::is_asked_for(dag, node) {
+                true => legalize_node(dag, node),
+                false => Ok(()),
+            };
         };
         legalize_node(dag, node)?;
         let target = dag.context.target;
@@ -53,7 +57,7 @@ fn illegal_type(dag: &Dag<'_>, node: NodeId) -> Option<ValueType> {
 }
 
 /// Tells a trace why the type cannot stay. No line sets a type action; it follows from the classes.
-fn action_note(target: &Description, ty: ValueType) -> Option<Name> {
+fn action_note(target: &Subtarget<'_>, ty: ValueType) -> Option<Name> {
     let (legal, _) = target.register_parts(ty);
     let class = &target.registers[target.registers.class_for(legal)?];
     let (action, name, location) = (target.type_action(ty), &class.name, &class.location);
@@ -87,13 +91,29 @@ fn legalize_node(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
         }
         return Ok(());
     }
+    if is_lowered_now(dag, node) && rules::lower(dag, node)? {
+        return Ok(());
+    }
+    if let Target(_) = dag[node].opcode {
+        return Err(Fault::target(format!(
+            "no register holds a type here, and no Lower matches: {}",
+            dag.show(node)
+        )));
+    }
     let vector = types_of(dag, node).find(|ty| ty.is_fixed_vector());
     let float = types_of(dag, node).find(|ty| ty.is_float());
     match (vector, float) {
         (Some(ty), _) => vector::legalize(dag, node, ty),
-        (_, Some(ty)) => soften::legalize(dag, node, ty),
+        (_, Some(ty)) if soften::is_needed(dag, node) => soften::legalize(dag, node, ty),
         _ => legalize_integers(dag, node),
     }
+}
+
+/// A node that is `Custom` for a legal type waits until its other types are legal too, unless it converts.
+fn is_lowered_now(dag: &Dag<'_>, node: NodeId) -> bool {
+    let (opcode, ty) = (dag[node].opcode, legalize::action_type(dag, node));
+    let is_due = || opcode.is_float_conversion() || !dag.context.target.is_legal(ty);
+    matches!(opcode, Target(_)) || (dag.context.action(opcode, ty) == Action::Custom && is_due())
 }
 
 fn legalize_integers(dag: &mut Dag<'_>, node: NodeId) -> Result<()> {
@@ -144,6 +164,7 @@ fn is_spelled_out_first(dag: &Dag<'_>, node: NodeId) -> bool {
             true
         }
         Fshl | Fshr | Rotl | Rotr | CtlzZeroUndef | CttzZeroUndef | SShlSat | UShlSat => true,
+        SMulLoHi | UMulLoHi | SDivRem | UDivRem => true,
         SMin | SMax | UMin | UMax | Abs | MulHs | MulHu => {
             matches!(action(dag, dag[node].types[0]), TypeAction::Expand(_))
         }
@@ -152,13 +173,6 @@ fn is_spelled_out_first(dag: &Dag<'_>, node: NodeId) -> bool {
 }
 
 fn legalize_result(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {
-    let context = dag.context;
-    if context.action(dag[node].opcode, ty) == Action::Custom
-        && let Some(lowered) = dag.hooks.lower_illegal_result(dag, node)
-    {
-        dag.commit(node, &replacing(node, &[lowered.value]), |_| lowered.why);
-        return Ok(());
-    }
     let (rule, values) = match action(dag, ty) {
         TypeAction::Promote(wide) => ("promote-result", promote::results(dag, node, wide)),
         _ if needs_libcall(dag, node) => return legalize::call_helper(dag, node),
@@ -173,7 +187,7 @@ fn needs_libcall(dag: &Dag<'_>, node: NodeId) -> bool {
     let half = ValueType::Integer(bits_of(ty) / 2);
     match opcode {
         SDiv | UDiv | SRem | URem => true,
-        Mul => has_libcall && !dag.context.is_legal(MulHu, half),
+        Mul => has_libcall && !dag.context.has_instruction_for(MulHu, half),
         Shl | Srl | Sra => has_libcall && dag.as_constant(dag[node].operands[1]).is_none(),
         _ => false,
     }

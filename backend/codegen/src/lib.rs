@@ -13,6 +13,7 @@ mod context;
 mod dag;
 mod description;
 mod emit;
+mod expansion;
 mod fault;
 mod inline_asm;
 mod int;
@@ -28,14 +29,16 @@ mod passes;
 mod pipeline;
 mod recording;
 mod regalloc;
+mod rules;
 mod schedule;
 mod symbol;
 mod target;
-mod targets;
 mod text;
 mod types;
 
 pub use compiler::{Compiler, Options};
 pub use dagdbg_tablegen::{Error as TargetError, SourceFile};
-pub use description::{TargetWarning, architecture_of_namespace, architecture_of_triple};
-pub use target::{BuiltinTarget, Target, builtin_file};
+pub use description::{
+    TargetWarning, architecture_of_namespace, architecture_of_triple, builtin_file,
+};
+pub use target::{BuiltinTarget, Machine, Target, skeleton};

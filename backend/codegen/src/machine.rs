@@ -4,7 +4,6 @@
 //! [`MachineFunction::begin`] and [`MachineFunction::commit`].
 
 mod frame;
-mod hooks;
 mod instruction;
 mod preamble;
 mod record;
@@ -19,7 +18,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use frame::{Frame, FrameIndex, FrameLayout};
-pub(crate) use hooks::MachineHooks;
+
 pub(crate) use instruction::{Instruction, Operand, Reg, RegOperand, VirtReg};
 
 use crate::context::Context;
@@ -28,7 +27,7 @@ use crate::opcode::MachineOpcode;
 
 pub(crate) struct MachineFunction<'a> {
     pub(crate) context: Context<'a>,
-    pub(crate) hooks: &'a dyn MachineHooks,
+
     pub(crate) frame: Frame,
     pub(crate) form: Form,
     /// The IR instruction that new instructions come from, unless they say otherwise.
@@ -58,6 +57,8 @@ pub(crate) enum Form {
     Framed,
     /// Every instruction can be printed.
     Expanded,
+    /// An instruction that has a delay slot is followed by what fills it.
+    Delayed,
 }
 
 pub(crate) struct Block {
@@ -101,10 +102,9 @@ impl Position {
 }
 
 impl<'a> MachineFunction<'a> {
-    pub(crate) fn new(context: Context<'a>, hooks: &'a dyn MachineHooks) -> Self {
+    pub(crate) fn new(context: Context<'a>) -> Self {
         Self {
             context,
-            hooks,
             frame: Frame::default(),
             form: Form::Ssa,
             line: None,
@@ -230,6 +230,16 @@ impl<'a> MachineFunction<'a> {
             block: self.block_of(id),
             before: self.slot(id).next,
         }
+    }
+
+    pub(crate) fn previous(&self, id: InstructionId) -> Option<InstructionId> {
+        self.slot(id).previous
+    }
+
+    /// The instruction keeps its id.
+    pub(crate) fn move_after(&mut self, id: InstructionId, other: InstructionId) {
+        self.remove(id);
+        self.place(id, self.after(other));
     }
 
     pub(crate) fn start_of(&self, block: BlockNumber) -> Position {

@@ -1,6 +1,7 @@
 //! What a node does.
 
 mod condition;
+mod machine;
 mod math;
 
 use std::sync::LazyLock;
@@ -8,33 +9,9 @@ use std::sync::LazyLock;
 use dagdbg_trace::Conversion;
 use rustc_hash::FxHashMap;
 
-pub(crate) use condition::Condition;
+pub(crate) use condition::{CondCode, Condition, FLOAT_CONDITIONS};
+pub(crate) use machine::{MachineOpcode, Request};
 pub(crate) use math::{MathFunction, MathResult};
-
-/// Names an instruction of the target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MachineOpcode(pub(crate) u32);
-
-impl MachineOpcode {
-    pub(crate) const PHI: Self = Self(0);
-    pub(crate) const COPY: Self = Self(1);
-    pub(crate) const IMPLICIT_DEF: Self = Self(2);
-    pub(crate) const EXTRACT_SUBREG: Self = Self(3);
-    pub(crate) const INSERT_SUBREG: Self = Self(4);
-
-    /// The names of the constants above, which `Target.td` defines first and in this order.
-    pub(crate) const STANDARD: [&str; 5] = [
-        "PHI",
-        "COPY",
-        "IMPLICIT_DEF",
-        "EXTRACT_SUBREG",
-        "INSERT_SUBREG",
-    ];
-
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// One of the target's own opcodes, such as `MSP430ISD::RLA`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +40,10 @@ macro_rules! opcodes {
             #[inline]
             fn index(self) -> Option<usize> {
                 match self {
-                    Self::Target(node) => Some(Self::GENERIC.len() + node.index()),
+                    Self::Math(function) => Some(Self::GENERIC.len() + function as usize),
+                    Self::Target(node) => {
+                        Some(Self::GENERIC.len() + MathFunction::ALL.len() + node.index())
+                    }
                     _ => Some(self.position()).filter(|it| *it < Self::GENERIC.len()),
                 }
             }
@@ -138,6 +118,10 @@ opcodes! {
     UDiv = "udiv",
     SRem = "srem",
     URem = "urem",
+    SMulLoHi = "smul_lohi",
+    UMulLoHi = "umul_lohi",
+    SDivRem = "sdivrem",
+    UDivRem = "udivrem",
     And = "and",
     Or = "or",
     Xor = "xor",
@@ -303,10 +287,9 @@ impl Opcode {
         }
         static BY_LETTERS: LazyLock<FxHashMap<Vec<u8>, Opcode>> = LazyLock::new(|| {
             // Of two with the same letters, the first counts.
-            let opcodes = Opcode::GENERIC.iter().rev();
-            opcodes
-                .map(|it| (letters(it.generic_name()), *it))
-                .collect()
+            let math = MathFunction::ALL.iter().map(|it| Opcode::Math(*it));
+            let opcodes = math.chain(Opcode::GENERIC.iter().rev().copied());
+            opcodes.map(|it| (letters(it.generic_name()), it)).collect()
         });
         BY_LETTERS.get(&letters(name)).copied()
     }
@@ -331,6 +314,59 @@ impl Opcode {
                 | TargetJumpTable
                 | TargetBlockAddress
         )
+    }
+
+    /// Whether it is an address that the linker fills in, and not yet an operand.
+    pub(crate) fn is_address(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            GlobalAddress
+                | GlobalTLSAddress
+                | BlockAddress
+                | JumpTable
+                | ConstantPool
+                | ExternalSymbol
+        )
+    }
+
+    /// Leaves hold more than a rule could write, and only a call has a sequence.
+    pub(crate) fn can_be_made_by_rule(self) -> bool {
+        use Opcode::*;
+        let is_special = matches!(self, CallSeqStart | CallSeqEnd | DynamicStackAlloc | BrJt);
+        !is_special && !self.is_operand_only() && self.target_twin().is_none()
+    }
+
+    pub(crate) fn is_float_conversion(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            FpToSint | FpToUint | SintToFp | UintToFp | FpExtend | FpRound | Bitcast
+        )
+    }
+
+    /// Whether it is an operation on floats that is left to the runtime unless a target claims it.
+    pub(crate) fn is_rare_on_floats(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            Math(_) | FPowI | IsFpClass | FpToSintSat | FpToUintSat
+        ) || matches!(self, FMinimum | FMaximum | FMinimumNum | FMaximumNum)
+    }
+
+    /// The node that gives this operation's result beside another, and which of the two it is.
+    pub(crate) fn with_two_results(self) -> Option<(Self, u32)> {
+        use Opcode::*;
+        Some(match self {
+            Mul => (UMulLoHi, 0),
+            MulHu => (UMulLoHi, 1),
+            MulHs => (SMulLoHi, 1),
+            SDiv => (SDivRem, 0),
+            SRem => (SDivRem, 1),
+            UDiv => (UDivRem, 0),
+            URem => (UDivRem, 1),
+            _ => return None,
+        })
     }
 
     /// The `Target...` twin of a leaf.

@@ -1,7 +1,7 @@
 //! The stages in order, and the loop that runs, verifies and records them.
 
 use dagdbg_ir::{Body, FunctionId};
-use dagdbg_trace::{DagBlock, DagId, Failure, IrLine, Item, StageName};
+use dagdbg_trace::{DagBlock, DagId, Failure, FailureKind, IrLine, Item, StageName};
 
 use crate::asm::Printer;
 use crate::build::{self, FunctionInfo, Job};
@@ -13,7 +13,7 @@ use crate::machine::MachineFunction;
 use crate::passes::*;
 use crate::recording::Recording;
 use crate::schedule::Schedule;
-use crate::targets::AllHooks;
+
 use crate::{combine, emit, isel, legalize, legalize_types, regalloc, schedule};
 
 type DagStage = for<'b, 'a> fn(&mut Block<'b, 'a>) -> Result<()>;
@@ -47,12 +47,17 @@ const MACHINE_STAGES: [(StageName, MachineStage); 7] = [
     (StageName::BRANCH_RELAXATION, branch_relaxation::run),
 ];
 
+const DELAY_SLOTS: (StageName, MachineStage) = (StageName::DELAY_SLOTS, delay_slots::run);
+
+/// How many other blocks' failures are listed with the first.
+const MAX_OTHER_FAILURES: usize = 4;
+
 pub(crate) type Outcome<T> = std::result::Result<T, Failure>;
 
 /// One function on its way to assembly.
 pub(crate) struct Pipeline<'a, 'r> {
     id: FunctionId,
-    hooks: &'a dyn AllHooks,
+
     info: FunctionInfo<'a>,
     function: MachineFunction<'a>,
     /// How many nodes the blocks so far have had.
@@ -94,17 +99,16 @@ impl Block<'_, '_> {
 impl<'a, 'r> Pipeline<'a, 'r> {
     pub(crate) fn new(
         context: Context<'a>,
-        hooks: &'a dyn AllHooks,
+
         id: FunctionId,
         body: &'a Body,
         recording: &'r mut Recording,
     ) -> Self {
-        let mut function = MachineFunction::new(context, hooks);
+        let mut function = MachineFunction::new(context);
         function.make_room_for(body);
         let info = FunctionInfo::new(context.module.function(id), body, &mut function);
         Self {
             id,
-            hooks,
             info,
             function,
             node_count: 0,
@@ -122,10 +126,15 @@ impl<'a, 'r> Pipeline<'a, 'r> {
 
     fn compile(&mut self) -> Outcome<()> {
         self.select_instructions()?;
-        MACHINE_STAGES.into_iter().try_for_each(|(name, stage)| {
-            let outcome = stage(&mut self.function);
-            self.end_machine_stage(name, outcome)
-        })
+        let has_delay_slots = self.function.context.target.has_delay_slots();
+        let last = has_delay_slots.then_some(DELAY_SLOTS);
+        MACHINE_STAGES
+            .into_iter()
+            .chain(last)
+            .try_for_each(|(name, stage)| {
+                let outcome = stage(&mut self.function);
+                self.end_machine_stage(name, outcome)
+            })
     }
 
     pub(crate) fn run(mut self) -> Outcome<String> {
@@ -140,7 +149,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     /// Once a block has failed, the others still go as far as it did, so that they can be looked at.
     fn select_instructions(&mut self) -> Outcome<()> {
         let mut jobs = self.info.jobs();
-        let mut first_failure = None;
+        let mut failures: Vec<Failure> = Vec::new();
         let mut stages = &DAG_STAGES[..];
         for id in (0..).map(DagId) {
             let Some(job) = jobs.last() else {
@@ -155,10 +164,12 @@ impl<'a, 'r> Pipeline<'a, 'r> {
                 }
                 let reached = stages.iter().position(|(name, _)| *name == failure.stage);
                 stages = &stages[..reached.map_or(stages.len(), |position| position + 1)];
-                first_failure.get_or_insert(failure);
+                if failures.len() <= MAX_OTHER_FAILURES {
+                    failures.push(failure);
+                }
             }
         }
-        match first_failure {
+        match first_with_others(failures) {
             Some(failure) if failure.stage != StageName::EMIT => Err(failure),
             Some(failure) => self
                 .end_machine_stage(StageName::EMIT, Ok(()))
@@ -179,7 +190,7 @@ impl<'a, 'r> Pipeline<'a, 'r> {
     ) -> Outcome<()> {
         let frame = std::mem::take(&mut self.function.frame);
         let room = std::mem::take(&mut self.room);
-        let mut dag = Dag::new(self.function.context, self.hooks, id, frame, room);
+        let mut dag = Dag::new(self.function.context, id, frame, room);
         dag.nodes_before = self.node_count;
         let mut block = Block {
             dag,
@@ -240,6 +251,19 @@ impl<'a, 'r> Pipeline<'a, 'r> {
         let item = fault.instruction.map(Item::Instruction);
         failure(stage, fault, item, line)
     }
+}
+
+/// A target that fails one block may fail others for want of something else.
+fn first_with_others(failures: Vec<Failure>) -> Option<Failure> {
+    let mut failures = failures.into_iter();
+    let mut first = failures.next()?;
+    let others = failures.filter(|it| it.kind == FailureKind::Target);
+    let others = Vec::from_iter(others.map(|it| format!("  {}", it.message)));
+    if !others.is_empty() {
+        first.details.push("Other blocks fail too:".to_owned());
+        first.details.extend(others);
+    }
+    Some(first)
 }
 
 fn dag_failure(stage: StageName, id: DagId, dag: &Dag<'_>, fault: Fault) -> Failure {

@@ -1,5 +1,6 @@
 //! Gathers what the stages recorded into a trace.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use dagdbg_ir::GlobalKind;
@@ -11,7 +12,7 @@ use dagdbg_trace::{
 use crate::asm::Printer;
 use crate::context::Context;
 use crate::dag::{Dag, Payload};
-use crate::description::Description;
+use crate::description::Subtarget;
 use crate::machine::MachineFunction;
 use crate::schedule::Schedule;
 use crate::symbol::{Symbol, SymbolName};
@@ -119,7 +120,7 @@ impl Recording {
 
     pub(crate) fn finish(
         self,
-        target: &Description,
+        target: &Subtarget<'_>,
         failure: Option<Failure>,
     ) -> Option<FunctionTrace> {
         let mut trace = self.0?;
@@ -138,8 +139,12 @@ impl Recording {
             .truncate(failed.map_or(usize::MAX, |position| position + 1));
         trace.failure = failure.map(|mut failure| {
             failure.details.splice(..0, maker(&trace, &failure));
+            failure.cycle = cycle(&trace, &failure);
             failure
         });
+        if !target.lacking_essentials().is_empty() {
+            return Some(trace);
+        }
         trace.target.type_actions = value_types(&trace, target)
             .into_iter()
             .map(|ty| (ty, target.type_action(ty)))
@@ -165,6 +170,35 @@ fn variable(Context { module, target, .. }: Context<'_>, symbol: &Symbol) -> Opt
     })
 }
 
+/// The steps of one turn, if the failed stage ends by repeating the same rules.
+fn cycle(trace: &FunctionTrace, failure: &Failure) -> Option<Range<u32>> {
+    const MAX_LENGTH: usize = 32;
+    const TURNS: usize = 4;
+    let steps = &trace
+        .stages
+        .last()
+        .filter(|_| failure.kind == FailureKind::Loop)?
+        .steps;
+    let end = match failure.item {
+        Some(Item::Node(dag, _)) => steps.iter().rposition(|step| step.dag == Some(dag))? + 1,
+        _ => steps.len(),
+    };
+    let repeats = |at: usize, length: usize| {
+        let (one, other) = (&steps[at], &steps[at + length]);
+        one.rule == other.rule && one.location == other.location
+    };
+    let earliest = |length: usize| {
+        (0..end - length)
+            .rev()
+            .take_while(|at| repeats(*at, length))
+            .last()
+    };
+    (1..=MAX_LENGTH.min(end / TURNS)).find_map(|length| {
+        let start = earliest(length).filter(|start| end - start >= TURNS * length)?;
+        Some(start as u32..(start + length) as u32)
+    })
+}
+
 /// Says which step made the node that a target cannot handle.
 fn maker(trace: &FunctionTrace, failure: &Failure) -> Option<String> {
     let (FailureKind::Target, Some(Item::Node(dag, id))) = (failure.kind, failure.item) else {
@@ -185,7 +219,7 @@ fn maker(trace: &FunctionTrace, failure: &Failure) -> Option<String> {
 }
 
 /// Those that the builder used, and all that legalization can make of them.
-fn value_types(trace: &FunctionTrace, target: &Description) -> Vec<ValueType> {
+fn value_types(trace: &FunctionTrace, target: &Subtarget<'_>) -> Vec<ValueType> {
     let mut types = [1, 8, 16, 32, 64, 128].map(ValueType::Integer).to_vec();
     let nodes = built_dags(trace)
         .iter()

@@ -53,6 +53,12 @@ impl Symbol {
     }
 }
 
+/// There are as many as its width takes, so that constants of two widths never share a name.
+pub(crate) fn pooled_digits(bits: u32, value: i64) -> String {
+    let unsigned = value.cast_unsigned() & u64::MAX >> (64 - bits.min(64));
+    format!("{unsigned:0width$x}", width = bits as usize / 4)
+}
+
 /// Keeps a name on one line of a dump, with the IR's own escapes.
 pub(crate) fn escape_controls(name: &Name) -> Name {
     if !name.contains(char::is_control) {

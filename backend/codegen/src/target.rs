@@ -1,24 +1,26 @@
-//! A target: what its `.td` file describes, joined with the hooks that the file borrows.
+//! A target, as the users of this crate see it.
 
 mod builtin;
+mod loading;
 
 use std::sync::Arc;
 
 use dagdbg_ir::DataLayout;
-use dagdbg_tablegen::{Error, Location, SourceFile};
+use dagdbg_tablegen::{Error, SourceFile};
 use dagdbg_trace::{Architecture, Conventions, Name, Processor, Prototype, Signature};
 
-pub use builtin::{BuiltinTarget, builtin_file};
+pub use builtin::{BuiltinTarget, skeleton};
 
 use crate::combine;
-use crate::description::{Description, TargetWarning};
-use crate::targets::{self, AllHooks};
+use crate::description::{Description, Subtarget, TargetWarning};
 
 /// A processor to compile for.
 pub struct Target {
     pub(crate) description: Description,
-    pub(crate) hooks: Arc<dyn AllHooks>,
 }
+
+/// A target with the features and the ABI that one function has.
+pub struct Machine<'t>(pub(crate) Subtarget<'t>);
 
 impl Target {
     /// Reads a description.
@@ -29,20 +31,7 @@ impl Target {
         file: SourceFile,
         include: &mut dyn FnMut(&str, &str) -> Result<SourceFile, String>,
     ) -> Result<Self, Error> {
-        let start = Location {
-            file: file.name.clone(),
-            line: 1,
-            column: 1,
-        };
-        let records = dagdbg_tablegen::read(file, &mut |path, from| {
-            include(path, from).or_else(|error| builtin_file(path).ok_or(error))
-        })?;
-        let mut bound = None;
-        let description = Description::of(&records, start, &mut |name, lookup| {
-            Ok(bound.insert(targets::hooks(name, lookup)?).clone())
-        })?;
-        let hooks = bound.expect("a description that loads has bound its hooks");
-        Ok(Self { description, hooks })
+        loading::load(file, include).map(|description| Self { description })
     }
 
     /// The name that the description gives it.
@@ -65,20 +54,9 @@ impl Target {
         self.description.triple.as_deref()
     }
 
-    /// All of its features switched on, as `-mattr` takes them.
-    pub fn all_features(&self) -> String {
-        let names = self.description.features.all().iter();
-        Vec::from_iter(names.map(|name| format!("+{name}"))).join(",")
-    }
-
     /// The sizes and alignments that its code gives to types.
     pub fn layout(&self) -> &DataLayout {
         &self.description.layout
-    }
-
-    /// What a simulator needs, unless the description does not say where a call returns to.
-    pub fn processor(&self) -> Option<Processor> {
-        self.description.processor()
     }
 
     /// The patterns that can never win, and the legal operations that no pattern covers, by line.
@@ -88,16 +66,26 @@ impl Target {
 
     /// How much the description holds, in a line.
     pub fn summary(&self) -> String {
+        let Description {
+            registers,
+            instructions,
+            patterns,
+            ..
+        } = &self.description;
+        let unusable = match patterns.unusable {
+            0 => String::new(),
+            count => format!(", and {count} more that cannot be used"),
+        };
         format!(
-            "{} registers, {} instructions, {} patterns",
-            self.description.registers.count(),
-            self.description.instructions.count(),
-            self.description.patterns.count()
+            "{} registers, {} instructions, {} patterns{unusable}",
+            registers.count(),
+            instructions.own_count(),
+            patterns.count()
         )
     }
 
     /// The names that [`Options::disabled_rules`](crate::Options::disabled_rules) can hold, sorted:
-    /// those of the combiner's rules and of this target's patterns.
+    /// those of the combiner's rules, and of this target's combines and patterns.
     pub fn rules(&self) -> Vec<Name> {
         let patterns = self
             .description
@@ -105,15 +93,24 @@ impl Target {
             .groups()
             .flat_map(|(_, group)| group);
         let patterns = patterns.map(|pattern| pattern.name.clone());
-        let mut names: Vec<_> = combine::rule_names().chain(patterns).collect();
+        let combines = self.description.dag_rules.combines.lists().flatten();
+        let own = patterns.chain(combines.map(|rule| rule.heading.name.clone()));
+        let mut names: Vec<_> = combine::rule_names().chain(own).collect();
         names.sort_unstable();
         names.dedup();
         names
     }
 }
 
-impl Conventions for Target {
+impl Machine<'_> {
+    /// Its registers and instructions. The error is what the description lacks for that.
+    pub fn processor(&self) -> Result<Processor, &'static str> {
+        self.0.processor()
+    }
+}
+
+impl Conventions for Machine<'_> {
     fn assign(&self, prototype: &Prototype) -> Option<Signature> {
-        crate::calls::signature(&self.description, prototype)
+        crate::calls::signature(&self.0, prototype)
     }
 }

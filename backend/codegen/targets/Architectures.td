@@ -1,9 +1,6 @@
 // What is true of LLVM's architectures, as far as running their DAGs needs it. A run of llc takes
-// the entry for its triple, and a description the one whose hooks it borrows. Whatever is not
-// stated here is unknown, and a block that depends on it is not checked.
-
-// A description's own compile reads only the classes and the file of its hooks.
-#define ALL_OF_LLVM
+// the entry for its triple. Whatever is not stated here is unknown, and a block that depends on it
+// is not checked.
 
 include "architectures/Classes.td"
 include "architectures/Fragments.td"

@@ -11,6 +11,18 @@ foreach n = 10...17 in def X # n : Register<"a" # !sub(n, 10)>;
 foreach n = 18...27 in def X # n : Register<"s" # !sub(n, 16)>;
 foreach n = 28...31 in def X # n : Register<"t" # !sub(n, 25)>;
 
+// Each register for floats has a name for its low 32 bits, and one for all 64.
+def sub_32 : SubRegIndex<32>;
+foreach n = 0...31 in {
+  defvar name = !cond(!lt(n, 8) : "ft" # n, !lt(n, 10) : "fs" # !sub(n, 8), !lt(n, 18) : "fa" # !sub(n, 10),
+                      !lt(n, 28) : "fs" # !sub(n, 16), true : "ft" # !sub(n, 20));
+  def F # n # _F : Register<name>;
+  def F # n # _D : Register<name, ["f" # n]> {
+    let SubRegs = [!cast<Register>("F" # n # "_F")];
+    let SubRegIndices = [sub_32];
+  }
+}
+
 defvar ZeroReg = X0;
 defvar LinkReg = X1;
 defvar StackReg = X2;
@@ -30,6 +42,7 @@ defvar SavedRegs = (add X1, X8, X9, (sequence "X%u", 18, 27));
 defvar ISD = "RISCVISD::";
 
 include "RVIM.td"
+include "RVFD.td"
 
 def riscv_ret : SDNode<ISD # "RET_FLAG", SDTNone, [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
 
@@ -39,5 +52,7 @@ def PseudoRET : Pseudo<(outs), (ins), [(riscv_ret)], [(riscv_ret)]>,
 
 class RISCVTarget : RVTarget {
   let ReservedRegs = [X0, X1, X2, X3, X4, X31];
+  let ArgumentCC = CC_RISCV;
+  let ReturnCC = RetCC_RISCV;
   let ReturnNode = riscv_ret;
 }

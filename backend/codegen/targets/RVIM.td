@@ -415,11 +415,13 @@ def : InstAlias<"ret", (JALR ZeroReg, LinkReg, 0)>;
 def : InstAlias<"jr\t$rs", (JALR ZeroReg, GPR:$rs, 0)>;
 def : InstAlias<"jalr\t$rs", (JALR LinkReg, GPR:$rs, 0)>;
 
+include "RISCVRules.td"
+
 //===-- The target --------------------------------------------------------===//
 
-// The hooks use t6 for offsets and jumps that do not fit an instruction, so it must be reserved.
+// t6 is for offsets and jumps that do not fit an instruction, so it must be reserved.
 class RVTarget : Target {
-  let Hooks = !strconcat("riscv", XLenName);
+  let Architectures = !if(IsRV64, ["riscv64"], ["riscv32", "myriscvx32", "myriscvx"]);
   let Triple = !strconcat("riscv", XLenName);
   let DataLayout = !if(IsRV64, "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
                                "e-m:e-p:32:32-i64:64-n32-S128");

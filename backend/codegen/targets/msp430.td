@@ -421,11 +421,12 @@ foreach w = [Byte, Word] in {
   def : InstAlias<"rla" # w.Suffix # "\t$rd", (!cast<Instruction>("ADD" # n # "rr") $rd, $rd, $rd)>;
 }
 
+include "MSP430Rules.td"
+
 //===-- The target --------------------------------------------------------===//
 
 def : Target {
   let Name = "msp430";
-  let Hooks = "msp430";
   let Triple = "msp430";
   let DataLayout = "e-m:e-p:16:16-i32:16-i64:16-f32:16-f64:16-a:8-n8:16-S16";
   let BooleanType = i8;

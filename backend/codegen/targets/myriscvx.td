@@ -36,8 +36,7 @@ include "RV32IM.td"
 def MYRISCVXRet : SDNode<ISD # "Ret", SDTNone, [SDNPHasChain, SDNPOptInGlue, SDNPVariadic]>;
 
 let isReturn = 1, isTerminator = 1, isBarrier = 1 in
-def RetRA : Pseudo<(outs), (ins), [(MYRISCVXRet)], [(MYRISCVXRet)]>,
-            PseudoInstExpansion<(JALR ZERO, RA, 0)>;
+def RetRA : Pseudo<(outs), (ins), [(MYRISCVXRet)]>, PseudoInstExpansion<(JALR ZERO, RA, 0)>;
 
 def : RV32Target {
   let Name = "myriscvx";

@@ -1,4 +1,4 @@
-// RISC-V with 32-bit registers, the M extension and the ilp32 ABI.
+// RISC-V with 32-bit registers, the M, F and D extensions and the ilp32 ABIs.
 
 include "Target.td"
 

@@ -1,4 +1,4 @@
-// RISC-V with 64-bit registers, the M extension and the lp64 ABI.
+// RISC-V with 64-bit registers, the M, F and D extensions and the lp64 ABIs.
 
 include "Target.td"
 
@@ -49,7 +49,7 @@ let Predicates = [HasStdExtM] in {
   def REMUW : ALUW_rr<"remuw", (urem (zext_word $rs1), (zext_word $rs2))>;
 }
 
-// Once promoted, these would no longer show that they read only 32 bits, so the hooks rename them.
+// Once promoted, these would no longer show that they read only 32 bits, so rules rename them.
 def : OperationAction<[shl, srl, sra], [i32], Custom>;
 let Predicates = [HasStdExtM] in
 def : OperationAction<[sdiv, udiv, urem], [i32], Custom>;
@@ -100,8 +100,10 @@ def : Pat<(simm12_shifted:$imm), (SLLI (ADDI ZeroReg, (Unshifted $imm)), (Traili
 def : Pat<(simm32_shifted:$imm), (SLLI Word<(Unshifted $imm)>.Code, (TrailingZeros $imm))>;
 def : Pat<(low_ones:$imm), (SRLI (ADDI ZeroReg, -1), (LeadingZeros $imm))>;
 
-// Only for -O0. Otherwise the hooks have these loaded from a constant pool.
+// Only for -O0. Otherwise these are loaded from a constant pool.
 def : Pat<(i64 imm:$imm), (ADD (SLLI Word<(UpperWord $imm)>.Code, 32), Word<(i64 $imm)>.Code)>;
+
+include "RV64Rules.td"
 
 //===-- The target --------------------------------------------------------===//
 

@@ -51,6 +51,16 @@ impl DataLayout {
         self.0.stack_align
     }
 
+    /// The alignment of an integer of this many bits.
+    pub fn integer_align(&self, bits: u32) -> u64 {
+        self.0.integer(bits.into()).abi
+    }
+
+    /// The alignment of a float of this many bits.
+    pub fn float_align(&self, bits: u32) -> u64 {
+        self.0.float(bits.into()).abi
+    }
+
     /// How many bytes a store of this type may overwrite.
     pub fn store_size(&self, module: &Module, ty: &Type) -> u64 {
         self.measure(module, ty).0

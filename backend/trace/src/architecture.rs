@@ -69,11 +69,25 @@ pub struct Relocation {
     pub part: AddressPart,
 }
 
-/// A part of an address that is put together by an addition.
+/// A part of an address. An addition puts the first two together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AddressPart {
     /// So many low bits, as a signed number.
     Low(u8),
     /// The bits above so many, rounded to make up for the sign of the low part.
     High(u8),
+    /// From this bit on, so many bits.
+    Bits(u8, u8),
+}
+
+impl AddressPart {
+    /// What it is for this address.
+    pub fn of(self, address: i64) -> i64 {
+        match self {
+            Self::Low(bits @ 1..64) => address << (64 - bits) >> (64 - bits),
+            Self::High(bits @ 1..64) => address.wrapping_add(1 << (bits - 1)) >> bits,
+            Self::Bits(first @ 0..64, count @ 1..64) => address >> first & i64::MAX >> (63 - count),
+            _ => address,
+        }
+    }
 }

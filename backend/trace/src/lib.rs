@@ -41,8 +41,8 @@ pub use machine::{
 pub use maker::{Hit, Maker, Stack, StackFrame};
 pub use meaning::{InputKind, InstructionInput, Semantics, Term};
 pub use processor::{
-    Conventions, Home, Member, Passing, Processor, Prototype, RegisterId, RegisterInfo, Returning,
-    Signature, Slot, Source,
+    Conventions, Home, Member, PassedAs, Passing, Processor, Prototype, RegisterId, RegisterInfo,
+    Returning, Signature, Slot, Source,
 };
 pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
 pub use run::{

@@ -90,7 +90,8 @@ impl Term {
         let Self::Node { opcode, .. } = self else {
             return false;
         };
-        let resizes = opcode.ends_with("_extend") || opcode == "truncate";
+        let converts = opcode.starts_with("fp_") || opcode.ends_with("_to_fp");
+        let resizes = converts || opcode.ends_with("_extend") || opcode == "truncate";
         let compares = matches!(
             opcode.as_str(),
             "setcc" | "test_flags" | "carry_bit" | "numbered_condition"

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{AddressPart, Architecture, InstructionInfo, Location, Name};
+use crate::{AddressPart, Architecture, FloatType, InstructionInfo, Location, Name};
 
 /// A processor, as its description has it.
 #[derive(Clone, Debug)]
@@ -25,6 +25,7 @@ pub struct Processor {
     pub link_register: Option<RegisterId>,
     /// The register that comparisons write, if they write one.
     pub flags: Option<RegisterId>,
+
     /// The registers that a function must leave as it found them.
     pub saved_registers: Vec<RegisterId>,
     /// The definition that lists those.
@@ -81,6 +82,14 @@ pub struct Prototype {
 pub struct Member {
     /// The width of the scalar, or of each element.
     pub width: u32,
+    /// What those bits are, if not an integer.
+    pub float: Option<FloatType>,
+    /// Whether it is marked `inreg`.
+    pub is_in_register: bool,
+    /// Whether it is marked `sret`.
+    pub is_struct_result: bool,
+    /// Whether it is marked `signext` or `zeroext`, and if so, whether it is the first.
+    pub is_signed: Option<bool>,
     /// How many elements it has, if it is a vector.
     pub lanes: Option<u32>,
     /// The size and the alignment of what it points at, if the callee gets a copy of that.
@@ -106,18 +115,32 @@ pub struct Signature {
 #[derive(Clone, Debug)]
 pub enum Passing {
     /// In these places: element by element, and the low part of each first.
-    Parts(Vec<Slot>),
+    Parts(Vec<Slot>, PassedAs),
     /// As the address of a copy, in which each element has been widened to so many bits.
     Indirect(Slot, u32),
-    /// What it points at is copied to this offset on the stack.
-    Copied(u64),
+    /// What it points at is copied to this offset on the stack. These registers carry its first
+    /// words in place of the stack.
+    Copied(u64, Vec<RegisterId>),
+}
+
+/// How a value fills its places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PassedAs {
+    /// Each element is an integer, in the low bits.
+    Integers,
+    /// An integer is in the upper bits.
+    UpperBits,
+    /// A vector is one integer, as it would lie in memory.
+    Packed,
+    /// Each element is a float in one place, with ones above it.
+    Floats,
 }
 
 /// How results travel.
 #[derive(Clone, Debug)]
 pub enum Returning {
     /// The parts of each, as in [`Passing::Parts`].
-    Parts(Vec<Vec<Slot>>),
+    Parts(Vec<(Vec<Slot>, PassedAs)>),
     /// In memory, whose address the caller passes here.
     Memory(Slot),
 }

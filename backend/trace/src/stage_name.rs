@@ -28,6 +28,7 @@ impl StageName {
     pub const BRANCH_RELAXATION: Self = Self::fixed("branch-relaxation");
     pub const ASM: Self = Self::fixed("asm");
 
+    pub const DELAY_SLOTS: Self = Self::fixed("delay-slot-filler");
     pub const ISEL_INPUT: Self = Self::fixed("isel-input");
     pub const LEGALIZE_VECTORS: Self = Self::fixed("legalize-vectors");
     pub const LEGALIZE_TYPES2: Self = Self::fixed("legalize-types2");
@@ -97,6 +98,7 @@ impl StageName {
             "prologepilog" => "Prologue/Epilogue Insertion & Frame Finalization",
             "postrapseudos" => "Post-RA pseudo instruction expansion pass",
             "branch-relaxation" => "Branch relaxation pass",
+            "delay-slot-filler" => "Delay slot filler",
             name => name,
         }
     }

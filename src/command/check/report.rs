@@ -84,8 +84,12 @@ fn wrong_function(trace: &FunctionTrace, miscompile: &Miscompile) -> String {
     }));
     rows.push(("by", rewriter(trace, miscompile)));
     rows.push(("from", line_of_ir(trace, miscompile.line)));
-    let definitions = miscompile.definitions.iter();
-    rows.extend(definitions.map(|(name, place)| ("see", Some(format!("{name}, at {place}")))));
+    for (name, place) in &miscompile.definitions {
+        let place = Some(format!("{name}, at {place}"));
+        if rows.iter().all(|(_, said)| *said != place) {
+            rows.push(("see", place));
+        }
+    }
     rows.push(("input", Some(listed(&miscompile.inputs))));
     rows.extend(sides(&miscompile.difference, ["IR", "code"]));
     rows.push(("run on", Some(miscompile.runner.clone())));

@@ -74,7 +74,7 @@ impl Builtin {
     }
 
     fn assemble_for(&self, triple: &str, interest: &Interest) -> Result<Assembled, String> {
-        let (layout, features) = (self.target.layout().clone(), self.target.all_features());
+        let (layout, features) = (self.target.layout().clone(), self.backend().real_features());
         let mut sample = BTreeSet::new();
         let text = || {
             let texts = Vec::from_iter(self.overview.indices().map(|it| {

@@ -4,18 +4,11 @@ use std::io::{self, Write};
 
 use dagdbg_check::{Cause, Crash, Outcome, Reference, Run, Simulator, Word};
 use dagdbg_ir::{FunctionId, Type};
-use dagdbg_trace::Processor;
 
 use super::Builtin;
 use crate::panics;
 use crate::problem::Problem;
 use crate::producer::{Call, Ending, FunctionIndex, Interest, Program};
-
-/// What all runs of one module share.
-pub(super) struct Simulation {
-    reference: Reference,
-    processor: Processor,
-}
 
 /// Keeps the error that stopped the program's output.
 struct Output<'o> {
@@ -37,20 +30,18 @@ impl Write for Output<'_> {
 
 impl Builtin {
     /// `Err` says why nothing can be simulated.
-    pub(super) fn simulate<T>(&self, work: impl FnOnce(&Simulator<'_>) -> T) -> Result<T, String> {
-        let simulation = self.simulation.get_or_init(|| {
-            let processor = self.target.processor();
-            Ok(Simulation {
-                processor: processor
-                    .ok_or("the description does not say which register a call writes")?,
-                reference: Reference::new(self.module.clone(), self.target.layout().clone(), None)?,
-            })
-        });
-        let Simulation {
-            reference,
-            processor,
-        } = simulation.as_ref()?;
-        let simulator = Simulator::new(reference, processor, &*self.target);
+    pub(super) fn simulate<T>(
+        &self,
+        function: FunctionId,
+        work: impl FnOnce(&Simulator<'_>) -> T,
+    ) -> Result<T, String> {
+        let machine = self.backend().machine(function);
+        let processor = machine.processor()?;
+        let layout = || self.target.layout().clone();
+        let reference = self
+            .reference
+            .get_or_init(|| Reference::new(self.module.clone(), layout(), None));
+        let simulator = Simulator::new(reference.as_ref()?, &processor, &machine);
         panics::catch(|| work(&simulator))
             .map_err(|message| format!("the simulator has a bug: {message}"))
     }
@@ -67,8 +58,9 @@ impl Builtin {
         } else {
             String::new()
         };
-        let arguments =
-            self.simulate(|it| it.arguments(function, call.arguments.unwrap_or(&nothing)));
+        let arguments = self.simulate(function, |it| {
+            it.arguments(function, call.arguments.unwrap_or(&nothing))
+        });
         let arguments = arguments.map_err(refuse)?;
         let arguments = arguments.map_err(|reason| {
             refuse(reason).with_help("give numbers, as in --args '1, -2, 0x10'")
@@ -91,7 +83,7 @@ impl Builtin {
             limit: call.limit,
         };
         let (outcome, executed) = self
-            .simulate(|simulator| simulator.run(run))
+            .simulate(function, |simulator| simulator.run(run))
             .map_err(refuse)?;
         Ok(match (outcome, output.error) {
             (_, Some(error)) => Ending::Silenced(error),

@@ -8,7 +8,7 @@ use dagdbg_llc::{FileCheck, RunLine};
 use super::{Builtin, parse};
 use crate::problem::Problem;
 use crate::producer::compiler::{gather_features, join_features, split_features};
-use crate::producer::{Compiler, Interest, Program};
+use crate::producer::{Compiler, Interest, Program, TargetChoice};
 use crate::text::TextFile;
 
 const UNOPTIMIZED: &str = "-O0";
@@ -28,7 +28,10 @@ impl Compiler for Builtin {
     }
 
     fn arguments(&self, _: &str, _: &Interest) -> Result<Vec<String>, Problem> {
-        let target = vec!["-t".to_owned(), self.description.0.to_string()];
+        let mut target = vec!["-t".to_owned(), self.description.0.to_string()];
+        if let TargetChoice::File(file) = &self.description.0 {
+            target.extend(file.folders.iter().map(|it| format!("-I{}", it.display())));
+        }
         Ok([target, join_features(&self.options())].concat())
     }
 

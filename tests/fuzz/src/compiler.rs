@@ -12,15 +12,15 @@ pub fn compile(module: &Arc<Module>, target: &Target, options: &Options) -> Opti
     let compiler = Compiler::new(module, target, options);
     let _ = compiler.data();
     let reference = Reference::new(module.clone(), target.layout().clone(), None).ok();
-    let simulation = reference.zip(target.processor());
+    
     module.definitions().find_map(|(id, _)| {
         let trace = compiler.explained_trace(id, &module.body(id).ok()?);
         if let Some(failure) = &trace.failure {
             assert_ne!(failure.kind, FailureKind::Bug, "{}", failure.message);
             return None;
         }
-        let (reference, processor) = simulation.as_ref()?;
-        match Simulator::new(reference, processor, target).judge(id, &trace, &|| false) {
+        let machine = compiler.machine(id);
+        match Simulator::new(reference.as_ref()?, &machine.processor().ok()?, &machine).judge(id, &trace, &|| false) {
             Judgement::Wrong(miscompile) => Some(*miscompile),
             _ => None,
         }

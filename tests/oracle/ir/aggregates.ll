@@ -65,8 +65,9 @@ define signext i16 @main() {
   store %outer %whole, ptr @second
   %flag = load volatile i1, ptr @second
   call void @require(i1 zeroext %flag)
-  %shorts = load volatile i32, ptr getelementptr (%outer, ptr @second, i32 0, i32 1, i32 1), align 2
-  call void @is(i32 %shorts, i32 524295)
+  %short = load volatile i16, ptr getelementptr (%outer, ptr @second, i32 0, i32 1, i32 1, i32 1)
+  %short.wide = zext i16 %short to i32
+  call void @is(i32 %short.wide, i32 8)
   %packed = load volatile i32, ptr getelementptr (%outer, ptr @second, i32 0, i32 3, i32 1), align 1
   call void @is(i32 %packed, i32 600000)
   %wide = extractvalue %outer %whole, 2

@@ -1,4 +1,4 @@
-; The library is told each ordering, in C's numbering. Only on riscv32 and riscv64.
+; The library is told each ordering, in C's numbering. Not on msp430.
 @word = global i32 1
 @float = global float 1.5
 @last_order = external global i32

@@ -1,5 +1,5 @@
 ; Float constants as operands, and operations that the compiler may fold.
-; Only on riscv32 and riscv64.
+; Not on msp430.
 @one = global double 1.0
 
 define signext i16 @main() {

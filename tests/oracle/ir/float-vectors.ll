@@ -1,4 +1,4 @@
-; Vectors of floats, which are split and then softened. Only on riscv32 and riscv64.
+; Vectors of floats, which are split and then softened. Not on msp430 or mips32.
 @a = global <3 x float> <float 1.5, float -4.0, float 9.0>
 @b = global <3 x float> <float 2.0, float 0.5, float 0x7FF8000000000000>
 @halves = global <2 x half> <half 1.5, half -3.0>

@@ -1,4 +1,5 @@
 ; Each kind of constant in an initializer, against the bytes that it must become.
+; Not on mips32.
 @target = global [4 x i16] [i16 1, i16 2, i16 3, i16 4]
 @third = alias i16, getelementptr ([4 x i16], ptr @target, i16 0, i16 2)
 @chained = internal alias i16, ptr @third

@@ -1,5 +1,5 @@
 ; The outgoing arguments take the places of the incoming ones, from which they are read.
-; Only on riscv32 and riscv64.
+; Not on msp430.
 define i32 @rotate(i32 %left, i32 %p1, i32 %p2, i32 %p3, i32 %p4, i32 %p5, i32 %p6, i32 %p7, i32 %a, i32 %b, i32 %c) {
   %is.done = icmp eq i32 %left, 0
   br i1 %is.done, label %end, label %again

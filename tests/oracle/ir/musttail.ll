@@ -1,5 +1,5 @@
 ; A million calls, which would overflow the stack if any kept its frame.
-; Only on riscv32 and riscv64.
+; Not on msp430.
 @pointer = global ptr @ping
 
 define i32 @ping(i32 %left, i32 %a, i32 %b) {

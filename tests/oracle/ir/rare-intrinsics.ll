@@ -64,8 +64,9 @@ define signext i16 @main() {
   %is.there = icmp eq ptr %entry, getelementptr (i8, ptr @relative, i16 4)
   call void @require(i1 zeroext %is.there)
 
-  %last = load volatile i8, ptr getelementptr (i8, ptr @splat, i16 7)
-  call void @is.i8(i8 %last, i8 2)
+  %last = load volatile i16, ptr getelementptr (i8, ptr @splat, i16 6)
+  %last.low = trunc i16 %last to i8
+  call void @is.i8(i8 %last.low, i8 1)
   ret i16 0
 }
 

@@ -110,3 +110,32 @@ fn the_nodes_that_set_and_read_flags_are_known() {
         }
     }
 }
+
+#[test]
+fn the_built_in_assembly_runs_on_each_emulator_under_its_own_abi() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
+    let targets = [
+        "riscv32",
+        "riscv32 -mattr=+f",
+        "riscv32 -mattr=+f,+d",
+        "riscv64 -mattr=+f,+d,-m",
+        "mips32",
+    ];
+    for (target, example) in targets
+        .into_iter()
+        .flat_map(|it| [(it, "soften.ll"), (it, "expand.ll")])
+    {
+        let mut dagdbg = std::process::Command::new(env!("CARGO_BIN_EXE_dagdbg"));
+        dagdbg
+            .arg("check")
+            .arg(examples.join(example))
+            .arg("-t")
+            .args(target.split(' '));
+        let output = dagdbg.output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(
+            output.status.success() && report.contains("on qemu-"),
+            "{example} on {target}:\n{report}"
+        );
+    }
+}

@@ -26,8 +26,9 @@ use dagdbg_trace::{InstructionInfo, TargetInfo};
 use fastrand::Rng;
 
 use emulator::{Emulators, Parts};
-use machine::{Machine, Processor};
+use machine::Processor;
 use model::Subject;
+use program::Machine;
 
 /// For each instruction. A program's exit status names the one that fails, so under 128.
 const CASES: usize = 120;
@@ -82,7 +83,7 @@ fn check_target(name: &str, machine: Machine) {
         let path = folder.join(format!("{}.s", instruction.name));
         fs::write(&path, program::write(&subject, &cases)).unwrap();
         let parts = Parts {
-            machine,
+            machine: machine.into(),
             processor: Processor::Full,
             assembly: &path,
             partner: None,
@@ -101,7 +102,7 @@ fn check_target(name: &str, machine: Machine) {
     println!("{name}: {count} instructions agree");
 }
 
-/// Those that compute nothing, or that selection never makes. The oracle's programs run them.
+/// Those that compute nothing or on floats, or that selection never makes. The oracle's programs run them.
 fn is_left_out(instruction: &InstructionInfo) -> bool {
     let meaning = instruction.meaning.as_deref().unwrap_or_default();
     let starts = [
@@ -114,7 +115,8 @@ fn is_left_out(instruction: &InstructionInfo) -> bool {
         "(debugtrap",
         "(MSP430tail",
     ];
-    starts.iter().any(|start| meaning.starts_with(start))
+    instruction.assembly.starts_with('f')
+        || starts.iter().any(|start| meaning.starts_with(start))
         || ["(set SP", "(set SR", "(next_address"]
             .iter()
             .any(|it| meaning.contains(it))

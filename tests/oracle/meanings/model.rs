@@ -9,7 +9,7 @@ use dagdbg_trace::{
 };
 use fastrand::Rng;
 
-use crate::machine::Machine;
+use crate::program::Machine;
 
 /// Where the evaluator's memory is. The program has a buffer of its own in that place.
 const BUFFER: i64 = 0x1000;

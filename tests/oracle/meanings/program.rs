@@ -3,11 +3,28 @@
 
 use dagdbg_trace::{InputKind, ValueType};
 
-use crate::machine::Machine;
 use crate::model::{Case, Subject};
 
 /// What MSP430's jumps call the conditions, by their numbers.
 const JUMPS: [&str; 6] = ["eq", "ne", "hs", "lo", "ge", "l"];
+
+/// The machines for which such a program can be written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Machine {
+    Riscv32,
+    Riscv64,
+    Msp430,
+}
+
+impl From<Machine> for crate::machine::Machine {
+    fn from(machine: Machine) -> Self {
+        match machine {
+            Machine::Riscv32 => Self::Riscv32,
+            Machine::Riscv64 => Self::Riscv64,
+            Machine::Msp430 => Self::Msp430,
+        }
+    }
+}
 
 impl Machine {
     pub(crate) fn bits(self) -> u32 {
@@ -121,8 +138,8 @@ fn operand(
             let offset = case.inputs[offset];
             lines.push(machine.point(register, offset, case.memory));
             match machine {
-                Machine::Riscv32 | Machine::Riscv64 => register.to_owned(),
                 Machine::Msp430 => format!("{offset}({register})"),
+                _ => register.to_owned(),
             }
         }
         (InputKind::Immediate(ty) | InputKind::Field { ty, .. }, _) => match ty {

@@ -1,6 +1,6 @@
 /* Division by a constant becomes a multiplication, whose factor must be right for every dividend.
    Each quotient is held against that by the same divisor in a variable.
-   Only on riscv32 and riscv64. */
+   Not on msp430. */
 #include "oracle.h"
 
 static const uint64_t dividends[] = {

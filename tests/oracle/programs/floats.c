@@ -1,8 +1,8 @@
 /* Arithmetic, comparisons and conversions of each float type, and the exact maths functions.
-   Only on riscv32 and riscv64. */
+   Not on msp430. */
 #include "oracle.h"
 
-#ifdef __riscv
+#if defined __riscv || defined __mips__
 typedef long double quad;
 #else
 typedef __float128 quad;

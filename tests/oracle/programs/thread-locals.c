@@ -1,4 +1,4 @@
-/* Thread-local variables, of each model. Only on riscv32 and riscv64. */
+/* Thread-local variables, of each model. Not on msp430. */
 #include "oracle.h"
 
 #define MODEL(name) __attribute__((tls_model(name)))

@@ -24,12 +24,12 @@ pub(crate) enum Theme {
     Vectors,
 }
 
-/// How large a program may be.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Size {
-    /// It fits in MSP430's 64 KB.
-    Small,
-    Large,
+/// What a program must suit.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Memory {
+    /// It has only the 64 KB of an MSP430.
+    pub is_small: bool,
+    pub is_big_endian: bool,
 }
 
 /// How much a program holds.
@@ -42,8 +42,7 @@ struct Shape {
 }
 
 impl Theme {
-    fn shape(self, size: Size) -> Shape {
-        let is_small = size == Size::Small;
+    fn shape(self, is_small: bool) -> Shape {
         let widths: &[u32] = match self {
             Self::Integers => &[
                 1, 2, 3, 7, 8, 8, 9, 15, 16, 16, 24, 31, 32, 32, 33, 48, 64, 64, 65, 100, 128,
@@ -67,11 +66,12 @@ impl Theme {
     }
 }
 
-pub(crate) fn program(theme: Theme, seed: u64, size: Size) -> String {
+pub(crate) fn program(theme: Theme, seed: u64, memory: Memory) -> String {
     let mut generator = Generator {
         random: Rng::with_seed(seed),
         theme,
-        shape: theme.shape(size),
+        shape: theme.shape(memory.is_small),
+        is_big_endian: memory.is_big_endian,
         globals: String::new(),
         code: String::new(),
         values: Vec::new(),
@@ -95,6 +95,7 @@ struct Generator {
     random: Rng,
     theme: Theme,
     shape: Shape,
+    is_big_endian: bool,
     globals: String,
     code: String,
     /// Those of the current function.

@@ -53,7 +53,15 @@ impl Generator {
         types.push(Type::scalar(size));
         types.retain(|ty| ty.bits <= 128);
         let ty = self.pick(&types);
-        let lanes = Number::join(&value.lanes).split(ty.bits);
+        // The first lane is at the lowest address, so byte order decides which end it is.
+        let lowest_first = |mut lanes: Vec<Number>| {
+            if self.is_big_endian {
+                lanes.reverse();
+            }
+            lanes
+        };
+        let whole = Number::join(&lowest_first(value.lanes.clone()));
+        let lanes = lowest_first(whole.split(ty.bits));
         self.value(&format!("bitcast {value} to {ty}"), ty, lanes)
     }
 

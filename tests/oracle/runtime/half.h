@@ -4,7 +4,20 @@
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
 
-float __extendhfsf2(unsigned long half) {
+/* A hard-float ABI has it in a register for floats. */
+#if defined __riscv && !defined __riscv_float_abi_soft
+typedef float carrier;
+#else
+typedef uint32_t carrier;
+#endif
+
+typedef union {
+  carrier carried;
+  uint32_t bits;
+} Half;
+
+float __extendhfsf2(carrier carried) {
+  uint32_t half = (Half){.carried = carried}.bits;
   uint32_t exponent = half >> 10 & 31, fraction = half & 0x3ff;
   union {
     float value;
@@ -17,7 +30,7 @@ float __extendhfsf2(unsigned long half) {
 }
 
 /* Widening is exact, so this one rounding, to nearest and ties to even, serves every type. */
-uint16_t __trunctfhf2(long double value) {
+static uint16_t to_half(long double value) {
   union {
     long double value;
     struct {
@@ -40,11 +53,12 @@ uint16_t __trunctfhf2(long double value) {
   return sign | (((exponent + below_normal + 14) << 10) + (significand >> dropped));
 }
 
-uint16_t __truncsfhf2(float value) { return __trunctfhf2(value); }
-uint16_t __truncdfhf2(double value) { return __trunctfhf2(value); }
-double __extendhfdf2(unsigned long half) { return __extendhfsf2(half); }
-long double __extendhftf2(unsigned long half) { return __extendhfsf2(half); }
+carrier __trunctfhf2(long double value) { return (Half){.bits = to_half(value)}.carried; }
+carrier __truncsfhf2(float value) { return __trunctfhf2(value); }
+carrier __truncdfhf2(double value) { return __trunctfhf2(value); }
+double __extendhfdf2(carrier half) { return __extendhfsf2(half); }
+long double __extendhftf2(carrier half) { return __extendhfsf2(half); }
 
 /* Their names in older versions of LLVM. */
-float __gnu_h2f_ieee(unsigned long half) { return __extendhfsf2(half); }
-uint16_t __gnu_f2h_ieee(float value) { return __truncsfhf2(value); }
+float __gnu_h2f_ieee(carrier half) { return __extendhfsf2(half); }
+carrier __gnu_f2h_ieee(float value) { return __truncsfhf2(value); }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "atomics.h"
+#include "extremes.h"
 #include "half.h"
 #include "require.h"
 #if __riscv_xlen == 32
@@ -34,15 +35,6 @@ void _exit(int status) {
 }
 
 void abort(void) { _exit(STATUS_ABORTED); }
-
-/* C23's, which keep a NaN and tell the zeros apart. */
-#define EXTREMES(type, suffix)                                          \
-  type fminimum##suffix(type a, type b) {                               \
-    return a != a || a < b || (a == b && __builtin_signbit(a)) ? a : b; \
-  }                                                                     \
-  type fmaximum##suffix(type a, type b) { return -fminimum##suffix(-a, -b); }
-EXTREMES(float, f)
-EXTREMES(double, )
 
 int main(int, char **);
 

@@ -133,13 +133,16 @@ impl Evaluator<'_> {
         registers: &Registers,
         flow: &Flow<'_>,
     ) -> Option<Column> {
-        // Only on a little-endian machine is it known how a value is spread over registers.
+        // The built-in backend always copies the lowest part first, and LLVM only on a little-endian machine.
         let widest = libcall
             .arguments
             .iter()
             .fold(libcall.result, |a, b| a.max(*b));
         let is_little = self.dialect.architecture.byte_order == Some(ByteOrder::Little);
-        if !is_little && widest > self.columns.width(registers.first()?.1) {
+        if !is_little
+            && !self.dialect.architecture.has_plain_lowering
+            && widest > self.columns.width(registers.first()?.1)
+        {
             return None;
         }
         let mut parts = registers.iter().map(|(_, value)| *value).peekable();

@@ -29,7 +29,7 @@ impl Evaluator<'_> {
         }
         match node.opcode {
             "EntryToken" | "TokenFactor" | "callseq_start" | "callseq_end" | "lifetime.start"
-            | "AtomicFence" | "MemBarrier" => Some(Numbers::new()),
+            | "AtomicFence" | "MemBarrier" | "nothing" => Some(Numbers::new()),
             "CopyFromReg" => self.copy_from_register(node, flow).map(one),
             "CopyToReg" => self.copy_to_register(node, flow).map(none),
             "load" => self.load(node, flow).map(one),
@@ -37,8 +37,9 @@ impl Evaluator<'_> {
             "lifetime.end" => self.end_lifetime(node, flow).map(none),
             "stacksave" | "stackrestore" | "dynamic_stackalloc" => self.stack_node(node, flow),
             "thread_pointer" => self.thread_pointer(node.width()?).map(one),
-            "call" | "tail_call" | "return" | "set_flags" | "test_flags" | "carry_bit"
-            | "low_part_width" => self.primitive(node, flow),
+            "call" | "tail_call" | "return" | "set_flags" | "test_flags" | "carry_bit" => {
+                self.primitive(node, flow)
+            }
             "br_jt" => self.branch_through_table(node, flow).map(none),
             "trap" | "debugtrap" => self.trap(flow).map(none),
             "br" | "brind" | "brcond" | "br_cc" => self.generic_branch(node, flow).map(none),

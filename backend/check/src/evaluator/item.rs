@@ -44,6 +44,8 @@ pub(super) enum Glue {
     /// On their way to a call or a return.
     Registers(Rc<Registers>),
     Carry(Exact, Column),
+    /// What instructions have left in registers that no operand names, such as HI and LO. The latest is last.
+    Written(Rc<Registers>),
     /// The operands of a comparison that has set the flags.
     Flags(Column, Column),
     /// The flags themselves, as a meaning has laid them out.
@@ -144,6 +146,26 @@ impl<'a> Application<'a> {
 }
 
 impl Flow<'_> {
+    pub(super) fn written(&self, register: &Name) -> Option<Column> {
+        let Glue::Written(registers) = &self.glue else {
+            return None;
+        };
+        registers
+            .iter()
+            .rfind(|(name, _)| name == register)
+            .map(|(_, value)| *value)
+    }
+
+    /// A comparison that is waiting for its user is not forgotten for that.
+    pub(super) fn write(&mut self, register: &Name, value: Column) {
+        if self.glue == Glue::Empty {
+            self.glue = Glue::Written(Rc::default());
+        }
+        if let Glue::Written(registers) = &mut self.glue {
+            Rc::make_mut(registers).push((register.clone(), value));
+        }
+    }
+
     pub(super) fn results(&self, numbers: Numbers) -> Option<SmallVec<[Item; 2]>> {
         let mut numbers = numbers.into_iter();
         let result = |ty: &ResultType| match ty.edge_kind() {

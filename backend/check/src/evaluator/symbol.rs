@@ -47,6 +47,10 @@ impl Evaluator<'_> {
                 let rounded = columns.with_constant(ADD, address, 1 << (bits(low)? - 1));
                 columns.apply(Operation::Slice(bits(low)?), width, &[rounded])
             }
+            Some(AddressPart::Bits(first, count)) => {
+                let upper = columns.apply(Operation::Slice(first.into()), bits(count)?, &[address]);
+                columns.resize(Sign::Unsigned, upper, width)
+            }
             None => address,
         })
     }

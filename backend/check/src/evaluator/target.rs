@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use dagdbg_trace::{AddressPart, EdgeKind, Term};
+use dagdbg_trace::{EdgeKind, Term};
 
 use super::generic::{none, one};
 use super::{Application, Evaluator, Flow, Glue, Item, Numbers};
@@ -77,11 +77,6 @@ impl Evaluator<'_> {
             ("set_flags", ..) => flow.glue = Glue::Flags(node.number(0)?, node.number(1)?),
             ("test_flags", &Glue::Flags(a, b), &[Item::Condition(condition)]) => {
                 return Some(one(self.compare(condition, a, b)));
-            }
-            ("low_part_width", ..) => {
-                let relocation = self.dialect.architecture.relocations.first()?;
-                let (AddressPart::Low(bits) | AddressPart::High(bits)) = relocation.part;
-                return Some(one(self.columns.constant(node.width()?, bits.into())));
             }
             ("carry_bit", &Glue::Carry(Exact::Sum, carry), _) => return Some(one(carry)),
             _ => return None,

@@ -27,9 +27,24 @@ impl Evaluator<'_> {
                 let width = wanted.unwrap_or(DEFAULT_WIDTH);
                 Some(Item::Number(self.columns.constant(width, (*number).into())))
             }
-            Term::Register(name) => {
-                let register = Register::Physical(name.clone());
-                Some(Item::Register(register, wanted.unwrap_or(DEFAULT_WIDTH)))
+            Term::Register(name) => Some(match flow.written(name) {
+                Some(value) => Item::Number(value),
+                None => Item::Register(
+                    Register::Physical(name.clone()),
+                    wanted.unwrap_or(DEFAULT_WIDTH),
+                ),
+            }),
+            Term::Node {
+                opcode, operands, ..
+            } if opcode == "set" => {
+                let [Term::Register(name), value] = &operands[..] else {
+                    return None;
+                };
+                let Item::Number(value) = self.term(value, None, node, flow)? else {
+                    return None;
+                };
+                flow.write(name, value);
+                Some(Item::Nothing)
             }
             Term::Type(ty) => Some(Item::Type(*ty)),
             Term::Typed(ty, inner) => self.term(inner, width_of(*ty), node, flow),
@@ -67,6 +82,7 @@ impl Evaluator<'_> {
                     .map(|it| self.term(it, of_operands, node, flow));
                 let type_of = |term: &Term| match term {
                     Term::Input(position) => node.operand_type(*position as usize),
+                    Term::Typed(ty, _) => Some(*ty),
                     _ => None,
                 };
                 let operand_types = operands.iter().map(type_of).collect();
@@ -123,7 +139,8 @@ fn alike_operands<'t>(opcode: &str, operands: &'t [Term]) -> &'t [Term] {
 
 /// Whether a node's result can have another type than its operands.
 fn has_own_type(opcode: &str) -> bool {
-    let resizes = opcode.ends_with("_extend") || opcode == "truncate";
+    let converts = opcode.starts_with("fp_") || opcode.ends_with("_to_fp");
+    let resizes = converts || opcode.ends_with("_extend") || opcode == "truncate";
     let compares = matches!(
         opcode,
         "setcc" | "test_flags" | "carry_bit" | "numbered_condition"

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    Change, Instruction, Item, MachineOperand, Moment, Register, RegisterId, Source, StageName,
-    Step,
+    Change, Instruction, Item, Location, MachineOperand, Moment, Register, RegisterId, Source,
+    StageName, Step,
 };
 
 use super::code::Cell;
@@ -15,7 +15,8 @@ use crate::trial::{Aspect, Trial};
 use crate::word::Word;
 
 const MAX_DEFINITIONS: usize = 4;
-const HIDDEN_LATER: &str = "The final code was right on every input, so a later stage hides this, or a `Meaning` is untrue.";
+const HIDDEN_LATER: &str = "The final code was right on every input, so a later stage hides this, \
+                            or a `Meaning` is untrue.";
 
 /// A fault of a calling convention.
 struct Diagnosis {
@@ -103,6 +104,7 @@ impl Stages<'_, '_> {
                 .iter()
                 .rposition(|it| made_by(it).any(is_suspect));
         }
+        miscompile.definitions.extend(step.and_then(described_rule));
         let instructions = step
             .and_then(subject_of)
             .into_iter()
@@ -114,7 +116,8 @@ impl Stages<'_, '_> {
             let definitions = &mut miscompile.definitions;
             let definition = info.location.clone().map(|it| (info.name.to_string(), it));
             let is_wanted = info.semantics.is_some() && definitions.len() < MAX_DEFINITIONS;
-            definitions.extend(definition.filter(|it| is_wanted && !definitions.contains(it)));
+            let is_new = |place: &Location| definitions.iter().all(|(_, known)| known != place);
+            definitions.extend(definition.filter(|(_, place)| is_wanted && is_new(place)));
         }
         miscompile.moment = Some(moment);
         miscompile.culprit = culprit.map(|it| (Item::Instruction(it.id), it.to_string()));
@@ -145,13 +148,6 @@ impl Stages<'_, '_> {
                 .contains(&processor.registers[register.0].whole)
         };
         let (is_list_at_fault, remark) = match (symptom.clue, symptom.mismatch.aspect) {
-            (Clue::Saved(register), _) if !is_saved(&register) => {
-                let register = simulator.register_name(register);
-                (
-                    true,
-                    format!("{register} is not in {list}, so no prologue saves it."),
-                )
-            }
             (Clue::Saved(register), _)
                 if !defines(suspect, &processor.registers[register.0].name) =>
             {
@@ -251,4 +247,13 @@ fn defines(instruction: &Instruction, name: &str) -> bool {
         }
         _ => false,
     })
+}
+
+/// The rule that took a step, if a description states it, and so the user can edit it.
+fn described_rule(step: &Step) -> Option<(String, Location)> {
+    let location = step
+        .location
+        .as_ref()
+        .filter(|it| !it.file.ends_with(".rs"))?;
+    Some((step.rule.as_ref()?.to_string(), location.clone()))
 }

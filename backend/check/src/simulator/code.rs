@@ -118,8 +118,8 @@ pub(super) struct Code {
     pub(super) stops: Vec<Halt>,
     /// The jump tables and constants that must be in memory.
     pub(super) data: Vec<(u64, Word)>,
-    /// The address of each constant that is among them.
-    pub(super) pool: FxHashMap<u64, u64>,
+    /// The address of each constant that is among them, by its bits and its width.
+    pub(super) pool: FxHashMap<(u64, u32), u64>,
     pub(super) targets: FxHashMap<u64, Target>,
     /// The cell of each virtual register of the function that was loaded last.
     pub(super) virtuals: FxHashMap<u32, Cell>,

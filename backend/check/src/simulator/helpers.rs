@@ -2,7 +2,7 @@
 
 mod maths;
 
-use dagdbg_ir::{AtomicOp, Type};
+use dagdbg_ir::{AtomicOp, FloatKind, Type};
 use dagdbg_trace::Name;
 
 use super::Simulator;
@@ -10,6 +10,7 @@ use super::passing::{Declared, Interface};
 use crate::interpreter::compute::{self, plain};
 use crate::interpreter::{Interpreter, library};
 use crate::libcall::Libcall;
+use crate::operation::Operation;
 use crate::program::{Stop, Value};
 use crate::word::Sign::{self, Signed, Unsigned};
 use crate::word::Word;
@@ -51,7 +52,10 @@ impl Helper {
         } else {
             Signed
         };
-        let result = Declared::plain(result, promised.or(Some(extension)));
+        let extension = promised
+            .or(Some(extension))
+            .filter(|_| !matches!(result, Type::Float(_)));
+        let result = Declared::plain(result, extension);
         let interface = Interface::new(
             simulator,
             arguments.collect(),
@@ -65,13 +69,6 @@ impl Helper {
     /// With the types of its arguments and of its result. `width` is that of an address.
     fn with_types(name: &Name, width: u32) -> Option<(Self, Vec<Type>, Type)> {
         let word = Type::Int(width);
-        let on_bits = |helper, (arguments, result): (Vec<u32>, u32)| {
-            Some((
-                helper,
-                arguments.into_iter().map(Type::Int).collect(),
-                Type::Int(result),
-            ))
-        };
         if let Some((arguments, result)) = library::prototype(name, &word) {
             return Some((
                 Self::Library(name.clone(), result.clone()),
@@ -80,11 +77,21 @@ impl Helper {
             ));
         }
         if let Some(libcall) = Libcall::named(name) {
-            let widths = (libcall.arguments.clone(), libcall.result);
-            return on_bits(Self::Pure(libcall), widths);
+            let [takes_floats, gives_float] = match libcall.operation {
+                Operation::Float(operation) => operation.has_floats(),
+                _ => [false; 2],
+            };
+            let arguments = libcall
+                .arguments
+                .iter()
+                .map(|it| scalar(*it, takes_floats))
+                .collect();
+            let result = scalar(libcall.result, gives_float);
+            return Some((Self::Pure(libcall), arguments, result));
         }
         if let Some(maths) = Maths::named(name, width) {
-            return on_bits(Self::Maths(maths), maths.widths(width));
+            let (arguments, result) = maths.types(width);
+            return Some((Self::Maths(maths), arguments, result));
         }
         match name.as_str() {
             "abort" | "__stack_chk_fail" => Some((Self::Abort, Vec::new(), Type::Void)),
@@ -108,6 +115,17 @@ impl Helper {
             Self::WideAtomic(atomic) => atomic.run_wide(interpreter, arguments),
             Self::Abort => Err(Stop::Undefined("aborts")),
         }
+    }
+}
+
+/// A convention may put a float elsewhere than an integer of its width.
+fn scalar(width: u32, is_float: bool) -> Type {
+    match (width, is_float) {
+        (16, true) => Type::Float(FloatKind::Half),
+        (32, true) => Type::Float(FloatKind::Float),
+        (64, true) => Type::Float(FloatKind::Double),
+        (128, true) => Type::Float(FloatKind::Fp128),
+        _ => Type::Int(width),
     }
 }
 

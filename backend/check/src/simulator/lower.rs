@@ -45,6 +45,8 @@ struct Lowering<'l> {
     /// Every instruction uses the same temporaries.
     temporaries: Vec<Cell>,
     now: Underway,
+    /// What the last instruction has left for the end of its delay slot: the way on, and its return address.
+    delayed: Option<(Leaving, Option<u64>)>,
 }
 
 /// What is known of the instruction that is being lowered.
@@ -58,6 +60,10 @@ struct Underway {
     next_address: Option<u64>,
     /// Whether it says that it writes the flags.
     defines_flags: bool,
+    /// The cells that are known to hold floats.
+    floats: SmallVec<[Cell; 2]>,
+    /// Whether the next instruction runs before it leaves.
+    has_slot: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +94,7 @@ pub(super) fn lower(
         branches: Vec::new(),
         temporaries: Vec::new(),
         now: Underway::default(),
+        delayed: None,
     };
     lowering.lay_out_frame();
     lowering.name_labels()?;
@@ -112,10 +119,13 @@ impl Lowering<'_> {
                 Vec::new()
             };
             let mut chosen = chosen.into_iter();
-            for instruction in &block.instructions {
+            for (position, instruction) in block.instructions.iter().enumerate() {
+                let next = block.instructions.get(position + 1);
+                let has_slot = next.is_some_and(|it| it.flags == Instruction::IN_DELAY_SLOT);
                 self.row(
                     instruction,
                     is_phi(instruction).then(|| chosen.next()).flatten(),
+                    has_slot,
                 );
             }
         }
@@ -161,9 +171,13 @@ impl Lowering<'_> {
         Ok(cells)
     }
 
-    fn row(&mut self, instruction: &Arc<Instruction>, chosen: Option<Cell>) {
+    fn row(&mut self, instruction: &Arc<Instruction>, chosen: Option<Cell>, has_slot: bool) {
         let start = self.code.steps.len();
-        self.now = Underway::default();
+        let delayed = self.delayed.take();
+        self.now = Underway {
+            has_slot,
+            ..Underway::default()
+        };
         match self.instruction(instruction, chosen) {
             Ok(()) => self.finish(start),
             // It only matters if it is reached.
@@ -174,6 +188,10 @@ impl Lowering<'_> {
                     _ => format!("{}, whose meaning is not known", instruction.opcode).into(),
                 }));
             }
+        }
+        if let Some((leaving, next_address)) = delayed {
+            self.now.next_address = next_address;
+            self.leave(leaving);
         }
         if self.code.steps.len() == start {
             self.push(Action::Nothing);
@@ -296,13 +314,30 @@ impl Lowering<'_> {
             self.compute_into(to, Operation::Resize(Unsigned), &[from]);
         }
         match self.now.leaving {
-            Some(Leaving::Branch(condition, block)) => {
+            Some(leaving) if self.now.has_slot => self.delay(leaving),
+            Some(leaving) => self.leave(leaving),
+            None => {}
+        }
+    }
+
+    /// Where it goes is settled now, whatever the slot then does to registers and temporaries.
+    fn delay(&mut self, mut leaving: Leaving) {
+        if let Leaving::Jump(cell) | Leaving::Branch(cell, _) = &mut leaving {
+            let [from, to] = [*cell, self.code.new_cell()].map(|cell| Bits { cell, width: 64 });
+            self.compute_into(to, Operation::Resize(Unsigned), &[from]);
+            *cell = to.cell;
+        }
+        self.delayed = Some((leaving, self.now.next_address.take()));
+    }
+
+    fn leave(&mut self, leaving: Leaving) {
+        match leaving {
+            Leaving::Branch(condition, block) => {
                 self.branches.push((self.code.steps.len(), block));
                 self.push(Action::Branch(condition, 0));
             }
-            Some(Leaving::Jump(address)) => self.push(Action::Jump(address)),
-            Some(Leaving::Trap) => self.halt(Halt::Crash("traps")),
-            None => {}
+            Leaving::Jump(address) => self.push(Action::Jump(address)),
+            Leaving::Trap => self.halt(Halt::Crash("traps")),
         }
     }
 

@@ -1,7 +1,10 @@
 //! Puts arguments and results where the calling convention has them, and fetches them from there.
 
-use dagdbg_ir::{Attributes, Body, Call, Function, Type};
-use dagdbg_trace::{Home, Member, Name, Passing, Prototype, Returning, Signature, Slot};
+use dagdbg_ir::{Attributes, Body, Call, FloatKind, Function, Type};
+use dagdbg_trace::{
+    ByteOrder, FloatType, Home, Member, Name, PassedAs, Passing, Prototype, RegisterId, Returning,
+    Signature, Slot,
+};
 
 use super::Simulator;
 use super::machine::Machine;
@@ -19,6 +22,8 @@ pub(super) struct Declared {
     pub(super) extension: Option<Sign>,
     /// The size and the alignment of what it points at, if the callee gets a copy.
     copied: Option<(u64, u64)>,
+    is_in_register: bool,
+    is_struct_result: bool,
 }
 
 /// How one call hands over its values.
@@ -41,6 +46,8 @@ impl Declared {
             ty,
             extension,
             copied: None,
+            is_in_register: false,
+            is_struct_result: false,
         }
     }
 
@@ -63,6 +70,8 @@ impl Declared {
             ty: ty.clone(),
             extension: all().find_map(extension),
             copied: all().find_map(copied),
+            is_in_register: all().any(|it| it.inreg),
+            is_struct_result: all().any(|it| it.sret),
         }
     }
 
@@ -78,6 +87,10 @@ impl Declared {
             width: types.width(ty)?,
             lanes: (ty != ty.scalar()).then_some(types.count(ty)? as u32),
             copied: self.copied,
+            float: float_type(ty.scalar()),
+            is_in_register: self.is_in_register,
+            is_struct_result: self.is_struct_result,
+            is_signed: self.extension.map(|it| it == Signed),
             is_variadic: false,
             is_later_member: !members.is_empty(),
         });
@@ -217,6 +230,17 @@ impl Interface {
     }
 }
 
+fn float_type(ty: &Type) -> Option<FloatType> {
+    match ty {
+        Type::Float(FloatKind::Half) => Some(FloatType::F16),
+        Type::Float(FloatKind::BFloat) => Some(FloatType::Bf16),
+        Type::Float(FloatKind::Float) => Some(FloatType::F32),
+        Type::Float(FloatKind::Double) => Some(FloatType::F64),
+        Type::Float(FloatKind::Fp128) => Some(FloatType::F128),
+        _ => None,
+    }
+}
+
 fn lanes(member: &Member) -> u32 {
     member.lanes.unwrap_or(1)
 }
@@ -252,13 +276,19 @@ impl<'i> Places<'_, 'i> {
             let words = Vec::from_iter(scalars.by_ref().take(lanes(member) as usize));
             let extension = interface.arguments[position].extension;
             match (passing, member.copied) {
-                (Passing::Parts(slots), _) => self.put_parts(slots, &words, extension),
-                (Passing::Copied(offset), copied) => {
+                (Passing::Parts(slots, form), _) => self.put_parts(slots, *form, &words, extension),
+                (Passing::Copied(offset, registers), copied) => {
                     self.copy(
                         self.base + offset,
                         words[0].low_u64(),
                         copied.map_or(0, |it| it.0),
                     );
+                    for [register, stack] in self.homes(*offset, registers) {
+                        let word = self.take(stack);
+                        self.put(register, &word);
+                        let noise = Word::undef(stack.width, self.machine.noise.u64(..));
+                        self.put(stack, &noise.settled());
+                    }
                 }
                 (Passing::Indirect(slot, _), Some((size, own))) => {
                     let copy = take(size, own);
@@ -289,8 +319,14 @@ impl<'i> Places<'_, 'i> {
         let mut all = Vec::from_iter(interface.arguments.iter().map(|_| Taken::nothing()));
         for (position, member, passing) in interface.members(types) {
             let wholes = match (passing, member.copied) {
-                (Passing::Parts(slots), _) => self.take_parts(slots, member),
-                (Passing::Copied(offset), _) => vec![types.pointer(self.base + offset)],
+                (Passing::Parts(slots, form), _) => self.take_parts(slots, *form, member),
+                (Passing::Copied(offset, registers), _) => {
+                    for [register, stack] in self.homes(*offset, registers) {
+                        let word = self.take(register);
+                        self.put(stack, &word);
+                    }
+                    vec![types.pointer(self.base + offset)]
+                }
                 (Passing::Indirect(slot, _), Some(_)) => vec![self.take(*slot)],
                 (Passing::Indirect(slot, width), None) => {
                     let (copy, size) = (self.take(*slot).low_u64(), u64::from(width / 8));
@@ -330,9 +366,9 @@ impl<'i> Places<'_, 'i> {
             return Ok(());
         };
         let mut scalars = value.iter();
-        for (member, slots) in interface.prototype.results.iter().zip(parts) {
+        for (member, (slots, form)) in interface.prototype.results.iter().zip(parts) {
             let words = Vec::from_iter(scalars.by_ref().take(lanes(member) as usize));
-            self.put_parts(slots, &words, interface.result.extension);
+            self.put_parts(slots, *form, &words, interface.result.extension);
         }
         Ok(())
     }
@@ -352,9 +388,9 @@ impl<'i> Places<'_, 'i> {
             taken.value = taken.value.into_iter().map(Word::settled).collect();
             return Ok(taken);
         };
-        for (member, slots) in interface.prototype.results.iter().zip(parts) {
+        for (member, (slots, form)) in interface.prototype.results.iter().zip(parts) {
             taken.add(
-                &self.take_parts(slots, member),
+                &self.take_parts(slots, *form, member),
                 member,
                 interface.result.extension,
             );
@@ -362,12 +398,53 @@ impl<'i> Places<'_, 'i> {
         Ok(taken)
     }
 
-    fn put_parts(&mut self, slots: &[Slot], words: &[&Word], extension: Option<Sign>) {
+    /// Each register that carries a word of a copy, with the place of that word on the stack.
+    fn homes(&self, offset: u64, registers: &[RegisterId]) -> Vec<[Slot; 2]> {
+        let width = self.simulator.stack_pointer().width;
+        let offsets = (offset..).step_by(width as usize / 8);
+        let homes = registers
+            .iter()
+            .zip(offsets)
+            .map(|(it, at)| [Home::Register(*it), Home::Stack(at)]);
+        homes
+            .map(|pair| pair.map(|home| Slot { width, home }))
+            .collect()
+    }
+
+    /// Puts a vector's elements in the order of their bits in one integer, lowest first, or back.
+    fn lowest_first<T>(&self, mut elements: Vec<T>) -> Vec<T> {
+        if self.simulator.processor.architecture.byte_order == Some(ByteOrder::Big) {
+            elements.reverse();
+        }
+        elements
+    }
+
+    fn put_parts(
+        &mut self,
+        slots: &[Slot],
+        form: PassedAs,
+        words: &[&Word],
+        extension: Option<Sign>,
+    ) {
+        let mut words = Vec::from_iter(words.iter().map(|it| (*it).clone().settled()));
+        if form == PassedAs::Packed {
+            words = Vec::from_iter(
+                self.lowest_first(words)
+                    .into_iter()
+                    .reduce(|low, high| low.joined(&high)),
+            );
+        }
         for (slots, word) in slots
             .chunks((slots.len() / words.len().max(1)).max(1))
-            .zip(words)
+            .zip(&words)
         {
-            let whole = self.extended(word, slots.iter().map(|it| it.width).sum(), extension);
+            let width = slots.iter().map(|it| it.width).sum();
+            let whole = match form {
+                _ if width <= word.width => word.clone(),
+                PassedAs::UpperBits => Word::new(width - word.width, 0u8).joined(word),
+                PassedAs::Floats => word.joined(&Word::wrapping(width - word.width, -1)),
+                PassedAs::Integers | PassedAs::Packed => self.extended(word, width, extension),
+            };
             let mut start = 0;
             for slot in slots {
                 self.put(*slot, &whole.slice(start, slot.width));
@@ -376,16 +453,31 @@ impl<'i> Places<'_, 'i> {
         }
     }
 
-    /// Each element, with all that its places hold.
-    fn take_parts(&mut self, slots: &[Slot], member: &Member) -> Vec<Word> {
-        let elements = slots.chunks((slots.len() / lanes(member) as usize).max(1));
+    /// Each element, with all that its places hold above it.
+    fn take_parts(&mut self, slots: &[Slot], form: PassedAs, member: &Member) -> Vec<Word> {
+        let count = if form == PassedAs::Packed {
+            1
+        } else {
+            lanes(member) as usize
+        };
         let join = |slots: &[Slot]| {
             slots
                 .iter()
                 .map(|it| self.take(*it))
                 .reduce(|low, high| low.joined(&high))
         };
-        elements.filter_map(join).collect()
+        let wholes = Vec::from_iter(slots.chunks((slots.len() / count).max(1)).filter_map(join));
+        match (form, &wholes[..]) {
+            (PassedAs::UpperBits, [whole]) => {
+                vec![whole.slice(whole.width - member.width, member.width)]
+            }
+            (PassedAs::Packed, [whole]) => self.lowest_first(
+                (0..lanes(member))
+                    .map(|lane| whole.slice(lane * member.width, member.width))
+                    .collect(),
+            ),
+            _ => wholes,
+        }
     }
 
     /// What nothing promises is filled with noise, so that code which relies on it goes wrong.

@@ -14,6 +14,7 @@ use super::lower::{Frame, lower};
 use super::machine::{Event, Machine};
 use super::passing::{Interface, Places, Taken};
 use crate::interpreter::Outside;
+use crate::narrow::mask;
 use crate::program::{Ram, Stop};
 use crate::word::Word;
 use callee::Callee;
@@ -367,7 +368,8 @@ impl<'s, 'i, W: World> Session<'s, 'i, W> {
             let is_given_up = simulator.processor.link_register == Some(**register)
                 || result_registers(&self.loaded.interface)
                     .any(|it| simulator.bits(it).cell == cell);
-            !is_given_up && self.machine.cells[cell.0 as usize] != self.first_cells[cell.0 as usize]
+            let changed = self.machine.cells[cell.0 as usize] ^ self.first_cells[cell.0 as usize];
+            !is_given_up && changed & mask(simulator.bits(**register).width) != 0
         };
         let saved = simulator.processor.saved_registers.iter();
         match saved
@@ -391,10 +393,13 @@ pub(super) fn result_registers(interface: &Interface) -> impl Iterator<Item = Re
         Returning::Parts(parts) => parts.as_slice(),
         Returning::Memory(_) => &[],
     };
-    parts.iter().flatten().filter_map(|slot| match slot.home {
-        Home::Register(register) => Some(register),
-        Home::Stack(_) => None,
-    })
+    parts
+        .iter()
+        .flat_map(|(slots, _)| slots)
+        .filter_map(|slot| match slot.home {
+            Home::Register(register) => Some(register),
+            Home::Stack(_) => None,
+        })
 }
 
 pub(super) fn argument_homes(interface: &Interface) -> impl Iterator<Item = dagdbg_trace::Slot> {
@@ -403,9 +408,9 @@ pub(super) fn argument_homes(interface: &Interface) -> impl Iterator<Item = dagd
         .arguments
         .iter()
         .flat_map(|passing| match passing {
-            Passing::Parts(slots) => slots.as_slice(),
+            Passing::Parts(slots, _) => slots.as_slice(),
             Passing::Indirect(slot, _) => std::slice::from_ref(slot),
-            Passing::Copied(_) => &[],
+            Passing::Copied(..) => &[],
         });
     slots.copied()
 }

@@ -117,7 +117,7 @@ impl Printer<'_> {
         let mut size = self.layout.store_size(self.module, &value.ty);
         match &value.kind {
             _ if is_blank(value) => size = 0,
-            _ if is_packed(&value.ty) => self.number(&packed_vector(value)?, size),
+            _ if is_packed(&value.ty) => self.number(&packed_vector(value, self.target)?, size),
             ConstantKind::Splat(element) => {
                 let each = self.layout.store_size(self.module, &element.ty);
                 self.line(format_args!("\t.rept\t{}", size / each));
@@ -134,7 +134,10 @@ impl Printer<'_> {
             ConstantKind::Bytes(bytes) => self.string(bytes),
             ConstantKind::Aggregate(members) => size = self.aggregate(&value.ty, members)?,
             _ => {
-                let directive = directive(size)
+                let directive = self
+                    .target
+                    .options
+                    .data_directive(size)
                     .ok_or_else(|| Fault::unsupported("an address of this width"))?;
                 let value = Sum::of(self.module, self.layout, value)?;
                 self.line(format_args!("\t{directive}\t{value}"));
@@ -170,12 +173,19 @@ impl Printer<'_> {
 
     fn number(&mut self, little_endian: &[u8], size: u64) {
         let width = 1 << size.trailing_zeros().min(3);
-        for start in (0..size as usize).step_by(width) {
+        let mut starts = Vec::from_iter((0..size as usize).step_by(width));
+        if self.target.is_big_endian() {
+            starts.reverse();
+        }
+        for start in starts {
             let bytes = little_endian.iter().skip(start).take(width).rev();
             let word = bytes.fold(0u64, |word, byte| word << 8 | u64::from(*byte));
             self.line(format_args!(
                 "\t{}\t{word}",
-                directive(width as u64).unwrap_or_default()
+                self.target
+                    .options
+                    .data_directive(width as u64)
+                    .unwrap_or_default()
             ));
         }
     }
@@ -198,9 +208,9 @@ fn is_packed(ty: &Type) -> bool {
     matches!(ty, Type::Vector { element, .. } if element.int_bits().is_some_and(is_odd))
 }
 
-fn packed_vector(vector: &Constant) -> Result<Vec<u8>> {
+fn packed_vector(vector: &Constant, target: &Description) -> Result<Vec<u8>> {
     let unsupported = || Fault::unsupported(format!("an initializer of type {}", vector.ty));
-    let elements = match (&vector.kind, &vector.ty) {
+    let mut elements = match (&vector.kind, &vector.ty) {
         (ConstantKind::Splat(element), Type::Vector { length, .. }) => {
             vec![&**element; *length as usize]
         }
@@ -208,7 +218,10 @@ fn packed_vector(vector: &Constant) -> Result<Vec<u8>> {
         _ => return Err(unsupported()),
     };
     let mut packed = BigUint::ZERO;
-    for element in elements.into_iter().rev() {
+    if !target.is_big_endian() {
+        elements.reverse();
+    }
+    for element in elements {
         let bits = element.as_unsigned().or(is_blank(element).then_some(0));
         packed <<= element.ty.int_bits().unwrap_or_default();
         packed += bits.ok_or_else(unsupported)?;
@@ -226,11 +239,4 @@ fn members(aggregate: &Constant) -> &[Constant] {
 pub(super) fn is_blank(value: &Constant) -> bool {
     use ConstantKind::*;
     matches!(value.kind, Int(0) | Float(0) | Null | Zero | Undef | Poison)
-}
-
-pub(super) fn directive(size: u64) -> Option<&'static str> {
-    [".byte", ".short", ".long", ".quad"]
-        .get(size.ilog2() as usize)
-        .copied()
-        .filter(|_| size.is_power_of_two())
 }

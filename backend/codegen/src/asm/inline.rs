@@ -1,6 +1,6 @@
 //! Prints inline assembly: its own text, with the operands filled in.
 
-use dagdbg_trace::InstructionId;
+use dagdbg_trace::{InstructionId, Name};
 
 use super::Printer;
 use crate::fault::{Fault, Result};
@@ -18,7 +18,20 @@ impl Printer<'_, '_> {
         self.record(id, || {
             Why::new("inline-assembly", "its text is copied, operands filled in")
         });
-        for line in text.lines() {
+        let around = &self.function.context.target.options.around_inline_assembly;
+        let (before, after) = around.split_at(
+            around
+                .iter()
+                .position(Name::is_empty)
+                .unwrap_or(around.len()),
+        );
+        let after = after.iter().skip(1).map(Name::as_str);
+        for line in before
+            .iter()
+            .map(Name::as_str)
+            .chain(text.lines())
+            .chain(after)
+        {
             self.line(format_args!("\t{}", line.trim_start()));
         }
         self.line(format_args!("\t{comment}NO_APP"));
@@ -53,9 +66,11 @@ impl Printer<'_, '_> {
             // These make one text serve for a register and for an immediate.
             ("i", Role::Immediate, _) => "i".to_owned(),
             ("i", ..) => String::new(),
-            ("z", _, Some(0)) => target.registers.constant()?.assembly_name.to_string(),
+            ("z", _, Some(0)) => target.registers[target.registers.constant()?]
+                .assembly_name
+                .to_string(),
             ("n", _, Some(number)) => number.wrapping_neg().to_string(),
-            ("", Role::Immediate, _) => format!("{}{text}", target.hooks.immediate_prefix()),
+            ("", Role::Immediate, _) => format!("{}{text}", target.options.immediate_prefix),
             (_, Role::Memory, _) | ("a", Role::Input, _) => format!("0({text})"),
             _ => text,
         })

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::data::directive;
 use super::{Printer, symbols};
 use crate::machine::Operand;
-use crate::symbol::{Symbol, SymbolName};
+use crate::symbol::{Symbol, SymbolName, pooled_digits};
 
 impl Printer<'_, '_> {
     pub(super) fn table_label(&self, number: usize) -> String {
         format!(".LJTI{}_{number}", self.id.index())
     }
 
-    pub(super) fn pool_label(&self, value: i64) -> String {
-        format!(".LCPI{}_{value:x}", self.id.index())
+    pub(super) fn pool_label(&self, bits: u32, value: i64) -> String {
+        format!(".LCPI{}_{}", self.id.index(), pooled_digits(bits, value))
     }
 
     /// `name` is the function's.
@@ -29,7 +28,7 @@ impl Printer<'_, '_> {
             self.print_words(CONSTANTS, Some(self.table_label(number)), word, entries);
         }
         for (bits, value) in self.pooled_constants() {
-            let label = Some(self.pool_label(value));
+            let label = Some(self.pool_label(bits, value));
             self.print_words(CONSTANTS, label, (bits / 8).into(), vec![value.to_string()]);
         }
         if let Some(section) = self.interrupt_vector() {
@@ -49,7 +48,12 @@ impl Printer<'_, '_> {
         for word in words {
             self.line(format_args!(
                 "\t{}\t{word}",
-                directive(size).unwrap_or_default()
+                self.function
+                    .context
+                    .target
+                    .options
+                    .data_directive(size)
+                    .unwrap_or_default()
             ));
         }
     }

@@ -55,6 +55,7 @@ impl Builder<'_, '_> {
         if !incoming.loads.is_empty() && self.info.has_call(|it| it.tail == TailKind::MustTail) {
             chains.extend(&incoming.loads);
         }
+        chains.extend(&incoming.stores);
         self.info.incoming = incoming;
 
         let mut values = values.into_iter().skip(hidden.iter().len());
@@ -140,7 +141,10 @@ impl Builder<'_, '_> {
             true => (word, word),
             false => (
                 target.layout.alloc_size(module, ty),
-                target.layout.abi_align(module, ty),
+                target
+                    .layout
+                    .abi_align(module, ty)
+                    .min(target.stack_align()),
             ),
         };
         let (list, chain) = (self.value_of(list)?, self.root());
@@ -156,10 +160,18 @@ impl Builder<'_, '_> {
             [address, chain] = self.dag.load(chain, address, pointer);
         }
         self.dag.set_root(chain);
+
+        // A narrow scalar was widened to a word, whose low end it is.
+        let is_at_end = target.is_big_endian() && !ty.is_aggregate();
+        let start = if is_at_end {
+            word.saturating_sub(size)
+        } else {
+            0
+        };
         let mut values = Values::new();
         for member in members(context, ty)? {
-            let place = Place::aligned(word).plus(member.offset);
-            let address = self.dag.address_within(address, member.offset);
+            let place = Place::aligned(word).plus(start + member.offset);
+            let address = self.dag.address_within(address, start + member.offset);
             let [value, loaded] = self.dag.load(chain, address, Access::new(member.ty, place));
             self.pending_loads.push(loaded);
             values.push(value);

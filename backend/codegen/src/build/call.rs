@@ -238,6 +238,8 @@ pub(super) fn parameters(
     let parameter = |(position, member): (usize, &Member)| Parameter {
         extension: extension(attributes),
         by_value,
+        is_in_register: attributes.into_iter().flatten().any(|it| it.inreg),
+        is_struct_result: attributes.into_iter().flatten().any(|it| it.sret),
         is_later_member: position > 0,
         offset: member.offset,
         whole_align,

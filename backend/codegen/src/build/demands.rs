@@ -11,6 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::FunctionInfo;
 use super::call::{declaration, intrinsic_name};
+use super::types::value_type;
+use crate::description::Scope;
 use crate::fault::{Fault, Result};
 
 /// Each adds code to a function, or changes its entry or its frame.
@@ -47,9 +49,7 @@ const OFF: [&str; 4] = ["0", "false", "skip", "xray-never"];
 impl FunctionInfo<'_> {
     pub(super) fn check_function_demands(&self) -> Result<()> {
         let (header, module) = (self.header, self.context.module);
-        if let Some(obstacle) = &self.context.variant.obstacle {
-            return Err(Fault::unsupported(obstacle));
-        }
+        self.refuse(|scope| *scope == Scope::All)?;
         let is_on = |value: Option<&str>| value.is_some_and(|value| !OFF.contains(&value));
         let mut attributes = FUNCTION_ATTRIBUTES.into_iter();
         if let Some(key) = attributes.find(|key| is_on(header.attribute(key))) {
@@ -112,22 +112,30 @@ impl FunctionInfo<'_> {
     fn check_passing<'t>(&self, types: impl Iterator<Item = &'t Type> + Clone) -> Result<()> {
         let is_vector = |ty: &Type| matches!(ty, Type::Vector { .. });
         let holds_vector = |ty| holds(self.context.module, ty, &is_vector);
-        if self.context.variant.has_vector_registers && types.clone().any(holds_vector) {
-            return Err(Fault::unsupported("passing a vector in vector registers"));
-        }
+        self.refuse(|scope| *scope == Scope::PassingVectors && types.clone().any(holds_vector))?;
         self.check_floats(types)
     }
 
-    fn check_floats<'t>(&self, types: impl IntoIterator<Item = &'t Type>) -> Result<()> {
-        let limit = self.context.variant.float_register_bits;
-        let fits = |ty: &Type| matches!(ty.scalar(), Type::Float(kind) if kind.bits() <= limit);
-        let holds_float = |ty| holds(self.context.module, ty, &fits);
-        if limit == 0 || !types.into_iter().any(holds_float) {
-            return Ok(());
-        }
-        let remedy = "-mattr=-f,-d compiles for the soft-float ABI, as clang does with \
-            -mabi=ilp32 or -mabi=lp64";
-        Err(Fault::unsupported("floats under a hard-float ABI").with_details(vec![remedy.into()]))
+    fn check_floats<'t>(&self, types: impl IntoIterator<Item = &'t Type> + Clone) -> Result<()> {
+        self.refuse(|scope| {
+            let Scope::WithFloats(floats) = scope else {
+                return false;
+            };
+            let is_listed = |ty: &Type| {
+                value_type(self.context, ty.scalar()).is_ok_and(|it| floats.contains(&it))
+            };
+            types
+                .clone()
+                .into_iter()
+                .any(|ty| holds(self.context.module, ty, &is_listed))
+        })
+    }
+
+    fn refuse(&self, applies: impl Fn(&Scope) -> bool) -> Result<()> {
+        self.context
+            .target
+            .refusal(applies)
+            .map_or(Ok(()), |it| Err(it.fault()))
     }
 }
 

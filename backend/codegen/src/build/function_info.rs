@@ -95,7 +95,7 @@ impl<'a> FunctionInfo<'a> {
         };
         function.frame.has_variable_size = info.instructions().any(is_dynamic_alloca);
         if function.frame.has_variable_size || info.asks_for_frame_pointer() {
-            function.frame.pointer = context.target.hooks.frame_pointer();
+            function.frame.pointer = context.target.options.frame_pointer;
         }
         function.frame.is_reentered = info.has_call(|call| returns_twice(context, call));
         let word = context.target.pointer_bytes();

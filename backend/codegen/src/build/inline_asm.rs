@@ -143,8 +143,9 @@ impl Builder<'_, '_> {
         let fits = match (self.dag.opcode(value), number) {
             _ if self.dag.bits(value) > 64 => false,
             (_, Some(number)) => {
-                let range = self.dag.context.target.hooks.immediate_constraint(letter);
-                "ingX".contains(letter) || range.is_some_and(|range| range.contains(&number))
+                let mut ranges = self.dag.context.target.options.immediate_constraints.iter();
+                "ingX".contains(letter)
+                    || ranges.any(|(own, range)| own.starts_with(letter) && range.contains(&number))
             }
             (Opcode::GlobalAddress | Opcode::BlockAddress, _) => "isSgX".contains(letter),
             (Opcode::ConstantFP, _) => "EFX".contains(letter),
@@ -162,9 +163,19 @@ impl Builder<'_, '_> {
         match binding.value {
             Some(value) if binding.role == Role::Immediate => group.push(value),
             Some(value) => {
+                let in_floats = binding.homes.first().is_some_and(|(_, ty)| ty.is_float());
+                let value = if in_floats {
+                    value
+                } else {
+                    self.dag.as_integer(value)
+                };
                 let parts = split(self.dag, value, Extension::Any);
                 for (part, &(register, ty)) in parts.into_iter().zip(&binding.homes) {
-                    let part = self.dag.resize(Extension::Any, part, ty);
+                    let part = if in_floats {
+                        part
+                    } else {
+                        self.dag.resize(Extension::Any, part, ty)
+                    };
                     copies.add(self.dag, register, part);
                 }
             }

@@ -12,6 +12,7 @@ use super::types::member_types;
 use super::{Builder, Values, arithmetic};
 use crate::calls::Tail;
 use crate::dag::{ENTRY, Flags, Node, Value, result};
+use crate::description;
 use crate::fault::{Fault, Result};
 use crate::opcode::{Condition, Extension, Opcode};
 use crate::types::with_element;
@@ -28,12 +29,16 @@ impl Builder<'_, '_> {
     ) -> Result<Values> {
         let shown = name.escape_debug();
         let unknown = || Fault::unsupported(format!("the intrinsic `llvm.{shown}`"));
-        let intrinsic = table::find(name).ok_or_else(unknown)?;
+        let own = self.dag.context.target.nodes.intrinsic(name);
         let types: Vec<_> = member_types(self.dag.context, &call.ty.return_type)?.collect();
-        let values = match intrinsic {
-            Intrinsic::Memory(which) => self.memory_intrinsic(which, call, tail)?,
-            Intrinsic::Stack(which) => self.stack_intrinsic(which, call)?,
-            _ => self.lower_intrinsic(intrinsic, call, &types, arithmetic::flags(promises))?,
+        let values = match (own, table::find(name)) {
+            (Some(own), _) => self.own_intrinsic(own, call)?,
+            (_, Some(Intrinsic::Memory(which))) => self.memory_intrinsic(which, call, tail)?,
+            (_, Some(Intrinsic::Stack(which))) => self.stack_intrinsic(which, call)?,
+            (_, Some(other)) => {
+                self.lower_intrinsic(other, call, &types, arithmetic::flags(promises))?
+            }
+            (_, None) => return Err(unknown()),
         };
         let has_types = |values: &Values| values.iter().map(|it| self.dag.ty(*it)).eq(types);
         match values {
@@ -107,6 +112,32 @@ impl Builder<'_, '_> {
             (ObjectSize, &[ty]) => self.answer(ty, if is_true(call, 1) { 0 } else { -1 }),
             _ => None,
         })
+    }
+
+    /// One that the target's description declares.
+    fn own_intrinsic(
+        &mut self,
+        intrinsic: &description::Intrinsic,
+        call: &Call,
+    ) -> Result<Option<Values>> {
+        let mut operands = self.all_arguments(call)?;
+        if !operands
+            .iter()
+            .map(|it| self.dag.ty(*it))
+            .eq(intrinsic.parameters.iter().copied())
+        {
+            return Ok(None);
+        }
+        let (mut types, count) = (intrinsic.results.clone(), intrinsic.results.len() as u32);
+        if intrinsic.has_chain {
+            operands.insert(0, self.root());
+            types.push(ValueType::Chain);
+        }
+        let node = self.dag.node(intrinsic.opcode, &types, &operands);
+        if intrinsic.has_chain {
+            self.dag.set_root(result(node, count));
+        }
+        Ok(Some((0..count).map(|index| result(node, index)).collect()))
     }
 
     fn all_arguments(&mut self, call: &Call) -> Result<Values> {

@@ -30,7 +30,9 @@ impl FunctionInfo<'_> {
             .filter(|node| dag[*node].opcode == Opcode::CopyToReg)
         {
             let [_, register, value] = dag.operands(copy);
-            if let Payload::Register(Reg::Virtual(register)) = dag[register.node].payload {
+            if let Payload::Register(Reg::Virtual(register)) = dag[register.node].payload
+                && dag.ty(value).is_integer()
+            {
                 let live_out = LiveOut {
                     known: dag.known_bits(value),
                     sign_bits: dag.sign_bits(value),

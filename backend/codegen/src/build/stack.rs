@@ -76,7 +76,7 @@ impl Builder<'_, '_> {
     }
 
     fn frame_pointer(&self) -> Result<PhysReg> {
-        let lacking = || Fault::target("this needs a frame pointer, which the target lacks");
+        let lacking = || Fault::target("this needs a `FramePointer`, which the target lacks");
         self.dag.frame.pointer.ok_or_else(lacking)
     }
 
@@ -88,7 +88,7 @@ impl Builder<'_, '_> {
     pub(super) fn return_address(&mut self) -> Result<Value> {
         let target = self.dag.context.target;
         let (ty, size) = (target.pointer_type, target.pointer_bytes());
-        if let Some(link) = target.hooks.link_register() {
+        if let Some(link) = target.options.link_register {
             let register = self.info.live_in(self.function, link, ty)?;
             return Ok(self.dag.copy_from_register(ENTRY, register.into(), ty));
         }

@@ -139,7 +139,7 @@ fn free_extension(dag: &Dag<'_>, value: Value) -> Extension {
     let is_narrow_load = dag.opcode(value) == Opcode::Load
         && matches!(ty, ValueType::Integer(8 | 16 | 32))
         && context.optimize;
-    let preferred = match context.target.hooks.prefers_sign_extension(ty) {
+    let preferred = match context.target.options.sign_extended_types.contains(&ty) {
         true => Extension::Sign,
         false => Extension::Zero,
     };

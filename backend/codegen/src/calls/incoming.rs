@@ -2,9 +2,9 @@
 
 use dagdbg_trace::ValueType;
 
-use super::convention::{Home, Passing, Slot, assign, assign_results};
-use super::parts::{from_whole_parts, passed_parts, whole_parts_type};
-use super::{Parameter, RegisterCopies, join};
+use super::convention::{Home, Passing, Placed, Slot, assign, assign_results};
+use super::parts::{for_slots, from_whole_parts, of_slots, whole_parts_type};
+use super::{Parameter, RegisterCopies};
 use crate::dag::{Access, Dag, ENTRY, Place, Value};
 use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
@@ -22,6 +22,8 @@ pub(crate) struct Incoming {
     arrivals: Vec<Vec<Arrival>>,
     /// The chains of the loads that fetched them.
     pub(crate) loads: Vec<Value>,
+    /// Those of the stores that complete the `byval` arguments, whose first words came in registers.
+    pub(crate) stores: Vec<Value>,
 }
 
 /// Where a part arrives, once it has been given a name.
@@ -48,6 +50,15 @@ pub(crate) fn lower_arguments(
             .arrivals
             .push(arrivals(dag, passing, parameter, live_in)?);
     }
+    for (passing, arrivals) in passings.iter().zip(&incoming.arrivals) {
+        if let (Passing::ByValue(_, registers), &[Arrival::Object(object)]) =
+            (passing, &arrivals[..])
+        {
+            incoming
+                .stores
+                .extend(store_registers(dag, registers, object, live_in)?);
+        }
+    }
     let mut parts = Vec::new();
     for arrivals in &incoming.arrivals {
         let read = |arrival: &Arrival| arrival.read(dag, &mut incoming.loads);
@@ -59,7 +70,8 @@ pub(crate) fn lower_arguments(
             Passing::Indirect(_) if parameter.by_value.is_none() => {
                 load_indirect(dag, parts[0], parameter.ty, &mut incoming.loads)
             }
-            _ => join(dag, parts, parameter.ty, parameter.extension),
+            Passing::Parts(placed) => of_slots(dag, parts, parameter, placed.form),
+            _ => parts[0],
         });
     }
     Ok((incoming, values))
@@ -82,10 +94,14 @@ fn arrivals(
         }
     };
     match passing {
-        Passing::Parts(slots) => slots.iter().map(arrive).collect(),
+        Passing::Parts(placed) => placed.slots.iter().map(arrive).collect(),
         Passing::Indirect(slot) => Ok(vec![arrive(slot)?]),
-        Passing::ByValue(offset) => {
-            let size = parameter.by_value.map_or(0, |object| object.size);
+        Passing::ByValue(offset, registers) => {
+            let in_registers = registers.len() as u64 * dag.context.target.pointer_bytes();
+            let size = parameter
+                .by_value
+                .map_or(0, |object| object.size)
+                .max(in_registers);
             Ok(vec![Arrival::Object(stack_argument(
                 dag,
                 size,
@@ -107,7 +123,7 @@ fn load_indirect(
     ty: ValueType,
     loads: &mut Vec<Value>,
 ) -> Value {
-    let stored = if ty.is_fixed_vector() {
+    let stored = if ty.is_fixed_vector() || dag.context.target.is_big_endian() {
         whole_parts_type(dag, ty)
     } else {
         ty
@@ -180,22 +196,37 @@ impl Incoming {
         live_in: LiveIn<'_>,
     ) -> Result<Vec<Value>> {
         let target = dag.context.target;
-        let (ty, word) = (target.pointer_type, target.pointer_bytes());
+        let word = target.pointer_bytes();
         let (registers, first_on_stack) = places_left(dag, parameters)?;
-        dag.frame.vararg_bytes = registers.len() as u64 * word;
-        let start = first_on_stack.cast_signed() - dag.frame.vararg_bytes.cast_signed();
-        let area = stack_argument(dag, dag.frame.vararg_bytes.max(word), start);
+        let bytes = registers.len() as u64 * word;
+        let start = first_on_stack.cast_signed() - bytes.cast_signed();
+        dag.frame.vararg_bytes = start.min(0).unsigned_abs();
+        let area = stack_argument(dag, bytes.max(word), start);
         dag.frame.first_vararg = Some(area);
-        let area = dag.stack_object(area);
-        let mut stores = Vec::new();
-        for (register, offset) in registers.into_iter().zip((0..).map(|count| count * word)) {
-            let value = dag.copy_from_register(ENTRY, live_in(register, ty)?.into(), ty);
-            let address = dag.address_within(area.address, offset);
-            let access = Access::new(ty, area.place.plus(offset));
-            stores.push(dag.store(ENTRY, value, address, access));
-        }
-        Ok(stores)
+        store_registers(dag, &registers, area, live_in)
     }
+}
+
+/// Stores words one after another, and returns the chains.
+fn store_registers(
+    dag: &mut Dag<'_>,
+    registers: &[PhysReg],
+    object: FrameIndex,
+    live_in: LiveIn<'_>,
+) -> Result<Vec<Value>> {
+    let (ty, word) = (
+        dag.context.target.pointer_type,
+        dag.context.target.pointer_bytes(),
+    );
+    let area = dag.stack_object(object);
+    let mut stores = Vec::new();
+    for (register, offset) in registers.iter().zip((0..).map(|count| count * word)) {
+        let value = dag.copy_from_register(ENTRY, live_in(*register, ty)?.into(), ty);
+        let address = dag.address_within(area.address, offset);
+        let access = Access::new(ty, area.place.plus(offset));
+        stores.push(dag.store(ENTRY, value, address, access));
+    }
+    Ok(stores)
 }
 
 /// Where further words would be passed: in these registers, and then from this offset on.
@@ -209,11 +240,13 @@ fn places_left(dag: &Dag<'_>, parameters: &[Parameter]) -> Result<(Vec<PhysReg>,
     let all = parameters.iter().copied().chain(words);
     let mut registers = Vec::new();
     for passing in &assign(target, &target.abi.arguments, all, true)?.passings[parameters.len()..] {
-        let Passing::Parts(slots) = passing else {
+        let Passing::Parts(placed) = passing else {
             break;
         };
-        let follows_registers = |offset| offset == 0 && target.hooks.return_address_size() == 0;
-        match slots[0].home {
+        let homes = target.abi.arguments.homed.len() as u64 * target.pointer_bytes();
+        let follows_registers =
+            |offset| offset == homes && (homes > 0 || target.return_address_size() == 0);
+        match placed.slots[0].home {
             Home::Register(register) => registers.push(register),
             Home::Stack(offset) if registers.is_empty() || follows_registers(offset) => {
                 return Ok((registers, offset));
@@ -223,7 +256,7 @@ fn places_left(dag: &Dag<'_>, parameters: &[Parameter]) -> Result<(Vec<PhysReg>,
     }
     let name = &target.abi.arguments.name;
     Err(Fault::target(format!(
-        "{name} does not let variadic arguments be laid in a row"
+        "{name} does not let variadic arguments be laid in a row; CCIfVarArg can put all on the stack"
     )))
 }
 
@@ -265,14 +298,18 @@ pub(crate) fn lower_return(
         }
     }
     let declared = values.iter().map(|value| Parameter::plain(dag.ty(*value)));
-    let registers = assign_results(target, declared)?;
+    let results = assign_results(target, declared)?;
     let parts = values
         .iter()
-        .flat_map(|value| passed_parts(dag, *value, extension));
+        .zip(&results)
+        .flat_map(|(value, placed)| for_slots(dag, *value, extension, placed));
     let parts: Vec<_> = parts.collect();
+
     let mut copies = RegisterCopies::after(chain);
-    for (part, (register, ty)) in parts.into_iter().zip(registers.into_iter().flatten()) {
-        let part = dag.resize(extension, part, ty);
+    for (part, (register, _)) in parts
+        .into_iter()
+        .zip(results.iter().flat_map(Placed::registers))
+    {
         copies.add(dag, register, part);
     }
     let return_address = target.abi.return_address;

@@ -3,11 +3,11 @@
 use dagdbg_trace::{NodeId, ValueType};
 
 use super::convention::{Assignment, Home, Passing, Slot, assign, assign_results};
-use super::parts::{in_whole_parts, passed_parts};
+use super::parts::{for_slots, in_whole_parts, of_slots};
 use super::sequence::CHAIN_AND_GLUE;
 use super::{
     CallSequence, Incoming, Object, Parameter, RegisterCopies, copy_from_registers,
-    fit_result_registers, join,
+    fit_result_registers,
 };
 use crate::calls::block_copy::{Region, Transfer};
 use crate::dag::{Access, Dag, Payload, Place, Value, result};
@@ -165,10 +165,7 @@ fn direct_or_indirect(dag: &mut Dag<'_>, callee: Value) -> Value {
     let (Payload::Symbol(symbol), true) = (&dag[callee.node].payload, is_direct) else {
         return callee;
     };
-    let flags = context
-        .target
-        .hooks
-        .callee_flags(symbol.is_local(context.module));
+    let flags = context.target.options.callee_flags[usize::from(symbol.is_local(context.module))];
     dag.target_twin(callee, flags)
 }
 
@@ -181,9 +178,9 @@ fn copy_results(
     let homes = assign_results(dag.context.target, results.iter().copied())?;
     let mut last = [result(end, 0), result(end, 1)];
     let mut values = Vec::new();
-    for (registers, declared) in homes.iter().zip(results) {
-        let parts = copy_from_registers(dag, &mut last, registers);
-        values.push(join(dag, &parts, declared.ty, declared.extension));
+    for (placed, declared) in homes.iter().zip(results) {
+        let parts = copy_from_registers(dag, &mut last, &Vec::from_iter(placed.registers()));
+        values.push(of_slots(dag, &parts, declared, placed.form));
     }
     Ok((last[0], values))
 }
@@ -215,7 +212,7 @@ impl Outgoing<'_> {
         for (&(value, parameter), passing) in call.arguments.iter().zip(&assignment.passings) {
             values.push(match (passing, self.tail) {
                 // What a required tail call overwrites may be the source of another argument.
-                (Passing::Indirect(_), _) | (Passing::ByValue(_), Tail::Required(_)) => {
+                (Passing::Indirect(_), _) | (Passing::ByValue(..), Tail::Required(_)) => {
                     let (copy, size) = self.copy_to_frame(dag, value, &parameter)?;
                     let address = copy.address;
                     if let Passing::Indirect(_) = passing {
@@ -271,24 +268,38 @@ impl Outgoing<'_> {
     ) -> Result<()> {
         match passing {
             Passing::Indirect(slot) => self.put(dag, value, *slot),
-            Passing::Parts(slots) => {
-                let parts = passed_parts(dag, value, parameter.extension);
-                parts.into_iter().zip(slots).try_for_each(|(part, slot)| {
-                    let part = dag.resize(parameter.extension, part, slot.ty);
-                    self.put(dag, part, *slot)
-                })
+            Passing::Parts(placed) => {
+                let parts = for_slots(dag, value, parameter.extension, placed);
+                parts
+                    .into_iter()
+                    .zip(&placed.slots)
+                    .try_for_each(|(part, slot)| self.put(dag, part, *slot))
             }
-            Passing::ByValue(offset) => {
+            Passing::ByValue(offset, registers) => {
                 let Object { size, align } =
                     parameter.by_value.unwrap_or(Object { size: 0, align: 1 });
                 let align = align.min(dag.context.target.stack_align());
                 let to = pointee_of(self.stack_address(dag, *offset)?, align);
-                let transfer = Transfer::copy(dag, to, pointee_of(value, align), size);
+                let transfer = Transfer::copy(dag, to.clone(), pointee_of(value, align), size);
                 // A call to memcpy would overwrite the arguments that are on the stack already.
-                self.stores
-                    .push(transfer.lower_without_call(dag, self.chain)?);
+                let copied = transfer.lower_without_call(dag, self.chain)?;
+                self.stores.push(copied);
+                self.load_words(dag, copied, to.address, registers);
                 Ok(())
             }
+        }
+    }
+
+    fn load_words(&mut self, dag: &mut Dag<'_>, chain: Value, start: Value, registers: &[PhysReg]) {
+        let (ty, word) = (
+            dag.context.target.pointer_type,
+            dag.context.target.pointer_bytes(),
+        );
+        for (register, position) in registers.iter().zip(0..) {
+            let address = dag.address_within(start, position * word);
+            let [value, loaded] = dag.load(chain, address, Access::new(ty, Place::aligned(word)));
+            self.registers.push((*register, value));
+            self.stores.push(loaded);
         }
     }
 
@@ -311,7 +322,7 @@ impl Outgoing<'_> {
             return own.stack_address(dag, offset);
         }
         let target = dag.context.target;
-        let register = target.abi.stack_pointer.into();
+        let register = target.abi.needed_stack_pointer()?.into();
         let pointer = dag.copy_from_register(self.chain, register, target.pointer_type);
         Ok(dag.with_constant(Opcode::Add, pointer, offset.into()))
     }

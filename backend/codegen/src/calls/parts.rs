@@ -1,24 +1,97 @@
 //! Cutting a value into register-sized parts, and putting it together again.
 
-use dagdbg_trace::ValueType;
+use dagdbg_trace::{PassedAs, ValueType};
 use smallvec::{SmallVec, smallvec};
 
+use super::Parameter;
+use super::convention::Placed;
 use crate::dag::{Dag, Value};
-use crate::opcode::Extension;
+use crate::opcode::{Extension, Opcode};
 use crate::types::{bits_of, element_of, length_of, with_element};
 
 type Parts = SmallVec<[Value; 2]>;
 
 /// The parts that registers hold: lowest first, and element by element.
 pub(crate) fn split(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Parts {
-    let (_, count) = dag.context.target.register_parts(element_of(dag.ty(value)));
-    split_elements(dag, value, extension, count)
+    match dag.context.target.register_parts(element_of(dag.ty(value))) {
+        (ValueType::Float(_), _) => dag.lanes(value).into(),
+        (_, count) => split_elements(dag, value, extension, count),
+    }
 }
 
-/// The same for a call, which leaves out the parts that only round a width up.
-pub(crate) fn passed_parts(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Parts {
+/// What each slot of a call gets. The parts that only round a width up are left out.
+pub(super) fn for_slots(
+    dag: &mut Dag<'_>,
+    value: Value,
+    extension: Extension,
+    placed: &Placed,
+) -> Parts {
+    let (ty, slots) = (dag.ty(value), &placed.slots);
+    let value = match placed.form {
+        PassedAs::Floats => {
+            return dag
+                .lanes(value)
+                .into_iter()
+                .zip(slots)
+                .map(|(it, slot)| boxed(dag, it, slot.ty))
+                .collect();
+        }
+        PassedAs::Packed => dag.bitcast(value, packed_type(ty)),
+        PassedAs::UpperBits => {
+            let wide = dag.resize(Extension::Any, value, slots[0].ty);
+            dag.shift(Opcode::Shl, wide, bits_of(slots[0].ty) - bits_of(ty))
+        }
+        PassedAs::Integers => value,
+    };
     let (_, count) = dag.context.target.passed_parts(element_of(dag.ty(value)));
-    split_elements(dag, value, extension, count)
+    let parts = split_elements(dag, value, extension, count)
+        .into_iter()
+        .zip(slots);
+    parts
+        .map(|(part, slot)| dag.resize(extension, part, slot.ty))
+        .collect()
+}
+
+/// The reverse.
+pub(super) fn of_slots(
+    dag: &mut Dag<'_>,
+    parts: &[Value],
+    declared: &Parameter,
+    form: PassedAs,
+) -> Value {
+    match form {
+        PassedAs::Packed => {
+            let whole = join(dag, parts, packed_type(declared.ty), Extension::Any);
+            dag.bitcast(whole, declared.ty)
+        }
+        PassedAs::UpperBits => {
+            let low = dag.shift(
+                Opcode::Srl,
+                parts[0],
+                dag.bits(parts[0]) - bits_of(declared.ty),
+            );
+            dag.truncate(low, declared.ty)
+        }
+        PassedAs::Integers | PassedAs::Floats => join(dag, parts, declared.ty, declared.extension),
+    }
+}
+
+fn packed_type(vector: ValueType) -> ValueType {
+    ValueType::Integer(bits_of(vector) * length_of(vector))
+}
+
+/// With ones above it, a float is a NaN of the wider type.
+fn boxed(dag: &mut Dag<'_>, float: Value, ty: ValueType) -> Value {
+    if dag.bits(float) == bits_of(ty) {
+        return dag.bitcast(float, ty);
+    }
+    let (bits, wide) = (dag.as_integer(float), ValueType::Integer(bits_of(ty)));
+    let (low, ones) = (
+        dag.resize(Extension::Any, bits, wide),
+        dag.mask(wide, dag.bits(float)..bits_of(ty)),
+    );
+    let whole = dag.binary(Opcode::Or, low, ones);
+    dag.bitcast(whole, ty)
 }
 
 fn split_elements(dag: &mut Dag<'_>, value: Value, extension: Extension, count: u32) -> Parts {
@@ -35,7 +108,7 @@ fn split_elements(dag: &mut Dag<'_>, value: Value, extension: Extension, count: 
 }
 
 fn split_scalar(dag: &mut Dag<'_>, value: Value, extension: Extension) -> Parts {
-    let (part, count) = dag.context.target.register_parts(dag.ty(value));
+    let (part, count) = dag.context.target.integer_parts(dag.ty(value));
     let bits = dag.as_integer(value);
     let whole = dag.resize(extension, bits, ValueType::Integer(bits_of(part) * count));
     let mut parts: Parts = smallvec![whole];
@@ -63,6 +136,8 @@ pub(crate) fn join(
 
 fn join_scalar(dag: &mut Dag<'_>, parts: &[Value], ty: ValueType, extension: Extension) -> Value {
     let whole = match *parts {
+        [only] if dag.ty(only) == ty => return only,
+        [only] if dag.ty(only).is_float() => dag.as_integer(only),
         [only] => dag.assert_extended(extension, only, bits_of(ty)),
         _ => {
             let mut parts = parts.to_vec();

@@ -1,13 +1,14 @@
 //! Calls to functions that the IR need not declare: those of libgcc and of the C library.
 
-use dagdbg_trace::{NodeId, ValueType};
+use dagdbg_trace::{Name, NodeId, ValueType};
 
 use super::{Call, LoweredCall, Parameter, Tail, lower_call};
 use crate::dag::{Dag, ENTRY, Value};
-use crate::description::Libcall;
+use crate::description::Convention;
 use crate::fault::{Fault, Result};
 use crate::opcode::{Extension, Opcode};
 use crate::symbol::SymbolName;
+use crate::text::text;
 
 /// A call to the function that usually has this name, with at most one result.
 pub(crate) fn runtime_call<'a>(
@@ -55,8 +56,37 @@ fn as_in_c(ty: ValueType) -> Parameter {
     }
 }
 
+/// Such as `__mulsi3`. Only a machine of 64 bits has those for 128.
+pub(crate) fn libgcc_name(dag: &Dag<'_>, opcode: Opcode, ty: ValueType) -> Option<Name> {
+    let stem = match opcode {
+        Opcode::Mul => "mul",
+        Opcode::SDiv => "div",
+        Opcode::UDiv => "udiv",
+        Opcode::SRem => "mod",
+        Opcode::URem => "umod",
+        Opcode::Shl => "ashl",
+        Opcode::Sra => "ashr",
+        Opcode::Srl => "lshr",
+        _ => return None,
+    };
+    let mode = match ty {
+        ValueType::Integer(8) => "qi",
+        ValueType::Integer(16) => "hi",
+        ValueType::Integer(32) => "si",
+        ValueType::Integer(64) => "di",
+        ValueType::Integer(128) if dag.context.target.pointer_bytes() == 8 => "ti",
+        _ => return None,
+    };
+    Some(text!("__{stem}{mode}3"))
+}
+
 /// Does the work of `node` by a call. A helper touches no memory, so the call hangs off the entry.
-pub(crate) fn lower_libcall(dag: &mut Dag<'_>, node: NodeId, libcall: &Libcall) -> Result<Value> {
+pub(crate) fn lower_libcall(
+    dag: &mut Dag<'_>,
+    node: NodeId,
+    name: &str,
+    convention: Option<&Convention>,
+) -> Result<Value> {
     let mut arguments = dag[node].operands.clone();
     if dag[node].opcode.is_shift() {
         arguments[1] = dag.resize(
@@ -66,14 +96,8 @@ pub(crate) fn lower_libcall(dag: &mut Dag<'_>, node: NodeId, libcall: &Libcall) 
         );
     }
     let call = Call {
-        convention: libcall.arguments.as_ref(),
-        ..runtime_call(
-            dag,
-            ENTRY,
-            &libcall.name,
-            &arguments,
-            Some(dag[node].types[0]),
-        )
+        convention,
+        ..runtime_call(dag, ENTRY, name, &arguments, Some(dag[node].types[0]))
     };
     let lowered = lower_call(dag, &call)?;
     dag.link(node, lowered.node);

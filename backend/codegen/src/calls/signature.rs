@@ -2,12 +2,13 @@
 
 use dagdbg_trace::{self as trace, Member, Prototype, RegisterId, Returning, Signature, ValueType};
 
-use super::convention::{Home, Passing, Slot, assign, assign_results};
+use super::convention::{Home, Passing, Placed, Slot, assign, assign_results};
 use super::{Object, Parameter};
-use crate::description::Description;
+use crate::description::Subtarget;
+use crate::opcode::Extension;
 use crate::types::{bits_of, element_of, vector_of};
 
-pub(crate) fn signature(target: &Description, prototype: &Prototype) -> Option<Signature> {
+pub(crate) fn signature(target: &Subtarget<'_>, prototype: &Prototype) -> Option<Signature> {
     let results = parameters(target, &prototype.results);
     let results = assign_results(target, results.into_iter()).ok();
     let hidden = results
@@ -32,18 +33,11 @@ pub(crate) fn signature(target: &Description, prototype: &Prototype) -> Option<S
     .ok()?;
     let passings = assignment.passings.iter().zip(&all);
     let mut arguments = passings.map(|(it, parameter)| passing(target, it, parameter));
-    let in_register = |(register, ty)| {
-        let home = Home::Register(register);
-        slot(&Slot { ty, home })
-    };
     let results = match (results, hidden.and_then(|_| arguments.next())) {
-        (Some(results), _) => Returning::Parts(
-            results
-                .into_iter()
-                .map(|it| it.into_iter().map(in_register).collect())
-                .collect(),
-        ),
-        (None, Some(trace::Passing::Parts(slots))) => Returning::Memory(slots[0]),
+        (Some(results), _) => {
+            Returning::Parts(results.iter().map(|it| (slots(it), it.form)).collect())
+        }
+        (None, Some(trace::Passing::Parts(slots, _))) => Returning::Memory(slots[0]),
         (None, _) => return None,
     };
     Some(Signature {
@@ -53,12 +47,21 @@ pub(crate) fn signature(target: &Description, prototype: &Prototype) -> Option<S
     })
 }
 
-fn parameters(target: &Description, members: &[Member]) -> Vec<Parameter> {
+fn parameters(target: &Subtarget<'_>, members: &[Member]) -> Vec<Parameter> {
     let parameter = |member: &Member| {
-        let element = ValueType::Integer(member.width);
+        let element = member
+            .float
+            .map_or(ValueType::Integer(member.width), ValueType::Float);
         Parameter {
             by_value: member.copied.map(|(size, align)| Object { size, align }),
             is_variadic: member.is_variadic,
+            is_in_register: member.is_in_register,
+            is_struct_result: member.is_struct_result,
+            extension: match member.is_signed {
+                Some(true) => Extension::Sign,
+                Some(false) => Extension::Zero,
+                None => Extension::Any,
+            },
             is_later_member: member.is_later_member,
             ..Parameter::plain(
                 member
@@ -72,15 +75,22 @@ fn parameters(target: &Description, members: &[Member]) -> Vec<Parameter> {
     parameters
 }
 
-fn passing(target: &Description, passing: &Passing, parameter: &Parameter) -> trace::Passing {
+fn passing(target: &Subtarget<'_>, passing: &Passing, parameter: &Parameter) -> trace::Passing {
     match passing {
-        Passing::Parts(slots) => trace::Passing::Parts(slots.iter().map(slot).collect()),
-        Passing::ByValue(offset) => trace::Passing::Copied(*offset),
+        Passing::Parts(placed) => trace::Passing::Parts(slots(placed), placed.form),
+        Passing::ByValue(offset, registers) => trace::Passing::Copied(
+            *offset,
+            registers.iter().map(|it| RegisterId(it.index())).collect(),
+        ),
         Passing::Indirect(address) => {
             let (part, count) = target.passed_parts(element_of(parameter.ty));
             trace::Passing::Indirect(slot(address), bits_of(part) * count)
         }
     }
+}
+
+fn slots(placed: &Placed) -> Vec<trace::Slot> {
+    placed.slots.iter().map(slot).collect()
 }
 
 fn slot(slot: &Slot) -> trace::Slot {

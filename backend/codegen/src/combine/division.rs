@@ -138,7 +138,7 @@ fn by_awkward_constant(dag: &Dag<'_>, node: Value) -> Option<(Value, Int)> {
     let (register, count) = dag.context.target.register_parts(dag.ty(node));
     let multiplies = [Mul, MulHu, MulHs]
         .iter()
-        .all(|it| dag.context.is_legal(*it, register));
+        .all(|it| dag.context.has_instruction_for(*it, register));
     let fits = count == 1 && bits_of(register) <= 64 && !(-1..=1).contains(&divisor.signed());
     (multiplies && fits).then_some((value, divisor))
 }

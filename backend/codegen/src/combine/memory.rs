@@ -81,7 +81,8 @@ pub(super) const RULES: &[Rule] = &[
                 ),
                 None => dag.extension_of(node)?,
             };
-            reload(dag, node, loaded, narrowed(load, bits)?, extension)
+            let load = narrowed(dag, load, bits)?;
+            reload(dag, node, loaded, load, extension)
         }
     ),
     rule!(
@@ -90,7 +91,7 @@ pub(super) const RULES: &[Rule] = &[
         [Truncate],
         |dag, node| {
             let [loaded] = dag.operands(node.node);
-            let load = narrowed(dag.as_load(loaded.node)?, dag.bits(node))?;
+            let load = narrowed(dag, dag.as_load(loaded.node)?, dag.bits(node))?;
             reload(dag, node, loaded, load, Extension::Any)
         }
     ),
@@ -101,16 +102,17 @@ pub(super) const RULES: &[Rule] = &[
         |dag, node| {
             let (loaded, count) = dag.matches_shift(node, dag.opcode(node))?;
             let mut load = plain_load(dag, loaded).filter(|it| it.access.conversion.is_none())?;
-            let (offset, bits) = (u64::from(count / 8), dag.bits(node) - count);
-            load.access = load.access.part(offset, bits);
-            let is_whole = count.is_multiple_of(8) && bits >= 8 && load.access.ty.is_simple();
-            if !is_whole
-                || !dag.has_one_use(loaded)
-                || load.access.place.align() < load.access.bytes()
-            {
+            let bits = dag.bits(node) - count;
+            let is_whole =
+                count.is_multiple_of(8) && bits >= 8 && ValueType::Integer(bits).is_simple();
+            if !is_whole || !dag.has_one_use(loaded) {
                 return None;
             }
-            load.address = dag.address_within(load.address, offset);
+            (load.address, load.access) =
+                dag.bits_in_memory(load.address, &load.access, count..count + bits);
+            if load.access.place.align() < load.access.bytes() {
+                return None;
+            }
             let extension = if dag.opcode(node) == Sra {
                 Extension::Sign
             } else {
@@ -166,13 +168,17 @@ fn plain_load(dag: &Dag<'_>, value: Value) -> Option<LoadParts> {
 }
 
 /// The same load, of only its low `bits` bits.
-fn narrowed(load: LoadParts, bits: u32) -> Option<LoadParts> {
+fn narrowed(dag: &mut Dag<'_>, load: LoadParts, bits: u32) -> Option<LoadParts> {
     let is_same = bits == bits_of(load.access.ty);
     let is_possible = bits < bits_of(load.access.ty) && !load.access.is_volatile;
     let is_worthwhile = bits >= 8 && ValueType::Integer(bits).is_simple();
-    ((is_same || is_possible) && is_worthwhile).then(|| LoadParts {
-        access: load.access.part(0, bits),
-        ..load
+    ((is_same || is_possible) && is_worthwhile).then(|| {
+        let (address, access) = dag.bits_in_memory(load.address, &load.access, 0..bits);
+        LoadParts {
+            address,
+            access,
+            ..load
+        }
     })
 }
 

@@ -5,7 +5,7 @@ use dagdbg_trace::{FloatType, ValueType};
 
 use super::{Dag, Payload, Value};
 use crate::int::{Int, low_bits};
-use crate::opcode::Opcode;
+use crate::opcode::{FLOAT_CONDITIONS, Opcode};
 use crate::types::{bits_of, element_of, with_element};
 
 /// From the top, a float is a sign, a biased exponent and a significand.
@@ -121,25 +121,12 @@ impl Dag<'_> {
 }
 
 pub(super) fn condition_name(predicate: FloatPredicate) -> &'static str {
-    use FloatPredicate::*;
-    match predicate {
-        False => "setfalse",
-        Oeq => "setoeq",
-        Ogt => "setogt",
-        Oge => "setoge",
-        Olt => "setolt",
-        Ole => "setole",
-        One => "setone",
-        Ord => "seto",
-        Uno => "setuo",
-        Ueq => "setueq",
-        Ugt => "setugt",
-        Uge => "setuge",
-        Ult => "setult",
-        Ule => "setule",
-        Une => "setune",
-        True => "settrue",
-    }
+    let named = FLOAT_CONDITIONS
+        .iter()
+        .find(|(known, _)| *known == predicate);
+    named
+        .expect("a comparison that is always true or false has no node")
+        .1
 }
 
 #[cfg(test)]

@@ -27,6 +27,18 @@ impl Dag<'_> {
         ))
     }
 
+    /// The same symbol at another offset, if it is one.
+    pub(crate) fn with_offset(&mut self, leaf: Value, offset: i64) -> Option<Value> {
+        let Payload::Symbol(symbol) = &self[leaf.node].payload else {
+            return None;
+        };
+        let symbol = Symbol {
+            offset,
+            ..symbol.clone()
+        };
+        Some(self.leaf(self.opcode(leaf), self.ty(leaf), Payload::Symbol(symbol)))
+    }
+
     pub(crate) fn leaf(&mut self, opcode: Opcode, ty: ValueType, payload: Payload) -> Value {
         let node = Node::new(opcode, &[ty], &[]).with_payload(payload);
         result(self.insert(node), 0)

@@ -227,6 +227,11 @@ impl Dag<'_> {
         self.op(Opcode::SetCC, ty, &[left, right, code])
     }
 
+    /// A comparison by a condition that is a node already, of integers or of floats.
+    pub(crate) fn compare_by(&mut self, code: Value, left: Value, right: Value) -> Value {
+        self.op(Opcode::SetCC, self.flag_type(), &[left, right, code])
+    }
+
     pub(crate) fn compare_with(&mut self, condition: Condition, left: Value, right: i128) -> Value {
         let right = self.constant(self.ty(left), right);
         self.compare(condition, left, right)

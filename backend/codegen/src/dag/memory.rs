@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use dagdbg_trace::{Conversion, Name, NodeId, ValueType};
 
@@ -197,6 +198,24 @@ impl Dag<'_> {
         let ty = self.ty(address);
         let offset = self.constant(ty, offset.into());
         self.op_with_flags(Opcode::Add, ty, &[address, offset], Flags::NUW)
+    }
+
+    /// The address and the access of some bits of what is at `address`. They start at a byte.
+    pub(crate) fn bits_in_memory(
+        &mut self,
+        address: Value,
+        whole: &Access,
+        bits: Range<u32>,
+    ) -> (Value, Access) {
+        let offset = match self.context.target.is_big_endian() {
+            true => whole.bytes() - u64::from(bits.end.div_ceil(8)),
+            false => u64::from(bits.start / 8),
+        };
+        let address = match offset {
+            0 => address,
+            _ => self.address_within(address, offset),
+        };
+        (address, whole.part(offset, bits.end - bits.start))
     }
 
     pub(crate) fn as_load(&self, node: NodeId) -> Option<LoadParts> {

@@ -25,6 +25,8 @@ pub(crate) struct Node {
     pub(crate) flags: Flags,
     pub(crate) line: Option<IrLine>,
     pub(crate) is_alive: bool,
+    /// How many of the target's rules it took to make it, each working on what the last had made.
+    pub(crate) rule_depth: u16,
     /// The hash under which equal nodes find it, if they can.
     pub(super) shared_as: Option<u64>,
     pub(super) uses: SmallVec<[Use; 2]>,
@@ -91,6 +93,7 @@ impl Node {
             flags: Flags::empty(),
             line: None,
             is_alive: true,
+            rule_depth: 0,
             shared_as: None,
             uses: SmallVec::new(),
             use_positions: SmallVec::new(),

@@ -26,7 +26,7 @@ pub(crate) fn replacing(node: NodeId, values: &[Value]) -> Replacements {
 impl Dag<'_> {
     /// Starts a step about `subject`, whose IR line the new nodes inherit.
     pub(crate) fn begin(&mut self, subject: NodeId) {
-        self.line = self[subject].line;
+        (self.line, self.rule_depth) = (self[subject].line, self[subject].rule_depth);
         self.first_new = self.nodes.len();
         self.touched.clear();
         self.loosened.clear();

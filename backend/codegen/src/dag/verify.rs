@@ -3,7 +3,7 @@
 use dagdbg_trace::{NodeId, ValueType};
 use smallvec::SmallVec;
 
-use super::{Dag, Phase, result};
+use super::{Dag, Node, Phase, result};
 use crate::fault::{Fault, Result};
 use crate::opcode::Opcode::*;
 use crate::types::{bits_of, element_of, length_of};
@@ -56,12 +56,11 @@ impl Dag<'_> {
         if self.phase >= Phase::LegalTypes && !node.opcode.is_operand_only() && !has_legal_types() {
             return Some("an illegal type is left");
         }
-        let fits = node.operands.is_empty() || self.has_fitting_operands(id);
+        let fits = node.operands.is_empty() || self.has_fitting_operands(node);
         (!fits).then_some("the operands do not fit the opcode")
     }
 
-    fn has_fitting_operands(&self, id: NodeId) -> bool {
-        let node = &self[id];
+    pub(crate) fn has_fitting_operands(&self, node: &Node) -> bool {
         let ty = node.types[0];
         let mut types = SmallVec::<[_; 8]>::new();
         for &operand in &node.operands {

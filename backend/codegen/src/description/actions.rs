@@ -32,7 +32,8 @@ pub(crate) struct Actions {
 }
 
 impl Actions {
-    pub(super) fn read(lookup: &Lookup<'_>, features: &FeatureTable) -> Loaded<Self> {
+    pub(super) fn read(lookup: &Lookup<'_>) -> Loaded<Self> {
+        let features = lookup.features;
         let mut operations = Vec::new();
         for def in lookup.all("OperationAction") {
             for node in def.defs("Nodes")? {
@@ -85,6 +86,14 @@ impl Actions {
             .filter(|setting| setting.requirement.and(given).is_possible())
             .take_while(|setting| !matches!(setting.action, Action::Legal | Action::Custom))
             .find(|setting| setting.requirement.follows_from(given))
+    }
+
+    /// Whether anything makes it `Custom`, for some type and features.
+    pub(super) fn is_ever_custom(&self, opcode: Opcode) -> bool {
+        self.operations
+            .get(opcode)
+            .iter()
+            .any(|(_, it)| it.action == Action::Custom)
     }
 
     /// What was last said of a load that extends from a type.

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use dagdbg_tablegen::{Records, SourceFile};
+use dagdbg_tablegen::Records;
 use dagdbg_trace::{
-    AddressPart, Architecture, ByteOrder, InputKind, Name, NodeMeaning, Relocation, Term, Threads,
+    AddressPart, Architecture, ByteOrder, Name, NodeMeaning, Relocation, Term, Threads,
 };
 
 use super::fields::{Def, Loaded};
-use super::{Description, SHARED_CLASSES, meaning};
+use super::{Description, PhysReg, builtin_file, meaning};
 use crate::opcode::Opcode;
 
 /// One `Architecture` of the file.
@@ -18,51 +18,11 @@ struct Entry {
     big_endian: Vec<Name>,
     /// All but the byte order, which depends on the triple.
     facts: Architecture,
-    /// For each of the nodes, the def by which hooks find it in a description.
-    records: Vec<Name>,
-    low_part_instruction: Option<Name>,
 }
 
-const FILES: [(&str, &str); 7] = [
-    ("Target.td", SHARED_CLASSES),
-    (
-        "architectures/Classes.td",
-        include_str!("../../targets/architectures/Classes.td"),
-    ),
-    (
-        "architectures/Fragments.td",
-        include_str!("../../targets/architectures/Fragments.td"),
-    ),
-    (
-        "architectures/RISCV.td",
-        include_str!("../../targets/architectures/RISCV.td"),
-    ),
-    (
-        "architectures/MSP430.td",
-        include_str!("../../targets/architectures/MSP430.td"),
-    ),
-    (
-        "architectures/X86.td",
-        include_str!("../../targets/architectures/X86.td"),
-    ),
-    (
-        "architectures/Arm.td",
-        include_str!("../../targets/architectures/Arm.td"),
-    ),
-];
-
-/// The whole table, which only a run of llc needs.
+/// Only a run of llc needs it.
 static ENTRIES: LazyLock<Vec<Entry>> =
-    LazyLock::new(|| entries(include_str!("../../targets/Architectures.td")));
-
-/// The part of it that hooks are for.
-static HOOKED: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    entries(
-        r#"include "architectures/Classes.td"
-           include "architectures/RISCV.td"
-           include "architectures/MSP430.td""#,
-    )
-});
+    LazyLock::new(|| read_entries().expect("the built-in table of architectures is valid"));
 
 /// What is known about the machine of a triple, or of a name that `-march` takes.
 pub fn architecture_of_triple(triple: &str) -> Option<Architecture> {
@@ -103,22 +63,11 @@ fn entry_for<'e>(entries: &'e [Entry], triple: &str) -> Option<(&'e Entry, ByteO
     })
 }
 
-fn entries(table: &str) -> Vec<Entry> {
-    read_entries(table).expect("the built-in table of architectures is valid")
-}
-
-fn read_entries(table: &str) -> Loaded<Vec<Entry>> {
-    let file = |name: &str, text: &str| SourceFile {
-        name: name.into(),
-        text: text.into(),
-    };
-    let mut include = |name: &str, _: &str| {
-        let found = FILES.iter().find(|(known, _)| *known == name);
-        found
-            .map(|(_, text)| file(name, text))
-            .ok_or_else(|| "it is not built in".to_owned())
-    };
-    let records = dagdbg_tablegen::read(file("Architectures.td", table), &mut include)?;
+fn read_entries() -> Loaded<Vec<Entry>> {
+    let mut include =
+        |name: &str, _: &str| builtin_file(name).ok_or_else(|| "it is not built in".to_owned());
+    let table = builtin_file("Architectures.td").expect("the table is built in");
+    let records = dagdbg_tablegen::read(table, &mut include)?;
     Def::all(&records, "Architecture")
         .map(Entry::read)
         .collect()
@@ -137,9 +86,8 @@ impl Entry {
         for part in def.defs("Relocations")? {
             facts.relocations.push(relocation(part)?);
         }
-        let mut records = Vec::new();
+
         for node in def.defs("Nodes")? {
-            records.push(node.string("Record")?.into());
             facts.nodes.push(NodeMeaning {
                 opcode: format!("{namespace}::{}", node.string("Name")?).into(),
                 operands: node.count("NumOperands").ok(),
@@ -151,8 +99,6 @@ impl Entry {
             little_endian: def.strings("LittleEndian")?,
             big_endian: def.strings("BigEndian")?,
             facts,
-            records,
-            low_part_instruction: def.string("LowPartInstruction").ok().map(Name::from),
         })
     }
 
@@ -160,19 +106,6 @@ impl Entry {
         let mut facts = self.facts.clone();
         facts.byte_order = order;
         facts
-    }
-
-    /// Its nodes under the opcodes that a description gives them.
-    fn nodes_in<'a>(&'a self, records: &'a Records) -> impl Iterator<Item = NodeMeaning> {
-        let nodes = self.facts.nodes.iter().zip(&self.records);
-        nodes.filter_map(|(node, record)| {
-            let id = records.get(record)?;
-            let opcode = Def { records, id }.string("Opcode").unwrap_or(record);
-            Some(NodeMeaning {
-                opcode: opcode.into(),
-                ..node.clone()
-            })
-        })
     }
 }
 
@@ -188,48 +121,32 @@ fn relocation(def: Def<'_>) -> Loaded<Relocation> {
 }
 
 impl Description {
-    /// Of two meanings for one node the first counts, so the description's own come first.
+    /// Of two meanings for one node the first counts, so those in the nodes' own defs come first.
     pub(super) fn read_architecture(&self, records: &Records) -> Loaded<Architecture> {
-        let borrowed = self
-            .hooks
-            .architectures()
-            .iter()
-            .find_map(|it| entry_for(&HOOKED, it));
-        let (entry, order) = borrowed.expect("all hooks are for an architecture in the table");
-        let mut facts = entry.with_order(Some(order));
-        facts.stack_pointer = Some(self.registers[self.abi.stack_pointer].name.clone());
-        facts.has_plain_lowering = true;
-        facts.threads = Some(match self.has_threads() {
-            true => Threads::ByPointer,
-            false => Threads::Single,
-        });
-        if let Some(width) = entry
-            .low_part_instruction
-            .as_ref()
-            .and_then(|it| self.field_width(it))
-        {
-            for relocation in &mut facts.relocations {
-                let (AddressPart::Low(bits) | AddressPart::High(bits)) = &mut relocation.part;
-                *bits = width;
-            }
-        }
-        let stated = Def::all(records, "SDNode").filter(|def| def.has("Meaning"));
-        facts.nodes = stated.map(stated_meaning).collect::<Loaded<_>>()?;
-        facts.nodes.extend(self.calls_and_returns());
-        facts.nodes.extend(entry.nodes_in(records));
-        Ok(facts)
-    }
-
-    /// How many bits an instruction's immediate has.
-    fn field_width(&self, instruction: &str) -> Option<u8> {
-        let info = self
-            .instruction_infos
-            .iter()
-            .find(|it| it.name == instruction)?;
-        let mut inputs = info.semantics.as_ref()?.inputs.iter();
-        inputs.find_map(|input| match input.kind {
-            InputKind::Field { width, .. } => width.try_into().ok(),
-            _ => None,
+        let name = |register: Option<PhysReg>| register.map(|it| self.registers[it].name.clone());
+        let own = Def::all(records, "SDNode").filter(|def| def.has("Meaning"));
+        let stated = own
+            .chain(Def::all(records, "NodeMeaning"))
+            .map(stated_meaning);
+        let mut nodes: Vec<_> = stated.collect::<Loaded<_>>()?;
+        nodes.extend(self.calls_and_returns());
+        Ok(Architecture {
+            byte_order: Some(if self.is_big_endian() {
+                ByteOrder::Big
+            } else {
+                ByteOrder::Little
+            }),
+            stack_pointer: name(self.abi.stack_pointer),
+            absolute_base: name(self.options.absolute_base),
+            has_plain_lowering: true,
+            threads: Some(if self.has_threads() {
+                Threads::ByPointer
+            } else {
+                Threads::Single
+            }),
+            nodes,
+            relocations: self.relocations.parts().map(|(_, it)| it).collect(),
+            ..Architecture::default()
         })
     }
 
@@ -256,7 +173,11 @@ impl Description {
 
 fn stated_meaning(def: Def<'_>) -> Loaded<NodeMeaning> {
     Ok(NodeMeaning {
-        opcode: def.string("Opcode")?.into(),
+        opcode: def
+            .optional_def("Node")
+            .unwrap_or(def)
+            .string("Opcode")?
+            .into(),
         operands: None,
         meaning: meaning::of_node(def)?,
     })

@@ -1,6 +1,7 @@
 //! What is likely to be a mistake in a description that loads.
 
 mod coverage;
+mod lacks;
 mod shadowing;
 
 use std::fmt;
@@ -27,10 +28,25 @@ impl fmt::Display for TargetWarning {
 }
 
 impl Description {
-    /// The patterns that can never win, and the legal operations that no pattern covers, by line.
+    /// Its C++, the rules that can never apply, and what it lacks, by line.
     pub(crate) fn warnings(&self) -> Vec<TargetWarning> {
-        let mut warnings = shadowing::warnings(self);
-        warnings.extend(coverage::warnings(self));
+        let mut warnings = self.cpp.clone();
+        let lacking = |part| TargetWarning {
+            location: self.location.clone(),
+            message: format!("the description lacks {part}"),
+        };
+        if self.lacking_essentials().is_empty() {
+            warnings.extend(shadowing::warnings(self));
+            warnings.extend(coverage::warnings(self));
+            warnings.extend(self.lacking_parts().into_iter().map(lacking));
+        } else {
+            let rest = "what LLVM has in C++, and dagdbg in the Target: `DataLayout` first";
+            let is_for_llvm = !self.cpp.is_empty() && !self.has_layout;
+            match is_for_llvm {
+                true => warnings.push(lacking(rest.to_owned())),
+                false => warnings.extend(self.lacking_parts().into_iter().map(lacking)),
+            }
+        }
         warnings.sort_by_cached_key(|it| {
             (
                 it.location.file.clone(),
@@ -42,9 +58,23 @@ impl Description {
         warnings
     }
 
+    fn takes_any_address(&self, function: usize) -> bool {
+        let mut trees = self.dag_rules.address_modes[function]
+            .iter()
+            .map(|mode| &mode.tree);
+        trees.any(|it| {
+            it.condition.is_none() && matches!(it.source.test, Test::Any | Test::Class(_))
+        })
+    }
+
     fn legal_types(&self) -> Vec<ValueType> {
         let widths = self.registers.legal_widths().iter();
-        widths.map(|width| ValueType::Integer(*width)).collect()
+        let listed = self
+            .registers
+            .classes()
+            .flat_map(|class| class.types.iter().copied());
+        let integers = widths.map(|width| ValueType::Integer(*width));
+        integers.chain(listed.filter(|ty| ty.is_float())).collect()
     }
 
     /// The legal types that one of a pattern's tests lets through.
@@ -53,7 +83,7 @@ impl Description {
             Test::Class(class) => Some(class),
             _ => None,
         };
-        let needed = matcher.variable.and_then(|it| pattern.variables[it]);
+        let needed = matcher.variable.and_then(|it| pattern.tree.variables[it]);
         let mut types = self.legal_types();
         types.retain(|ty| matcher.ty.is_none_or(|wanted| wanted == *ty));
         for class in tested.into_iter().chain(needed) {
@@ -64,8 +94,8 @@ impl Description {
 
     /// The types under which the legalizer looks up the nodes that a pattern can match.
     fn action_types(&self, pattern: &Pattern) -> Vec<ValueType> {
-        let Some(root) = pattern.source.node() else {
-            return self.admitted(pattern, &pattern.source);
+        let Some(root) = pattern.tree.source.node() else {
+            return self.admitted(pattern, &pattern.tree.source);
         };
         match (root.opcode, &root.operands[..]) {
             (Opcode::SetCC | Opcode::SelectCC, [compared, ..])
@@ -75,7 +105,7 @@ impl Description {
                 _ => Vec::new(),
             },
             _ if root.results == 0 => vec![ValueType::Chain],
-            _ => self.admitted(pattern, &pattern.source),
+            _ => self.admitted(pattern, &pattern.tree.source),
         }
     }
 }
@@ -89,7 +119,7 @@ impl Matcher {
     }
 
     /// This test, and then all under it.
-    fn descendants(&self) -> Vec<&Self> {
+    pub(in crate::description) fn descendants(&self) -> Vec<&Self> {
         let (mut all, mut waiting) = (Vec::new(), vec![self]);
         while let Some(matcher) = waiting.pop() {
             all.push(matcher);

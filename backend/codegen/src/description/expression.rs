@@ -1,105 +1,80 @@
-//! The C expressions of `ImmLeaf` and `SDNodeXForm`.
+//! The C expressions of leaves, transforms and rules.
 //!
 //! LLVM compiles them. We read descriptions at run time, so we interpret the subset that such code
 //! is usually written in.
 
+mod functions;
 mod number;
+mod parse;
 
-use std::iter::Peekable;
 use std::ops::RangeInclusive;
-use std::vec::IntoIter;
 
-use number::{Kind, Number};
+use number::Number;
 
-/// A function of one number, `Imm`, which is an `int64_t`.
+use crate::int::Int;
+
+/// A function of the values that a pattern or a rule has matched, which are numbered.
 #[derive(Clone, Debug)]
 pub(crate) enum Expression {
-    Imm,
+    Fact(Fact, usize),
     Number(Number),
-    /// The second operand is a call's `<N>`, or else unused.
+    /// The second operand of a function of one is unused.
     Apply(Operation, Box<[Expression; 2]>),
+    /// `a ? b : c`, of which only one side is worked out.
+    Choice(Box<[Expression; 3]>),
 }
+
+/// What an expression can ask about a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fact {
+    /// Of a constant.
+    Signed,
+    Unsigned,
+    Width,
+    /// Of a symbol from the start of its object, and the size of that.
+    Offset,
+    Size,
+    IsLocal,
+    IsConstant,
+    IsFrameIndex,
+    HasOneUse,
+}
+
+/// Answers for the value of a number, or gives `None` if the question does not fit it.
+pub(crate) type Facts<'f> = &'f dyn Fn(Fact, usize) -> Option<i64>;
+
+/// The number of the value that a `$name` stands for.
+pub(super) type Names<'n> = &'n dyn Fn(&str) -> Option<usize>;
 
 type Operation = fn(Number, Number) -> Number;
 
-/// Bounds the depth of the tree, which is walked recursively.
-const MAX_TOKENS: usize = 256;
-
-/// From the loosest binding to the tightest.
-const BINARY: [&[(&str, Operation)]; 10] = [
-    &[("||", |a, b| (a.is_true() || b.is_true()).into())],
-    &[("&&", |a, b| (a.is_true() && b.is_true()).into())],
-    &[("|", |a, b| a.combine(b, |a, b| a | b))],
-    &[("^", |a, b| a.combine(b, |a, b| a ^ b))],
-    &[("&", |a, b| a.combine(b, |a, b| a & b))],
-    &[
-        ("==", |a, b| a.compare(b).is_eq().into()),
-        ("!=", |a, b| a.compare(b).is_ne().into()),
-    ],
-    &[
-        ("<", |a, b| a.compare(b).is_lt().into()),
-        ("<=", |a, b| a.compare(b).is_le().into()),
-        (">", |a, b| a.compare(b).is_gt().into()),
-        (">=", |a, b| a.compare(b).is_ge().into()),
-    ],
-    &[
-        ("<<", |a, b| a.map(|a| a.wrapping_shl(b.bits() as u32))),
-        (">>", |a, b| a.map(|a| a.wrapping_shr(b.bits() as u32))),
-    ],
-    &[
-        ("+", |a, b| a.combine(b, i128::wrapping_add)),
-        ("-", |a, b| a.combine(b, i128::wrapping_sub)),
-    ],
-    &[("*", |a, b| a.combine(b, i128::wrapping_mul))],
-];
-
-const UNARY: [(&str, Operation); 5] = [
-    ("-", |a, _| a.map(|a| -a)),
-    ("~", |a, _| a.map(|a| !a)),
-    ("!", |a, _| (!a.is_true()).into()),
-    ("isPowerOf2_64", |a, _| (a.bits().count_ones() == 1).into()),
-    ("Log2_64", |a, _| {
-        Number::new(63 - i128::from(a.bits().leading_zeros()), Kind::Unsigned)
-    }),
-];
-
-const WITH_WIDTH: [(&str, Operation); 3] = [
-    ("isInt", |a, width| {
-        (sign_extend(a, width).bits() == a.bits()).into()
-    }),
-    ("isUInt", |a, width| {
-        (a.bits().cast_unsigned().unbounded_shr(width.bits() as u32) == 0).into()
-    }),
-    ("SignExtend64", sign_extend),
-];
-
-fn sign_extend(value: Number, width: Number) -> Number {
-    let unused = 64 - width.bits();
-    (value.bits() << unused >> unused).into()
-}
-
-fn find(table: &[(&str, Operation)], token: &str) -> Option<Operation> {
-    table
-        .iter()
-        .find(|(name, _)| *name == token)
-        .map(|(_, operation)| *operation)
+impl Fact {
+    pub(crate) fn of_constant(self, int: Int) -> Option<i64> {
+        Some(match self {
+            Self::Signed => int.signed() as i64,
+            Self::Unsigned => int.unsigned() as i64,
+            Self::Width => int.bits().into(),
+            Self::IsConstant => 1,
+            Self::IsFrameIndex => 0,
+            Self::Offset | Self::Size | Self::IsLocal | Self::HasOneUse => return None,
+        })
+    }
 }
 
 impl Expression {
-    /// Reads `return EXPRESSION;`, or the expression alone.
+    /// Reads code about one value, which it calls `Imm` or `N`.
     pub(super) fn parse(code: &str) -> Result<Self, String> {
-        let tokens = split_tokens(code);
-        if tokens.len() > MAX_TOKENS {
-            return Err(format!("the expression has over {MAX_TOKENS} tokens"));
-        }
-        let mut parser = Parser(tokens.into_iter().peekable());
-        parser.0.next_if_eq(&"return");
-        let expression = parser.binary(0)?;
-        parser.0.next_if_eq(&";");
-        match parser.0.next() {
-            Some(token) => Err(format!("unexpected `{token}`")),
-            None => Ok(expression),
-        }
+        parse::parse(code, None)
+    }
+
+    /// Reads code about the `$names` of a rule.
+    pub(super) fn parse_with(code: &str, names: Names<'_>) -> Result<Self, String> {
+        parse::parse(code, Some(names))
+    }
+
+    /// Whether code that cannot be read is meant for LLVM, rather than mistyped.
+    pub(super) fn is_cpp(code: &str) -> bool {
+        code.contains("->") || code.contains("::") || code.contains("(N")
     }
 
     /// The expression in some code, without `return` and `;`.
@@ -110,13 +85,12 @@ impl Expression {
 
     /// The numbers that code accepts, if all that it does is to ask for a width.
     pub(crate) fn range(bare_code: &str) -> Option<RangeInclusive<i128>> {
-        let [function, "<", width, ">", "(", "Imm", ")"] = split_tokens(bare_code)[..] else {
+        let [function, "<", width, ">", "(", "Imm", ")"] = parse::split_tokens(bare_code)[..]
+        else {
             return None;
         };
-        let count = 1_i128
-            << Number::parse(width)
-                .map(Number::bits)
-                .filter(|width| (1..64).contains(width))?;
+        let width = Number::parse(width).map(Number::bits);
+        let count = 1_i128 << width.filter(|width| (1..64).contains(width))?;
         match function {
             "isInt" => Some(-count / 2..=count / 2 - 1),
             "isUInt" => Some(0..=count - 1),
@@ -124,111 +98,76 @@ impl Expression {
         }
     }
 
-    pub(crate) fn evaluate(&self, imm: i64) -> i64 {
-        self.value(imm).bits()
+    /// Its value for a constant.
+    pub(crate) fn of(&self, int: Int) -> i64 {
+        self.evaluate(&|fact, _| fact.of_constant(int)).unwrap_or(0)
     }
 
-    fn value(&self, imm: i64) -> Number {
-        match self {
-            Self::Imm => imm.into(),
+    pub(crate) fn holds(&self, facts: Facts<'_>) -> bool {
+        self.value(facts).is_some_and(Number::is_true)
+    }
+
+    pub(crate) fn evaluate(&self, facts: Facts<'_>) -> Option<i64> {
+        self.value(facts).map(Number::bits)
+    }
+
+    fn value(&self, facts: Facts<'_>) -> Option<Number> {
+        Some(match self {
+            Self::Fact(Fact::Unsigned, value) => Number::unsigned(facts(Fact::Unsigned, *value)?),
+            Self::Fact(fact, value) => facts(*fact, *value)?.into(),
             Self::Number(value) => *value,
             Self::Apply(operation, operands) => {
-                operation(operands[0].value(imm), operands[1].value(imm))
+                operation(operands[0].value(facts)?, operands[1].value(facts)?)
             }
-        }
+            Self::Choice(parts) => match parts[0].value(facts)?.is_true() {
+                true => parts[1].value(facts)?,
+                false => parts[2].value(facts)?,
+            },
+        })
     }
 
-    fn apply(operation: Operation, left: Self, right: Self) -> Self {
-        Self::Apply(operation, Box::new([left, right]))
-    }
-}
-
-fn split_tokens(code: &str) -> Vec<&str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_pair = |text: &&str| BINARY.iter().any(|level| find(level, text).is_some());
-    let mut tokens = Vec::new();
-    let mut rest = code.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let length = match rest.get(..2).filter(is_pair) {
-            Some(pair) => pair.len(),
-            None if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
-            None => first.len_utf8(),
+    fn size(&self) -> usize {
+        let parts: &[Self] = match self {
+            Self::Apply(_, parts) => &**parts,
+            Self::Choice(parts) => &**parts,
+            _ => &[],
         };
-        tokens.push(&rest[..length]);
-        rest = rest[length..].trim_start();
-    }
-    tokens
-}
-
-struct Parser<'a>(Peekable<IntoIter<&'a str>>);
-
-impl<'a> Parser<'a> {
-    fn next(&mut self) -> Result<&'a str, String> {
-        self.0
-            .next()
-            .ok_or_else(|| "the expression ends too soon".to_owned())
-    }
-
-    fn expect(&mut self, wanted: &str) -> Result<(), String> {
-        match self.next()? {
-            token if token == wanted => Ok(()),
-            token => Err(format!("expected `{wanted}`, not `{token}`")),
-        }
-    }
-
-    fn binary(&mut self, level: usize) -> Result<Expression, String> {
-        let Some(operators) = BINARY.get(level) else {
-            return self.unary();
-        };
-        let mut left = self.binary(level + 1)?;
-        while let Some(operation) = self.0.peek().and_then(|token| find(operators, token)) {
-            self.0.next();
-            left = Expression::apply(operation, left, self.binary(level + 1)?);
-        }
-        Ok(left)
-    }
-
-    fn unary(&mut self) -> Result<Expression, String> {
-        let token = self.next()?;
-        if let Some(operation) = find(&UNARY, token) {
-            return Ok(Expression::apply(operation, self.unary()?, Expression::Imm));
-        }
-        if let Some(operation) = find(&WITH_WIDTH, token) {
-            let width = self.width()?;
-            return Ok(Expression::apply(operation, self.unary()?, width));
-        }
-        match token {
-            "Imm" => Ok(Expression::Imm),
-            "(" => {
-                let inner = self.binary(0)?;
-                self.expect(")").map(|()| inner)
-            }
-            _ => number(token).map(Expression::Number),
-        }
-    }
-
-    fn width(&mut self) -> Result<Expression, String> {
-        self.expect("<")?;
-        let width = number(self.next()?)?;
-        self.expect(">")?;
-        match width.bits() {
-            1..=64 => Ok(Expression::Number(width)),
-            width => Err(format!("the width {width} is not from 1 to 64")),
-        }
+        1 + parts.iter().map(Self::size).sum::<usize>()
     }
 }
 
-fn number(token: &str) -> Result<Number, String> {
-    let unknown = || format!("`{token}` is not a number, `Imm` or a known function");
-    Number::parse(token).ok_or_else(unknown)
+/// A number in the result of a pattern or a rule.
+#[derive(Clone)]
+pub(crate) enum Computed {
+    Literal(i64),
+    Variable(usize),
+    Expression(Expression),
+    /// By an `SDNodeXForm`.
+    Transformed(Expression, Box<Computed>),
+}
+
+impl Computed {
+    pub(crate) fn evaluate(&self, facts: Facts<'_>) -> Option<i64> {
+        match self {
+            Self::Literal(value) => Some(*value),
+            Self::Variable(variable) => facts(Fact::Signed, *variable),
+            Self::Expression(expression) => expression.evaluate(facts),
+            Self::Transformed(expression, number) => match **number {
+                Self::Variable(variable) => expression.evaluate(&|fact, _| facts(fact, variable)),
+                _ => Some(expression.of(Int::from_signed(64, number.evaluate(facts)?.into()))),
+            },
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::Expression;
+    use crate::int::Int;
 
     fn evaluate(code: &str, imm: i64) -> i64 {
-        Expression::parse(code).unwrap().evaluate(imm)
+        let expression = Expression::parse(code).unwrap();
+        expression.of(Int::from_signed(64, imm.into()))
     }
 
     #[test]
@@ -278,11 +217,36 @@ mod tests {
     }
 
     #[test]
+    fn the_usual_cpp_of_a_leaf_runs() {
+        let of = |code, imm| {
+            Expression::parse(code)
+                .unwrap()
+                .of(Int::from_signed(32, imm))
+        };
+        let high = "return getImm(N, (N->getZExtValue() >> 16) & 0xffff);";
+        assert_eq!(of(high, -2), 0xffff);
+        let negated = "return CurDAG->getTargetConstant(-N->getSExtValue(), SDLoc(N), MVT::i32);";
+        assert_eq!(of(negated, -2), 2);
+        let short = "// Whether it fits.\n if (N->getValueType(0) == MVT::i32) {
+                       uint32_t V = N->getZExtValue(); return V == (unsigned short)V;
+                     } else return false;";
+        assert_eq!(
+            [of(short, 65535), of(short, 65536), of(short, -1)],
+            [1, 0, 0]
+        );
+        let scaled = "isShiftedInt<4, 2>(Imm) ? Imm / 4 : -99";
+        assert_eq!(
+            [of(scaled, -32), of(scaled, 30), of(scaled, 32)],
+            [-8, -99, -99]
+        );
+    }
+
+    #[test]
     fn mistakes_are_named() {
         let error = |code| Expression::parse(code).unwrap_err();
         assert_eq!(
-            error("N->getValue()"),
-            "`N` is not a number, `Imm` or a known function"
+            error("Value + 1"),
+            "`Value` is not a number, `Imm` or a known function"
         );
         assert_eq!(error("(Imm"), "the expression ends too soon");
         assert_eq!(error("isInt<0>(Imm)"), "the width 0 is not from 1 to 64");

@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 
+use dagdbg_ir::DataLayout;
 use dagdbg_tablegen::{Dag, Error, Record, RecordId, Records, Value};
-use dagdbg_trace::{Location, Name, ValueType};
+use dagdbg_trace::{FloatType, Location, Name, ValueType};
+
+use super::expression::Expression;
 
 pub(crate) type Loaded<T> = Result<T, Error>;
 
@@ -32,6 +35,11 @@ impl<'r> Def<'r> {
 
     pub(super) fn is_a(self, class: &str) -> bool {
         self.record().is_a(class)
+    }
+
+    /// Whether it is what the built-in files call `name`.
+    pub(super) fn is_library(self, name: &str) -> bool {
+        self.records.of_library(name) == Some(self.id)
     }
 
     pub(super) fn location(self) -> Location {
@@ -105,6 +113,39 @@ impl<'r> Def<'r> {
         self.list(field, |value| self.as_def(value))
     }
 
+    pub(super) fn ints(self, field: &str) -> Loaded<Vec<i64>> {
+        self.list(field, |value| match value {
+            Value::Int(number) => Some(*number),
+            _ => None,
+        })
+    }
+
+    /// A C expression of `Imm` or `N`. `None` if it is C++ that only LLVM can run.
+    pub(super) fn code(self, field: &str) -> Loaded<Option<Expression>> {
+        let code = self.string(field)?;
+        match Expression::parse(code) {
+            Ok(expression) => Ok(Some(expression)),
+            Err(_) if Expression::is_cpp(code) => Ok(None),
+            Err(message) => Err(self.error(message)),
+        }
+    }
+
+    /// The field of a `PatFrag` that has its condition, if it has one.
+    pub(super) fn condition_field(self) -> Option<&'static str> {
+        let has_code = |field: &&str| self.string(field).is_ok_and(|code| !code.trim().is_empty());
+        ["ImmediateCode", "PredicateCode"]
+            .into_iter()
+            .find(has_code)
+    }
+
+    /// What a `PatFrag` asks of a number.
+    pub(super) fn leaf_condition(self) -> Loaded<Option<Expression>> {
+        let is_cpp = || self.error(format!("`{}` is C++, which dagdbg cannot run", self.name()));
+        self.condition_field()
+            .map(|field| self.code(field)?.ok_or_else(is_cpp))
+            .transpose()
+    }
+
     pub(super) fn strings(self, field: &str) -> Loaded<Vec<Name>> {
         self.list(field, |value| match value {
             Value::String(text) => Some(Name::new(text)),
@@ -148,17 +189,29 @@ impl<'r> Def<'r> {
 
     /// The type that this record, a `ValueType`, stands for.
     pub(super) fn value_type(self) -> Loaded<ValueType> {
-        match self.count("Size")? {
-            0 => Ok(ValueType::Chain),
+        let name = self.name();
+        Ok(match (name, self.count("Size")?) {
+            ("iPTR", _) => pointer_type(self.records),
+            (_, 0) => ValueType::Chain,
+            ("f16", 16) => ValueType::Float(FloatType::F16),
+            ("bf16", 16) => ValueType::Float(FloatType::Bf16),
+            ("f32", 32) => ValueType::Float(FloatType::F32),
+            ("f64", 64) => ValueType::Float(FloatType::F64),
+            ("f128", 128) => ValueType::Float(FloatType::F128),
+            _ if name.starts_with('v') => {
+                return Err(self.error(format!(
+                    "`{name}` is a vector, and vectors in registers are not supported"
+                )));
+            }
             // Any other would be taken for the integer of its size, and share its patterns.
-            bits if self.name() != format!("i{bits}") => Err(self.error(format!(
-                "`{}` is not an integer type, and registers can hold no other kind; \
-                 for another name of i{bits}, use `defvar`",
-                self.name()
-            ))),
-            bits if bits.is_power_of_two() && bits <= 128 => Ok(ValueType::Integer(bits)),
-            _ => Err(self.error("a type's size must be a power of two, up to 128")),
-        }
+            (_, bits) if name.strip_prefix('i').map(str::parse) != Some(Ok(bits)) => {
+                return Err(self.error(format!(
+                    "`{name}` is neither an integer nor a float type; for another name of i{bits}, use `defvar`"
+                )));
+            }
+            (_, bits) if bits.is_power_of_two() && bits <= 128 => ValueType::Integer(bits),
+            _ => return Err(self.error("a type's size must be a power of two, up to 128")),
+        })
     }
 
     pub(super) fn value_types(self, field: &str) -> Loaded<Vec<ValueType>> {
@@ -192,6 +245,25 @@ impl<'r> Def<'r> {
             _ => "?".to_owned(),
         }
     }
+}
+
+/// That of the data layout, or until there is one, the first that a register class has.
+pub(super) fn pointer_type(records: &Records) -> ValueType {
+    let of_layout = || {
+        let layout = Def::all(records, "Target")
+            .next()?
+            .string("DataLayout")
+            .ok()?;
+        Some(DataLayout::parse(layout).ok()?.pointer_bits())
+    };
+    let of_class = || {
+        let types = Def::all(records, "RegisterClass")
+            .next()?
+            .defs("RegTypes")
+            .ok()?;
+        types.first()?.count("Size").ok().filter(|bits| *bits > 0)
+    };
+    ValueType::Integer(of_layout().or_else(of_class).unwrap_or(32))
 }
 
 pub(super) fn as_dag(value: &Value) -> Option<&Dag> {

@@ -4,7 +4,7 @@ use dagdbg_tablegen::Records;
 
 use super::fields::{Def, Loaded};
 use super::instructions::Definition;
-use super::{Description, Output, Properties};
+use super::{Description, Properties};
 use crate::opcode::Opcode;
 
 pub(super) fn check(target: &Description, records: &Records) -> Loaded<()> {
@@ -43,8 +43,6 @@ pub(super) fn check(target: &Description, records: &Records) -> Loaded<()> {
 
 fn selected_for(target: &Description, node: Opcode) -> impl Iterator<Item = &Definition> {
     let patterns = target.patterns.for_root(node).iter();
-    patterns.filter_map(|pattern| match &pattern.result {
-        Output::Instruction(output) => Some(&target.instructions[output.opcode]),
-        _ => None,
-    })
+    let last = patterns.filter_map(|pattern| pattern.result.instructions().last());
+    last.map(|made| &target.instructions[made.opcode])
 }

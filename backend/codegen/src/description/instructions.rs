@@ -1,6 +1,6 @@
 //! The instruction set.
 
-use std::ops::{Index, RangeInclusive};
+use std::ops::{Index, Range, RangeInclusive};
 use std::sync::Arc;
 
 use dagdbg_tablegen::{Dag, RecordId, Records};
@@ -14,7 +14,7 @@ use crate::opcode::MachineOpcode;
 bitflags::bitflags! {
     /// Named after the fields of `Instruction`.
     #[derive(Clone, Copy, Debug, Default)]
-    pub(crate) struct Properties: u8 {
+    pub(crate) struct Properties: u16 {
         const PSEUDO = 1;
         const CUSTOM_INSERTER = 1 << 1;
         const CALL = 1 << 2;
@@ -23,10 +23,13 @@ bitflags::bitflags! {
         const TERMINATOR = 1 << 5;
         const BARRIER = 1 << 6;
         const REMATERIALIZABLE = 1 << 7;
+        const DELAY_SLOT = 1 << 8;
+        const SIDE_EFFECTS = 1 << 9;
+        const MEMORY = 1 << 10;
     }
 }
 
-const PROPERTY_FIELDS: [(&str, Properties); 8] = [
+const PROPERTY_FIELDS: [(&str, Properties); 12] = [
     ("isPseudo", Properties::PSEUDO),
     ("usesCustomInserter", Properties::CUSTOM_INSERTER),
     ("isCall", Properties::CALL),
@@ -35,6 +38,10 @@ const PROPERTY_FIELDS: [(&str, Properties); 8] = [
     ("isTerminator", Properties::TERMINATOR),
     ("isBarrier", Properties::BARRIER),
     ("isReMaterializable", Properties::REMATERIALIZABLE),
+    ("hasDelaySlot", Properties::DELAY_SLOT),
+    ("hasSideEffects", Properties::SIDE_EFFECTS),
+    ("mayLoad", Properties::MEMORY),
+    ("mayStore", Properties::MEMORY),
 ];
 
 pub(crate) struct Definition {
@@ -58,10 +65,12 @@ pub(crate) struct OperandInfo {
     pub(crate) kind: OperandKind,
     /// The result that must get the same register.
     pub(crate) tied_to: Option<usize>,
+    /// The immediate that the instruction's meaning adds to it.
+    pub(crate) offset: Option<usize>,
     pub(super) printer: Option<Name>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum OperandKind {
     Register(ClassId),
     /// A number, a symbol or a block.
@@ -85,8 +94,8 @@ impl InstructionSet {
     ) -> Loaded<Self> {
         let mut definitions = Vec::new();
         for def in Def::all(records, "Instruction") {
-            let standard = MachineOpcode::STANDARD.get(definitions.len());
-            if standard.is_some_and(|name| *name != def.name()) {
+            let standard = MachineOpcode::standard_name(definitions.len());
+            if standard.is_some_and(|name| !def.is_library(name)) {
                 return Err(def.error("include \"Target.td\" before the first instruction"));
             }
             definitions.push(Definition::read(def, registers, features)?);
@@ -105,12 +114,23 @@ impl InstructionSet {
         (0..).map(MachineOpcode).zip(&self.definitions)
     }
 
-    pub(crate) fn count(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.definitions.len()
     }
 
+    /// Without those that every target has.
+    pub(crate) fn own_count(&self) -> usize {
+        (0..self.len())
+            .filter(|it| MachineOpcode::standard_name(*it).is_none())
+            .count()
+    }
+
+    pub(super) fn note_offset(&mut self, opcode: MachineOpcode, base: usize, offset: usize) {
+        self.definitions[opcode.index()].operands[base].offset = Some(offset);
+    }
+
     /// What a trace carries about each instruction.
-    pub(super) fn infos(&self, records: &Records) -> Arc<[InstructionInfo]> {
+    pub(super) fn infos(&self, records: &Records, registers: &Registers) -> Arc<[InstructionInfo]> {
         let info = |definition: &Definition| {
             let def = Def {
                 records,
@@ -121,7 +141,7 @@ impl InstructionSet {
             let mut info = InstructionInfo::new(definition.name.clone());
             info.assembly = def.string("AsmString").unwrap_or_default().into();
             info.meaning = (!meaning.is_empty()).then(|| meaning.join(", ").into());
-            info.semantics = super::meaning::read(def, definition);
+            info.semantics = super::meaning::read(def, definition, registers);
             info.is_pseudo = definition.is(Properties::PSEUDO);
             info.location = Some(definition.location.clone());
             info
@@ -150,12 +170,19 @@ impl Definition {
         }
         operands.extend(read_operands(def, def.dag("InOperandList")?, registers)?);
         tie_operands(def, &mut operands, results)?;
-        let position = |name: &str| operands.iter().position(|operand| operand.name == name);
+        let operand = |name: &str| {
+            let position = operands.iter().position(|operand| operand.name == name)?;
+            Some((position, operands[position].printer.clone()))
+        };
         let syntax = match def.string("AsmString")? {
             "" => None,
-            text => Some(Syntax::read(def, text, &operands, position)?),
+            text => Some(Syntax::read(def, text, operand)?),
         };
         let fields = PROPERTY_FIELDS.iter().filter(|(field, _)| def.flag(field));
+        let mut properties: Properties = fields.map(|(_, property)| *property).collect();
+        if properties.intersects(Properties::MEMORY | Properties::SIDE_EFFECTS) {
+            properties.remove(Properties::REMATERIALIZABLE);
+        }
         Ok(Self {
             name: def.name().into(),
             location: def.location(),
@@ -163,7 +190,7 @@ impl Definition {
             results,
             implicit_uses: registers.list(def, "Uses")?,
             implicit_defs: registers.list(def, "Defs")?,
-            properties: fields.map(|(_, property)| *property).collect(),
+            properties,
             size: def.count("Size")?,
             syntax,
             requirement: features.requirement(def)?,
@@ -173,6 +200,19 @@ impl Definition {
 
     pub(crate) fn is(&self, property: Properties) -> bool {
         self.properties.contains(property)
+    }
+
+    /// The positions of the parts of each operand.
+    pub(super) fn operand_groups(&self) -> Vec<Range<usize>> {
+        let mut start = 0;
+        let groups = self
+            .operands
+            .chunk_by(|a, b| a.name == b.name)
+            .map(|parts| {
+                start += parts.len();
+                start - parts.len()..start
+            });
+        groups.collect()
     }
 
     pub(crate) fn inputs(&self) -> &[OperandInfo] {
@@ -202,6 +242,7 @@ fn read_operands(def: Def<'_>, list: &Dag, registers: &Registers) -> Loaded<Vec<
                 name: (**name).into(),
                 kind: operand_kind(def, part, registers)?,
                 tied_to: None,
+                offset: None,
                 printer: printer.map(Name::from),
             });
         }

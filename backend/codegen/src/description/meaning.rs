@@ -6,9 +6,9 @@
 use dagdbg_tablegen::{Dag, DagArgument, Value};
 use dagdbg_trace::{Conversion, InputKind, InstructionInput, Name, Semantics, Term, ValueType};
 
-use super::Description;
 use super::fields::{Def, Loaded};
 use super::instructions::{Definition, OperandInfo, OperandKind, Properties};
+use super::{Description, Registers};
 use crate::opcode::Opcode;
 
 /// Fragments can name each other, and so make a meaning endless or enormous.
@@ -35,25 +35,38 @@ impl Description {
 }
 
 /// `None` if it states no meaning, or one that cannot be read.
-pub(super) fn read(def: Def<'_>, definition: &Definition) -> Option<Semantics> {
-    let mut semantics = Semantics {
-        inputs: definition.inputs().iter().map(input).collect(),
-        ..Semantics::default()
-    };
+pub(super) fn read(
+    def: Def<'_>,
+    definition: &Definition,
+    registers: &Registers,
+) -> Option<Semantics> {
     let mut statements = def.dags("Meaning").ok()?;
     if statements.is_empty() && definition.is(Properties::PSEUDO) {
         // No processor runs a pseudo, so it does whatever its own pattern says.
         statements = def.dags("Pattern").ok()?;
     }
+    of_statements(def, definition, registers, &statements)
+}
+
+pub(super) fn of_statements(
+    def: Def<'_>,
+    definition: &Definition,
+    registers: &Registers,
+    statements: &[&Dag],
+) -> Option<Semantics> {
+    let mut semantics = Semantics {
+        inputs: definition.inputs().iter().map(input).collect(),
+        ..Semantics::default()
+    };
     if statements.is_empty() {
         semantics.effects.push(plain_call(definition)?);
     }
-    let scope = operand_terms(definition.inputs());
+    let scope = operand_terms(definition.inputs(), registers);
     let mut reader = Reader {
         def,
         room: MAX_TERMS,
     };
-    for statement in statements {
+    for &statement in statements {
         match (def.operator(statement).ok()?.name(), &*statement.arguments) {
             ("implicit", _) => {}
             ("set", [register, value]) if register.name.is_none() => {
@@ -110,11 +123,16 @@ fn input(operand: &OperandInfo) -> InstructionInput {
     InstructionInput::new(operand.name.clone(), kind)
 }
 
-/// An operand of several parts is an address, and stands for their sum.
-fn operand_terms(inputs: &[OperandInfo]) -> Vec<(&str, Term)> {
+/// An operand of several parts is an address, and stands for their sum. A float has its type stated.
+fn operand_terms<'o>(inputs: &'o [OperandInfo], registers: &Registers) -> Vec<(&'o str, Term)> {
     let mut terms: Vec<(&str, Term)> = Vec::new();
     for (operand, position) in inputs.iter().zip(0..) {
-        let mut term = Term::Input(position);
+        let mut term = match operand.kind {
+            OperandKind::Register(class) if registers[class].ty().is_float() => {
+                Term::Typed(registers[class].ty(), Term::Input(position).into())
+            }
+            _ => Term::Input(position),
+        };
         if let Some((_, earlier)) = terms.pop_if(|(name, _)| *name == operand.name) {
             term = node("add", vec![earlier, term]);
         }

@@ -2,25 +2,29 @@
 
 use dagdbg_trace::{Processor, RegisterId, RegisterInfo, Term};
 
-use super::{Description, PhysReg, Properties};
+use super::{PhysReg, Subtarget};
 use crate::types::bits_of;
 
 fn id(register: PhysReg) -> RegisterId {
     RegisterId(register.index())
 }
 
-impl Description {
-    /// `None` if nothing tells where a call leaves the address to return to.
-    pub(crate) fn processor(&self) -> Option<Processor> {
-        let link_register = match self.hooks.return_address_size() {
-            0 => Some(id(self.link_register()?)),
-            _ => None,
-        };
-        let relocations = self.architecture.relocations.iter().filter_map(|it| {
-            let operator = self.hooks.relocation(it.target_flags)?;
-            Some((operator.trim_start_matches('%').into(), it.part))
-        });
-        Some(Processor {
+impl Subtarget<'_> {
+    /// `Err` is what the description lacks for it.
+    pub(crate) fn processor(&self) -> Result<Processor, &'static str> {
+        let (abi, options) = (&self.abi, &self.options);
+        let stack_pointer = abi
+            .stack_pointer
+            .ok_or("the description has no `StackPointer`")?;
+        if options.link_register.is_none() && !options.pushes_return_address {
+            return Err("the description has neither `LinkRegister` nor `PushesReturnAddress`");
+        }
+        let relocations = self
+            .relocations
+            .parts()
+            .map(|(name, it)| (name.clone(), it.part));
+
+        Ok(Processor {
             instructions: self.instruction_infos.clone(),
             architecture: self.architecture.clone(),
             registers: self
@@ -30,27 +34,17 @@ impl Description {
                 .collect(),
             widths: self.registers.widths(),
             relocations: relocations.collect(),
-            stack_pointer: id(self.abi.stack_pointer),
+            stack_pointer: id(stack_pointer),
             stack_align: self.stack_align(),
-            link_register,
+            link_register: options.link_register.map(id),
             flags: self.flags_register().map(id),
-            saved_registers: self.abi.callee_saved.iter().copied().map(id).collect(),
+            saved_registers: self.callee_saved.iter().copied().map(id).collect(),
             saved_registers_source: self.abi.callee_saved_source.clone(),
             arguments_source: (
                 self.abi.arguments.name.clone(),
                 self.abi.arguments.location.clone(),
             ),
         })
-    }
-
-    fn link_register(&self) -> Option<PhysReg> {
-        let calls = self
-            .instructions
-            .iter()
-            .filter(|(_, it)| it.is(Properties::CALL));
-        let mut written = calls.flat_map(|(_, call)| call.implicit_defs.iter().copied());
-        let stated = || written.find(|it| *it != self.abi.stack_pointer);
-        self.hooks.link_register().or_else(stated)
     }
 
     /// A register that is in no class is taken to be as wide as an address.

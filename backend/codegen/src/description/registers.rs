@@ -6,7 +6,8 @@ use dagdbg_tablegen::{Dag, RecordId, Records, Value};
 use dagdbg_trace::{Location, Name, ValueType};
 use rustc_hash::FxHashMap;
 
-use super::fields::{Def, Loaded};
+use super::features::{FeatureTable, Requirement};
+use super::fields::{Def, Loaded, pointer_type};
 use crate::types::bits_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +28,7 @@ pub(crate) struct Register {
     /// The widest register that contains it. Two registers overlap if they have the same one.
     pub(crate) whole: PhysReg,
     is_reserved: bool,
+    other_names: Vec<Name>,
     parts: Vec<(SubRegIndex, PhysReg)>,
 }
 
@@ -39,6 +41,7 @@ pub(crate) struct Class {
     pub(crate) members: Vec<PhysReg>,
     pub(crate) spill_align: u64,
     pub(crate) location: Location,
+    pub(super) requirement: Requirement,
 }
 
 #[derive(Default)]
@@ -63,10 +66,18 @@ impl Class {
     pub(crate) fn ty(&self) -> ValueType {
         self.types[0]
     }
+
+    pub(crate) fn holds_floats(&self) -> bool {
+        self.types.iter().any(|ty| ty.is_float())
+    }
 }
 
 impl Registers {
-    pub(super) fn read(records: &Records, target: Def<'_>) -> Loaded<Self> {
+    pub(super) fn read(
+        records: &Records,
+        target: Def<'_>,
+        features: &FeatureTable,
+    ) -> Loaded<Self> {
         let mut table = Self::default();
         for class in ["Register", "RegisterClass", "SubRegIndex"] {
             table.positions.extend(records.derived_from(class).zip(0..));
@@ -86,15 +97,25 @@ impl Registers {
                 table.registers[part.index()].whole = whole;
             }
         }
-        for reserved in table.list(target, "ReservedRegs")? {
+        let mut reserved = table.list(target, "ReservedRegs")?;
+        reserved.extend(
+            target
+                .optional_def("StackPointer")
+                .map(|it| table.register(it))
+                .transpose()?,
+        );
+        for reserved in reserved {
             let whole = table[reserved].whole;
             table.registers[whole.index()].is_reserved = true;
         }
         for def in Def::all(records, "RegisterClass") {
-            table.classes.push(table.read_class(def)?);
+            table.classes.push(table.read_class(def, features)?);
         }
         let types = table.classes.iter().flat_map(|class| &class.types);
-        table.legal_widths = types.filter_map(|ty| ty.scalar_size_in_bits()).collect();
+        table.legal_widths = types
+            .filter(|ty| !ty.is_float())
+            .filter_map(|ty| ty.scalar_size_in_bits())
+            .collect();
         table.legal_widths.sort_unstable();
         table.legal_widths.dedup();
         Ok(table)
@@ -102,6 +123,15 @@ impl Registers {
 
     fn read_register(&self, def: Def<'_>) -> Loaded<Register> {
         let indices = def.defs("SubRegIndices")?;
+        let mut sizes = Vec::from_iter(indices.iter().filter_map(|index| index.int("Size").ok()));
+        sizes.sort_unstable();
+        let has_upper_part = indices.iter().any(|index| index.int("Offset") != Ok(0));
+        if has_upper_part || sizes.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Err(def.error(format!(
+                "{} is a pair of registers, and register pairs are not supported",
+                def.name()
+            )));
+        }
         let indices = indices
             .into_iter()
             .filter_map(|index| self.sub_register_index(index));
@@ -111,14 +141,20 @@ impl Registers {
             is_constant: def.flag("isConstant"),
             whole: self.register(def)?,
             is_reserved: def.flag("isConstant"),
+            other_names: def.strings("AltNames")?,
             parts: indices.zip(self.list(def, "SubRegs")?).collect(),
         })
     }
 
-    fn read_class(&self, def: Def<'_>) -> Loaded<Class> {
-        let types = def.value_types("RegTypes")?;
+    fn read_class(&self, def: Def<'_>, features: &FeatureTable) -> Loaded<Class> {
+        let types = def
+            .value_types("RegTypes")
+            .map_err(|error| def.error(error.message))?;
+        if !def.defs("Predicates")?.is_empty() && !types.iter().all(|ty| ty.is_float()) {
+            return Err(def.error("only a class of floats can have `Predicates`"));
+        }
         if types.is_empty() || types.iter().any(|ty| ty.size_in_bits() < Some(8)) {
-            return Err(def.error("a register class needs integer types of 8 bits or more"));
+            return Err(def.error("a register class needs types of 8 bits or more"));
         }
         let name = def.name().to_lowercase();
         Ok(Class {
@@ -127,6 +163,7 @@ impl Registers {
             types,
             members: self.set(def, def.dag("MemberList")?)?,
             location: def.location(),
+            requirement: features.requirement(def)?,
             spill_align: def.alignment("Alignment")?.div_ceil(8),
         })
     }
@@ -207,46 +244,54 @@ impl Registers {
     }
 
     pub(super) fn class(&self, def: Def<'_>) -> Option<ClassId> {
-        self.position(def, "RegisterClass").map(ClassId)
+        if def.is_library("ptr_rc") {
+            return self.class_for(pointer_type(def.records));
+        }
+        let class = def
+            .optional_def("RegClass")
+            .filter(|_| def.is_a("RegisterOperand"));
+        self.position(class.unwrap_or(def), "RegisterClass")
+            .map(ClassId)
     }
 
     pub(super) fn sub_register_index(&self, def: Def<'_>) -> Option<SubRegIndex> {
         self.position(def, "SubRegIndex").map(SubRegIndex)
     }
 
-    pub(super) fn with_assembly_name(&self, name: &str) -> Option<PhysReg> {
-        let named = self
-            .registers
-            .iter()
-            .find(|register| register.assembly_name == name);
-        named.map(|register| register.whole)
-    }
-
     pub(super) fn iter(&self) -> impl Iterator<Item = &Register> {
         self.registers.iter()
     }
 
+    pub(super) fn dumped_as(&self, name: &str) -> Option<PhysReg> {
+        self.all().find(|it| self[*it].name == name)
+    }
+
     /// The whole register that inline assembly calls `x10` or `a0`.
     pub(crate) fn named(&self, name: &str) -> Option<PhysReg> {
-        let has_name = |register: &&Register| register.name.eq_ignore_ascii_case(name);
-        let by_definition = self
-            .registers
+        let is_defined_so = |it: &&Register| it.name.eq_ignore_ascii_case(name);
+        let is_written_so =
+            |it: &&Register| it.assembly_name == name || it.other_names.iter().any(|it| it == name);
+        let found = self
             .iter()
-            .find(has_name)
-            .map(|register| register.whole);
-        by_definition.or_else(|| self.with_assembly_name(name))
+            .find(is_defined_so)
+            .or_else(|| self.iter().find(is_written_so));
+        found.map(|register| register.whole)
     }
 
     /// The one that always reads as zero.
-    pub(crate) fn constant(&self) -> Option<&Register> {
-        self.registers.iter().find(|register| register.is_constant)
+    pub(crate) fn constant(&self) -> Option<PhysReg> {
+        self.all().find(|it| self[*it].is_constant)
+    }
+
+    pub(super) fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.len() as u32).map(ClassId)
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = PhysReg> {
         (0..self.registers.len() as u32).map(PhysReg)
     }
 
-    pub(super) fn classes(&self) -> impl Iterator<Item = &Class> {
+    pub(crate) fn classes(&self) -> impl Iterator<Item = &Class> {
         self.classes.iter()
     }
 

@@ -2,10 +2,9 @@
 
 use dagdbg_trace::{Candidate, Name, NodeId, Verdict};
 
-use super::matching::Match;
-use super::ranks::Ranks;
-use crate::dag::Dag;
+use crate::dag::{Dag, result};
 use crate::description::Pattern;
+use crate::rules::{Match, Ranks};
 use crate::text::text;
 
 pub(super) struct Weighed {
@@ -44,7 +43,7 @@ pub(super) fn weigh(
 
 impl Weighed {
     fn one(dag: &mut Dag<'_>, ranks: &Ranks, pattern: &Pattern, node: NodeId) -> Self {
-        let (distance, obstacle) = match Match::find(dag, ranks, pattern, node) {
+        let (distance, obstacle) = match Match::find(dag, ranks, &pattern.tree, result(node, 0)) {
             Ok(_) => (Distance::Matches, ban(dag, pattern)),
             Err(it) if it.is_of_shape() => (Distance::Shape, Some(it.sentence(dag, node))),
             Err(it) => (Distance::Detail, Some(it.sentence(dag, node))),
@@ -63,11 +62,8 @@ impl Weighed {
 /// What keeps a pattern that matches from being used.
 fn ban(dag: &Dag<'_>, pattern: &Pattern) -> Option<Name> {
     let context = dag.context;
-    if !pattern.requirement.holds(context.features) {
-        let switches = context
-            .target
-            .features
-            .missing(pattern.requirement, context.features);
+    if !context.meets(pattern.requirement) {
+        let switches = context.target.switches_for(pattern.requirement);
         return Some(text!("it matches, but needs -mattr={switches}"));
     }
     let is_disabled = context.is_disabled(&pattern.name);

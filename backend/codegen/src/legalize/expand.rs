@@ -7,7 +7,7 @@ use dagdbg_trace::{Location, NodeId};
 use smallvec::{SmallVec, smallvec};
 
 use super::{expand_bits, expand_control};
-use crate::dag::{Dag, Value, replacing};
+use crate::dag::{Dag, Value, replacing, result};
 use crate::journal::Why;
 use crate::opcode::Opcode::*;
 use crate::opcode::{Condition, Extension, Opcode};
@@ -61,7 +61,17 @@ fn arithmetic(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
     let &[a, b] = &dag[node].operands[..] else {
         return None;
     };
+    if let Some((pair, index)) = opcode.with_two_results()
+        && dag.context.is_legal(pair, dag.ty(a))
+    {
+        let both = dag.node(pair, &[dag.ty(a); 2], &[a, b]);
+        return one(result(both, index), "one result of a node that has two");
+    }
     match opcode {
+        SMulLoHi => apart(dag, [Mul, MulHs], a, b),
+        UMulLoHi => apart(dag, [Mul, MulHu], a, b),
+        SDivRem => apart(dag, [SDiv, SRem], a, b),
+        UDivRem => apart(dag, [UDiv, URem], a, b),
         SMin => choose(dag, Condition::Lt, a, b),
         SMax => choose(dag, Condition::Gt, a, b),
         UMin => choose(dag, Condition::Ult, a, b),
@@ -102,6 +112,13 @@ fn arithmetic(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
         }
         _ => None,
     }
+}
+
+fn apart(dag: &mut Dag<'_>, opcodes: [Opcode; 2], a: Value, b: Value) -> Option<Expansion> {
+    Some((
+        opcodes.map(|it| dag.binary(it, a, b)).into(),
+        "one node for each result",
+    ))
 }
 
 fn choose(dag: &mut Dag<'_>, condition: Condition, a: Value, b: Value) -> Option<Expansion> {

@@ -48,11 +48,11 @@ fn comparison(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
             )
         }
         (SelectCC, &[left, right, yes, no, code]) => {
-            let flag = dag.compare(dag.condition(code), left, right);
+            let flag = dag.compare_by(code, left, right);
             one(dag.select(flag, yes, no), "a setcc and a select")
         }
         (BrCC, &[chain, code, left, right, target]) => {
-            let flag = dag.compare(dag.condition(code), left, right);
+            let flag = dag.compare_by(code, left, right);
             one(
                 dag.unfolded(BrCond, ValueType::Chain, &[chain, flag, target]),
                 "a setcc and a brcond",
@@ -69,7 +69,7 @@ fn stack(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
         return None;
     }
     let target = dag.context.target;
-    let stack_pointer = target.abi.stack_pointer.into();
+    let stack_pointer = target.abi.stack_pointer?.into();
     let (sequence, chain) = CallSequence::start(dag, operands[0], 0);
     let end = |dag: &mut Dag<'_>, chain| result(sequence.end(dag, chain, None), 0);
     if opcode == StackRestore {
@@ -123,7 +123,7 @@ fn through_memory(dag: &mut Dag<'_>, node: NodeId) -> Option<Expansion> {
                 "a store of the address of the first variadic argument",
             )
         }
-        (Constant, []) => one(
+        (Constant | ConstantFP, []) => one(
             load_from_pool(dag, node)?,
             "cheaper to load than to compute",
         ),
@@ -147,5 +147,5 @@ fn load_from_pool(dag: &mut Dag<'_>, constant: NodeId) -> Option<Value> {
         base: "constant-pool".into(),
         ..Place::aligned((bits / 8).into())
     };
-    Some(dag.load(ENTRY, address, Access::new(ValueType::Integer(bits), place))[0])
+    Some(dag.load(ENTRY, address, Access::new(dag[constant].types[0], place))[0])
 }

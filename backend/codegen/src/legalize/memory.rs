@@ -63,18 +63,24 @@ pub(super) fn rewrite(dag: &mut Dag<'_>, node: NodeId, problem: Problem) {
 fn load_action<'a>(dag: &Dag<'a>, load: NodeId) -> Option<&'a Location> {
     let (access, context) = (dag[load].access()?, dag.context);
     let key = (access.conversion?, access.ty);
-    let setting = context.target.actions.extending_load(key, context.features);
+    let setting = context
+        .target
+        .actions
+        .extending_load(key, context.target.features);
     Some(&setting?.location)
 }
 
-/// The lower and the upper part of an access. The lower is a power of two of bytes.
-fn split(access: &Access) -> [Access; 2] {
+/// The lower and the upper part of an access, with their addresses. The first in memory is a power
+/// of two of bytes.
+fn split(dag: &mut Dag<'_>, address: Value, access: &Access) -> [(Value, Access); 2] {
     let bits = bits_of(access.ty);
-    let low = bits.next_power_of_two() / 2;
-    [
-        access.part(0, low),
-        access.part((low / 8).into(), bits - low),
-    ]
+    let first = bits.next_power_of_two() / 2;
+    let low = if dag.context.target.is_big_endian() {
+        bits - first
+    } else {
+        first
+    };
+    [0..low, low..bits].map(|part| dag.bits_in_memory(address, access, part))
 }
 
 fn whole_bytes(access: &Access) -> Access {
@@ -89,10 +95,9 @@ fn rewrite_load(dag: &mut Dag<'_>, load: LoadParts, ty: ValueType, problem: Prob
     } = load;
     let extension = access.extension().unwrap_or(Extension::Any);
     if let Problem::OddSize | Problem::Misaligned = problem {
-        let [lower, upper] = split(&access);
+        let [(lower_address, lower), (upper_address, upper)] = split(dag, address, &access);
         let low_bits = bits_of(lower.ty);
-        let upper_address = dag.address_within(address, lower.bytes());
-        let [low, low_chain] = dag.load_as((Extension::Zero, ty), chain, address, lower);
+        let [low, low_chain] = dag.load_as((Extension::Zero, ty), chain, lower_address, lower);
         let [high, high_chain] = dag.load_as((extension, ty), chain, upper_address, upper);
         let high = dag.shift(Opcode::Shl, high, low_bits);
         return [
@@ -130,11 +135,10 @@ fn rewrite_store(dag: &mut Dag<'_>, store: StoreParts, problem: Problem) -> Valu
         let clean = dag.extend_in_register(Extension::Zero, value, bits_of(access.ty));
         return dag.store(chain, clean, address, whole_bytes(&access));
     }
-    let [lower, upper] = split(&access);
+    let [(lower_address, lower), (upper_address, upper)] = split(dag, address, &access);
     let high = dag.shift(Opcode::Srl, value, bits_of(lower.ty));
-    let upper_address = dag.address_within(address, lower.bytes());
     let stores = [
-        dag.store(chain, value, address, lower),
+        dag.store(chain, value, lower_address, lower),
         dag.store(chain, high, upper_address, upper),
     ];
     dag.token_factor(&stores)

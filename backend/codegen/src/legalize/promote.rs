@@ -87,9 +87,10 @@ pub(crate) fn result(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Option
             dag.select(flag, a, b)
         }
         (SetCC, &[left, right, code]) => {
-            let flag = dag.compare(dag.condition(code), left, right);
+            let flag = dag.compare_by(code, left, right);
             dag.resize(Extension::Zero, flag, wide)
         }
+        (FpToSint | FpToUint, &[value]) => dag.unfolded(opcode, wide, &[value]),
         (AssertSext | AssertZext, &[value, _]) => widen(dag, value),
         (Truncate | AnyExtend | SignExtend | ZeroExtend, &[value]) => {
             dag.resize(opcode.extension().unwrap_or(Extension::Any), value, wide)
@@ -140,6 +141,8 @@ pub(crate) fn operand(dag: &mut Dag<'_>, node: NodeId, wide: ValueType) -> Optio
                 *side = widen(dag, extension, *side, wide);
             }
         }
+        SintToFp => operands[0] = widen(dag, Extension::Sign, operands[0], wide),
+        UintToFp => operands[0] = widen(dag, Extension::Zero, operands[0], wide),
         Select => operands[0] = widen(dag, Extension::Zero, operands[0], wide),
         BrCond => operands[1] = widen(dag, Extension::Zero, operands[1], wide),
         _ => return None,
@@ -161,7 +164,14 @@ fn comparison_extension(
         is_plain_integer(wide) && dag.sign_bits(widened) > bits_of(wide) - dag.bits(side)
     };
     let has_signs = sides.into_iter().all(&mut has_sign_already);
-    if has_signs || dag.context.target.hooks.prefers_sign_extension(narrow) {
+    if has_signs
+        || dag
+            .context
+            .target
+            .options
+            .sign_extended_types
+            .contains(&narrow)
+    {
         Extension::Sign
     } else {
         condition.extension()

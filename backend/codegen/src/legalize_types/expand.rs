@@ -100,10 +100,9 @@ fn load(dag: &mut Dag<'_>, load: LoadParts, half: ValueType) -> (Halves, Option<
         let [low, chain] = dag.load_as((extension, half), chain, address, access);
         return ([low, filling(dag, extension, low)], Some(chain));
     }
-    let offset = u64::from(bits / 8);
-    let [low, low_chain] = dag.load(chain, address, access.part(0, bits));
-    let upper_address = dag.address_within(address, offset);
-    let upper = access.part(offset, bits_of(access.ty) - bits);
+    let (lower_address, lower) = dag.bits_in_memory(address, &access, 0..bits);
+    let [low, low_chain] = dag.load(chain, lower_address, lower);
+    let (upper_address, upper) = dag.bits_in_memory(address, &access, bits..bits_of(access.ty));
     let [high, high_chain] = dag.load_as((extension, half), chain, upper_address, upper);
     (
         [low, high],
@@ -138,16 +137,11 @@ fn store(dag: &mut Dag<'_>, store: StoreParts) -> Value {
     if bits_of(access.ty) <= bits {
         return dag.store(chain, low, address, access);
     }
-    let offset = u64::from(bits / 8);
-    let lower = dag.store(chain, low, address, access.part(0, bits));
-    let upper_address = dag.address_within(address, offset);
-    let upper = dag.store(
-        chain,
-        high,
-        upper_address,
-        access.part(offset, bits_of(access.ty) - bits),
-    );
-    dag.token_factor(&[lower, upper])
+    let stores = [(low, 0..bits), (high, bits..bits_of(access.ty))].map(|(half, part)| {
+        let (address, access) = dag.bits_in_memory(address, &access, part);
+        dag.store(chain, half, address, access)
+    });
+    dag.token_factor(&stores)
 }
 
 fn compare(

@@ -4,15 +4,16 @@ mod bits;
 mod compare;
 mod convert;
 
-use dagdbg_trace::{FloatType, Name, NodeId, ValueType};
+use dagdbg_trace::{FloatType, Name, NodeId, TypeAction, ValueType};
 use smallvec::smallvec;
 
-use super::commit;
+use super::{action, commit, types_of};
 use crate::calls::call_runtime;
-use crate::dag::{Dag, ENTRY, Format, Value, replacing, result};
+use crate::dag::{Access, Dag, ENTRY, Format, Place, Value, replacing, result};
+use crate::description::Action;
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::legalize::Results;
+use crate::legalize::{Results, action_type};
 use crate::opcode::Opcode::*;
 use crate::opcode::{Extension, MathFunction, MathResult};
 use crate::text::text;
@@ -28,10 +29,53 @@ struct Softener<'d, 'a> {
     helpers: Vec<Name>,
 }
 
+/// Whether a node on floats that registers hold is to be done on integers all the same. That can
+/// bring in types which are not legal, so it does not wait for the operations' turn.
+pub(super) fn is_asked_for(dag: &Dag<'_>, node: NodeId) -> bool {
+    if !dag.context.target.has_legal_floats() {
+        return false;
+    }
+    if let Some(access) = dag[node].access() {
+        return access.ty.is_float() && access.place.align() < access.bytes();
+    }
+    let (opcode, ty) = (dag[node].opcode, action_type(dag, node));
+    let has_expansion = matches!(opcode, SetCC | Select | SelectCC | BrCC | ConstantFP);
+    ty.is_float()
+        && match dag.context.action(opcode, ty) {
+            Action::Expand => !has_expansion,
+            action => action == Action::LibCall,
+        }
+}
+
+/// Whether a node with a float among its types is softened. If not, its integers are promoted.
+pub(super) fn is_needed(dag: &Dag<'_>, node: NodeId) -> bool {
+    let is_beyond_registers = |ty| match action(dag, ty) {
+        TypeAction::Legal => false,
+        TypeAction::Promote(_) => dag[node].opcode == Bitcast,
+        _ => true,
+    };
+    types_of(dag, node).any(is_beyond_registers) || is_asked_for(dag, node)
+}
+
 /// `ty` is the first float type among the node's results and operands.
 pub(super) fn legalize(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result<()> {
-    if let Some(values) = moved(dag, node) {
-        return commit(dag, node, Some(values), "soften-float", ty);
+    if let Some(value) = through_stack(dag, node) {
+        let reason = "no instruction moves these bits between the two kinds of registers";
+        dag.commit(node, &replacing(node, &[value]), |_| {
+            Why::new("through-stack", reason)
+        });
+        return Ok(());
+    }
+    match moved(dag, node) {
+        Some(values) if dag.context.target.is_legal(ty) => {
+            let reason = "the target cannot do this to a float, so it is done to its bits";
+            dag.commit(node, &replacing(node, &values), |_| {
+                Why::new("soften-float", reason)
+            });
+            return Ok(());
+        }
+        Some(values) => return commit(dag, node, Some(values), "soften-float", ty),
+        None => {}
     }
     let (value, why) = match bits::rewrite(dag, node).or_else(|| convert::rewrite(dag, node)) {
         Some(rewritten) => rewritten,
@@ -47,6 +91,27 @@ pub(super) fn legalize(dag: &mut Dag<'_>, node: NodeId, ty: ValueType) -> Result
 
 fn is_half(ty: ValueType) -> bool {
     ty.is_float() && bits_of(ty) == 16
+}
+
+/// A bitcast between an integer and a float that a register holds.
+fn through_stack(dag: &mut Dag<'_>, node: NodeId) -> Option<Value> {
+    let [value] = dag.matches(result(node, 0), Bitcast)?;
+    let (from, to) = (dag.ty(value), dag[node].types[0]);
+    if [from, to]
+        .iter()
+        .any(|ty| ty.is_float() && !dag.context.target.is_legal(*ty))
+    {
+        return None;
+    }
+    let size = to.store_size()?;
+    let slot = dag.temporary(size, size);
+    // The slot has the stack's alignment at most, and a misaligned float would come back here.
+    let place = Place {
+        base_align: size,
+        ..slot.place
+    };
+    let stored = dag.store(ENTRY, value, slot.address, Access::new(from, place.clone()));
+    Some(dag.load(stored, slot.address, Access::new(to, place))[0])
 }
 
 /// The nodes that only move a float, and so can move an integer in its place.

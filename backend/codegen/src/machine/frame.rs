@@ -30,6 +30,8 @@ pub(crate) struct Frame {
     pub(crate) first_vararg: Option<FrameIndex>,
     /// How much of the top of the frame holds the variadic arguments that came in registers.
     pub(crate) vararg_bytes: u64,
+    /// It is empty until registers are allocated.
+    pub(crate) layout: FrameLayout,
 }
 
 struct Object {
@@ -44,10 +46,12 @@ struct Object {
 /// What a prologue sets up. From the stack pointer upwards, the frame holds the outgoing
 /// arguments, the locals, the saved registers, the variadic arguments that came in registers and,
 /// if calls push it, the return address.
+#[derive(Default)]
 pub(crate) struct FrameLayout {
-    pub(crate) saved: Vec<PhysReg>,
-    pub(crate) pointer: Option<PhysReg>,
-    pub(crate) vararg_bytes: u64,
+    /// Each with how far below the top of the frame it is kept.
+    pub(crate) saved: Vec<(PhysReg, i64)>,
+    /// The same for where the frame pointer points.
+    pub(crate) pointer_depth: i64,
     /// The saved registers and variadic arguments, rounded up to keep the stack aligned.
     pub(crate) saved_bytes: u64,
     /// The outgoing arguments and the locals, rounded likewise.

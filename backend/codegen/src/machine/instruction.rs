@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::FrameIndex;
 use crate::description::{Description, PhysReg, SubRegIndex};
-use crate::opcode::MachineOpcode;
+use crate::opcode::{MachineOpcode, Request};
 use crate::symbol::{Symbol, SymbolName};
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,7 @@ pub(crate) struct Instruction {
     pub(crate) line: Option<IrLine>,
     /// What it does to memory, as a dump has it after the operands. Only a trace needs this.
     pub(crate) memory: Name,
+    pub(crate) is_in_delay_slot: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,11 +58,16 @@ impl Instruction {
             operands: SmallVec::new(),
             line: None,
             memory: Name::default(),
+            is_in_delay_slot: false,
         }
     }
 
     pub(crate) fn copy(to: impl Into<Reg>, from: impl Into<Reg>) -> Self {
         Self::new(MachineOpcode::COPY).def(to).read(from)
+    }
+
+    pub(crate) fn request(request: Request) -> Self {
+        Self::new(request.opcode())
     }
 
     pub(crate) fn phi(result: impl Into<Reg>, inputs: &[(Reg, BlockNumber)]) -> Self {
@@ -97,7 +103,7 @@ impl Instruction {
         self.with(Operand::Frame(object)).imm(0)
     }
 
-    pub(super) fn add_implicit_operands(&mut self, target: &Description) {
+    pub(crate) fn add_implicit_operands(&mut self, target: &Description) {
         let definition = &target.instructions[self.opcode];
         let defs = definition
             .implicit_defs
@@ -123,7 +129,7 @@ impl Instruction {
         }
     }
 
-    pub(crate) fn registers(&self) -> impl Iterator<Item = RegOperand> {
+    pub(crate) fn registers(&self) -> impl Iterator<Item = RegOperand> + Clone {
         self.operands.iter().filter_map(Operand::as_register)
     }
 

@@ -14,7 +14,7 @@ use super::{Block, MachineFunction, Operand, Position, Reg, RegOperand};
 use crate::context::Context;
 use crate::description::Properties;
 use crate::journal::{Journal, Why, origin};
-use crate::symbol::{Symbol, SymbolName};
+use crate::symbol::{Symbol, SymbolName, pooled_digits};
 use crate::text::text;
 
 #[derive(Default)]
@@ -196,6 +196,9 @@ impl MachineFunction<'_> {
             .iter()
             .map(|operand| self.operand(operand))
             .collect();
+        if instruction.is_in_delay_slot {
+            described.flags = Name::new_static(trace::Instruction::IN_DELAY_SLOT);
+        }
         described.results = definition.results;
         described.is_pseudo = definition.is(Properties::PSEUDO);
         described.origin = origin(instruction.line);
@@ -220,7 +223,7 @@ impl MachineFunction<'_> {
 
     fn address(&self, symbol: &Symbol) -> Address {
         let Context { module, target, .. } = self.context;
-        let operator = target.hooks.relocation(symbol.target_flags);
+        let relocation = target.relocations.get(symbol.target_flags);
         let object = match &symbol.name {
             SymbolName::Global(id) => Object::Global(text!("{}", module.global(*id).name)),
             SymbolName::External(name) => Object::External(text!("{}", quote_name(name))),
@@ -229,12 +232,14 @@ impl MachineFunction<'_> {
                 Object::Block(text!("@{function}, %ir-block.{label}"))
             }
             SymbolName::JumpTable(number) => Object::JumpTable(*number),
-            SymbolName::Pooled { value, .. } => Object::Pooled(text!("{value:#x}")),
+            SymbolName::Pooled { bits, value } => {
+                Object::Pooled(text!("0x{}", pooled_digits(*bits, *value)))
+            }
         };
         Address {
             object,
             offset: symbol.offset,
-            target_flags: operator.unwrap_or_default().trim_start_matches('%').into(),
+            target_flags: relocation.map(|it| it.name.clone()).unwrap_or_default(),
         }
     }
 

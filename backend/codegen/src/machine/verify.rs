@@ -55,7 +55,7 @@ impl MachineFunction<'_> {
 
     fn terminator_problem(&self, previous: InstructionId, id: InstructionId) -> Option<String> {
         let ends_block = |id| self.is(id, Properties::TERMINATOR);
-        (ends_block(previous) && !ends_block(id)).then(|| {
+        (ends_block(previous) && !ends_block(id) && self.form < Form::Delayed).then(|| {
             let name = &self.context.target.instructions[self[previous].opcode].name;
             format!("{name} has `isTerminator`, but the instruction after it does not")
         })
@@ -71,13 +71,27 @@ impl MachineFunction<'_> {
                 definition.operands.len()
             ));
         }
-        let is_assembly = target.abi.inline_assembly == Some(instruction.opcode);
+        let is_assembly = instruction.opcode == MachineOpcode::INLINEASM;
         if self.form >= Form::Expanded && definition.syntax.is_none() && !is_assembly {
             return Some(format!(
                 "{} has no assembly string, and nothing expands it",
                 definition.name
             ));
         }
+        self.unfit_operand(instruction)
+    }
+
+    pub(crate) fn breaks_a_tie(&self, instruction: &Instruction) -> bool {
+        let infos = &self.context.target.instructions[instruction.opcode].operands;
+        let mut ties = infos
+            .iter()
+            .zip(0..)
+            .filter_map(|(info, input)| Some((input, info.tied_to?)));
+        ties.any(|(input, result)| instruction.register(input) != instruction.register(result))
+    }
+
+    pub(crate) fn unfit_operand(&self, instruction: &Instruction) -> Option<String> {
+        let definition = &self.context.target.instructions[instruction.opcode];
         let mut pairs = definition.operands.iter().zip(&instruction.operands);
         pairs.find_map(|(info, operand)| {
             let wanted = self.wanted_instead(&info.kind, operand)?;
@@ -150,15 +164,6 @@ impl MachineFunction<'_> {
                 _ => {}
             }
         }
-        let infos = &self.context.target.instructions[instruction.opcode].operands;
-        let is_untied =
-            |(input, result)| instruction.register(input) != instruction.register(result);
-        let ties = || {
-            infos
-                .iter()
-                .zip(0..)
-                .filter_map(|(info, input)| Some((input, info.tied_to?)))
-        };
         let has_frame_index = || {
             instruction
                 .operands
@@ -167,7 +172,7 @@ impl MachineFunction<'_> {
         };
         if self.form >= Form::WithoutPhis && instruction.opcode == MachineOpcode::PHI {
             Some("a PHI is left")
-        } else if self.form >= Form::Tied && ties().any(is_untied) {
+        } else if self.form >= Form::Tied && self.breaks_a_tie(instruction) {
             Some("tied operands differ")
         } else if self.form >= Form::Framed && has_frame_index() {
             Some("a frame index is left")

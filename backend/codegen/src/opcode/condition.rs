@@ -1,5 +1,7 @@
 //! Condition codes.
 
+use dagdbg_ir::FloatPredicate;
+
 use crate::int::Int;
 use crate::opcode::Extension;
 
@@ -115,5 +117,49 @@ impl Condition {
             Gt | Ugt => order.is_gt(),
             Ge | Uge => order.is_ge(),
         }
+    }
+}
+
+/// With the names that dumps give them.
+pub(crate) const FLOAT_CONDITIONS: [(FloatPredicate, &str); 14] = [
+    (FloatPredicate::Oeq, "setoeq"),
+    (FloatPredicate::Ogt, "setogt"),
+    (FloatPredicate::Oge, "setoge"),
+    (FloatPredicate::Olt, "setolt"),
+    (FloatPredicate::Ole, "setole"),
+    (FloatPredicate::One, "setone"),
+    (FloatPredicate::Ord, "seto"),
+    (FloatPredicate::Uno, "setuo"),
+    (FloatPredicate::Ueq, "setueq"),
+    (FloatPredicate::Ugt, "setugt"),
+    (FloatPredicate::Uge, "setuge"),
+    (FloatPredicate::Ult, "setult"),
+    (FloatPredicate::Ule, "setule"),
+    (FloatPredicate::Une, "setune"),
+];
+
+/// A `CondCode` of a description. Some, such as `SETULT`, serve both integers and floats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct CondCode {
+    pub(crate) integer: Option<Condition>,
+    pub(crate) float: Option<FloatPredicate>,
+    /// As dumps print it.
+    pub(crate) name: &'static str,
+}
+
+impl CondCode {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let integer = Condition::named(&name);
+        let float = FLOAT_CONDITIONS
+            .into_iter()
+            .find(|(_, known)| *known == name);
+        Some(Self {
+            integer,
+            float: float.map(|(predicate, _)| predicate),
+            name: integer
+                .map(Condition::name)
+                .or(float.map(|(_, name)| name))?,
+        })
     }
 }

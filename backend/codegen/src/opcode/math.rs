@@ -8,6 +8,8 @@ macro_rules! functions {
         }
 
         impl MathFunction {
+            pub(super) const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The one that `llvm.<name>` stands for.
             pub(crate) fn of_intrinsic(name: &str) -> Option<Self> {
                 match name {

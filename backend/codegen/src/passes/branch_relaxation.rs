@@ -3,12 +3,14 @@
 
 use dagdbg_trace::{BlockNumber, InstructionId};
 
+use crate::expansion::{self, fill, matching};
 use crate::fault::{Fault, Result};
 use crate::inline_asm;
 use crate::journal::Why;
-use crate::machine::{MachineFunction, Operand};
+use crate::machine::{Instruction, MachineFunction, Operand, Position};
+use crate::opcode::{MachineOpcode, Request};
 
-use crate::description::{OperandKind, Properties};
+use crate::description::{Heading, OperandKind, Properties};
 use crate::text::text;
 
 /// A round makes branches longer, which can put others out of reach. Real code settles in a few.
@@ -17,7 +19,7 @@ const MAX_ROUNDS: usize = 1000;
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     if function.context.optimize {
         for block in function.layout().collect::<Vec<_>>() {
-            fall_through(function, block)?;
+            fall_through(function, block);
         }
     }
     for _ in 0..MAX_ROUNDS {
@@ -25,9 +27,9 @@ pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
         if too_far.is_empty() {
             return Ok(());
         }
-        too_far
-            .into_iter()
-            .try_for_each(|branch| relax(function, branch))?;
+        too_far.into_iter().try_for_each(|branch| {
+            relax(function, branch).map_err(|fault| fault.at_instruction(branch))
+        })?;
     }
     Err(Fault::target(
         "branches stay out of reach however they are rewritten",
@@ -41,16 +43,16 @@ fn target_of(function: &MachineFunction<'_>, id: InstructionId) -> Option<BlockN
         .filter(|_| function.is(id, Properties::BRANCH))
 }
 
-fn fall_through(function: &mut MachineFunction<'_>, block: BlockNumber) -> Result<()> {
+fn fall_through(function: &mut MachineFunction<'_>, block: BlockNumber) {
     let terminators: Vec<_> = function.terminators(block).collect();
     let Some(&jump) = terminators
         .first()
         .filter(|id| function.is(**id, Properties::BARRIER))
     else {
-        return Ok(());
+        return;
     };
     let (Some(target), Some(next)) = (target_of(function, jump), function[block].next) else {
-        return Ok(());
+        return;
     };
     if target == next {
         function.remove(jump);
@@ -59,40 +61,54 @@ fn fall_through(function: &mut MachineFunction<'_>, block: BlockNumber) -> Resul
         });
     } else if let Some(&branch) = terminators.get(1)
         && target_of(function, branch) == Some(next)
+        && let Some((opposite, rule)) = opposite(function, branch, target)
     {
-        invert(function, branch, next, target)?;
+        function.begin(branch);
+        function.update(branch, |instruction| *instruction = opposite);
         function.remove(jump);
         function.commit(branch, |_| {
             Why::new(
                 "invert-branch",
                 text!("with the opposite condition, {next} needs no jump"),
             )
+            .at(&rule.location)
         });
     }
-    Ok(())
 }
 
-/// Makes a branch to `from` one that goes to `to` under the opposite condition.
-fn invert(
-    function: &mut MachineFunction<'_>,
+/// The branch that goes to `to` just when this one is not taken, if the target has one.
+fn opposite<'a>(
+    function: &MachineFunction<'a>,
     branch: InstructionId,
-    from: BlockNumber,
     to: BlockNumber,
-) -> Result<()> {
-    let inverted = function.hooks.invert_branch(&function[branch]);
-    let mut inverted = inverted.map_err(|fault| fault.at_instruction(branch))?;
-    inverted.retarget(from, to);
-    function.update(branch, |instruction| *instruction = inverted);
-    Ok(())
+) -> Option<(Instruction, &'a Heading)> {
+    let (old, target) = (&function[branch], function.context.target);
+    let rule = matching(function, target.rules.opposites.get(old.opcode), old).next()?;
+    let mut new = fill(function, rule.result.first()?, &old.operands, &[]).ok()?;
+    new.retarget(target_of(function, branch)?, to);
+    new.line = old.line;
+    new.add_implicit_operands(target);
+    Some((new, &rule.heading))
 }
 
+fn jump(
+    function: &MachineFunction<'_>,
+    request: Request,
+    to: BlockNumber,
+) -> Result<Vec<Instruction>> {
+    expansion::expand(function, Instruction::request(request).block(to)).map(|(code, _)| code)
+}
+
+/// A delay slot is as large as its instruction at most.
 fn size(function: &MachineFunction<'_>, id: InstructionId) -> i64 {
-    let (target, instruction) = (function.context.target, &function[id]);
-    let own = target.instructions[instruction.opcode].size;
-    let is_assembly = target.abi.inline_assembly == Some(instruction.opcode);
-    match instruction.inline_text().filter(|_| is_assembly) {
+    let instruction = &function[id];
+    let own = function.context.target.instructions[instruction.opcode].size;
+    match instruction
+        .inline_text()
+        .filter(|_| instruction.opcode == MachineOpcode::INLINEASM)
+    {
         Some(text) => inline_asm::size(text, own),
-        None => own.into(),
+        None => i64::from(own) << u32::from(function.is(id, Properties::DELAY_SLOT)),
     }
 }
 
@@ -135,28 +151,58 @@ fn branches_out_of_reach(function: &MachineFunction<'_>) -> Vec<InstructionId> {
 }
 
 fn relax(function: &mut MachineFunction<'_>, branch: InstructionId) -> Result<()> {
-    let hooks = function.hooks;
     let Some(target) = target_of(function, branch) else {
         return Ok(());
     };
     function.begin(branch);
     if function.is(branch, Properties::BARRIER) {
-        function.replace(branch, vec![hooks.far_jump(target)]);
-        function.commit(branch, |_| {
-            Why::new("far-jump", text!("{target} is too far for a plain jump"))
-        });
-        return Ok(());
+        return lengthen(function, branch, target);
     }
     let block = function.block_of(branch);
     let skip = block_for_untaken(function, branch);
-    invert(function, branch, target, skip)?;
-    function.append(block, hooks.jump(target));
-    function.set_successors(block, &[skip, target]);
+    let (near, how) = match opposite(function, branch, skip) {
+        Some((opposite, _)) => {
+            function.update(branch, |instruction| *instruction = opposite);
+            function.set_successors(block, &[skip, target]);
+            (block, "the opposite branch skips a jump there")
+        }
+        None => {
+            let hop = function.new_block_after(block);
+            function.update(branch, |instruction| instruction.retarget(target, hop));
+            function.insert_all(
+                Position::end_of(block),
+                jump(function, Request::Jump, skip)?,
+            );
+            function.set_successors(block, &[hop, skip]);
+            function.set_successors(hop, &[target]);
+            (hop, "the branch goes to a jump there")
+        }
+    };
+    function.insert_all(
+        Position::end_of(near),
+        jump(function, Request::Jump, target)?,
+    );
     function.commit(branch, |_| {
-        Why::new(
-            "far-branch",
-            text!("{target} is out of reach, so the opposite branch skips a jump there"),
-        )
+        Why::new("far-branch", text!("{target} is out of reach, so {how}"))
+    });
+    Ok(())
+}
+
+fn lengthen(
+    function: &mut MachineFunction<'_>,
+    near: InstructionId,
+    target: BlockNumber,
+) -> Result<()> {
+    let far = jump(function, Request::FarJump, target)?;
+    if far.iter().any(|it| it.opcode == function[near].opcode) {
+        let answer = function.context.target.answer_to(Request::FarJump.opcode());
+        return Err(Fault::target(format!(
+            "{target} is out of reach, so this needs {answer}"
+        )));
+    }
+    function.replace(near, far);
+    function.commit(near, |_| {
+        Why::new("far-jump", text!("{target} is too far for a plain jump"))
     });
     Ok(())
 }

@@ -4,11 +4,11 @@
 //! PHI's own register there would break a loop whose PHIs exchange their values, or an edge on which
 //! the old value is still needed.
 
-use dagdbg_trace::InstructionId;
+use dagdbg_trace::{BlockNumber, InstructionId};
 
 use crate::fault::{Fault, Result};
 use crate::journal::Why;
-use crate::machine::{Form, Instruction, MachineFunction, Reg};
+use crate::machine::{Form, Instruction, MachineFunction, Position, Reg};
 use crate::opcode::MachineOpcode;
 use crate::text::text;
 
@@ -30,7 +30,7 @@ fn eliminate(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()
     function.replace(id, vec![Instruction::copy(result, carrier)]);
     for (input, predecessor) in phi.registers().skip(1).zip(phi.targets()) {
         let copy = Instruction::copy(carrier, input.register);
-        function.insert(function.before_terminators(predecessor), copy);
+        function.insert(place_of_copy(function, predecessor, input.register), copy);
     }
     function.commit(id, |_| {
         Why::new(
@@ -39,4 +39,37 @@ fn eliminate(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()
         )
     });
     Ok(())
+}
+
+/// Just before the block's branches. If the target's copies change the flags that those read, it is
+/// before the comparison, provided that the value is there by then.
+fn place_of_copy(function: &MachineFunction<'_>, block: BlockNumber, value: Reg) -> Position {
+    let target = function.context.target;
+    let copies = target
+        .rules
+        .expansions
+        .get(MachineOpcode::COPY)
+        .iter()
+        .flat_map(|rule| &rule.result);
+    let mut changed = copies.flat_map(|it| &target.instructions[it.opcode].implicit_defs);
+    let names = |id: InstructionId, register: Reg, is_def: bool| {
+        function[id]
+            .registers()
+            .any(|it| it.register == register && it.is_def == is_def)
+    };
+    let comparison = changed.find_map(|flags| {
+        let flags = Reg::Physical(*flags);
+        let branch = function
+            .terminators(block)
+            .filter(|id| names(*id, flags, false))
+            .last()?;
+        let earlier = std::iter::successors(function.previous(branch), |id| function.previous(*id));
+        earlier
+            .take_while(|id| !names(*id, value, true))
+            .find(|id| names(*id, flags, true))
+    });
+    comparison.map_or_else(
+        || function.before_terminators(block),
+        |id| function.before(id),
+    )
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::interval::Slot;
 use super::liveness::Liveness;
-use crate::description::{Description, PhysReg, Registers};
+use crate::description::{PhysReg, Registers, Subtarget};
 use crate::machine::VirtReg;
 
 pub(super) struct Occupancy<'a> {
@@ -29,7 +29,7 @@ struct Owners {
 const NOBODY: VirtReg = VirtReg(u32::MAX);
 
 impl<'a> Occupancy<'a> {
-    pub(super) fn new(target: &'a Description, liveness: &Liveness) -> Self {
+    pub(super) fn new(target: &'a Subtarget<'a>, liveness: &Liveness) -> Self {
         let (registers, slot_count) = (&target.registers, liveness.slot_count as usize);
         let mut calls = vec![0; slot_count.div_ceil(64)];
         for call in &liveness.calls {
@@ -41,7 +41,7 @@ impl<'a> Occupancy<'a> {
             taken: calls.repeat(registers.count()),
             owners: vec![Owners::default(); registers.count()],
         };
-        for saved in &target.abi.callee_saved {
+        for saved in &target.preserved {
             let row = occupancy.row(*saved);
             occupancy.taken[row].fill(0);
         }

@@ -22,7 +22,7 @@ pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
     let target = function.context.target;
     let count = target.registers.count();
     let mut survives_calls = vec![false; count];
-    for saved in &target.abi.callee_saved {
+    for saved in &target.preserved {
         survives_calls[saved.index()] = true;
     }
     // A block that has not been visited knows nothing, so nothing is carried round a loop.

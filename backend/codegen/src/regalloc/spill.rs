@@ -6,8 +6,10 @@ use super::allocator::Allocator;
 use super::constants;
 use super::interval::{Interval, SLOTS_PER_INSTRUCTION, WRITE};
 use super::liveness::moment_of;
+use crate::expansion::slot_accesses;
 use crate::journal::Why;
 use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg, RegOperand, VirtReg};
+use crate::opcode::Request;
 use crate::text::text;
 use crate::types::bits_of;
 
@@ -39,9 +41,8 @@ pub(super) struct Access {
 impl Source {
     /// The instruction that brings the value into `register`.
     pub(super) fn fetch(&self, function: &MachineFunction<'_>, register: VirtReg) -> Instruction {
-        let hooks = function.hooks;
         match self {
-            Self::Slot(slot) => hooks.reload(function.class(register), register.into(), *slot),
+            Self::Slot(slot) => slot_access(function, Request::Reload, register, *slot),
             Self::Recipe(recipe) => {
                 let mut again = recipe.clone();
                 again.operands[0] = Operand::Register(RegOperand::def(register));
@@ -49,6 +50,17 @@ impl Source {
             }
         }
     }
+}
+
+fn slot_access(
+    function: &MachineFunction<'_>,
+    access: Request,
+    register: VirtReg,
+    slot: FrameIndex,
+) -> Instruction {
+    slot_accesses(function, access, register.into(), slot)
+        .next()
+        .expect("the request itself is a way")
 }
 
 impl Allocator<'_, '_> {
@@ -115,7 +127,7 @@ impl Allocator<'_, '_> {
         user: InstructionId,
     ) -> Access {
         let function = &mut *self.function;
-        let (hooks, class) = (function.hooks, function.class(register));
+        let class = function.class(register);
         let operand = |is_def| {
             let mut operands = function[user].registers();
             operands
@@ -130,7 +142,7 @@ impl Allocator<'_, '_> {
         let store = match (write, source) {
             (Some(_), Source::Slot(slot)) => Some(function.insert(
                 function.after(user),
-                hooks.spill(class, temporary.into(), *slot),
+                slot_access(function, Request::Spill, temporary, *slot),
             )),
             _ => None,
         };

@@ -3,7 +3,7 @@
 use dagdbg_tablegen::{Error, SourceFile};
 
 use super::Target;
-use crate::description::SHARED_CLASSES;
+use crate::description::builtin_file;
 
 /// A target that comes with the backend.
 #[derive(Debug, PartialEq, Eq)]
@@ -16,15 +16,15 @@ pub struct BuiltinTarget {
     architecture: &'static str,
 }
 
-const TARGETS: [BuiltinTarget; 4] = [
+const TARGETS: [BuiltinTarget; 5] = [
     BuiltinTarget {
         name: "riscv32",
-        summary: "RISC-V RV32IM, as LLVM names it",
+        summary: "RISC-V RV32IMFD, as LLVM names it",
         architecture: "riscv32",
     },
     BuiltinTarget {
         name: "riscv64",
-        summary: "RISC-V RV64IM, as LLVM names it",
+        summary: "RISC-V RV64IMFD, as LLVM names it",
         architecture: "riscv64",
     },
     BuiltinTarget {
@@ -37,29 +37,21 @@ const TARGETS: [BuiltinTarget; 4] = [
         summary: "16 bits, two-address, shifts by one",
         architecture: "msp430",
     },
+    BuiltinTarget {
+        name: "mips32",
+        summary: "big-endian, delay slots, HI and LO",
+        architecture: "mips",
+    },
 ];
 
 /// The classes that all descriptions share. A user's copy of a target keeps including it.
 const CLASSES: &str = "Target.td";
 
-const FILES: [(&str, &str); 8] = [
-    (CLASSES, SHARED_CLASSES),
-    ("RV32IM.td", include_str!("../../targets/RV32IM.td")),
-    ("RVIM.td", include_str!("../../targets/RVIM.td")),
-    ("RISCV.td", include_str!("../../targets/RISCV.td")),
-    ("riscv64.td", include_str!("../../targets/riscv64.td")),
-    ("riscv32.td", include_str!("../../targets/riscv32.td")),
-    ("myriscvx.td", include_str!("../../targets/myriscvx.td")),
-    ("msp430.td", include_str!("../../targets/msp430.td")),
-];
-
-/// One of the descriptions that come with the backend, by the name that locations give it.
-pub fn builtin_file(name: &str) -> Option<SourceFile> {
-    let (name, text) = FILES.into_iter().find(|(known, _)| *known == name)?;
-    Some(SourceFile {
-        name: name.into(),
-        text: text.into(),
-    })
+/// A description with nothing in it yet but comments on what to write.
+pub fn skeleton(name: &str) -> String {
+    let file = builtin_file("empty.td").expect("the skeleton is built in");
+    file.text
+        .replace("let Name = \"empty\";", &format!("let Name = {name:?};"))
 }
 
 impl BuiltinTarget {
@@ -116,6 +108,7 @@ fn with_includes(text: &str) -> String {
             .and_then(builtin_file)
         {
             Some(file) => with_includes(&file.text),
+            None if line == "#library" => String::new(),
             None => format!("{line}\n"),
         }
     };

@@ -8,13 +8,10 @@ include "Target.td"
 //
 // Flags are a number, whether they travel as a value or as glue. Glue that carries them in counts
 // as the last operand, and glue that carries them out as the last result.
-class Node<string name, int operands, dag meaning, string record = ""> {
+class Node<string name, int operands, dag meaning> {
   string Name = name;
   int NumOperands = operands;
   dag Meaning = meaning;
-
-  // The def by which hooks find this node in a description, whatever opcode that gives it.
-  string Record = record;
 }
 
 // Target flags that ask for the low bits of an address, or for the rounded bits above them.
@@ -42,22 +39,15 @@ class Architecture<string namespace, list<string> little, list<string> big = []>
 
   list<Node> Nodes = [];
   list<AddressPart> Relocations = [];
-
-  // In a description, the low part of an address is as wide as this instruction's immediate.
-  string LowPartInstruction = ?;
 }
 
 def call : MeaningOperator;
 def tail_call : MeaningOperator;
-def low_part_width : MeaningOperator;
 
-// (results x, y) gives a node's results in order. (pick n, x, y, ...) is the operand at position n
-// of those that follow, and is not known if there is none. (target_flags) are those of the symbol
-// among a node's operands. (undef) may have any bits.
-def results : MeaningOperator;
+// (pick n, x, y, ...) is the operand at position n of those that follow, and is not known if there
+// is none. (target_flags) are those of the symbol among a node's operands.
 def pick : MeaningOperator;
 def target_flags : MeaningOperator;
-def undef : MeaningOperator;
 
 // A value that is known only if the symbol has just these target flags.
 def if_flagged : PatFrag<(ops node:$flags, node:$value), (pick (xor (target_flags), $flags), $value)>;

@@ -3,12 +3,6 @@
 def build_pair : MeaningOperator;
 def poison : MeaningOperator;
 
-foreach code_name = ["OEQ", "OLT", "OGT", "OGE", "UO"] in {
-  def SET # code_name : CondCode;
-  def "set" # !tolower(code_name) : PatFrag<(ops node:$left, node:$right),
-      (i1 (setcc $left, $right, !cast<CondCode>("SET" # code_name)))>;
-}
-
 def bit_at : PatFrag<(ops node:$value, node:$position), (i1 (trunc (srl $value, $position)))>;
 def is_zero : PatFrag<(ops node:$value), (i1 (seteq $value, 0))>;
 def is_negative : PatFrag<(ops node:$value), (i1 (setlt $value, 0))>;

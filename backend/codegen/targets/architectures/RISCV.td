@@ -1,4 +1,4 @@
-// RISC-V, for LLVM and for the descriptions that borrow its hooks.
+// RISC-V.
 
 def riscv_holds : PatFrag<(ops node:$a, node:$b, node:$cc),
     (setcc $a, $b, (numbered_condition $cc, SETEQ, SETNE, SETLT, SETGE, SETULT, SETUGE))>;
@@ -9,27 +9,24 @@ class WordDivision<SDNode division> { dag Code = (sext (division (word $a), (wor
 
 def : Architecture<"RISCVISD", ["riscv32", "riscv64", "myriscvx*"]> {
   let StackPointer = "x2";
-  let LowPartInstruction = "ADDI";
   let Relocations = [AddressPart<3, 12, 0>, AddressPart<4, 12, 1>,
                      AddressPart<8, 12, 0>, AddressPart<9, 12, 1>];
   let Nodes = [
     Node<"CALL", -1, (call $a)>,
     Node<"TAIL", -1, (tail_call $a)>,
     Node<"BR_CC", 4, (brcond (riscv_holds $a, $b, $c), $d)>,
-    Node<"SELECT_CC", 5, (select (riscv_holds $a, $b, $c), $d, $e), "riscv_selectcc">,
-    Node<"HI", 1, (shl $a, (low_part_width)), "riscv_hi">,
-    Node<"ADD_LO", 2, (add $a, $b), "riscv_add_lo">,
-    Node<"ADD_TPREL", 2, (add $a, (thread_pointer)), "riscv_add_tprel">,
-    Node<"LA_TLS_IE", 1, (sub $a, (thread_pointer)), "riscv_la_tls_ie">,
+    Node<"SELECT_CC", 5, (select (riscv_holds $a, $b, $c), $d, $e)>,
+    Node<"HI", 1, (shl $a, 12)>,
+    Node<"ADD_LO", 2, (add $a, $b)>,
+    Node<"ADD_TPREL", 2, (add $a, (thread_pointer))>,
+    Node<"LA_TLS_IE", 1, (sub $a, (thread_pointer))>,
     Node<"MULHSU", 2, (sub (mulhu $a, $b), (select (setlt $a, 0), $b, 0))>,
-    Node<"SLLW", 2, WordShift<shl>.Code, "riscv_sllw">,
-    Node<"SRAW", 2, WordShift<sra>.Code, "riscv_sraw">,
-    Node<"SRLW", 2, WordShift<srl>.Code, "riscv_srlw">,
-    Node<"DIVW", 2, WordDivision<sdiv>.Code, "riscv_divw">,
-    Node<"DIVUW", 2, WordDivision<udiv>.Code, "riscv_divuw">,
-    Node<"REMUW", 2, WordDivision<urem>.Code, "riscv_remuw">,
-    // No description's hooks make the rest.
-#ifdef ALL_OF_LLVM
+    Node<"SLLW", 2, WordShift<shl>.Code>,
+    Node<"SRAW", 2, WordShift<sra>.Code>,
+    Node<"SRLW", 2, WordShift<srl>.Code>,
+    Node<"DIVW", 2, WordDivision<sdiv>.Code>,
+    Node<"DIVUW", 2, WordDivision<udiv>.Code>,
+    Node<"REMUW", 2, WordDivision<urem>.Code>,
     Node<"ROLW", 2, WordShift<rotl>.Code>,
     Node<"RORW", 2, WordShift<rotr>.Code>,
     Node<"CLZW", 1, (sext (ctlz (word $a)))>,
@@ -45,6 +42,5 @@ def : Architecture<"RISCVISD", ["riscv32", "riscv64", "myriscvx*"]> {
     Node<"SplitF64", 1, (halves $a)>,
     Node<"FMV_W_X_RV64", 1, (trunc $a)>,
     Node<"FMV_X_ANYEXTW_RV64", 1, (anyext $a)>,
-#endif
   ];
 }

@@ -30,28 +30,7 @@ fn what_is_not_implemented_fails_on_its_line() {
     for (attributes, body, rest, words, line) in [
         (&features("+e"), "", &none, "E base", 0),
         (&plain, "", &abi("ilp32e"), "E base", 0),
-        (&plain, "", &abi("il32pc64"), "il32pc64", 0),
-        (
-            &plain,
-            "call void @h(double 1.0)",
-            &abi("ilp32d"),
-            "hard-float",
-            1,
-        ),
-        (
-            &plain,
-            "%x = sitofp i32 %a to float",
-            &abi("ilp32f"),
-            "hard-float",
-            1,
-        ),
-        (
-            &features("+f,+d"),
-            "%x = fadd double 1.0, 2.0",
-            &none,
-            "hard-float",
-            1,
-        ),
+        (&plain, "", &abi("il32pc64"), "this ABI", 0),
         (&features("+reserve-x10"), "", &none, "x10", 0),
         (
             &plain,
@@ -181,4 +160,18 @@ fn a_frame_pointer_comes_with_the_record_that_a_debugger_follows() {
     let prologue = "addi sp, sp, -16\nsw ra, 12(sp)\nsw s0, 8(sp)\naddi s0, sp, 16";
     assert!(code("\"frame-pointer\"=\"all\"", "", "").starts_with(prologue));
     assert_eq!(code("\"frame-pointer\"=\"non-leaf\"", "", ""), "ret");
+}
+
+#[test]
+fn floats_travel_as_the_abi_says() {
+    let call = |attributes, abi: &str| {
+        let named = flag("target-abi", &format!("!\"{abi}\""));
+        code(attributes, "call void @h(double 0.0)", &named)
+    };
+    let both = r#""target-features"="+f,+d""#;
+    assert!(call(both, "ilp32d").contains("fcvt.d.w fa0, zero"));
+    for abi in ["ilp32", "ilp32f"] {
+        assert!(!call(both, abi).contains("fa0, zero\ncall"), "{abi}");
+        assert!(call(both, abi).contains(" a1, "), "{abi}");
+    }
 }

@@ -142,7 +142,11 @@ fn an_immediate_that_does_not_fit_its_field_is_caught() {
 
 #[test]
 fn a_pseudo_that_nothing_expands_is_caught() {
-    let target = edited(",\n            PseudoInstExpansion<(JALR ZERO, RA, 0)>", "").unwrap();
+    let target = edited(
+        "[(MYRISCVXRet)]>, PseudoInstExpansion<(JALR ZERO, RA, 0)>",
+        "[(MYRISCVXRet)]>",
+    )
+    .unwrap();
     let failure = compile(&target, "add i32 %a, 1").failure.unwrap();
     assert_eq!(failure.stage, StageName::POST_RA_PSEUDOS);
     assert!(
@@ -191,8 +195,8 @@ fn mistakes_are_reported_on_their_line() {
             "$a0 must be reserved, and in a register class",
         ),
         (
-            "def odd : ImmLeaf<i32, [{ Imm % 2 }]>; def : Pat<(odd:$i), (LUI $i)>;",
-            "unexpected `%`",
+            "def odd : ImmLeaf<i32, [{ Imm @ 2 }]>; def : Pat<(odd:$i), (LUI $i)>;",
+            "unexpected `@`",
         ),
         (
             "def fadd : SDNode<\"ISD::NOPE\", SDTIntBinOp>;",
@@ -204,7 +208,7 @@ fn mistakes_are_reported_on_their_line() {
         ),
         (
             "def : InstAlias<\"x\", (ADD ZERO)>;",
-            "ADD has 3 operands, but 1 are given",
+            "ADD is written (ADD $rd, $rs1, $rs2), but here its operands number 1",
         ),
         (
             "def P : Predicate<\"q\">; def : OperationAction<[add], [i32], Legal>, Requires<[P]>;",
@@ -235,10 +239,18 @@ fn mistakes_are_reported_on_their_line() {
 
 #[test]
 fn hooks_name_what_they_miss() {
-    let error = edited("PseudoJump", "LongJump").err().unwrap();
-    assert_eq!(
-        error.message,
-        "the hooks that this target borrows need the Instruction `PseudoJump`"
+    let released = include_str!("../data/release-0.1/toy.td");
+    let error = load(&released.replace("PseudoJump", "LongJump"))
+        .err()
+        .unwrap();
+    let (start, end) = (
+        "the hooks \"riscv32\" do not fit",
+        "unknown name `PseudoJump`",
+    );
+    assert!(
+        error.message.starts_with(start) && error.message.ends_with(end),
+        "{}",
+        error.message
     );
 }
 
@@ -258,7 +270,7 @@ fn what_would_give_wrong_code_is_an_error() {
         ("  let isTerminator = 1;", "", "BEQ branches but lacks"),
         ("isReturn = 1, ", "", "RetRA leaves the function but lacks"),
         ("isCall = 1, ", "", "PseudoCALL calls but lacks `isCall`"),
-        ("def SUB :", vector, "`v4i8` is not an integer type"),
+        ("def SUB :", vector, "`v4i8` is a vector"),
     ];
     for (old, new, start) in cases {
         let message = edited(old, new).err().expect(start).message;

@@ -9,7 +9,7 @@ use dagdbg_trace::{
     Change, Direction, FunctionTrace, Graph, Item, MachineFunction, Stage, StageName, State,
 };
 
-use crate::random_ir::{self, Size, Theme};
+use crate::random_ir::{self, Memory, Theme};
 use crate::{builtin, text, traces_with};
 
 fn inputs() -> Vec<String> {
@@ -52,6 +52,7 @@ fn every_stage_runs_unless_the_target_has_no_thread_pointer() {
             .stages
             .iter()
             .map(|stage| stage.name.clone())
+            .filter(|name| *name != StageName::DELAY_SLOTS)
             .collect();
         match &trace.failure {
             None => assert_eq!(names, StageName::STANDARD),
@@ -73,10 +74,14 @@ fn steps_lead_from_each_snapshot_to_the_next_and_back() {
 fn the_steps_of_generated_programs_replay_too() {
     const SEEDS_PER_TARGET: usize = 4;
     let mut seeds = 0..;
+    let small = Memory {
+        is_small: true,
+        ..Memory::default()
+    };
     let kinds = [
-        (Theme::Integers, Size::Large),
-        (Theme::Vectors, Size::Small),
-        (Theme::WideIntegers, Size::Small),
+        (Theme::Integers, Memory::default()),
+        (Theme::Vectors, small),
+        (Theme::WideIntegers, small),
     ];
     let mut kinds = kinds.into_iter().cycle();
     for target in BuiltinTarget::all() {

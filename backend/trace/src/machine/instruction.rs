@@ -70,6 +70,9 @@ pub enum Register {
 }
 
 impl Instruction {
+    /// The [`Self::flags`] of one that runs before the branch above it takes effect.
+    pub const IN_DELAY_SLOT: &str = "in-delay-slot";
+
     /// An instruction without operands.
     pub fn new(id: InstructionId, opcode: Name) -> Self {
         Self {

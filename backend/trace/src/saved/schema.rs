@@ -125,7 +125,7 @@ record! {
 choice! {
     ByteOrder { Little, Big }
     Threads { Single, ByPointer }
-    AddressPart { Low(bits: u8), High(bits: u8) }
+    AddressPart { Low(bits: u8), High(bits: u8), Bits(first: u8, count: u8) }
     InputKind {
         Register,
         Immediate(ty: Text),

@@ -46,15 +46,15 @@ impl Maths {
         })
     }
 
-    /// The widths of its arguments and of its result.
-    pub(super) fn widths(self, word: u32) -> (Vec<u32>, u32) {
-        let float = self.width;
+    /// The types of its arguments and of its result.
+    pub(super) fn types(self, word: u32) -> (Vec<Type>, Type) {
+        let float = || super::scalar(self.width, true);
         match self.function {
-            Function::Unary(_) => (vec![float], float),
-            Function::Binary(_) => (vec![float, float], float),
-            Function::Rounding(_, result) => (vec![float], result),
-            Function::Scale | Function::Power => (vec![float, self.int], float),
-            Function::Split => (vec![float, word], float),
+            Function::Unary(_) => (vec![float()], float()),
+            Function::Binary(_) => (vec![float(), float()], float()),
+            Function::Rounding(_, result) => (vec![float()], Type::Int(result)),
+            Function::Scale | Function::Power => (vec![float(), Type::Int(self.int)], float()),
+            Function::Split => (vec![float(), Type::Int(word)], float()),
         }
     }
 

@@ -17,6 +17,9 @@ impl Lowering<'_> {
             }
             ("set_flags", [a, b]) => {
                 let sides = [self.value(a, None)?, self.value(b, None)?];
+                if self.now.floats.contains(&sides[0].cell) {
+                    return Err(unreadable());
+                }
                 self.with_flags(Exact::Difference, sides, false);
             }
             ("store", [value, address]) => {
@@ -30,7 +33,7 @@ impl Lowering<'_> {
             ("brcond", [condition, to]) => self.branch(condition, to)?,
             ("br_cc", [Item::Condition(test), a, b, to]) => {
                 let sides = [self.value(a, None)?, self.value(b, None)?];
-                let holds = self.compute(Operation::Compare(*test), 1, &sides);
+                let holds = self.compare(*test, 1, sides);
                 self.branch(&Item::Value(holds), to)?;
             }
             ("call", [callee, ..]) => {
@@ -46,7 +49,7 @@ impl Lowering<'_> {
             ("callseq_start", [Item::Number(size, _), ..]) => self.move_stack(SUBTRACT, *size),
             ("callseq_end", [Item::Number(size, _), ..]) => self.move_stack(ADD, *size),
             ("trap" | "debugtrap", _) => self.now.leaving = Some(Leaving::Trap),
-            ("AtomicFence", _) => {}
+            ("AtomicFence" | "nothing", _) => {}
             _ => return Ok(false),
         }
         Ok(true)

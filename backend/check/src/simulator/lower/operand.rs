@@ -1,8 +1,8 @@
 //! The values of operands: registers, immediates, and the addresses that a linker would fill in.
 
 use dagdbg_trace::{
-    Address, AddressPart, BlockNumber, Declaration, InputKind, MachineOperand, Name, Object,
-    Register, RegisterOperand, StackOffset,
+    Address, BlockNumber, Declaration, InputKind, MachineOperand, Name, Object, Register,
+    RegisterOperand, StackOffset,
 };
 
 use super::term::Item;
@@ -167,11 +167,7 @@ impl Lowering<'_> {
             .wrapping_add(address.offset);
         let mut relocations = self.simulator.processor.relocations.iter();
         let relocation = relocations.find(|(name, _)| *name == address.target_flags);
-        Ok(match relocation.map(|(_, part)| *part) {
-            Some(AddressPart::Low(bits @ 1..64)) => signed(whole.cast_unsigned(), bits.into()),
-            Some(AddressPart::High(bits @ 1..64)) => whole.wrapping_add(1 << (bits - 1)) >> bits,
-            _ => whole,
-        })
+        Ok(relocation.map_or(whole, |(_, part)| part.of(whole)))
     }
 
     fn start(&mut self, object: &Object) -> Result<u64, Stop> {
@@ -210,13 +206,13 @@ impl Lowering<'_> {
     fn pooled(&mut self, digits: &Name) -> Result<u64, Stop> {
         let digits = digits.trim_start_matches("0x");
         let bits = u64::from_str_radix(digits, 16).map_err(|_| unreadable())?;
-        let word = Word::new(self.simulator.stack_pointer().width, bits);
-        if let Some(&known) = self.code.pool.get(&bits) {
+        let word = Word::new(4 * digits.len() as u32, bits);
+        if let Some(&known) = self.code.pool.get(&(bits, word.width)) {
             return Ok(known);
         }
         let address = self.code.new_address(8, 8)?;
+        self.code.pool.insert((bits, word.width), address);
         self.code.data.push((address, word));
-        self.code.pool.insert(bits, address);
         Ok(address)
     }
 }

@@ -1,11 +1,12 @@
 //! The parts of a meaning that work out values.
 
-use dagdbg_trace::{AddressPart, BlockNumber, Conversion, Term, ValueType};
+use dagdbg_trace::{BlockNumber, Conversion, Term, ValueType};
 use smallvec::SmallVec;
 
 use super::{Lowering, unreadable};
 use crate::condition::Condition;
 use crate::dialect::width_of;
+use crate::float::FloatOperation;
 use crate::operation::{Exact, Operation};
 use crate::program::Stop;
 use crate::simulator::code::{Action, Bits};
@@ -89,7 +90,13 @@ impl Lowering<'_> {
                 .map(Item::Value)
                 .ok_or_else(unreadable),
             Term::Type(ty) => Ok(Item::Type(*ty)),
-            Term::Typed(ty, inner) => self.term(inner, Some(narrow_width(*ty)?), inputs),
+            Term::Typed(ty, inner) => {
+                let item = self.term(inner, Some(narrow_width(*ty)?), inputs)?;
+                if let (Item::Value(bits), true) = (item, ty.is_float()) {
+                    self.now.floats.push(bits.cell);
+                }
+                Ok(item)
+            }
             Term::Node {
                 opcode,
                 operands,
@@ -158,11 +165,6 @@ impl Lowering<'_> {
             }
             ("numbered_condition", [condition, ..]) => Some(*condition),
             ("thread_pointer", _) => Some(Item::Number(0, node.width)),
-            ("low_part_width", _) => {
-                let (_, part) = self.simulator.processor.relocations.first()?;
-                let (AddressPart::Low(bits) | AddressPart::High(bits)) = *part;
-                Some(Item::Number(bits.into(), node.width))
-            }
             _ => None,
         }
     }
@@ -174,11 +176,9 @@ impl Lowering<'_> {
         let values: SmallVec<[_; 4]> = values.collect::<Result<_, _>>()?;
         let width = node.width.unwrap_or(self.simulator.stack_pointer().width);
         Ok(match (node.opcode, &values[..], node.operands.last()) {
-            ("setcc", [_, _], Some(&Item::Condition(test))) => {
-                self.compute(Operation::Compare(test), width, &values)
-            }
+            ("setcc", &[a, b], Some(&Item::Condition(test))) => self.compare(test, width, [a, b]),
             ("select_cc", &[a, b, yes, no], Some(&Item::Condition(test))) => {
-                let holds = self.compute(Operation::Compare(test), 1, &[a, b]);
+                let holds = self.compare(test, 1, [a, b]);
                 self.compute(Operation::Select, width, &[holds, yes, no])
             }
             ("test_flags", [], Some(&Item::Condition(test))) => {
@@ -207,12 +207,38 @@ impl Lowering<'_> {
             }
             ("load", &[address], _) => self.load(address, width, node.conversion)?,
             ("next_address", [], _) => self.next_address()?,
+            ("fneg" | "fabs" | "fcopysign", &[value, ..], _) => {
+                self.with_sign(node.opcode, value, values[values.len() - 1])
+            }
             _ => {
+                let on_floats = FloatOperation::named(node.opcode)
+                    .map(|(it, count)| (Operation::Float(it), count));
                 let named = Operation::named(node.opcode)
+                    .or(on_floats)
                     .filter(|(_, count)| *count == values.len() && *count > 0);
                 self.compute(named.ok_or_else(unreadable)?.0, width, &values)
             }
         })
+    }
+
+    pub(super) fn compare(&mut self, test: Condition, width: u32, sides: [Bits; 2]) -> Bits {
+        let operation = match self.now.floats.contains(&sides[0].cell) {
+            true => Operation::Float(FloatOperation::Compare(test)),
+            false => Operation::Compare(test),
+        };
+        self.compute(operation, width, &sides)
+    }
+
+    /// `last` is the operand that a `fcopysign` takes the sign of.
+    fn with_sign(&mut self, opcode: &str, value: Bits, last: Bits) -> Bits {
+        let sign_bit = self.number(1 << (value.width - 1), value.width);
+        let flipped = match opcode {
+            "fneg" => sign_bit,
+            "fabs" => value,
+            _ => self.compute(Operation::Xor, value.width, &[value, last]),
+        };
+        let flipped = self.compute(Operation::And, value.width, &[flipped, sign_bit]);
+        self.compute(Operation::Xor, value.width, &[value, flipped])
     }
 
     pub(super) fn with_flags(

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dagdbg_ir::{Body, Call, FunctionId, GlobalKind, InstructionKind};
-use dagdbg_trace::RegisterId;
+use dagdbg_trace::{Instruction, RegisterId};
 
 use super::{Clue, Failure, Session, World, require_free_homes};
 use crate::interpreter::{Interpreter, Rigour};
@@ -118,7 +118,11 @@ impl<W: World> Session<'_, '_, W> {
         let processor = self.simulator.processor;
         for (id, register) in processor.registers.iter().enumerate() {
             let id = RegisterId(id);
-            let is_kept = register.is_reserved || processor.saved_registers.contains(&id);
+            let is_kept = register.is_reserved
+                || processor
+                    .saved_registers
+                    .iter()
+                    .any(|it| processor.registers[it.0].whole == id);
             if register.whole == id
                 && register.width <= 64
                 && (!is_kept || processor.flags == Some(id))
@@ -133,11 +137,9 @@ impl<W: World> Session<'_, '_, W> {
     }
 
     fn callee(&mut self, address: u64) -> Result<Rc<Callee>, Failure> {
-        let row = self
-            .loaded
-            .code
-            .row_at(self.machine.last)
-            .unwrap_or_default();
+        let code = &self.loaded.code;
+        let row = code.row_at(self.machine.last).unwrap_or_default();
+        let row = row - usize::from(code.rows[row].instruction.flags == Instruction::IN_DELAY_SLOT);
         if let Some(known) = self.loaded.callees.get(&(row, address)) {
             return Ok(known.clone());
         }

@@ -68,7 +68,7 @@ impl Constraint<'_> {
     }
 
     pub(super) fn allows_register(&self) -> bool {
-        !matches!(self.choice, Choice::Letters(_)) || self.letters().any(|it| "rgX".contains(it))
+        !matches!(self.choice, Choice::Letters(_)) || self.letters().any(|it| "rgXf".contains(it))
     }
 
     pub(super) fn allows_memory(&self) -> bool {

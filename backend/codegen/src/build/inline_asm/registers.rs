@@ -48,10 +48,32 @@ impl<'a> Picker<'a> {
         }
     }
 
+    /// A float goes in a register for floats only if the constraint asks for one.
+    fn parts(&self, constraint: &Constraint<'_>, ty: ValueType) -> Option<(ValueType, u32)> {
+        let target = self.context.target;
+        let asks_for_floats = match constraint.choice {
+            Choice::Register(name) => {
+                let class = target
+                    .register_named(name)
+                    .and_then(|it| target.registers.class_of(it));
+                class.is_some_and(|it| target.registers[it].holds_floats())
+            }
+            _ => constraint.letters().any(|it| it == 'f'),
+        };
+        let has_alternative = constraint.letters().any(|it| "rgX".contains(it));
+        match asks_for_floats {
+            true if ty.is_float() && target.is_legal(ty) => Some((ty, 1)),
+            true if !has_alternative => None,
+            _ => Some(target.integer_parts(ty)),
+        }
+    }
+
     /// One register for each part of a value of type `ty`.
     pub(super) fn pick(&mut self, constraint: &Constraint<'_>, ty: ValueType) -> Result<Homes> {
         let registers = &self.context.target.registers;
-        let (part, count) = self.context.target.register_parts(ty);
+        let (part, count) = self
+            .parts(constraint, ty)
+            .ok_or_else(|| unusable(constraint))?;
         let class = registers
             .class_for(part)
             .ok_or_else(|| unusable(constraint))?;
@@ -84,7 +106,11 @@ impl<'a> Picker<'a> {
             }
             self.taken.push(whole);
         }
-        Ok(picked.iter().map(|register| (*register, part)).collect())
+        let mut homes = Vec::from_iter(picked.iter().map(|register| (*register, part)));
+        if self.context.target.is_big_endian() && !ty.is_fixed_vector() {
+            homes.reverse();
+        }
+        Ok(homes)
     }
 }
 

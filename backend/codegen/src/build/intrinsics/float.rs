@@ -49,9 +49,15 @@ impl Builder<'_, '_> {
         fits.then(|| smallvec![self.dag.op_with_flags(opcode, ty, &operands, flags)])
     }
 
-    /// There is no fused instruction, and two calls are cheaper than `fma`.
+    /// Fusing is allowed, and not required. Two nodes give the same bits on every target.
     pub(super) fn multiply_add(&mut self, operands: &[Value], flags: Flags) -> Option<Values> {
         let ty = Some(self.dag.ty(operands[0])).filter(|ty| ty.is_float())?;
+        let fused = Math(MathFunction::Fma);
+        if self.dag.context.is_legal(fused, ty) {
+            return Some(smallvec![
+                self.dag.op_with_flags(fused, ty, operands, flags)
+            ]);
+        }
         let product = self.dag.op_with_flags(FMul, ty, &operands[..2], flags);
         let terms = [product, operands[2]];
         Some(smallvec![self.dag.op_with_flags(FAdd, ty, &terms, flags)])

@@ -1,7 +1,7 @@
 //! Legal operations that would end in "Cannot select".
 //!
 //! It looks at what plain arithmetic, memory accesses and branches need, with the default features
-//! and with each one switched. A target's own nodes are left out, as only its hooks know which they
+//! and with each one switched. A target's own nodes are left out, as only its rules know which they
 //! make, and so is the fence, which a target without threads can do without.
 
 use dagdbg_trace::{Conversion, ValueType};
@@ -9,6 +9,7 @@ use dagdbg_trace::{Conversion, ValueType};
 use super::TargetWarning;
 use crate::description::actions::Setting;
 use crate::description::{Action, Description, Features, Matcher, Pattern, Predicate, Test};
+use crate::int::Int;
 use crate::opcode::Condition;
 use crate::opcode::Opcode::{self, *};
 use crate::types::bits_of;
@@ -55,12 +56,9 @@ fn needs(target: &Description) -> Vec<Need> {
         }));
     };
     add(&[Br, BrCond, Trap], ValueType::Chain, Variety::Plain);
-    add(
-        &[FrameIndex, GlobalAddress],
-        target.pointer_type,
-        Variety::Plain,
-    );
-    let legal = target.legal_types();
+    add(&[GlobalAddress], target.pointer_type, Variety::Plain);
+    let mut legal = target.legal_types();
+    legal.retain(|ty| !ty.is_float());
     for &ty in &legal {
         add(OPERATIONS, ty, Variety::Plain);
         add(&[Load, Store], ty, Variety::Plain);
@@ -98,7 +96,7 @@ fn needs(target: &Description) -> Vec<Need> {
 
 impl Need {
     fn warning(self, target: &Description, switch: &str) -> Option<TargetWarning> {
-        let features = target.features.switched([switch]);
+        let features = target.features.switched(switch);
         let setting = self.setting(target, features);
         let patterns = target.patterns.for_root(self.opcode).iter();
         let mut usable = patterns.filter(|it| it.requirement.holds(features));
@@ -143,7 +141,7 @@ impl Need {
     }
 
     fn is_met_by(self, target: &Description, pattern: &Pattern) -> bool {
-        let Some(root) = pattern.source.node() else {
+        let Some(root) = pattern.tree.source.node() else {
             return false;
         };
         let types = match (self.opcode, root.operands.first()) {
@@ -151,9 +149,13 @@ impl Need {
             _ => target.action_types(pattern),
         };
         types.contains(&self.ty)
-            && !pattern.source.repeats_a_variable()
+            && pattern.tree.condition.is_none()
+            && !pattern.tree.source.repeats_a_variable()
             && root.predicates.iter().all(|it| self.satisfies(it))
-            && root.operands.iter().all(|it| self.always_passes(it))
+            && root
+                .operands
+                .iter()
+                .all(|it| self.always_passes(target, it))
     }
 
     fn satisfies(self, predicate: &Predicate) -> bool {
@@ -162,18 +164,26 @@ impl Need {
             _ => (None, self.ty),
         };
         match predicate {
-            Predicate::Immediate { .. } => false,
+            // It is taken to accept every number if it accepts these, at both ends and between.
+            Predicate::Immediate { expression, .. } => {
+                let least = -1_i128 << (bits_of(self.ty).min(64) - 1);
+                let samples = [least, least / 3, -1, 0, 1, !least / 3, !least];
+                samples
+                    .into_iter()
+                    .all(|it| expression.of(Int::from_signed(bits_of(self.ty), it)) != 0)
+            }
             Predicate::Conversion(wanted) => *wanted == conversion,
             Predicate::MemoryType(wanted) => *wanted == in_memory,
         }
     }
 
-    fn always_passes(self, operand: &Matcher) -> bool {
+    fn always_passes(self, target: &Description, operand: &Matcher) -> bool {
         match &operand.test {
-            Test::Any | Test::Class(_) | Test::Address(_) | Test::Type(_) => true,
+            Test::Any | Test::Class(_) | Test::Type(_) => true,
+            Test::Address(address) => target.takes_any_address(address.function),
             Test::Literal(_) => false,
             Test::Condition(wanted) => {
-                matches!(self.variety, Variety::Comparing(it) if it == *wanted)
+                matches!(self.variety, Variety::Comparing(it) if Some(it) == wanted.integer)
             }
             Test::Node(node) => node.opcode.is_operand_only(),
         }

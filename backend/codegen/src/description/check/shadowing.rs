@@ -19,6 +19,20 @@ pub(super) fn warnings(target: &Description) -> Vec<TargetWarning> {
             }));
         }
     }
+    for rule in target.dag_rules.lowerings.lists().flatten() {
+        let root = rule.tree.root();
+        let is_users = !crate::description::is_builtin_file(&rule.heading.location.file);
+        if is_users && !matches!(root, Opcode::Target(_)) && !target.actions.is_ever_custom(root) {
+            let node = target.nodes.operator(root).map_or("?", |it| it.as_str());
+            warnings.push(TargetWarning {
+                location: rule.heading.location.clone(),
+                message: format!(
+                    "{} can never apply: no OperationAction makes {node} Custom",
+                    rule.heading.name
+                ),
+            });
+        }
+    }
     warnings
 }
 
@@ -47,6 +61,7 @@ fn unreachable(target: &Description, root: Opcode, pattern: &Pattern) -> Option<
 
 fn joins_ordered_nodes(pattern: &Pattern) -> bool {
     let nodes = pattern
+        .tree
         .source
         .descendants()
         .into_iter()
@@ -70,8 +85,13 @@ fn shadowed(target: &Description, later: &Pattern, better: &[Pattern]) -> Option
             later,
         };
         earlier.requirement.follows_from(later.requirement)
-            && (earlier.text == later.text || !earlier.source.repeats_a_variable())
-            && rivals.covers(&earlier.source, &later.source, &target.legal_types())
+            && earlier.tree.condition.is_none()
+            && (earlier.text == later.text || !earlier.tree.source.repeats_a_variable())
+            && rivals.covers(
+                &earlier.tree.source,
+                &later.tree.source,
+                &target.legal_types(),
+            )
     })?;
     let Pattern {
         name,
@@ -98,7 +118,8 @@ impl Rivals<'_> {
         let admitted = self.target.admitted(self.earlier, wide);
         types.iter().all(|ty| admitted.contains(ty))
             && match (&wide.test, &narrow.test) {
-                (Test::Any | Test::Class(_) | Test::Address(_), _) => true,
+                (Test::Any | Test::Class(_), _) => true,
+                (Test::Address(wide), _) => self.target.takes_any_address(wide.function),
                 (Test::Literal(a), Test::Literal(b)) => a == b,
                 (Test::Condition(a), Test::Condition(b)) => a == b,
                 (Test::Type(a), Test::Type(b)) => a == b,
@@ -133,7 +154,7 @@ impl Rivals<'_> {
 fn accepts(test: &NodeTest, literal: i64, types: &[ValueType]) -> bool {
     let holds = |predicate: &Predicate, ty: &ValueType| match (predicate, ty) {
         (Predicate::Immediate { expression, .. }, ValueType::Integer(bits)) => {
-            expression.evaluate(Int::from_signed(*bits, literal.into()).signed() as i64) != 0
+            expression.of(Int::from_signed(*bits, literal.into())) != 0
         }
         _ => false,
     };

@@ -52,6 +52,20 @@ impl Number {
         candidates.find(|number| number.value == value)
     }
 
+    /// A `uint64_t` with these bits.
+    pub(super) fn unsigned(bits: i64) -> Self {
+        Self::new(bits.into(), Kind::UnsignedLong)
+    }
+
+    pub(super) fn width(self) -> u32 {
+        if self.kind < Kind::Long { 32 } else { 64 }
+    }
+
+    /// Its bits, with none above its width.
+    pub(super) fn as_unsigned(self) -> u64 {
+        self.bits().cast_unsigned() & (u64::MAX >> (64 - self.width()))
+    }
+
     /// The value, converted to `int64_t`.
     pub(super) fn bits(self) -> i64 {
         self.value as i64

@@ -3,8 +3,8 @@
 use dagdbg_tablegen::{Dag, DagArgument, Error, Value};
 use dagdbg_trace::ValueType;
 
-use super::{Kind, Number, Output, OutputInstruction, Reader};
-use crate::description::expression::Expression;
+use super::{Kind, Output, OutputInstruction, Reader};
+use crate::description::expression::Computed;
 use crate::description::fields::{Def, Loaded};
 use crate::description::instructions::{Definition, OperandInfo};
 use crate::description::{OperandKind, PhysReg};
@@ -13,16 +13,19 @@ use crate::opcode::MachineOpcode;
 /// An operand as it is written, before it is known what the instruction wants there.
 enum Written {
     Variable(usize),
-    Number(Number),
-    Register(PhysReg),
+    Number(Computed),
+    Relocated(usize, u8),
+    Register(PhysReg, ValueType),
     Instruction(OutputInstruction),
+    Glued(Vec<OutputInstruction>),
 }
 
 impl<'r> Reader<'_, 'r> {
     pub(super) fn result(&mut self, tree: &Dag) -> Loaded<Output> {
         match self.nested(tree)? {
             Written::Instruction(made) => Ok(Output::Instruction(made)),
-            Written::Register(register) => self.register(register),
+            Written::Glued(all) => Ok(Output::Glued(all)),
+            Written::Register(register, ty) => Ok(Output::Register(register, ty)),
             _ => Err(self.error("a pattern's result must be an instruction or a register")),
         }
     }
@@ -33,24 +36,49 @@ impl<'r> Reader<'_, 'r> {
         names.dedup_by_key(|input| &input.name);
         let mut operands = Vec::new();
         for input in names {
-            operands.extend(self.variables_named(&input.name)?);
+            for variable in self.variables_named(&input.name)? {
+                let transform = self
+                    .variables
+                    .transforms
+                    .get(&variable)
+                    .map(|id| self.lookup.def(*id));
+                operands.push(self.variable(variable, transform)?);
+            }
         }
         self.instruction(opcode, operands).map(Output::Instruction)
     }
 
-    fn variables_named(&self, name: &str) -> Loaded<Vec<Written>> {
+    pub(super) fn variables_named(&self, name: &str) -> Loaded<Vec<usize>> {
         let unbound = || self.error(format!("`${name}` is not in the matched tree"));
-        let variables = self.variables.names.get(name).ok_or_else(unbound)?;
-        Ok(variables.iter().copied().map(Written::Variable).collect())
+        self.variables.names.get(name).cloned().ok_or_else(unbound)
+    }
+
+    fn variable(&mut self, variable: usize, transform: Option<Def<'r>>) -> Loaded<Written> {
+        let operand = Written::Variable(variable);
+        match transform {
+            Some(transform) => self.transform(transform, operand),
+            None => Ok(operand),
+        }
     }
 
     fn arguments(&mut self, arguments: &[DagArgument]) -> Loaded<Vec<Written>> {
         let mut operands = Vec::new();
         for argument in arguments {
             match (&argument.name, &argument.value) {
-                (Some(name), _) => operands.extend(self.variables_named(name)?),
+                (Some(name), value) => {
+                    let transform = self
+                        .def
+                        .as_def(value)
+                        .and_then(|it| it.optional_def("OperandTransform"));
+                    for variable in self.variables_named(name)? {
+                        operands.push(self.variable(variable, transform)?);
+                    }
+                }
+                (None, Value::String(code)) => operands.push(Written::Number(
+                    Computed::Expression(self.expression(code)?),
+                )),
                 (None, Value::Int(value)) => {
-                    operands.push(Written::Number(Number::Literal(*value)))
+                    operands.push(Written::Number(Computed::Literal(*value)))
                 }
                 (None, Value::Dag(dag)) => operands.push(self.nested(dag)?),
                 (None, value) => operands.push(self.fixed(value)?),
@@ -63,10 +91,12 @@ impl<'r> Reader<'_, 'r> {
         let registers = self.lookup.registers;
         let def = self.def.as_def(value);
         if let Some(index) = def.and_then(|def| registers.sub_register_index(def)) {
-            return Ok(Written::Number(Number::Literal(index.0.into())));
+            return Ok(Written::Number(Computed::Literal(index.0.into())));
         }
         match def.filter(|def| def.is_a("Register")) {
-            Some(register) => registers.register(register).map(Written::Register),
+            Some(register) => self
+                .reserved(register)
+                .map(|(it, ty)| Written::Register(it, ty)),
             None => {
                 let shown = self.def.show_value(value);
                 Err(self.error(format!("`{shown}` needs a $name to be used in a result")))
@@ -81,28 +111,53 @@ impl<'r> Reader<'_, 'r> {
             self.transform(operator, operands.remove(0))
         } else if operator.is_a("ValueType") && operands.len() == 1 {
             Ok(operands.remove(0))
+        } else if let Some(flags) = self.lookup.relocations.flags_of(operator) {
+            match operands[..] {
+                [Written::Variable(symbol)] if self.variables.kinds[symbol] != Kind::Value => {
+                    Ok(Written::Relocated(symbol, flags))
+                }
+                _ => Err(self.error(format!("{} needs a symbol", operator.name()))),
+            }
+        } else if operator.is_library("glued") {
+            self.glued(operands)
         } else {
             let opcode = self.lookup.instruction_in(self.def, operator)?;
             self.instruction(opcode, operands).map(Written::Instruction)
         }
     }
 
-    fn transform(&self, transform: Def<'r>, operand: Written) -> Loaded<Written> {
-        let code = transform.string("XFormFunction")?;
-        let expression = Expression::parse(code).map_err(|message| transform.error(message))?;
-        let not_constant = || self.error(format!("{} needs a constant", transform.name()));
-        let number = self.number(operand).ok_or_else(not_constant)?;
-        Ok(Written::Number(Number::Transformed(
-            expression,
-            Box::new(number),
-        )))
+    fn glued(&self, operands: Vec<Written>) -> Loaded<Written> {
+        let each = operands.into_iter().map(|operand| match operand {
+            Written::Instruction(made) => Some(made),
+            _ => None,
+        });
+        let all = each
+            .collect::<Option<Vec<_>>>()
+            .filter(|all| !all.is_empty());
+        all.map(Written::Glued)
+            .ok_or_else(|| self.error("write (glued instruction, instruction, ...)"))
     }
 
-    fn number(&self, operand: Written) -> Option<Number> {
+    fn transform(&mut self, transform: Def<'r>, operand: Written) -> Loaded<Written> {
+        let not_constant = || self.error(format!("{} needs a constant", transform.name()));
+        let number = self.number(operand).ok_or_else(not_constant)?;
+        self.transformed(transform, number).map(Written::Number)
+    }
+
+    pub(super) fn transformed(&mut self, transform: Def<'r>, number: Computed) -> Loaded<Computed> {
+        let expression = transform.code("XFormFunction")?;
+        self.is_usable &= expression.is_some();
+        Ok(match expression {
+            Some(expression) => Computed::Transformed(expression, Box::new(number)),
+            None => number,
+        })
+    }
+
+    fn number(&self, operand: Written) -> Option<Computed> {
         match operand {
             Written::Number(number) => Some(number),
             Written::Variable(variable) if self.variables.kinds[variable] == Kind::Constant => {
-                Some(Number::Variable(variable))
+                Some(Computed::Variable(variable))
             }
             _ => None,
         }
@@ -138,7 +193,7 @@ impl<'r> Reader<'_, 'r> {
     /// The standard pseudos declare no operand types, so their shapes are checked here.
     fn check_standard(&self, opcode: MachineOpcode, operands: &[Output]) -> Loaded<()> {
         let is_index =
-            |output: &Output| matches!(output, Output::Immediate(Number::Literal(0..), _));
+            |output: &Output| matches!(output, Output::Immediate(Computed::Literal(0..), _));
         let is_undefined = |output: &Output| match output {
             Output::Instruction(made) => made.opcode == MachineOpcode::IMPLICIT_DEF,
             _ => false,
@@ -182,11 +237,13 @@ impl<'r> Reader<'_, 'r> {
             (OperandKind::Unknown, Written::Number(number)) => {
                 Ok(Output::Immediate(number, ValueType::Integer(32)))
             }
-            (_, Written::Register(register)) => self.register(register),
+            (_, Written::Register(register, ty)) => Ok(Output::Register(register, ty)),
             (_, Written::Variable(variable)) if kind == Some(Kind::StackObject) => {
-                Ok(Output::StackObject(variable))
+                Ok(Output::Twin(variable, 0))
             }
-            (wanted, Written::Variable(variable)) if kind == Some(Kind::Value) => {
+            (wanted, Written::Variable(variable))
+                if matches!(kind, Some(Kind::Value | Kind::Part)) =>
+            {
                 if let OperandKind::Register(class) = wanted {
                     self.variables.classes[variable] = Some(*class);
                 }
@@ -194,7 +251,14 @@ impl<'r> Reader<'_, 'r> {
             }
             (wanted, Written::Instruction(made)) => {
                 let made = self.as_input(made, wanted);
-                made.ok_or_else(|| wrong("one value of its class's type"))
+                made.map(Output::Instruction)
+                    .ok_or_else(|| wrong("one value of its class's type"))
+            }
+            (wanted, Written::Glued(mut all)) => {
+                let last = all.pop().and_then(|last| self.as_input(last, wanted));
+                let last = last.filter(|_| all.iter().all(|it| self.results_of(it) == 0));
+                all.push(last.ok_or_else(|| wrong("one value, of the last glued instruction"))?);
+                Ok(Output::Glued(all))
             }
             _ => Err(wrong("a register")),
         }
@@ -202,10 +266,17 @@ impl<'r> Reader<'_, 'r> {
 
     /// The error is what the operand must be instead.
     fn immediate(&self, written: Written, ty: ValueType) -> Result<Output, &'static str> {
+        let kind = |variable: usize| self.variables.kinds[variable];
         match (written, ty) {
-            (Written::Variable(variable), _) if self.variables.kinds[variable] == Kind::Symbol => {
+            (Written::Variable(variable), _)
+                if matches!(kind(variable), Kind::Symbol | Kind::Part) =>
+            {
                 Ok(Output::Variable(variable))
             }
+            (Written::Variable(variable), _) if kind(variable) == Kind::Address => {
+                Ok(Output::Twin(variable, 0))
+            }
+            (Written::Relocated(variable, flags), _) => Ok(Output::Twin(variable, flags)),
             (written, ValueType::Integer(_)) => {
                 let number = self.number(written).ok_or("an immediate")?;
                 Ok(Output::Immediate(number, ty))
@@ -215,12 +286,16 @@ impl<'r> Reader<'_, 'r> {
     }
 
     /// `None` unless the instruction makes one value, of the type that is wanted.
-    fn as_input(&self, mut made: OutputInstruction, wanted: &OperandKind) -> Option<Output> {
+    fn as_input(
+        &self,
+        mut made: OutputInstruction,
+        wanted: &OperandKind,
+    ) -> Option<OutputInstruction> {
         let wanted = self.type_of(wanted);
         let has_one_result = self.lookup.instructions[made.opcode].results == 1;
         let fits = has_one_result && made.ty.zip(wanted).is_none_or(|(a, b)| a == b);
         made.ty = made.ty.or(wanted);
-        fits.then_some(Output::Instruction(made))
+        fits.then_some(made)
     }
 
     /// That of an operand which is a register of a known class.
@@ -231,16 +306,15 @@ impl<'r> Reader<'_, 'r> {
         }
     }
 
-    fn register(&self, register: PhysReg) -> Loaded<Output> {
+    /// A register that can be named as an operand, with its type.
+    pub(super) fn reserved(&self, def: Def<'_>) -> Loaded<(PhysReg, ValueType)> {
         let registers = self.lookup.registers;
-        let class = registers
-            .class_of(register)
-            .filter(|_| registers.is_reserved(register));
+        let register = registers.register(def)?;
+        // Without a data layout nothing is compiled, as with a description that leaves both to C++.
+        let is_safe = registers.is_reserved(register) || !self.lookup.target.has("DataLayout");
+        let class = registers.class_of(register).filter(|_| is_safe);
         let name = &registers[register].name;
         let unfit = || self.error(format!("${name} must be reserved, and in a register class"));
-        Ok(Output::Register(
-            register,
-            registers[class.ok_or_else(unfit)?].ty(),
-        ))
+        Ok((register, registers[class.ok_or_else(unfit)?].ty()))
     }
 }

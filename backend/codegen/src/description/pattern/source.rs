@@ -3,10 +3,11 @@
 use dagdbg_tablegen::{DagArgument, Value};
 use dagdbg_trace::Conversion;
 
-use super::{Kind, MAX_TESTS, Matcher, NodeTest, Predicate, Reader, Test};
+use super::{AddressTest, Kind, MAX_TESTS, Matcher, NodeTest, Predicate, Reader, Test};
 use crate::description::expression::Expression;
 use crate::description::fields::{Def, Loaded, as_dag};
-use crate::opcode::{Condition, Opcode};
+use crate::description::nodes::Profile;
+use crate::opcode::{CondCode, Opcode};
 
 /// What the names in a fragment stand for. In the pattern itself there are none.
 type Parameters<'a> = Option<&'a [(&'a str, Matcher)]>;
@@ -36,7 +37,9 @@ impl<'r> Reader<'_, 'r> {
                 self.apply(self.def.operator(dag)?, &dag.arguments, parameters)?
             }
             (_, Some(mode)) if mode.is_a("ComplexPattern") => {
-                return self.address(mode, [name, name]);
+                let count = mode.count("NumOperands")? as usize;
+                self.take_room(count)?;
+                return self.address(mode, &vec![name; count]);
             }
             (_, Some(leaf)) => self.leaf(leaf, name.is_some())?,
             (other, None) => {
@@ -45,12 +48,20 @@ impl<'r> Reader<'_, 'r> {
             }
         };
         if let Some(name) = name {
-            matcher.variable = Some(self.bind(name, matcher.kind()));
+            let variable = self.bind(name, matcher.kind());
+            let transform = self
+                .def
+                .as_def(&tree.value)
+                .and_then(|it| it.optional_def("OperandTransform"));
+            self.variables
+                .transforms
+                .extend(transform.map(|it| (variable, it.id)));
+            matcher.variable = Some(variable);
         }
         Ok(matcher)
     }
 
-    fn take_room(&mut self, tests: usize) -> Loaded<()> {
+    pub(super) fn take_room(&mut self, tests: usize) -> Loaded<()> {
         let too_large = || {
             self.error(format!(
                 "this pattern has over {MAX_TESTS} parts once its fragments are inlined"
@@ -61,7 +72,7 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn leaf(&mut self, leaf: Def<'r>, is_named: bool) -> Loaded<Matcher> {
-        let condition = || Condition::named(&leaf.name().to_lowercase());
+        let condition = || CondCode::named(leaf.name());
         Ok(if let Some(class) = self.lookup.registers.class(leaf) {
             Matcher::of(Test::Class(class))
         } else if leaf.name() == "node" {
@@ -88,8 +99,17 @@ impl<'r> Reader<'_, 'r> {
         parameters: Parameters<'_>,
     ) -> Loaded<Matcher> {
         if operator.is_a("ComplexPattern") {
-            self.expect_operands(operator, 2, arguments.len())?;
-            return self.address(operator, [0, 1].map(|part| arguments[part].name.as_deref()));
+            self.expect_operands(
+                operator,
+                operator.count("NumOperands")? as usize,
+                arguments.len(),
+            )?;
+            let names = Vec::from_iter(arguments.iter().map(|part| part.name.as_deref()));
+            return self.address(operator, &names);
+        }
+        if operator.is_a("NeverMatches") {
+            self.is_usable = false;
+            return Ok(Matcher::of(Test::Any));
         }
         let operands = arguments
             .iter()
@@ -99,6 +119,8 @@ impl<'r> Reader<'_, 'r> {
             self.node(operator, operands)
         } else if operator.is_a("PatFrag") {
             self.fragment(operator, operands)
+        } else if operator.is_library("node") {
+            Ok(Matcher::of(Test::Any))
         } else if operator.is_a("ValueType") {
             self.expect_operands(operator, 1, operands.len())?;
             Ok(Matcher {
@@ -113,7 +135,12 @@ impl<'r> Reader<'_, 'r> {
         }
     }
 
-    fn expect_operands(&self, operator: Def<'_>, expected: usize, found: usize) -> Loaded<()> {
+    pub(super) fn expect_operands(
+        &self,
+        operator: Def<'_>,
+        expected: usize,
+        found: usize,
+    ) -> Loaded<()> {
         if expected == found {
             return Ok(());
         }
@@ -124,18 +151,20 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn node(&self, node: Def<'r>, operands: Vec<Matcher>) -> Loaded<Matcher> {
-        let profile = node.def("TypeProfile")?;
-        self.expect_operands(node, profile.count("NumOperands")? as usize, operands.len())?;
-        let properties = node.defs("Properties")?;
-        let has = |name| properties.iter().any(|property| property.name() == name);
+        let profile = Profile::read(node)?;
+        self.expect_operands(
+            node,
+            profile.operands.unwrap_or(operands.len()),
+            operands.len(),
+        )?;
+        let has_glue = profile.takes_glue || profile.makes_glue;
         Ok(Matcher::of(Test::Node(Box::new(NodeTest {
             opcode: self.lookup.nodes.opcode(node)?,
-            is_commutative: has("SDNPCommutative") && operands.len() >= 2,
-            is_ordered: ["SDNPHasChain", "SDNPInGlue", "SDNPOutGlue"]
-                .into_iter()
-                .any(has),
-            is_variadic: has("SDNPVariadic"),
-            results: profile.count("NumResults")? as usize,
+            is_commutative: profile.is_commutative && operands.len() >= 2,
+            is_ordered: profile.has_chain || has_glue,
+            has_glue: has_glue || profile.is_variadic,
+            is_variadic: profile.is_variadic || profile.operands.is_none(),
+            results: profile.results,
             operands,
             predicates: Vec::new(),
         }))))
@@ -153,6 +182,8 @@ impl<'r> Reader<'_, 'r> {
         let mut matcher =
             self.apply(fragment.operator(body)?, &body.arguments, Some(&parameters))?;
         let predicates = predicates_of(fragment)?;
+        self.is_usable &= predicates.is_some();
+        let predicates = predicates.unwrap_or_default();
         match &mut matcher.test {
             Test::Node(node) => node.predicates.extend(predicates),
             _ if predicates.is_empty() => {}
@@ -161,25 +192,38 @@ impl<'r> Reader<'_, 'r> {
         Ok(matcher)
     }
 
-    /// An addressing mode whose base and offset have these names, or share one.
-    fn address(&mut self, mode: Def<'r>, names: [Option<&str>; 2]) -> Loaded<Matcher> {
-        let known = self.address_selector;
-        if mode.string("SelectFunc")? != known || mode.count("NumOperands")? != 2 {
-            let message = format!("the target's hooks only have {known:?}, with 2 operands");
-            return Err(mode.error(message));
-        }
-        let parts = [Kind::Value, Kind::Symbol].map(|kind| self.new_variable(kind));
-        for (name, part) in names.into_iter().flatten().zip(parts) {
+    /// An addressing mode whose parts have these names, or share one.
+    fn address(&mut self, mode: Def<'r>, names: &[Option<&str>]) -> Loaded<Matcher> {
+        let written = mode.string("SelectFunc")?;
+        let function = self.address_functions.iter().position(|it| *it == written);
+        self.is_usable &= function.is_some();
+        let parts = Vec::from_iter(names.iter().map(|_| self.new_variable(Kind::Part)));
+        for (name, part) in names
+            .iter()
+            .zip(&parts)
+            .filter_map(|(name, part)| name.zip(Some(*part)))
+        {
             self.variables
                 .names
                 .entry(name.into())
                 .or_default()
                 .push(part);
         }
+        let root = mode
+            .defs("RootNodes")?
+            .first()
+            .map(|it| self.lookup.nodes.opcode(*it));
+        let stated = mode.count("Complexity").ok();
+        let test = AddressTest {
+            function: function.unwrap_or_default(),
+            root: root.transpose()?,
+            complexity: stated.map_or(3 * parts.len() as i64, i64::from),
+            parts,
+        };
         let ty = mode.def("Ty")?.value_type()?;
         Ok(Matcher {
             ty: Some(ty),
-            ..Matcher::of(Test::Address(parts))
+            ..Matcher::of(Test::Address(test.into()))
         })
     }
 
@@ -214,19 +258,22 @@ impl Matcher {
             Test::Node(node) if node.opcode == Opcode::Constant => Kind::Constant,
             Test::Node(node) if node.opcode == Opcode::FrameIndex => Kind::StackObject,
             Test::Node(node) if node.opcode.is_operand_only() => Kind::Symbol,
+            Test::Node(node) if node.opcode.is_address() => Kind::Address,
             _ => Kind::Value,
         }
     }
 }
 
-fn predicates_of(fragment: Def<'_>) -> Loaded<Vec<Predicate>> {
+/// `None` if one is C++.
+fn predicates_of(fragment: Def<'_>) -> Loaded<Option<Vec<Predicate>>> {
     let mut predicates = Vec::new();
-    let code = fragment.string("ImmediateCode")?;
-    if !code.trim().is_empty() {
-        let expression = Expression::parse(code).map_err(|message| fragment.error(message))?;
+    if let Some(field) = fragment.condition_field() {
+        let Some(expression) = fragment.code(field)? else {
+            return Ok(None);
+        };
         predicates.push(Predicate::Immediate {
             name: fragment.name().into(),
-            code: Expression::bare(code).into(),
+            code: Expression::bare(fragment.string(field)?).into(),
             expression,
         });
     }
@@ -237,7 +284,7 @@ fn predicates_of(fragment: Def<'_>) -> Loaded<Vec<Predicate>> {
     if let Some(ty) = fragment.optional_def("MemoryVT") {
         predicates.push(Predicate::MemoryType(ty.value_type()?));
     }
-    Ok(predicates)
+    Ok(Some(predicates))
 }
 
 /// The conversion that a load or store fragment asks for.

@@ -82,14 +82,25 @@ fn shuffle(dag: &mut Dag<'_>, ty: ValueType, sources: [Value; 2], mask: &[Option
     dag.of_lanes(ty, &lanes)
 }
 
-/// The first element has the lowest bits, as on any little-endian target.
+/// The first element has the lowest bits, or on a big-endian target the highest.
 fn regroup(dag: &mut Dag<'_>, source: Value, ty: ValueType) -> Value {
     let (from, to) = (dag.bits(source), bits_of(ty));
+    let (is_big_endian, old_length) = (
+        dag.context.target.is_big_endian(),
+        length_of(dag.ty(source)),
+    );
+    let in_order = |index: u32, length: u32| {
+        if is_big_endian {
+            length - 1 - index
+        } else {
+            index
+        }
+    };
     let element = |index: u32| {
-        let start = index * to;
+        let start = in_order(index, length_of(ty)) * to;
         let mut bits = dag.constant(ValueType::Integer(to), 0);
         for old in start / from..(start + to).div_ceil(from) {
-            let piece = dag.lane(source, old);
+            let piece = dag.lane(source, in_order(old, old_length));
             let piece = dag.as_integer(piece);
             let piece = dag.shift(Srl, piece, start.saturating_sub(old * from));
             let piece = dag.resize(Extension::Zero, piece, dag.ty(bits));

@@ -4,8 +4,9 @@ use dagdbg_trace::{BlockNumber, InstructionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::description::Properties;
+use crate::expansion::slot_accesses;
 use crate::machine::{FrameIndex, Instruction, MachineFunction, Operand, Reg};
-use crate::opcode::MachineOpcode;
+use crate::opcode::{MachineOpcode, Request};
 use crate::types::bits_of;
 
 /// Where a value can be kept.
@@ -119,10 +120,10 @@ impl<'f, 'a> Machine<'f, 'a> {
             .get(&(block, place))
             .copied()
             .unwrap_or((whole(symbol), 0));
-        let callee_saved = &self.function.context.target.abi.callee_saved;
+        let preserved = &self.function.context.target.preserved;
         match place {
             Place::Register(Reg::Physical(register))
-                if calls < self.calls[block.0 as usize] && !callee_saved.contains(&register) =>
+                if calls < self.calls[block.0 as usize] && !preserved.contains(&register) =>
             {
                 whole(Symbol::Clobbered)
             }
@@ -214,25 +215,19 @@ impl<'f, 'a> Machine<'f, 'a> {
                 Operand::Frame(slot) if !own_objects.contains(slot) => Some(*slot),
                 _ => None,
             })?;
-        let target = self.function.context.target;
         let operand = instruction.registers().next()?;
         let (register, bits) = (operand.register, self.bits(operand.register));
-        let class = target.registers.class_of(register.as_physical()?)?;
-        let (model, to, from) = if operand.is_def {
-            (
-                self.function.hooks.reload(class, register, slot),
+        let (access, to, from) = match operand.is_def {
+            true => (
+                Request::Reload,
                 self.place(register),
                 Place::SpillSlot(slot),
-            )
-        } else {
-            (
-                self.function.hooks.spill(class, register, slot),
-                Place::SpillSlot(slot),
-                self.place(register),
-            )
+            ),
+            false => (Request::Spill, Place::SpillSlot(slot), self.place(register)),
         };
-        let is_model =
-            instruction.opcode == model.opcode && instruction.operands.starts_with(&model.operands);
+        let is_model = slot_accesses(self.function, access, register, slot).any(|model| {
+            instruction.opcode == model.opcode && instruction.operands.starts_with(&model.operands)
+        });
         let fits = u64::from(bits / 8) <= self.function.frame.size(slot);
         (is_model && fits && !self.is_reserved(register)).then_some((to, from.into(), bits))
     }

@@ -37,26 +37,24 @@ const RIGHT: &str = "
 
 /// The checker's complaint, if it has one.
 fn verdict(listing: &str) -> Option<String> {
-    let variant = Default::default();
-    let Target {
-        description: target,
-        hooks,
-    } = BuiltinTarget::named("msp430").unwrap().load().unwrap();
+    let Target { description } = BuiltinTarget::named("msp430").unwrap().load().unwrap();
     let module = Module::parse("".into()).unwrap();
-    let mut function = MachineFunction::new(
-        Context {
-            module: &module,
-            target: &target,
-            features: target.features.switched([]),
-            variant: &variant,
-            optimize: true,
-            disabled_rules: &[],
-            recording: false,
-            explains: false,
-            is_cancelled: &|| false,
-        },
-        &*hooks,
-    );
+    let wishes = crate::description::Wishes {
+        module: &module,
+        own: None,
+        overrides: "",
+    };
+    let target = crate::description::Subtarget::new(&description, &wishes);
+    let mut function = MachineFunction::new(Context {
+        module: &module,
+        target: &target,
+
+        optimize: true,
+        disabled_rules: &[],
+        recording: false,
+        explains: false,
+        is_cancelled: &|| false,
+    });
     for ty in [ValueType::Integer(8)]
         .into_iter()
         .chain([ValueType::Integer(16); 6])
