@@ -12,7 +12,7 @@ pub fn compile(module: &Arc<Module>, target: &Target, options: &Options) -> Opti
     let compiler = Compiler::new(module, target, options);
     let _ = compiler.data();
     let reference = Reference::new(module.clone(), target.layout().clone(), None).ok();
-    
+
     module.definitions().find_map(|(id, _)| {
         let trace = compiler.explained_trace(id, &module.body(id).ok()?);
         if let Some(failure) = &trace.failure {
@@ -20,7 +20,11 @@ pub fn compile(module: &Arc<Module>, target: &Target, options: &Options) -> Opti
             return None;
         }
         let machine = compiler.machine(id);
-        match Simulator::new(reference.as_ref()?, &machine.processor().ok()?, &machine).judge(id, &trace, &|| false) {
+        match Simulator::new(reference.as_ref()?, &machine.processor().ok()?, &machine).judge(
+            id,
+            &trace,
+            &|| false,
+        ) {
             Judgement::Wrong(miscompile) => Some(*miscompile),
             _ => None,
         }
