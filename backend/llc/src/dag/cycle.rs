@@ -15,7 +15,7 @@ use crate::syntax::node::{Operand, PrintedNode};
 /// The longest cycle that is recognised, in rewrites.
 const MAX_PERIOD: usize = 256;
 
-/// The same shapes this often in a row are no accident.
+/// How often the same shapes must come in a row.
 const TURNS: usize = 24;
 
 /// Rewrites that build an ever larger expression repeat only their opcodes. So does honest work
@@ -35,12 +35,22 @@ pub(super) struct Cycle {
 #[derive(Debug, Default)]
 pub(super) struct Detector {
     shapes: FxHashMap<NodeId, u64>,
+    /// How many rewrites there had been when each node was first seen.
+    births: FxHashMap<NodeId, usize>,
     initial_nodes: usize,
-    subject: Signature,
-    rewrites: Vec<(usize, Signature)>,
+    subject: Option<(NodeId, Signature)>,
+    rewrites: Vec<Rewrite>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Debug)]
+struct Rewrite {
+    /// Among the stage's events.
+    position: usize,
+    subject: NodeId,
+    signature: Signature,
+}
+
+#[derive(Clone, Copy, Debug)]
 struct Signature {
     shape: u64,
     opcode: u64,
@@ -51,7 +61,8 @@ impl Detector {
     pub(super) fn new(dump: &[PrintedNode]) -> Self {
         let ids = dump.iter().map(|node| node.head.id);
         Self {
-            shapes: ids.map(|id| (id, hash(id))).collect(),
+            shapes: ids.clone().map(|id| (id, hash(id))).collect(),
+            births: ids.map(|id| (id, 0)).collect(),
             initial_nodes: dump.len(),
             ..Self::default()
         }
@@ -63,18 +74,25 @@ impl Detector {
             return None;
         };
         let signature = self.signature(node);
+        self.births
+            .entry(node.head.id)
+            .or_insert(self.rewrites.len());
         match role {
             Role::Created => drop(self.shapes.insert(node.head.id, signature.shape)),
             Role::Shown => drop(self.shapes.entry(node.head.id).or_insert(signature.shape)),
-            Role::Visited(_) | Role::Replaced => self.subject = signature,
+            Role::Visited(_) | Role::Replaced => self.subject = Some((node.head.id, signature)),
             Role::Replacement | Role::ValueReplacement(_) => {
                 // This line may be the first that shows the node.
                 self.shapes.entry(node.head.id).or_insert(signature.shape);
-                let rewrite = Signature {
-                    shape: hash((self.subject.shape, signature.shape)),
-                    opcode: hash((self.subject.opcode, signature.opcode)),
-                };
-                self.rewrites.push((position, rewrite));
+                let (subject, old) = self.subject?;
+                self.rewrites.push(Rewrite {
+                    position,
+                    subject,
+                    signature: Signature {
+                        shape: hash((old.shape, signature.shape)),
+                        opcode: hash((old.opcode, signature.opcode)),
+                    },
+                });
                 if self.rewrites.len().is_multiple_of(INTERVAL) {
                     return self.find_cycle();
                 }
@@ -123,10 +141,25 @@ impl Detector {
             return None;
         }
         let pairs = earlier.iter().rev().zip(self.rewrites.iter().rev());
-        let repeats = pairs.take_while(|(a, b)| key(&a.1) == key(&b.1)).count();
-        let turn = &self.rewrites[earlier.len() - repeats..][..period];
-        (repeats >= length).then(|| Cycle {
-            events: turn[0].0..turn[period - 1].0 + 1,
+        let repeats = pairs
+            .take_while(|(a, b)| key(&a.signature) == key(&b.signature))
+            .count();
+        let start = earlier.len() - repeats;
+        let turn = &self.rewrites[start..][..period];
+        (repeats >= length && self.feeds_itself(start, period)).then(|| Cycle {
+            events: turn[0].position..turn[period - 1].position + 1,
+        })
+    }
+
+    /// Whether the last turn only rewrote nodes that were made since the rewrite at `start`, or that
+    /// the early turns rewrote too. Work that uses up older nodes ends, however alike those are. The
+    /// `callseq_start` nodes of many calls are, since nodes with glue are never merged.
+    fn feeds_itself(&self, start: usize, period: usize) -> bool {
+        let repeated = &self.rewrites[start..];
+        let early = &repeated[..repeated.len() / 2];
+        repeated[repeated.len() - period..].iter().all(|rewrite| {
+            self.births[&rewrite.subject] > start
+                || early.iter().any(|it| it.subject == rewrite.subject)
         })
     }
 }

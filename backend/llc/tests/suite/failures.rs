@@ -129,6 +129,23 @@ fn the_same_rewrite_of_many_nodes_is_no_loop() {
     assert_eq!(trace.failure, None);
 }
 
+/// Nodes with glue are never merged, so a block with many calls has many that are equal.
+#[test]
+fn the_same_rewrite_of_equal_nodes_is_no_loop() {
+    let start = |id: u32| format!("t{id}: ch,glue = callseq_start t0, TargetConstant:i16<0>");
+    let made = (10..110).map(|id| format!("Creating new node: {}\n", start(id)));
+    let rewrite = |id: u32| {
+        let new = format!("t{}: ch,glue = adjust t0", id + 100);
+        format!(
+            "Combining: {}\nCreating new node: {new}\n ... into: {new}\n",
+            start(id)
+        )
+    };
+    // Each of a node's two results is replaced in turn.
+    let log = String::from_iter(made.chain((10..110).flat_map(|id| [id, id]).map(rewrite)));
+    assert_eq!(read(START.to_owned() + &log).failure, None);
+}
+
 #[test]
 fn rewrites_that_grow_for_ever_are_a_loop() {
     let rewrite = |id: u32| {
