@@ -20,7 +20,7 @@ pub(crate) fn none_matches(filter: &BlockFilter) -> Problem {
 /// `bb.1 loop`, or `bb.1` for a block without a label.
 pub(crate) fn title(trace: &FunctionTrace, dag: DagId) -> String {
     let block = &trace.dags[dag.0 as usize];
-    let title = format!("bb.{} {}", block.number.0, trace.label(block));
+    let title = format!("bb.{} {}", block.number.0, shown(trace.label(block)));
     title.trim_end().to_owned()
 }
 
@@ -29,5 +29,13 @@ pub(crate) fn name(trace: &FunctionTrace, block: &DagBlock) -> String {
     match trace.label(block) {
         "" => format!("bb.{}", block.number.0),
         label => label.to_owned(),
+    }
+}
+
+/// A label as it is shown beside other numbers. One that is only a number gets its `%`.
+pub(crate) fn shown(label: &str) -> String {
+    match label.parse::<u32>() {
+        Ok(_) => format!("%{label}"),
+        Err(_) => label.to_owned(),
     }
 }

@@ -71,7 +71,7 @@ impl From<Outcome> for ExitCode {
 impl CompileArgs {
     /// Loads the program for a command that prints.
     fn load(&self, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
-        self.load_from(self.required_input()?, on_read)
+        self.load_request(&self.request(self.required_input()?)?, on_read)
     }
 
     fn required_input(&self) -> Result<Input, Problem> {
@@ -82,9 +82,13 @@ impl CompileArgs {
         })
     }
 
-    fn load_from(&self, input: Input, on_read: OnRead<'_>) -> Result<Arc<dyn Program>, Problem> {
+    fn load_request(
+        &self,
+        request: &Request,
+        on_read: OnRead<'_>,
+    ) -> Result<Arc<dyn Program>, Problem> {
         self.start_workers()?;
-        let program = load(&self.request(input)?, on_read)?;
+        let program = load(request, on_read)?;
         let progress = Progress::waiting("compiling the whole file");
         let compiler = program.compiler();
         let lost_failure = compiler.and_then(|it| it.lost_failure(&Interest::default()));
@@ -96,9 +100,17 @@ impl CompileArgs {
     }
 
     /// Like [`load`](Self::load), for a command that is to write `output`.
-    fn load_for_writing(&self, output: Option<&Path>) -> Result<Arc<dyn Program>, Problem> {
+    fn load_for_writing(
+        &self,
+        output: Option<&Path>,
+        wants_lines: bool,
+    ) -> Result<Arc<dyn Program>, Problem> {
         let mut inputs = Vec::new();
-        let program = self.load(&mut |path| inputs.push(path.to_owned()))?;
+        let request = Request {
+            wants_lines,
+            ..self.request(self.required_input()?)?
+        };
+        let program = self.load_request(&request, &mut |path| inputs.push(path.to_owned()))?;
         refuse_overwriting(output, inputs).map(|()| program)
     }
 
@@ -147,6 +159,7 @@ impl CompileArgs {
             optimize: self.level != Some(0),
             disabled_rules: self.disable_rule.iter().map(Into::into).collect(),
             llvm,
+            wants_lines: false,
         })
     }
 }

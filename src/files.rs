@@ -45,6 +45,14 @@ pub(crate) fn read_from(name: String, reader: impl Read) -> Result<TextFile, Pro
     text::read(name, &bytes)
 }
 
+/// For a file that is only shown, so that no byte of it is an error.
+pub(crate) fn decode(saved: &[u8]) -> String {
+    let mut bytes = Vec::new();
+    // Memory can always be read.
+    let _ = dagdbg_llc::decoded(saved).and_then(|mut text| text.read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 pub(crate) fn cannot_read(name: &str, error: &io::Error) -> Problem {
     Problem::io(format_args!("cannot read {name}"), error)
 }

@@ -155,10 +155,13 @@ impl Phrase {
         let mut lines = Vec::new();
         let mut rest = self;
         while rest.width() > width && lines.len() + 1 < height {
-            let end = rest
-                .last_space(width)
-                .filter(|&end| end > indent.max(width / 3));
-            let (line, after) = rest.split(end.unwrap_or(width));
+            let is_worthwhile = |end: &usize| *end > indent.max(width / 3);
+            let end = rest.last_column_of(' ', width).filter(is_worthwhile);
+            // A long name of C++ is best broken after its class.
+            let colon = rest
+                .last_column_of(':', width.saturating_sub(1))
+                .map(|it| it + 1);
+            let (line, after) = rest.split(end.or(colon.filter(is_worthwhile)).unwrap_or(width));
             let after = if end.is_some() {
                 after.split(1).1
             } else {
@@ -171,15 +174,15 @@ impl Phrase {
         lines
     }
 
-    /// The column of the last space that is at most `limit` in.
-    fn last_space(&self, limit: usize) -> Option<usize> {
+    /// The last column that has a character and is at most `limit` in.
+    fn last_column_of(&self, wanted: char, limit: usize) -> Option<usize> {
         let mut column = 0;
         let mut found = None;
         for character in self.pieces.iter().flat_map(|(_, text)| text.chars()) {
             if column > limit {
                 break;
             }
-            if character == ' ' {
+            if character == wanted {
                 found = Some(column);
             }
             column += character.width().unwrap_or(0);

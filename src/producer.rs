@@ -15,6 +15,7 @@ pub(crate) mod reproducer;
 mod rules;
 mod saved;
 mod source;
+mod sources;
 mod target;
 mod translate;
 mod width;
@@ -59,6 +60,8 @@ pub(crate) struct Request {
     /// The combines and patterns to do without.
     pub(crate) disabled_rules: Vec<Name>,
     pub(crate) llvm: LlvmRequest,
+    /// Whether C or Rust is also compiled with line tables, for someone who will look at it.
+    pub(crate) wants_lines: bool,
 }
 
 /// Is told of each file just before it is read, so that no later change to it can be missed.

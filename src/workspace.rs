@@ -6,6 +6,7 @@ pub(crate) mod execution;
 pub(crate) mod file_check;
 pub(crate) mod queue;
 pub(crate) mod reduction;
+pub(crate) mod sources;
 pub(crate) mod valuation;
 pub(crate) mod watch;
 pub(crate) mod worker;

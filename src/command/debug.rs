@@ -8,7 +8,7 @@ use super::{Outcome, dump};
 use crate::cli::{DebugArgs, DumpArgs, DumpFormat};
 use crate::examples::Example;
 use crate::problem::Problem;
-use crate::producer::Input;
+use crate::producer::{Input, Request};
 use crate::tui::{self, Settings, Start};
 
 pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
@@ -32,7 +32,10 @@ pub(super) fn run(arguments: DebugArgs) -> Result<Outcome, Problem> {
         .ok_or_else(|| Problem::new("name a FILE"))?;
     let theme = settings.theme(arguments.theme.as_deref())?;
     let start = Start {
-        request: compile.request(input)?,
+        request: Request {
+            wants_lines: true,
+            ..compile.request(input)?
+        },
         function: compile.function,
         stage: place.stage,
         block: place.block.as_deref().map(BlockFilter::new),

@@ -8,6 +8,7 @@ use crate::cli::{CompileArgs, ExplainArgs};
 use crate::console::{self, Progress};
 use crate::problem::Problem;
 use crate::producer::Interest;
+use crate::questions::analysis::Analysis;
 use crate::questions::{search, why};
 
 /// What is asked about.
@@ -30,11 +31,12 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Outcome, Problem> {
     let progress = Progress::counting("compiling", functions.len());
     for function in functions {
         let trace = progress.count(program.explained_trace(function, &Interest::default()))?;
-        let timeline = Timeline::new(trace);
+        let analysis = Analysis::new(Timeline::new(trace).into());
+        let timeline = &analysis.timeline;
         has_block |= filter
             .as_ref()
             .is_some_and(|it| it.matches_any(timeline.trace()));
-        for text in subject.explanations(&timeline, filter.as_ref()) {
+        for text in subject.explanations(&analysis, filter.as_ref()) {
             let gap = if has_printed { "\n" } else { "" };
             console::print(&format!("{gap}{text}"))?;
             has_printed = true;
@@ -74,13 +76,13 @@ impl Subject {
         })
     }
 
-    fn explanations(&self, timeline: &Timeline, filter: Option<&BlockFilter>) -> Vec<String> {
+    fn explanations(&self, analysis: &Analysis, filter: Option<&BlockFilter>) -> Vec<String> {
         match self {
             Self::Node(id) => {
-                let dags = blocks::chosen(timeline.trace(), filter);
-                dags.filter_map(|dag| of_node(timeline, dag, *id)).collect()
+                let dags = blocks::chosen(analysis.timeline.trace(), filter);
+                dags.filter_map(|dag| of_node(analysis, dag, *id)).collect()
             }
-            Self::Value(name) => Vec::from_iter(of_value(timeline, name, filter)),
+            Self::Value(name) => Vec::from_iter(of_value(analysis, name, filter)),
         }
     }
 
@@ -95,8 +97,8 @@ impl Subject {
 }
 
 /// The name is the one in the user's file. llc's own passes may add others, or number values anew.
-fn of_value(timeline: &Timeline, name: &str, filter: Option<&BlockFilter>) -> Option<String> {
-    let trace = timeline.trace();
+fn of_value(analysis: &Analysis, name: &str, filter: Option<&BlockFilter>) -> Option<String> {
+    let trace = analysis.timeline.trace();
     let (stage, listing, position) =
         trace
             .stages
@@ -135,11 +137,12 @@ fn of_value(timeline: &Timeline, name: &str, filter: Option<&BlockFilter>) -> Op
     };
     Some(format!(
         "=== %{name} in {place}\n{}",
-        why::explain(timeline, spot)
+        why::explain(analysis, spot)
     ))
 }
 
-fn of_node(timeline: &Timeline, dag: DagId, id: NodeId) -> Option<String> {
+fn of_node(analysis: &Analysis, dag: DagId, id: NodeId) -> Option<String> {
+    let timeline = &analysis.timeline;
     let (trace, item) = (timeline.trace(), Item::Node(dag, id));
     // A node can be made and replaced within one stage.
     let spot = (0..trace.stages.len())
@@ -148,6 +151,6 @@ fn of_node(timeline: &Timeline, dag: DagId, id: NodeId) -> Option<String> {
             timeline.snapshot(spot.stage).contains(item) || timeline.cause(spot).is_some()
         })?;
     let (function, block) = (&trace.name, blocks::title(trace, dag));
-    let answer = why::explain(timeline, spot);
+    let answer = why::explain(analysis, spot);
     Some(format!("=== {id} in {function}, {block}\n{answer}"))
 }

@@ -19,7 +19,7 @@ struct Recorded {
 
 pub(super) fn run(arguments: &RecordArgs) -> Result<Outcome, Problem> {
     let RecordArgs { compile, output } = arguments;
-    let program = compile.load_for_writing(Some(output))?;
+    let program = compile.load_for_writing(Some(output), true)?;
     let overview = program.overview();
     overview.require_functions()?;
     if output == "-" && io::stdout().is_terminal() {

@@ -64,7 +64,7 @@ fn programs(arguments: &ReduceArgs, output: Option<&Path>) -> Result<Programs, P
     let (against, input) = (against.transpose()?, compile.required_input()?);
     let mut inputs = Vec::new();
     let on_read = &mut |path: &Path| inputs.push(PathBuf::from(path));
-    let first = compile.load_from(input.clone(), on_read)?;
+    let first = compile.load_request(&compile.request(input.clone())?, on_read)?;
     compiler_of(&*first)?;
     let second = against.map(|it| load(&it.request(input)?, on_read));
     let second = second.transpose()?;

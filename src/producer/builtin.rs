@@ -17,6 +17,7 @@ use dagdbg_trace::{
 };
 
 use super::input::Code;
+use super::sources::Locator;
 use super::target::Sources;
 use super::translate::Translator;
 use super::{
@@ -31,6 +32,7 @@ pub(super) struct Builtin {
     overview: Overview,
     file: TextFile,
     is_source: bool,
+    locator: Locator,
     module: Arc<Module>,
     definitions: Vec<FunctionId>,
     findings: Vec<Findings>,
@@ -59,6 +61,7 @@ impl Builtin {
         let translator = Translator {
             llc: None,
             optimize: request.optimize,
+            wants_lines: request.wants_lines,
             interest,
         };
         let machine = |on_read: OnRead<'_>| width::machine(request.target.as_ref(), on_read);
@@ -83,6 +86,7 @@ impl Builtin {
         let note = join_notes([ir.note, note, exceptions_note(&module)]);
         let mut program = Self::new(file, module, target.into(), (choice, sources), options);
         (program.overview.note, program.is_source) = (note, ir.is_source);
+        program.locator = Locator::new(program.file.text.clone(), ir.twin);
         Ok(program)
     }
 
@@ -106,6 +110,7 @@ impl Builtin {
         Self {
             findings: vec![Findings::default(); overview.functions.len()],
             overview,
+            locator: Locator::new(file.text.clone(), None),
             file,
             is_source: false,
             module: Arc::new(module),
@@ -261,9 +266,10 @@ impl Program for Builtin {
         function: FunctionIndex,
         interest: &Interest,
     ) -> Result<FunctionTrace, Problem> {
-        self.record(function, interest, |compiler, id, body| {
+        let trace = self.record(function, interest, |compiler, id, body| {
             compiler.explained_trace(id, body)
-        })
+        })?;
+        Ok(self.locator.locate(trace))
     }
 
     fn judge(

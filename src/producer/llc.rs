@@ -20,6 +20,7 @@ use what_if::{Variant, Variants};
 
 use super::architecture::with_architecture;
 use super::input::Code;
+use super::sources::Locator;
 use super::translate::{Ir, Machine, Original, Translator};
 use super::{
     BY_LLC, Compiler, Consent, Debugger, FunctionIndex, Interest, LlvmRequest, OnProgress, OnRead,
@@ -33,6 +34,7 @@ pub(super) struct Driven {
     /// What llc reads.
     file: TextFile,
     is_source: bool,
+    locator: Locator,
     variants: Variants,
     run_lines: RunLines,
     /// The compile that the IR was taken from.
@@ -58,6 +60,7 @@ impl Driven {
         let translator = Translator {
             llc: Some(&llc),
             optimize: request.optimize,
+            wants_lines: request.wants_lines,
             interest,
         };
         let (disabled, request) = (request.disabled_rules.clone(), &request.llvm);
@@ -90,6 +93,7 @@ impl Driven {
         let table = request.given_table(on_read)?;
         Ok(Self {
             overview,
+            locator: Locator::new(file.text.clone(), ir.twin),
             file,
             is_source,
             variants: Variants::new(job, disabled),
@@ -129,7 +133,7 @@ impl Driven {
         let mut trace = trace.map_err(|error| llvm::problem(error, Some(&self.file)))?;
         trace.notes.extend(variant.note.clone());
         trace.notes.extend(opened.as_ref().err().cloned());
-        Ok(with_architecture(trace))
+        Ok(self.locator.locate(with_architecture(trace)))
     }
 }
 
@@ -165,7 +169,7 @@ impl Program for Driven {
             on_progress(Partial {
                 place: progress.place(),
                 is_complete: progress.is_complete(),
-                trace: with_architecture(progress.trace()),
+                trace: self.locator.locate(with_architecture(progress.trace())),
             });
         })
     }

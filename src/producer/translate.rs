@@ -10,6 +10,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 
 use dagdbg_llc::tool::{self, Output};
 use dagdbg_llc::{Launch, Llc};
@@ -37,6 +38,8 @@ pub(crate) struct Foreign {
 /// What a backend compiles.
 pub(super) struct Ir {
     pub(super) file: TextFile,
+    /// The same with line tables, if they were wanted and could be had.
+    pub(super) twin: Option<Arc<str>>,
     /// Whether it is what the user wrote, and not a translation.
     pub(super) is_source: bool,
     /// Something about the translation that the user may not expect.
@@ -48,10 +51,12 @@ pub(super) struct Ir {
 }
 
 /// The circumstances of a translation.
+#[derive(Clone, Copy)]
 pub(super) struct Translator<'a> {
     /// The llc that is to read the IR, if one is.
     pub(super) llc: Option<&'a Llc>,
     pub(super) optimize: bool,
+    pub(super) wants_lines: bool,
     pub(super) interest: &'a Interest,
 }
 
@@ -94,6 +99,7 @@ impl Ir {
     fn written(file: TextFile) -> Self {
         Self {
             file,
+            twin: None,
             is_source: true,
             note: None,
             options: Vec::new(),
@@ -125,10 +131,36 @@ impl Translator<'_> {
             Code::Command(command) => self.follow_clang(&command, on_read),
             Code::Foreign(foreign) => match foreign.language {
                 Language::Bitcode => self.disassemble(&foreign),
-                Language::Rust => self.compile_rust(&foreign, &machine(on_read)?, on_read),
-                Language::C | Language::Cpp => self.compile(&foreign, &machine(on_read)?, on_read),
+                _ => self.compile_twice(&foreign, &machine(on_read)?, on_read),
             },
         }
+    }
+
+    /// The compile with line tables runs beside the plain one, so it takes no more time.
+    fn compile_twice(
+        &self,
+        source: &Foreign,
+        machine: &Machine,
+        on_read: OnRead<'_>,
+    ) -> Result<Ir, Problem> {
+        let compile = |wants_lines, on_read: OnRead<'_>| {
+            let translator = Self {
+                wants_lines,
+                ..*self
+            };
+            match source.language {
+                Language::Rust => translator.compile_rust(source, machine, on_read),
+                _ => translator.compile(source, machine, on_read),
+            }
+        };
+        thread::scope(|scope| {
+            let twin = self
+                .wants_lines
+                .then(|| scope.spawn(|| compile(true, &mut |_| {})));
+            let plain = compile(false, on_read)?;
+            let twin = twin.and_then(|it| Some(it.join().ok()?.ok()?.file.text));
+            Ok(Ir { twin, ..plain })
+        })
     }
 
     fn run(&self, program: &Path, arguments: &[OsString], on: &Foreign) -> Result<Output, Problem> {

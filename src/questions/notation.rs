@@ -1,8 +1,9 @@
 //! How nodes and instructions are written on the screen: shorter than in a dump, and in colour.
 
 use dagdbg_trace::{
-    Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, Label, MachineOperand, Mark, Node,
-    OpcodeKind, Register, Snapshot, Step, Value,
+    Address, Detail, EdgeKind, FunctionTrace, Graph, Instruction, Item, Label, MachineOperand,
+    Mark, Name, Node, Object, OpcodeKind, Register, RegisterOperand, Snapshot, SourcePlace, Step,
+    Value,
 };
 
 use super::demangle::demangled;
@@ -12,11 +13,21 @@ use crate::phrase::{Phrase, Role};
 /// A longer name would push the rest out of a title.
 const MAX_FUNCTION_WIDTH: usize = 32;
 
+/// Follows the opcode of a node that has another value in each thread. LLVM writes `D:1`.
+pub(crate) const DIVERGENT: char = 'ᴰ';
+
 /// `t4 add nsw t2, 1`.
 pub(crate) fn node(graph: &Graph, node: &Node) -> Phrase {
     let mut phrase = node_name(node);
     if node.is_leaf() {
         return phrase;
+    }
+    if node.is_divergent {
+        phrase.push(Role::Warning, DIVERGENT);
+    }
+    // A shuffle means nothing without its mask, so that must not be the part that is cut off.
+    if let Detail::Shuffle(_) = node.detail {
+        phrase.push(Role::Constant, &node.detail);
     }
     if !node.flags.is_empty() {
         phrase.push(Role::Keyword, format_args!(" {}", node.flags));
@@ -26,6 +37,7 @@ pub(crate) fn node(graph: &Graph, node: &Node) -> Phrase {
         phrase.append(operand(graph, value));
     }
     match node.detail.to_string().trim() {
+        _ if matches!(node.detail, Detail::Shuffle(_)) => phrase,
         "" => phrase,
         detail => phrase.with(Role::Dim, format_args!("  {detail}")),
     }
@@ -62,7 +74,17 @@ fn leaf_value(node: &Node) -> Option<Phrase> {
         Detail::Register(name) => register(name),
         Detail::FrameIndex(index) => Phrase::of(Role::Symbol, format_args!("fi#{index}")),
         Detail::Type(ty) => Phrase::of(Role::Type, ty),
-        Detail::Block { number, .. } => Phrase::of(Role::Label, number),
+        Detail::Block { number, .. } | Detail::BlockAt { number, .. } => {
+            Phrase::of(Role::Label, number)
+        }
+        // Where no branch was emitted, a log has only the block's name and its address in llc.
+        Detail::Verbatim(text) if node.opcode == "BasicBlock" => match text
+            .trim_start_matches('<')
+            .rsplit_once(' ')
+        {
+            Some((name, _)) if !name.is_empty() => Phrase::of(Role::Label, format_args!("%{name}")),
+            _ => Phrase::of(Role::Label, "%bb.?"),
+        },
         Detail::External { symbol, .. } => Phrase::of(Role::Symbol, format_args!("&{symbol}")),
         Detail::Global { global, offset, .. } => {
             let name = Phrase::of(Role::Symbol, &global[global.find('@').unwrap_or(0)..]);
@@ -114,24 +136,80 @@ pub(crate) fn types(node: &Node) -> Phrase {
     phrase
 }
 
-/// An instruction as in a dump.
-pub(crate) fn instruction(instruction: &Instruction) -> Phrase {
+/// How much of an instruction is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Length {
+    /// All that a dump has.
+    Full,
+    /// What it computes, without the words that only the compiler needs.
+    Brief,
+}
+
+pub(crate) fn instruction(instruction: &Instruction, length: Length) -> Phrase {
     let count = instruction.results.min(instruction.operands.len());
     let (results, inputs) = instruction.operands.split_at(count);
     let mut phrase = Phrase::default();
     for (index, result) in results.iter().enumerate() {
-        phrase.append(machine_operand(result));
+        phrase.append(machine_operand(result, length));
         phrase.push(Role::Dim, if index + 1 == count { " = " } else { ", " });
     }
-    if !instruction.flags.is_empty() {
-        phrase.push(Role::Keyword, format_args!("{} ", instruction.flags));
+    let flags = instruction.flags.split_whitespace();
+    for flag in flags.filter(|it| length == Length::Full || *it != "nofpexcept") {
+        phrase.push(Role::Keyword, format_args!("{flag} "));
     }
     phrase.append(instruction_name(instruction));
-    for (index, input) in inputs.iter().enumerate() {
+    let is_shown = |input: &&MachineOperand| match input {
+        MachineOperand::Register(it) => length == Length::Full || !it.is_implicit(),
+        MachineOperand::RegisterMask(_) => length == Length::Full,
+        _ => true,
+    };
+    for (index, input) in inputs.iter().filter(is_shown).enumerate() {
         phrase.push(Role::Dim, if index == 0 { " " } else { ", " });
-        phrase.append(machine_operand(input));
+        phrase.append(machine_operand(input, length));
     }
-    phrase.with(Role::Dim, &instruction.suffix)
+    match length {
+        Length::Full => phrase.with(Role::Dim, &instruction.suffix),
+        Length::Brief => phrase.then(brief_suffix(instruction)),
+    }
+}
+
+/// The slot that an instruction touches, once no operand names it, and the braces of a bundle.
+fn brief_suffix(instruction: &Instruction) -> Phrase {
+    let is_named = |object: &Object| {
+        let mut operands = instruction.operands.iter();
+        operands.any(|it| matches!(it, MachineOperand::Address(it) if it.object == *object))
+    };
+    let mut phrase = Phrase::default();
+    for memory in instruction.memory_operands() {
+        if let Some(address) = memory.address.filter(|it| {
+            matches!(it.object, Object::Local(..) | Object::Fixed(_)) && !is_named(&it.object)
+        }) {
+            phrase.push(Role::Dim, if memory.stores { " → " } else { " ← " });
+            phrase.push(Role::Symbol, address);
+        }
+    }
+    match (instruction.opens_bundle(), instruction.closes_bundle()) {
+        (true, _) => phrase.with(Role::Dim, " {"),
+        (_, true) => phrase.with(Role::Dim, " }"),
+        _ => phrase,
+    }
+}
+
+/// `  sets $eflags`: the implicit registers that a brief instruction leaves out, but for the dead.
+pub(crate) fn implicit_registers(instruction: &Instruction) -> Phrase {
+    let mut phrase = Phrase::default();
+    for (verb, is_definition) in [("sets", true), ("reads", false)] {
+        let operands = instruction.registers().map(|(_, it)| it);
+        let listed = operands
+            .filter(|it| it.is_implicit() && it.is_definition == is_definition && !it.is("dead"));
+        for (index, operand) in listed.enumerate() {
+            match index {
+                0 => phrase.push(Role::Dim, format_args!("  {verb} {}", operand.register)),
+                _ => phrase.push(Role::Dim, format_args!(" {}", operand.register)),
+            }
+        }
+    }
+    phrase
 }
 
 pub(crate) fn instruction_name(instruction: &Instruction) -> Phrase {
@@ -143,15 +221,86 @@ pub(crate) fn instruction_name(instruction: &Instruction) -> Phrase {
     Phrase::of(role, &instruction.opcode)
 }
 
-pub(crate) fn machine_operand(operand: &MachineOperand) -> Phrase {
-    match operand {
-        MachineOperand::Register(operand) => Phrase::of(Role::Keyword, &operand.prefix)
-            .then(register(&operand.register))
-            .with(Role::Type, &operand.suffix),
-        MachineOperand::Immediate(value) => Phrase::of(Role::Constant, value),
-        MachineOperand::Block(number) => Phrase::of(Role::Label, number),
-        other => Phrase::of(Role::Symbol, other),
+pub(crate) fn machine_operand(operand: &MachineOperand, length: Length) -> Phrase {
+    match (operand, length) {
+        (MachineOperand::Register(operand), Length::Full) => {
+            Phrase::of(Role::Keyword, &operand.prefix)
+                .then(register(&operand.register))
+                .with(Role::Type, &operand.suffix)
+        }
+        (MachineOperand::Register(operand), Length::Brief) => brief_register(operand),
+        (MachineOperand::Immediate(value), _) => Phrase::of(Role::Constant, value),
+        (MachineOperand::Block(number), _) => Phrase::of(Role::Label, number),
+        (MachineOperand::RegisterMask(_), Length::Brief) => Phrase::of(Role::Symbol, "<regmask>"),
+        (MachineOperand::Address(address), Length::Brief) if !address.target_flags.is_empty() => {
+            let plain = Address {
+                target_flags: Name::default(),
+                ..address.clone()
+            };
+            Phrase::of(Role::Symbol, plain)
+                .with(Role::Keyword, format_args!(":{}", address.target_flags))
+        }
+        (other, _) => Phrase::of(Role::Symbol, other),
     }
+}
+
+/// Only a result has its class, and `_` stands for no register.
+fn brief_register(operand: &RegisterOperand) -> Phrase {
+    if matches!(&operand.register, Register::Physical(name) if name == "noreg") {
+        return Phrase::of(Role::Dim, '_');
+    }
+    let words = ["undef ", "dead "]
+        .into_iter()
+        .filter(|it| operand.is(it.trim_end()));
+    let suffix = if operand.is_definition {
+        &operand.suffix
+    } else {
+        operand.sub_register()
+    };
+    Phrase::of(Role::Keyword, String::from_iter(words))
+        .then(short_register(&operand.register))
+        .with(Role::Type, suffix)
+}
+
+/// A tuple of registers with numbers in a row is written as a range: `$sgpr[4:7]`.
+pub(crate) fn short_register(whole: &Register) -> Phrase {
+    let range = |name: &str| {
+        let members = Vec::from_iter(name.split('_'));
+        let stem = members[0].trim_end_matches(|it: char| it.is_ascii_digit());
+        let first = usize::from(members[0][stem.len()..].parse::<u16>().ok()?);
+        let mut numbered = members.iter().zip(first..);
+        let is_row =
+            members.len() > 1 && numbered.all(|(it, number)| *it == format!("{stem}{number}"));
+        is_row.then(|| format!("${stem}[{first}:{}]", first + members.len() - 1))
+    };
+    match whole {
+        Register::Physical(name) => range(name).map(|it| Phrase::of(Role::PhysicalRegister, it)),
+        Register::Virtual(_) => None,
+    }
+    .unwrap_or_else(|| register(whole))
+}
+
+/// Whether a line before the first block of a dump only says that there is nothing to say.
+pub(crate) fn says_nothing(text: &str) -> bool {
+    text.ends_with("points are empty") || text == "save/restore points:"
+}
+
+/// `sum.c:6:5 in sum`. Beyond depth 0 it is a call that was inlined.
+pub(crate) fn source_place(place: &SourcePlace, depth: usize) -> Phrase {
+    let short = SourcePlace {
+        file: file_name(&place.file).into(),
+        ..place.clone()
+    };
+    let text =
+        Phrase::of(Role::Dim, if depth == 0 { "" } else { "inlined at " }).with(Role::Text, short);
+    match place.function.as_str() {
+        "" => text,
+        function => text.with(Role::Dim, format_args!(" in {function}")),
+    }
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 pub(crate) fn register(register: &Register) -> Phrase {
@@ -165,7 +314,7 @@ pub(crate) fn register(register: &Register) -> Phrase {
 pub(crate) fn item_name(snapshot: &Snapshot, item: Item) -> Phrase {
     let line = || snapshot.name(item).unwrap_or_default().replace('\t', " ");
     let name = match item {
-        Item::IrLine(_) => Some(syntax::ir(&line())),
+        Item::IrLine(_) => Some(syntax::ir(&syntax::without_location(&line()))),
         Item::Node(dag, id) => snapshot.node(dag, id).map(|node| node_name(node)),
         Item::Instruction(id) => snapshot.instruction(id).map(|code| instruction_name(code)),
         Item::AssemblyLine(_) => Some(syntax::assembly(&line())),
@@ -186,6 +335,7 @@ pub(crate) fn mark_style(mark: Mark) -> (Role, char) {
     match mark {
         Mark::Added => (Role::Added, '+'),
         Mark::Changed => (Role::Changed, '~'),
+        Mark::Moved => (Role::Changed, '↕'),
         Mark::Removed => (Role::Removed, '−'),
     }
 }

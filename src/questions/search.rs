@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use dagdbg_trace::{Frame, Graph, Item, Listing, Node, Snapshot, Timeline};
+use dagdbg_trace::{Frame, Graph, Item, Listing, Node, Snapshot, SourcePlace, Spot, Timeline};
 
-use super::maker;
+use super::{maker, source};
 
 /// Matches text that has all of its words, in any case.
 #[derive(Clone, Default)]
@@ -25,6 +25,11 @@ impl Query {
         self.words.is_empty()
     }
 
+    /// The line of a source file that one of the words names, as `sum.c:6` does.
+    pub(crate) fn source_place(&self) -> Option<SourcePlace> {
+        self.words.iter().find_map(|it| source_place(it))
+    }
+
     pub(crate) fn matches(&self, text: &str) -> bool {
         self.matches_or(text, |_| false)
     }
@@ -41,7 +46,7 @@ impl Query {
         words.flat_map(|word| places(word, text)).collect()
     }
 
-    /// A test of whether an item has the words in its text, or came from the IR value or the C++
+    /// A test of whether an item has the words in its text, or came from the IR value, the line of source or the C++
     /// function that they name. It may be put to every row at each key, so it keeps one buffer for
     /// all their texts.
     pub(crate) fn matcher(&self, timeline: &Timeline, frame: &Frame) -> impl FnMut(Item) -> bool {
@@ -57,12 +62,29 @@ impl Query {
                 let maker = maker::of_item(timeline, item, frame.moment());
                 maker.is_some_and(|it| it.stack.has(word))
             };
+            let is_line = |word: &str| {
+                let spot = Spot {
+                    stage: frame.moment().stage,
+                    item,
+                };
+                source_place(word).is_some_and(|wanted| {
+                    let mut places = source::places(timeline, snapshot, spot).into_iter();
+                    places.any(|it| source::is_meant(&wanted, &it))
+                })
+            };
             text.clear();
             !self.is_empty()
                 && write_searched_text(&mut text, snapshot, item).is_some()
-                && self.matches_or(&text, |word| is_value(word) || is_caller(word))
+                && self.matches_or(&text, |word| {
+                    is_value(word) || is_line(word) || is_caller(word)
+                })
         }
     }
+}
+
+/// A file's name has a dot, which tells `sum.c:6` from the second result of a node, `t4:1`.
+fn source_place(word: &str) -> Option<SourcePlace> {
+    word.contains('.').then(|| SourcePlace::parse(word))?
 }
 
 fn write_searched_text(text: &mut String, snapshot: &Snapshot, item: Item) -> Option<()> {

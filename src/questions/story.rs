@@ -53,7 +53,9 @@ impl<'a> Story<'a> {
             let is_resumed = forms.iter().any(|form| form.stage > stage);
             let is_news = match outcome {
                 Outcome::Became(_) => true,
-                Outcome::Stayed(_) => !steps.is_empty(),
+                Outcome::Stayed(item) => {
+                    !steps.is_empty() || timeline.movement(Spot { stage, item }).is_some()
+                }
                 Outcome::Ended => !is_resumed,
             };
             if is_news {
@@ -182,7 +184,8 @@ fn steps(timeline: &Timeline, stage: usize, old: Option<Item>, outcome: Outcome)
         .filter(|(position, step)| is_about(*position, step));
     let mut steps: Vec<_> = about.map(|(_, step)| step).collect();
     steps.dedup_by_key(|step| (step.rule.clone(), step.reason.clone(), step.subject));
-    if steps.is_empty() && !matches!(outcome, Outcome::Stayed(_)) {
+    let is_idle = matches!(outcome, Outcome::Stayed(item) if timeline.movement(Spot { stage, item }).is_none());
+    if steps.is_empty() && !is_idle {
         let item = outcome.item().or(old);
         steps.extend(item.and_then(|item| timeline.cause(Spot { stage, item })));
     }

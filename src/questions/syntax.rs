@@ -1,4 +1,4 @@
-//! Colouring lines of IR and of assembly. A wrong guess costs only a colour, so this looks at
+//! Colouring lines of source, IR and assembly. A wrong guess costs only a colour, so this looks at
 //! words and parses nothing.
 
 use dagdbg_trace::ValueType;
@@ -10,6 +10,74 @@ const IR_TYPES: [&str; 8] = [
 ];
 const CALL_PREFIXES: [&str; 3] = ["tail", "musttail", "notail"];
 const NAMED_REGISTERS: [&str; 9] = ["zero", "ra", "sp", "gp", "tp", "fp", "lr", "pc", "sr"];
+
+/// The words of C, C++ and Rust that steer a program.
+const SOURCE_KEYWORDS: [&str; 16] = [
+    "break", "case", "continue", "do", "else", "fn", "for", "goto", "if", "in", "let", "loop",
+    "match", "return", "switch", "while",
+];
+
+pub(crate) fn source(line: &str) -> Phrase {
+    let mut phrase = Phrase::default();
+    for (token, rest) in tokens(line) {
+        let role = match token {
+            "/" if rest.starts_with('/') => {
+                return phrase.with(Role::Comment, token).with(Role::Comment, rest);
+            }
+            _ if token.starts_with('"') => Role::Symbol,
+            _ if is_number(token) => Role::Constant,
+            _ if SOURCE_KEYWORDS.contains(&token) => Role::TargetOpcode,
+            _ => Role::Text,
+        };
+        phrase.push(role, token);
+    }
+    phrase
+}
+
+/// The name, the number or the operator that source text begins with, and the rest.
+pub(crate) fn first_token(text: &str) -> (&str, &str) {
+    let is_name = |it: char| it.is_alphanumeric() || it == '_';
+    let is_operator = |it: char| "+-*/%&|^<>=!".contains(it);
+    let rest = match text.chars().next() {
+        Some(first) if is_name(first) => text.trim_start_matches(is_name),
+        Some(first) if is_operator(first) => text.trim_start_matches(is_operator),
+        first => &text[first.map_or(0, char::len_utf8)..],
+    };
+    text.split_at(text.len() - rest.len())
+}
+
+/// A line of assembly with narrow columns. llc pads each line up to its comment.
+pub(crate) fn narrowed(line: &str) -> String {
+    let code = match line
+        .strip_prefix('\t')
+        .map(|it| it.split_once('\t').unwrap_or((it, "")))
+    {
+        Some((mnemonic, rest)) => format!("  {mnemonic:7} {rest}"),
+        None => line.to_owned(),
+    };
+    match code
+        .rsplit_once("   ")
+        .filter(|(start, end)| is_comment(end) && !start.contains('"'))
+    {
+        Some((start, comment)) => format!("{}  {comment}", start.trim_end()),
+        None => code,
+    }
+}
+
+fn is_comment(text: &str) -> bool {
+    ["# ", "## ", "// ", "; ", "@ ", "! "]
+        .iter()
+        .any(|it| text.starts_with(it))
+}
+
+/// A line of IR without its `!dbg`, whose number tells a reader nothing.
+pub(crate) fn without_location(line: &str) -> String {
+    let Some((start, rest)) = line.rsplit_once(" !dbg !") else {
+        return line.to_owned();
+    };
+    let rest = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+    format!("{}{rest}", start.trim_end_matches(','))
+}
 
 pub(crate) fn ir(line: &str) -> Phrase {
     let mut phrase = Phrase::default();
@@ -109,4 +177,20 @@ fn is_register(token: &str) -> bool {
     let letters = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_numbered = letters.len() < name.len() && (1..=2).contains(&letters.len());
     is_numbered || NAMED_REGISTERS.contains(&name)
+}
+
+/// Whether a line of IR is only there for a debugger.
+pub(crate) fn is_minor_ir(line: &str) -> bool {
+    let starts = ["#dbg_", "call void @llvm.dbg.", "tail call void @llvm.dbg."];
+    let text = line.trim_ascii_start();
+    starts.iter().any(|it| text.starts_with(it))
+}
+
+/// Whether a line of assembly is only there for a debugger or an unwinder.
+pub(crate) fn is_minor_assembly(line: &str) -> bool {
+    let starts = ["\t.loc\t", "\t.file\t", "\t.cfi_", ".Ltmp", "Ltmp"];
+    starts.iter().any(|it| line.starts_with(it))
+        || line
+            .trim_start_matches(['\t', '#', '/', ';', '@', '!'])
+            .starts_with("DEBUG_VALUE: ")
 }

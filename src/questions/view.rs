@@ -7,13 +7,16 @@ mod listing;
 mod machine;
 mod stages;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use dagdbg_trace::{BlockFilter, BlockNumber, Frame, IrLine, Item, Mark, State, Timeline};
+use dagdbg_trace::{
+    BlockFilter, BlockNumber, Frame, IrLine, Item, Mark, Snapshot, State, Timeline,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use stages::StageViews;
 
+use super::flow::Flow;
 use arrows::Arrows;
 
 /// A clone shares all but the folds.
@@ -26,7 +29,18 @@ pub(crate) struct View {
     /// The rows that no fold hides, in order.
     unfolded: Vec<usize>,
     folds: FxHashSet<Subject>,
+    shows_minor_rows: bool,
+    /// A minor row that is shown all the same, because the cursor went there.
+    revealed: Option<usize>,
     rows_of_items: Arc<RowsOfItems>,
+    /// For each [`Side`] of a step. Those of whole stages are kept for longer, elsewhere.
+    flows: Arc<[OnceLock<Flow>; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Before,
+    After,
 }
 
 type RowsOfItems = FxHashMap<Item, u32>;
@@ -40,6 +54,8 @@ pub(crate) struct Row {
     pub(crate) mark: Option<Mark>,
     /// In a schedule, the position of its unit.
     pub(crate) unit: Option<usize>,
+    /// Whether it is only there for a debugger or an unwinder, or says nothing. Brief text leaves it out.
+    pub(crate) is_minor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +72,8 @@ pub(crate) enum Subject {
 pub(crate) struct Options {
     pub(crate) filter: Option<BlockFilter>,
     pub(crate) hides_removed: bool,
+    pub(crate) shows_full_text: bool,
+    pub(crate) shows_ranges: bool,
 }
 
 /// How many rows have each mark, be they hidden or not.
@@ -63,7 +81,9 @@ pub(crate) struct Options {
 pub(crate) struct Tally {
     pub(crate) added: usize,
     pub(crate) changed: usize,
+    pub(crate) moved: usize,
     pub(crate) removed: usize,
+    pub(crate) minor: usize,
 }
 
 impl View {
@@ -78,14 +98,18 @@ impl View {
         Self::of_rows(frame, rows, tally).without_hidden(options)
     }
 
-    fn without_hidden(self, options: &Options) -> Self {
+    fn without_hidden(mut self, options: &Options) -> Self {
         let is_removed = |row: &Row| row.mark == Some(Mark::Removed);
-        if !options.hides_removed || !self.rows.iter().any(is_removed) {
-            return self;
+        if options.hides_removed && self.rows.iter().any(is_removed) {
+            let mut rows = Arc::unwrap_or_clone(self.rows);
+            rows.retain(|row| !is_removed(row));
+            self = Self::of_rows(self.frame, rows, self.tally);
         }
-        let mut rows = Arc::unwrap_or_clone(self.rows);
-        rows.retain(|row| !is_removed(row));
-        Self::of_rows(self.frame, rows, self.tally)
+        if options.shows_full_text {
+            self.shows_minor_rows = true;
+            self.apply_folds();
+        }
+        self
     }
 
     fn of_rows(frame: Frame, rows: Vec<Row>, tally: Tally) -> Self {
@@ -96,7 +120,10 @@ impl View {
         Self {
             arrows: Arc::new(Arrows::new(frame.after(), &rows, &rows_of_items)),
             rows_of_items: Arc::new(rows_of_items),
-            unfolded: (0..rows.len()).collect(),
+            unfolded: (0..rows.len()).filter(|&it| !rows[it].is_minor).collect(),
+            shows_minor_rows: false,
+            revealed: None,
+            flows: Arc::default(),
             folds: FxHashSet::default(),
             frame,
             rows: Arc::new(rows),
@@ -110,6 +137,23 @@ impl View {
 
     pub(crate) fn ir_line(&self, item: Item) -> Option<IrLine> {
         self.frame.holding(item).ir_line(item)
+    }
+
+    /// The machine code on one side of the step that is shown, with its flow of values.
+    pub(crate) fn flow_in_step(
+        &self,
+        timeline: &Timeline,
+        side: Side,
+    ) -> Option<(&Snapshot, &Flow)> {
+        let snapshot = match side {
+            Side::Before => self.frame.before()?,
+            Side::After => self.frame.after(),
+        };
+        let (stage, code) = (self.frame.moment().stage, snapshot.code()?);
+        Some((
+            snapshot,
+            self.flows[side as usize].get_or_init(|| Flow::new(timeline, stage, code)),
+        ))
     }
 
     pub(crate) fn unfolded(&self) -> &[usize] {
@@ -151,6 +195,7 @@ impl View {
         if self.unfolded.binary_search(&row).is_ok() {
             return;
         }
+        self.revealed = Some(row);
         while let Some(parent) = self.parent(row) {
             self.folds.remove(&self.rows[parent].subject);
             row = parent;
@@ -169,7 +214,8 @@ impl View {
         let mut folded_depth = None;
         self.unfolded.clear();
         for (index, row) in self.rows.iter().enumerate() {
-            if folded_depth.is_none_or(|depth| row.depth <= depth) {
+            let is_wanted = !row.is_minor || self.shows_minor_rows || self.revealed == Some(index);
+            if is_wanted && folded_depth.is_none_or(|depth| row.depth <= depth) {
                 folded_depth = self.folds.contains(&row.subject).then_some(row.depth);
                 self.unfolded.push(index);
             }
@@ -185,6 +231,7 @@ impl Row {
             block,
             mark: None,
             unit: None,
+            is_minor: false,
         }
     }
 
@@ -208,6 +255,8 @@ impl Tally {
         let mut tally = Self::default();
         for row in rows.iter().filter(|row| row.item().is_some()) {
             match row.mark {
+                _ if row.is_minor => tally.minor += 1,
+                Some(Mark::Moved) => tally.moved += 1,
                 Some(Mark::Added) => tally.added += 1,
                 Some(Mark::Changed) => tally.changed += 1,
                 Some(Mark::Removed) => tally.removed += 1,

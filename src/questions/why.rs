@@ -1,12 +1,16 @@
 //! The answer to "why?": how an item was selected, or why it could not be, and its history.
 
+pub(crate) mod allocator;
+
 use dagdbg_trace::{
-    Candidate, Certainty, Failure, Location, Spot, Stack, StageName, State, Step, Timeline, Verdict,
+    Candidate, Certainty, Failure, Location, Name, Spot, Stack, Stage, StageName, State, Step,
+    Timeline, Verdict,
 };
 
+use super::analysis::Analysis;
 use super::story::{Chapter, Outcome, Story};
 use crate::phrase::{Phrase, Role};
-use crate::questions::{maker, notation};
+use crate::questions::{maker, notation, source, syntax};
 
 pub(crate) struct Answer {
     pub(crate) subject: Phrase,
@@ -31,20 +35,26 @@ const MAX_PARTS: usize = 8;
 const MAX_FRAMES: usize = 12;
 
 /// The answer about an item, as plain text.
-pub(crate) fn explain(timeline: &Timeline, spot: Spot) -> String {
+pub(crate) fn explain(analysis: &Analysis, spot: Spot) -> String {
     let line = |it: Paragraph| {
         let line = format!("{}{}  {}", " ".repeat(it.indent), it.text, it.place);
         format!("{}\n", line.trim_end())
     };
-    paragraphs(timeline, spot).into_iter().map(line).collect()
+    paragraphs(analysis, spot).into_iter().map(line).collect()
 }
 
-pub(crate) fn paragraphs(timeline: &Timeline, spot: Spot) -> Vec<Paragraph> {
-    let story = Story::of(timeline, spot);
+pub(crate) fn paragraphs(analysis: &Analysis, spot: Spot) -> Vec<Paragraph> {
+    let story = Story::of(&analysis.timeline, spot);
+    let answer = allocator::about(analysis, spot);
+    let has_decisions = answer.as_ref().is_some_and(|it| !it.decisions.is_empty());
+    let first = story
+        .failure()
+        .map(failure)
+        .or_else(|| Some(allocation(&analysis.timeline, answer?)));
     let sections = [
-        story.failure().map_or_else(|| selection(&story), failure),
+        first.unwrap_or_else(|| selection(&story)),
         legality(&story),
-        history(&story),
+        history(&story, has_decisions),
     ];
     let mut paragraphs = Vec::new();
     for section in sections.into_iter().filter(|section| !section.is_empty()) {
@@ -114,6 +124,65 @@ fn failure(failure: &Failure) -> Vec<Paragraph> {
     paragraphs
 }
 
+fn allocation(timeline: &Timeline, answer: allocator::Answer<'_>) -> Vec<Paragraph> {
+    let mut paragraphs = vec![
+        Paragraph::heading("Register allocation"),
+        Paragraph::new(INDENT, Phrase::of(Role::Title, answer.sentence)),
+    ];
+    paragraphs.extend(
+        answer
+            .origin
+            .map(|(register, spot)| origin(timeline, register, spot)),
+    );
+    if !answer.decisions.is_empty() {
+        paragraphs.extend([
+            Paragraph::default(),
+            Paragraph::heading("The allocator's decisions"),
+        ]);
+    }
+    paragraphs.extend(
+        answer
+            .decisions
+            .iter()
+            .map(|it| Paragraph::new(INDENT, notation::reason(it.step, Role::Key))),
+    );
+    if !answer.rivals.is_empty() {
+        paragraphs.extend([Paragraph::default(), Paragraph::heading("In the way")]);
+    }
+    paragraphs.extend(
+        answer
+            .rivals
+            .into_iter()
+            .map(|it| Paragraph::new(INDENT, it)),
+    );
+    paragraphs
+}
+
+/// Says what a virtual register is, by the line of IR or else the instruction that computes it.
+fn origin(timeline: &Timeline, register: u32, definition: Spot) -> Paragraph {
+    let line = timeline.ir_line(definition).zip(timeline.trace().ir());
+    let line = line.and_then(|(line, ir)| ir.lines.get(line.0 as usize));
+    let (words, text) = match line {
+        Some(line) if line.starts_with("define ") => {
+            ("is an argument of the function", Phrase::default())
+        }
+        Some(line) => (
+            "is the IR's",
+            syntax::ir(line.split(", !").next().unwrap_or(line).trim()),
+        ),
+        None => ("is the result of", name(timeline, definition)),
+    };
+    let places = source::places(timeline, timeline.snapshot(definition.stage), definition);
+    Paragraph {
+        indent: INDENT,
+        text: Phrase::of(Role::Dim, format_args!("%{register} {words} ")).then(text),
+        place: places
+            .first()
+            .map(|it| notation::source_place(it, 0))
+            .unwrap_or_default(),
+    }
+}
+
 fn selection(story: &Story<'_>) -> Vec<Paragraph> {
     let Some(step) = story.selection() else {
         let text = Phrase::of(Role::Text, why_unselected(story));
@@ -127,8 +196,29 @@ fn selection(story: &Story<'_>) -> Vec<Paragraph> {
         paragraphs.push(reason(step, INDENT));
     }
     paragraphs.extend(step.candidates.iter().flat_map(candidate));
-    paragraphs.extend(step.notes.iter().map(|note| Paragraph::quoted(note)));
+    paragraphs.extend(attempts(&step.notes));
     paragraphs
+}
+
+/// Without the matcher's table a failed match is only a number, and there can be dozens.
+fn attempts(notes: &[Name]) -> Vec<Paragraph> {
+    const MAX_LINES: usize = 4;
+    const START: &str = "Match failed at index ";
+    let indexes = Vec::from_iter(notes.iter().filter_map(|it| it.strip_prefix(START)));
+    if indexes.len() <= MAX_LINES {
+        return notes.iter().map(|it| Paragraph::quoted(it)).collect();
+    }
+    let all = format!(
+        "{} matches failed, at the indexes {}",
+        indexes.len(),
+        indexes.join(", ")
+    );
+    let others = notes.iter().filter(|it| !it.starts_with(START));
+    [all.as_str()]
+        .into_iter()
+        .chain(others.map(Name::as_str))
+        .map(Paragraph::quoted)
+        .collect()
 }
 
 /// It names the selected node, which is another if that one's pattern took this one in.
@@ -206,7 +296,9 @@ fn candidate(candidate: &Candidate) -> [Paragraph; 2] {
 fn legality(story: &Story<'_>) -> Vec<Paragraph> {
     let stages = &story.timeline.trace().stages;
     let chapters = story.chapters.iter();
-    let others = chapters.filter(|chapter| stages[chapter.stage].name != StageName::ISEL);
+    let is_early =
+        |stage: &Stage| stage.name != StageName::ISEL && !matches!(stage.state, State::Machine(_));
+    let others = chapters.filter(|chapter| is_early(&stages[chapter.stage]));
     let mut notes: Vec<_> = others
         .flat_map(|it| &it.steps)
         .flat_map(|step| &step.notes)
@@ -219,13 +311,18 @@ fn legality(story: &Story<'_>) -> Vec<Paragraph> {
         .collect()
 }
 
-fn history(story: &Story<'_>) -> Vec<Paragraph> {
+/// The allocator's decisions are not told twice.
+fn history(story: &Story<'_>, has_decisions: bool) -> Vec<Paragraph> {
     let mut paragraphs = vec![Paragraph::heading("History")];
     for chapter in &story.chapters {
         paragraphs.push(Paragraph::new(INDENT, outcome(story.timeline, chapter)));
         paragraphs.extend(other_parts(story.timeline, chapter));
         for step in &chapter.steps {
-            paragraphs.push(reason(step, 2 * INDENT));
+            let is_told = has_decisions && step.decision.is_some();
+            paragraphs.extend((!is_told).then(|| reason(step, 2 * INDENT)));
+            let notes = step.notes.iter().filter(|_| step.dag.is_none());
+            paragraphs
+                .extend(notes.map(|it| Paragraph::new(3 * INDENT, Phrase::of(Role::Dim, it))));
             let maker = maker::in_step(step, chapter.outcome.item());
             paragraphs.extend(
                 maker
@@ -269,7 +366,9 @@ fn what_a_fuller_build_adds(story: &Story<'_>) -> Option<Paragraph> {
 fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {
     let stage = chapter.stage;
     let form = match chapter.outcome.item() {
-        Some(item) => form(timeline, Spot { stage, item }),
+        Some(item) => {
+            form(timeline, Spot { stage, item }).then(movement(timeline, Spot { stage, item }))
+        }
         None if chapter.steps.is_empty() => Phrase::of(Role::Dim, "no further trace"),
         None => Phrase::of(Role::Removed, "removed"),
     };
@@ -296,6 +395,11 @@ fn other_parts(timeline: &Timeline, chapter: &Chapter<'_>) -> Option<Paragraph> 
 
 fn form(timeline: &Timeline, spot: Spot) -> Phrase {
     name(timeline, spot).then(doubt(timeline, spot))
+}
+
+pub(crate) fn movement(timeline: &Timeline, spot: Spot) -> Phrase {
+    let text = |it| Phrase::of(Role::Changed, format_args!(" moved {it}"));
+    timeline.movement(spot).map(text).unwrap_or_default()
 }
 
 /// The warning for a form that the compiler did not itself link to the one before.

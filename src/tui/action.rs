@@ -1,14 +1,14 @@
 //! All that the user can ask for, by key, by mouse or from a picker.
 
-use dagdbg_trace::{
-    BlockFilter, BlockNumber, Direction, Format, IrLine, Location, Moment, Name, Spot,
-};
+use dagdbg_trace::{BlockFilter, BlockNumber, Direction, Format, IrLine, Location, Moment, Name};
 
 use super::breakpoint::Breakpoint;
+use super::explorer::Lead;
 use super::facts::Section;
 use super::graph::Pan;
 use super::scroll::Motion;
 use crate::producer::TargetChoice;
+use crate::questions::source::SourceLine;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
@@ -30,6 +30,7 @@ pub(super) enum Action {
     Fold,
     SelectRow(usize),
     SelectIrLine(IrLine),
+    SelectSourceLine(SourceLine),
     SelectBlock(BlockNumber),
     Search,
     NextMatch(Direction),
@@ -38,7 +39,7 @@ pub(super) enum Action {
     /// Moves the focus to a section of the inspector.
     Inspect(Section),
     Follow,
-    Jump(Spot),
+    Jump(Lead),
     Back,
 
     Check,
@@ -73,6 +74,9 @@ pub(super) enum Action {
     Pan(Pan),
     Zoom,
     ToggleRemoved,
+    ToggleFullText,
+    ToggleRanges,
+    ToggleSource,
     /// Leaves whatever was entered last: a popup, a side pane, single steps.
     Escape,
     Help,

@@ -132,12 +132,14 @@ impl App {
             Action::Zoom => panes.toggle_zoom(),
             Action::NextView => model.notice = panes.board.next_mode(model.explorer.as_ref()),
             Action::Pan(pan) => panes.board.pan(pan),
-            Action::MoveSideways(side) => model.explore(|it| panes.board.move_sideways(it, side)),
+            Action::MoveSideways(side) => panes.move_sideways(side, model),
             Action::Fold => panes.fold(model),
             Action::Follow => panes.follow(model),
             Action::Inspect(section) => panes.inspect(section, model),
             Action::Operand(index) => panes.go_to_operand(index, model),
-            Action::Jump(spot) => panes.jump(spot, model),
+            Action::Jump(lead) => panes.jump(lead, model),
+            Action::ToggleSource => panes.toggle_source(model),
+            Action::SelectSourceLine(line) => panes.source.select(line, model),
 
             Action::NextStage(way) => model.explore(|it| it.go_to_next_stage(way, false)),
             Action::NextChange(way) => model.explore(|it| it.go_to_next_stage(way, true)),
@@ -155,8 +157,15 @@ impl App {
             Action::Back => model.explore(Explorer::go_back),
             Action::Filter(filter) => model.explore(|it| it.set_filter(filter)),
             Action::ToggleRemoved => model.explore(Explorer::toggle_removed),
+            Action::ToggleFullText => model.explore(Explorer::toggle_full_text),
+            Action::ToggleRanges => model.toggle_ranges(),
 
-            Action::NextMatch(direction) => self.searching.go_to_match(direction, model),
+            Action::NextMatch(direction) => {
+                self.searching.go_to_match(direction, model);
+                if let Some(place) = self.searching.source_place() {
+                    panes.source.show(&place, model);
+                }
+            }
             Action::ToggleBreakpoint(breakpoint) => self.breakpoints.toggle(breakpoint),
             Action::Continue(direction) => self.breakpoints.go_to_next(direction, model),
             Action::ToggleBothRuns => self.comparing.toggle_both_runs(model),
@@ -180,7 +189,12 @@ impl App {
                 .start(model, self.comparing.baseline.as_deref()),
             Action::Debug => compiler::debug(model),
             Action::CopyDebugger => compiler::ask_for_debugger_command(model),
-            Action::Edit => self.popup = editing::edit(model),
+            Action::Edit => {
+                let wants_source =
+                    panes.focus == Pane::Source || self.searching.source_place().is_some();
+                let line = panes.source.destination(model);
+                self.popup = editing::edit(model, line, wants_source);
+            }
             Action::EditDefinition(location) => editing::edit_definition(model, &location),
             Action::Copy(clipping) => copying::copy(model, clipping),
         }
@@ -196,6 +210,7 @@ impl App {
             News::Waiting => model.loading.progress = Some("waiting for llc to be linked".into()),
             News::Partial(partial) => model.take_partial_trace(partial),
             News::Traced(function, traced) => model.take_trace(function, traced, report.elapsed),
+            News::Sources(texts) => model.sources = texts,
             News::Failing(functions) => model.take_failing(functions),
             News::BadInput(problem) => drop(model.problem.get_or_insert(problem)),
             News::Checked(found) => checking::take(model, found),
@@ -344,6 +359,8 @@ fn needs_panes(action: &Action) -> bool {
             | Action::GoToStep(_)
             | Action::Continue(_)
             | Action::Zoom
+            | Action::ToggleRanges
+            | Action::ToggleSource
             | Action::Check
             | Action::ToggleValues
             | Action::GiveInputs

@@ -29,6 +29,8 @@ pub(super) struct Comparing {
     detail: Option<Arc<Detail>>,
     /// What to go to as soon as it is known.
     wish: Option<Wish>,
+    /// Whether the open run does without some rules.
+    lacks_rules: bool,
     surveying: Claim,
     detailing: Claim,
 }
@@ -78,11 +80,15 @@ impl Comparing {
         // A run that was replaced before it showed anything is not what the user compares with.
         let was_shown = earlier.is_some_and(Run::has_traces);
         let given = self.baseline.take().filter(|it| it.is_given || !was_shown);
+        // With every rule on again, what the user has tried is over, and nothing is news.
+        let lacks_rules = !model.request.disabled_rules.is_empty();
+        let earlier = earlier.filter(|_| lacks_rules || !self.lacks_rules);
         let made = || Some(Arc::new(earlier?.as_baseline(model.run.as_ref()?)));
         let baseline = given.or_else(made);
         *self = Self {
             shows_both: self.shows_both && baseline.is_some(),
             wish: self.wish,
+            lacks_rules,
             baseline,
             ..Self::default()
         };

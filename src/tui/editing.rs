@@ -3,7 +3,7 @@
 use dagdbg_trace::{IrLine, Item, Location, Spot};
 
 use super::action::Action;
-use super::editor::{Destination, line_of_definition};
+use super::editor::Destination;
 use super::explorer::Explorer;
 use super::model::{Effect, Model};
 use super::picker::{Entry, Picker};
@@ -13,10 +13,22 @@ use crate::producer::Source;
 use crate::questions::maker;
 use crate::workspace::checks::Fault;
 
-/// Wrong code may be the fault of several definitions, and then the user picks one.
-pub(super) fn edit(model: &mut Model) -> Option<Popup> {
+/// Wrong code may be the fault of several definitions, and then the user picks one. `line` is the
+/// cursor's line of source, which comes before those if the user is looking at it.
+pub(super) fn edit(
+    model: &mut Model,
+    line: Option<Destination>,
+    wants_line: bool,
+) -> Option<Popup> {
+    if let Some(line) = line
+        .clone()
+        .filter(|_| wants_line && model.problem.is_none())
+    {
+        open(Ok(line), model);
+        return None;
+    }
     match blamed_definitions(model) {
-        [] => open(destination(model), model),
+        [] => open(destination(model, line), model),
         [(_, only)] => open(described_at(model, only), model),
         several => {
             let edit = |at: &Location| Action::EditDefinition(at.clone());
@@ -63,7 +75,7 @@ pub(super) fn finish(model: &mut Model, at: &Destination, outcome: Result<(), Pr
 }
 
 /// An error on the screen comes first, because the rest is stale until it is mended.
-fn destination(model: &Model) -> Result<Destination, Problem> {
+fn destination(model: &Model, line: Option<Destination>) -> Result<Destination, Problem> {
     if let Some((file, line)) = model.problem.as_ref().and_then(Problem::place) {
         let input = &model.request.input;
         let own = input.source().filter(|_| input.name() == file);
@@ -80,8 +92,9 @@ fn destination(model: &Model) -> Result<Destination, Problem> {
     let code = call.as_ref().and_then(|it| maker::line(&it.stack));
     match rule.or(code).or_else(|| definition(explorer)) {
         Some(location) => described_at(model, location),
-        None => input_destination(model, explorer)
-            .ok_or_else(|| Problem::new("this run does not say where its IR is written")),
+        None => ir_destination(model, explorer)
+            .or(line)
+            .ok_or_else(|| Problem::new("this run does not say where this is written")),
     }
 }
 
@@ -103,17 +116,16 @@ fn described_at(model: &Model, location: &Location) -> Result<Destination, Probl
     })
 }
 
-/// The cursor's line of IR, or else the function's first line, be that in IR or in C.
-fn input_destination(model: &Model, explorer: &Explorer) -> Option<Destination> {
-    let (trace, source) = (explorer.timeline().trace(), model.request.input.source()?);
-    let line = match &source {
-        _ if model.run.as_ref()?.program.has_source() => {
-            let own = explorer.ir_line().and_then(|line| trace.source_line(line));
-            own.or_else(|| trace.source_line(IrLine(0)))?.0
-        }
-        Source::File(path) => line_of_definition(path, &trace.name)?,
-        Source::Text(_) | Source::BuiltinDescription(_) => return None,
-    };
+/// The cursor's line of IR, or else the function's first line, if the input is that IR.
+fn ir_destination(model: &Model, explorer: &Explorer) -> Option<Destination> {
+    let trace = explorer.timeline().trace();
+    let source = model
+        .request
+        .input
+        .source()
+        .filter(|_| model.run.iter().any(|it| it.program.has_source()))?;
+    let own = explorer.ir_line().and_then(|line| trace.source_line(line));
+    let (line, _) = own.or_else(|| trace.source_line(IrLine(0)))?;
     Some(Destination { source, line })
 }
 

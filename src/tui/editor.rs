@@ -1,7 +1,5 @@
 //! Running the user's editor on a line of a file.
 
-mod definition;
-
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
@@ -11,8 +9,6 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-
-pub(super) use definition::line_of_definition;
 
 use super::terminal;
 use crate::files;

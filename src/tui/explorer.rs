@@ -3,6 +3,7 @@
 
 mod bookmark;
 mod finding;
+mod machine;
 mod placement;
 mod playback;
 mod travel;
@@ -11,14 +12,18 @@ mod valuing;
 use std::sync::{Arc, Weak};
 
 use dagdbg_trace::{
-    BlockFilter, BlockNumber, Failure, IrLine, Item, Maker, Moment, Spot, Timeline,
+    BlockFilter, BlockNumber, Failure, IrLine, Item, Maker, Moment, SourcePlace, Spot, Timeline,
 };
 
 pub(super) use bookmark::{Bookmark, Twin};
+pub(super) use machine::Machine;
 pub(super) use playback::{Playback, Progress};
 
 use super::scroll::{Motion, Scroll};
+use crate::questions::analysis::Analysis;
 use crate::questions::maker;
+use crate::questions::notation::Length;
+use crate::questions::source::{self, SourceLine};
 use crate::questions::view::{Options, Row, StageViews, View};
 use crate::workspace::valuation::Valuation;
 
@@ -41,6 +46,19 @@ pub(super) struct Explorer {
     trail: Vec<Visit>,
     /// The place that the user had, while the trace stops short of it.
     wanted: Option<Bookmark>,
+}
+
+/// Where an entry of a list leads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Lead {
+    Item(Spot),
+    Step(Moment),
+}
+
+impl From<Spot> for Lead {
+    fn from(spot: Spot) -> Self {
+        Self::Item(spot)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +102,10 @@ impl Explorer {
         Arc::downgrade(&self.stage_views)
     }
 
+    pub(super) fn analysis(&self) -> &Analysis {
+        &self.stage_views.analysis
+    }
+
     pub(super) fn view(&self) -> &View {
         &self.view
     }
@@ -122,6 +144,28 @@ impl Explorer {
         fault
             .filter(is_chosen)
             .or_else(|| self.view.ir_line(self.row()?.item()?))
+    }
+
+    /// An item's place in the source, and then each call that it was inlined into.
+    pub(super) fn source_places(&self, item: Item) -> Vec<SourcePlace> {
+        source::places(
+            &self.timeline,
+            self.view.frame.holding(item),
+            self.spot_of(item),
+        )
+    }
+
+    pub(super) fn is_from(&self, item: Item, line: &SourceLine) -> bool {
+        self.source_places(item).iter().any(|it| line.has(it))
+    }
+
+    /// How much of each instruction the rows have.
+    pub(super) fn length(&self) -> Length {
+        if self.options.shows_full_text {
+            Length::Full
+        } else {
+            Length::Brief
+        }
     }
 
     /// Why the run failed, if it failed in the stage that is shown.
@@ -196,10 +240,8 @@ impl Explorer {
         self.cursor = row;
         self.item = rows[0].item();
         // A heading stands for the first item under it.
-        self.anchor = rows
-            .iter()
-            .find_map(Row::item)
-            .map(|item| self.spot_of(item));
+        let first = rows.iter().filter(|it| !it.is_minor).find_map(Row::item);
+        self.anchor = self.item.or(first).map(|item| self.spot_of(item));
         self.wanted = None;
         self.view.reveal(row);
     }
@@ -236,6 +278,11 @@ impl Explorer {
 
     pub(super) fn toggle_removed(&mut self) {
         self.options.hides_removed = !self.options.hides_removed;
+        self.show(self.moment());
+    }
+
+    pub(super) fn toggle_full_text(&mut self) {
+        self.options.shows_full_text = !self.options.shows_full_text;
         self.show(self.moment());
     }
 

@@ -1,17 +1,20 @@
 //! What the inspector says about the item under the cursor.
 
+mod allocation;
 mod bits;
 mod calls;
+mod edges;
 mod glossary;
 mod history;
 mod instruction;
 mod node;
 mod remarks;
+mod source;
 mod value;
 
 use dagdbg_trace::{FunctionTrace, Item, Spot};
 
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Lead};
 use crate::phrase::{Phrase, Role};
 
 /// One entry of the inspector.
@@ -20,17 +23,22 @@ pub(super) struct Fact<'a> {
     /// A value can have thousands of uses, so only what is drawn is put into words.
     text: Box<dyn Fn() -> Phrase + 'a>,
     /// Where following it leads.
-    pub(super) link: Option<Spot>,
+    pub(super) link: Option<Lead>,
+    /// Whether it only adds to the entry above.
+    pub(super) is_continuation: bool,
 }
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Section {
     Results,
+    Rivals,
     Value,
     Operands,
     Uses,
+    Allocation,
     Memory,
+    Source,
     Report,
     Schedule,
     Calls,
@@ -49,10 +57,12 @@ pub(super) fn gather(explorer: &Explorer) -> Vec<Fact<'_>> {
     };
     let mut facts = match spot.item {
         Item::Node(dag, id) => node::facts(explorer, dag, id),
-        Item::Instruction(id) => instruction::facts(explorer, id),
-        Item::IrLine(_) | Item::AssemblyLine(_) => None,
+        Item::Instruction(_) | Item::AssemblyLine(_) => instruction::facts(explorer, spot.item),
+        Item::IrLine(_) => None,
     }
     .unwrap_or_default();
+    facts.extend(allocation::of_step(explorer).unwrap_or_default());
+    facts.extend(source::facts(explorer, spot));
     facts.extend(calls::facts(explorer, spot));
     facts.extend(history::facts(explorer.timeline(), spot));
     facts.extend(remarks::facts(explorer, spot));
@@ -66,13 +76,23 @@ impl Fact<'_> {
     pub(super) fn text(&self) -> Phrase {
         (self.text)()
     }
+
+    fn continuing(self) -> Self {
+        Self {
+            is_continuation: true,
+            ..self
+        }
+    }
 }
 
 impl Section {
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::Results => "Results",
+            Self::Rivals => "In the way",
             Self::Value => "Value",
+            Self::Allocation => "Allocation",
+            Self::Source => "Source",
             Self::Operands => "Operands",
             Self::Uses => "Uses",
             Self::Memory => "Memory",
@@ -94,10 +114,15 @@ impl Section {
     }
 
     fn link(self, text: Phrase, link: Option<Spot>) -> Fact<'static> {
+        self.lead(text, link.map(Lead::Item))
+    }
+
+    fn lead(self, text: Phrase, link: Option<Lead>) -> Fact<'static> {
         Fact {
             section: self,
             text: Box::new(move || text.clone()),
             link,
+            is_continuation: false,
         }
     }
 
@@ -106,7 +131,8 @@ impl Section {
         Fact {
             section: self,
             text: Box::new(text),
-            link: Some(link),
+            link: Some(link.into()),
+            is_continuation: false,
         }
     }
 }

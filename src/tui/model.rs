@@ -19,6 +19,7 @@ use super::keymap::Keymap;
 use crate::problem::Problem;
 use crate::producer::{Consent, FunctionIndex, Program, Request, Rules};
 use crate::workspace::checks::Fault;
+use crate::workspace::sources::SourceTexts;
 use crate::workspace::worker::Job;
 use loading::Loading;
 
@@ -28,6 +29,8 @@ pub(super) struct Model {
     pub(super) run: Option<Run>,
     /// The last trace that was shown. It stays until the next is ready, so nothing flickers.
     pub(super) explorer: Option<Explorer>,
+    /// The source files of that trace or, until they have been read, of the one before.
+    pub(super) sources: SourceTexts,
     pub(super) problem: Option<Problem>,
     pub(super) loading: Loading,
     /// Raised when the user asks for a check or for values.
@@ -68,6 +71,7 @@ impl Model {
             request,
             run: None,
             explorer: None,
+            sources: SourceTexts::default(),
             problem: None,
             loading: Loading::new(wishes),
             consent: Consent::Simulate,
@@ -131,6 +135,12 @@ impl Model {
             Some(Some(moment)) => self.explore(|it| it.go_to_step(moment)),
             Some(None) => self.say("there is no further step that way"),
             None => {}
+        }
+    }
+
+    pub(super) fn toggle_ranges(&mut self) {
+        if self.explore_for(Explorer::toggle_ranges) == Some(false) {
+            self.say("this run has no machine code");
         }
     }
 

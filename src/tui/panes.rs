@@ -1,18 +1,22 @@
 //! The panes: which has the focus, and what a key does in it.
 
+mod frame;
 mod inspector;
 mod outline;
+mod source;
 
-use dagdbg_trace::{Direction, Spot};
+use dagdbg_trace::Direction;
 
+pub(super) use frame::FramePane;
 pub(super) use outline::{Entry as OutlineEntry, Outline};
 
-use super::explorer::Explorer;
+use super::explorer::{Explorer, Lead};
 use super::facts::Section;
 use super::graph::Board;
 use super::model::{Message, Model};
 use super::scroll::{Motion, Scroll};
 use inspector::Inspector;
+use source::Source;
 
 #[derive(Default)]
 pub(super) struct Panes {
@@ -21,7 +25,9 @@ pub(super) struct Panes {
     pub(super) board: Board,
     pub(super) inspector: Inspector,
     pub(super) outline: Outline,
-    pub(super) source: Scroll,
+    pub(super) frame: FramePane,
+    pub(super) source: Source,
+    pub(super) ir: Scroll,
     pub(super) registers: Scroll,
 }
 
@@ -32,24 +38,36 @@ pub(super) enum Pane {
     /// What the registers and the memory hold, while machine code is run.
     Registers,
     Inspector,
+    /// The slots of the frame, while live ranges are drawn.
+    Frame,
     Outline,
+    /// The C, C++ or Rust, if there is any to be read.
     Source,
+    Ir,
 }
 
 /// In the order of the Tab key.
-const PANES: [Pane; 5] = [
+const PANES: [Pane; 7] = [
     Pane::Code,
     Pane::Registers,
     Pane::Inspector,
+    Pane::Frame,
     Pane::Outline,
     Pane::Source,
+    Pane::Ir,
 ];
 
 impl Pane {
     /// The registers keep their place even where there is no run, so that the screen does not jump
     /// from step to step.
     pub(super) fn exists(self, model: &Model) -> bool {
-        self != Self::Registers || model.explorer.as_ref().is_some_and(Explorer::runs_code)
+        let explorer = model.explorer.as_ref();
+        match self {
+            Self::Registers => explorer.is_some_and(Explorer::runs_code),
+            Self::Frame => explorer.is_some_and(Explorer::shows_ranges),
+            Self::Source => explorer.is_some() && model.sources.first().is_some(),
+            Self::Code | Self::Inspector | Self::Outline | Self::Ir => true,
+        }
     }
 }
 
@@ -59,7 +77,9 @@ impl Panes {
             (Pane::Outline, _) => self.outline.move_cursor(motion),
             (Pane::Registers, _) => self.registers.slide(motion),
             (Pane::Inspector, Some(explorer)) => self.inspector.move_cursor(explorer, motion),
-            (Pane::Source, Some(explorer)) => explorer.move_in_ir(motion),
+            (Pane::Frame, Some(explorer)) => self.frame.move_cursor(explorer, motion),
+            (Pane::Source, _) => drop(self.source.move_cursor(motion, model)),
+            (Pane::Ir, Some(explorer)) => explorer.move_in_ir(motion),
             (Pane::Code, _) => model.explore(|it| self.board.move_cursor(it, motion)),
             (_, None) => {}
         }
@@ -73,9 +93,25 @@ impl Panes {
         }
     }
 
-    pub(super) fn jump(&mut self, spot: Spot, model: &mut Model) {
-        model.explore(|it| it.jump(spot));
+    pub(super) fn move_sideways(&mut self, direction: Direction, model: &mut Model) {
+        match self.focus {
+            Pane::Source => self.source.move_through_inlining(direction, model),
+            _ => model.explore(|it| self.board.move_sideways(it, direction)),
+        }
+    }
+
+    pub(super) fn jump(&mut self, lead: Lead, model: &mut Model) {
+        model.explore(|it| it.follow(lead));
         self.focus = Pane::Code;
+    }
+
+    /// Goes to the source pane, or back to the code.
+    pub(super) fn toggle_source(&mut self, model: &mut Model) {
+        match self.focus {
+            Pane::Source => self.focus = Pane::Code,
+            _ if Pane::Source.exists(model) => self.focus_on(Pane::Source),
+            _ => model.say("there is no source to show: the IR needs debug information, and its files must be there"),
+        }
     }
 
     pub(super) fn toggle_zoom(&mut self) {
@@ -118,23 +154,31 @@ impl Panes {
                 self.focus_on(Pane::Inspector);
             }
             (Pane::Inspector, Some(explorer)) => {
-                if let Some(spot) = self.inspector.link(explorer) {
-                    self.jump(spot, model);
+                if let Some(lead) = self.inspector.link(explorer) {
+                    self.jump(lead, model);
                 }
+            }
+            (Pane::Frame, Some(explorer)) => match self.frame.link_under_cursor(explorer) {
+                Some(spot) => self.jump(spot.into(), model),
+                None => model.say("no instruction names this slot"),
+            },
+            (Pane::Source, _) => {
+                self.source.go_to_assembly(model);
+                self.focus = Pane::Code;
             }
             (Pane::Outline, _) => {
                 let action = self.outline.selected_action();
                 model.messages.extend(action.map(Message::Do));
                 self.focus = Pane::Code;
             }
-            (Pane::Source | Pane::Registers, _) | (_, None) => self.focus = Pane::Code,
+            (Pane::Ir | Pane::Registers, _) | (_, None) => self.focus = Pane::Code,
         }
     }
 
     pub(super) fn go_to_operand(&mut self, index: usize, model: &mut Model) {
         let explorer = model.explorer.as_ref();
         match explorer.map(|it| inspector::operand(it, index)) {
-            Some(Ok(spot)) => self.jump(spot, model),
+            Some(Ok(lead)) => self.jump(lead, model),
             Some(Err(complaint)) => model.say(complaint),
             None => {}
         }

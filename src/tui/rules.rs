@@ -27,7 +27,7 @@ fn answer(model: &Model) -> Option<Answer> {
     let holder = explorer.view().frame.holding(spot.item);
     Some(Answer {
         subject: notation::item_name(holder, spot.item),
-        paragraphs: why::paragraphs(explorer.timeline(), spot),
+        paragraphs: why::paragraphs(explorer.analysis(), spot),
         offer: offer(model).unwrap_or_default(),
     })
 }

@@ -5,10 +5,13 @@ mod banner;
 mod canvas;
 mod code;
 mod comparison;
+mod frame;
 mod help;
 mod hints;
 mod inputs;
 mod inspector;
+mod ir;
+mod layout;
 mod marks;
 mod notes;
 mod outline;
@@ -24,8 +27,8 @@ mod turns;
 mod why;
 
 use ratatui::Frame;
-use ratatui::layout::Constraint::{Fill, Length, Percentage};
-use ratatui::layout::{Layout, Rect};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::Layout;
 
 use super::action::Action;
 use super::app::App;
@@ -37,10 +40,6 @@ use canvas::Canvas;
 
 /// From this width, there are panes on both sides of the code.
 const WIDE: u16 = 124;
-/// Below these, there is room for only one pane.
-const MIN_WIDTH: u16 = 60;
-const MIN_HEIGHT: u16 = 16;
-const MIN_HEIGHT_FOR_REGISTERS: u16 = 10;
 
 /// Draws the app, and tells it how its panes now lie on the screen.
 pub(super) fn show(frame: &mut Frame<'_>, app: &mut App, theme: &Theme) {
@@ -83,7 +82,7 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
 
     title::draw(canvas, title, app);
     stages::draw(canvas, stages, app);
-    for (pane, mut area) in arrange(body, app) {
+    for (pane, mut area) in layout::arrange(body, app) {
         let is_tree = app.mode() == Mode::Tree;
         if pane == Pane::Code && is_tree && !app.comparing.shows_both {
             area = about::draw(canvas, area, model);
@@ -95,7 +94,9 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
             Pane::Registers => registers::draw(canvas, area, app),
             Pane::Inspector => inspector::draw(canvas, area, app),
             Pane::Outline => outline::draw(canvas, area, app),
+            Pane::Frame => frame::draw(canvas, area, app),
             Pane::Source => source::draw(canvas, area, app),
+            Pane::Ir => ir::draw(canvas, area, app),
         }
     }
     canvas.write_lines(inputs_area, inputs);
@@ -117,61 +118,4 @@ fn draw(canvas: &mut Canvas<'_, '_>, app: &App) {
         Some(Popup::Picker(picker)) => picker::draw(canvas, screen, picker),
         Some(Popup::Search(..) | Popup::Inputs(_)) | None => {}
     }
-}
-
-/// Where each pane goes. The one with the focus is always among them.
-fn arrange(body: Rect, app: &App) -> Vec<(Pane, Rect)> {
-    let is_alone = app.panes.is_zoomed || app.comparing.shows_both;
-    if !is_alone && let Some(panes) = arrange_for_run(body, app) {
-        return panes;
-    }
-    if is_alone || body.width < MIN_WIDTH || body.height < MIN_HEIGHT {
-        return vec![(app.panes.focus, body)];
-    }
-    if let Some(panes) = code::arrange_for_graph(body, app) {
-        return panes;
-    }
-    if body.width < WIDE {
-        let [code, bottom] = Layout::vertical([Fill(1), Percentage(40)]).areas(body);
-        let [left, inspector] = Layout::horizontal([Fill(1), Fill(1)]).areas(bottom);
-        let left_pane = match app.panes.focus {
-            Pane::Outline => Pane::Outline,
-            _ => Pane::Source,
-        };
-        return vec![
-            (Pane::Code, code),
-            (left_pane, left),
-            (Pane::Inspector, inspector),
-        ];
-    }
-    let [left, code, inspector] =
-        Layout::horizontal([Percentage(28), Fill(1), Percentage(27)]).areas(body);
-    let outline_height = outline::wanted_height(app).min(body.height / 3);
-    let [outline, source] = Layout::vertical([Length(outline_height), Fill(1)]).areas(left);
-    vec![
-        (Pane::Outline, outline),
-        (Pane::Source, source),
-        (Pane::Code, code),
-        (Pane::Inspector, inspector),
-    ]
-}
-
-/// Code that is run needs room for its values, and has the registers under it. The other panes
-/// give way until they have the focus, but for the inspector on a wide screen.
-fn arrange_for_run(body: Rect, app: &App) -> Option<Vec<(Pane, Rect)>> {
-    if !Pane::Registers.exists(&app.model) || body.height < MIN_HEIGHT_FOR_REGISTERS {
-        return None;
-    }
-    let (mut panes, main) = match (app.panes.focus, body.width) {
-        (Pane::Code | Pane::Registers | Pane::Inspector, WIDE..) => {
-            let [main, inspector] = Layout::horizontal([Fill(1), Percentage(27)]).areas(body);
-            (vec![(Pane::Inspector, inspector)], main)
-        }
-        (Pane::Code | Pane::Registers, _) => (Vec::new(), body),
-        _ => return None,
-    };
-    let height = registers::height(main, app);
-    let [code, registers] = Layout::vertical([Fill(1), Length(height)]).areas(main);
-    panes.extend([(Pane::Code, code), (Pane::Registers, registers)]);
-    Some(panes)
 }

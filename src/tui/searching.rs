@@ -1,6 +1,6 @@
 //! Going from match to match.
 
-use dagdbg_trace::Direction;
+use dagdbg_trace::{Direction, SourcePlace};
 
 use super::action::Action;
 use super::model::{Message, Model};
@@ -21,6 +21,11 @@ impl Searching {
             Some(Popup::Search(search, _)) => Some(search),
             _ => self.is_lit.then_some(&self.search),
         }
+    }
+
+    /// The line of source that the lit search is for.
+    pub(super) fn source_place(&self) -> Option<SourcePlace> {
+        self.search.query.source_place().filter(|_| self.is_lit)
     }
 
     pub(super) fn prompt(&self) -> Popup {

@@ -1,5 +1,6 @@
 //! The slow work, which runs off the interface's thread.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -8,6 +9,7 @@ use dagdbg_trace::{Maker, Timeline};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::sources::SourceTexts;
 use super::{baseline, checks, execution, file_check, reduction, valuation};
 use crate::problem::Problem;
 use crate::producer::{
@@ -53,6 +55,8 @@ pub(crate) enum Task {
     /// With the call that the debugger is to stop in.
     WriteDebuggerCommand(Arc<dyn Program>, FunctionIndex, Maker),
     Compare(baseline::Work),
+    /// With the input, beside which a source file may lie.
+    ReadSources(Arc<Timeline>, PathBuf),
     LayOut(Weak<StageViews>),
     Evaluate(valuation::Work),
     Execute(execution::Work),
@@ -84,6 +88,7 @@ pub(crate) enum News {
     Waiting,
     Partial(PartialTrace),
     Traced(FunctionIndex, Result<Arc<Timeline>, Problem>),
+    Sources(SourceTexts),
     Failing(Vec<FunctionIndex>),
     Checked(checks::Found),
     BadInput(Problem),
@@ -120,7 +125,10 @@ impl Task {
             Self::Compare(work) if work.function.is_some() => Lane::Comparing,
             Self::Check(work) if matches!(work.scope, checks::Scope::Open(_)) => Lane::Checking,
             Self::Execute(_) => Lane::Executing,
-            Self::LayOut(_) | Self::Evaluate(_) | Self::WriteDebuggerCommand(..) => Lane::Viewing,
+            Self::ReadSources(..)
+            | Self::LayOut(_)
+            | Self::Evaluate(_)
+            | Self::WriteDebuggerCommand(..) => Lane::Viewing,
             Self::Reduce(_) => Lane::Reducing,
             Self::Survey(_) | Self::Check(_) | Self::Compare(_) => Lane::Surveying,
         }
@@ -165,6 +173,9 @@ impl Job {
             }
             Task::Check(work) => work.run(&self.interest, &mut |it| report(News::Checked(it))),
             Task::Compare(work) => work.run(&self.interest, &mut |it| report(News::Compared(it))),
+            Task::ReadSources(timeline, input) => {
+                report(News::Sources(SourceTexts::read(timeline, input)))
+            }
             Task::LayOut(views) => StageViews::prepare(views),
             Task::Evaluate(work) => report(News::Evaluated(Box::new(work.run()))),
             Task::Execute(work) => report(News::Executed(work.run(&self.interest))),

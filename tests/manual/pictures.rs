@@ -47,6 +47,16 @@ fn stepping() {
 }
 
 #[test]
+fn spill() {
+    let cases = repository().join("tests/cases");
+    let script = format!("cp '{}'/spill.* .; dagdbg spill.ll -s asm", cases.display());
+    let mut scene = Scene::open(&script, 28);
+    scene.press("/r9, 4(r1)\r", "match 1");
+    scene.press("R", "u reloads");
+    scene.compare("spill.svg");
+}
+
+#[test]
 fn check() {
     let mistake =
         "def : Pat<(sub GPR:$a, GPR:$b), (SUB GPR:$b, GPR:$a)> { let AddedComplexity = 9; }";

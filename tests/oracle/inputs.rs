@@ -199,3 +199,34 @@ fn a_failure_that_llc_does_not_have_is_said_to_be_lost() {
         &["fence", "neither this clang nor llc fails"],
     );
 }
+
+/// The line tables come from a second compile, so the code is that of the plain one.
+#[test]
+fn a_recorded_source_has_lines_and_the_same_code() {
+    let folder = workspace();
+    fs::write(
+        folder.path().join("a.rs"),
+        "pub fn next(n: u32) -> u32 {\n    n ^ 77\n}",
+    )
+    .unwrap();
+    for (file, line) in [("a.c", 3), ("a.rs", 2)] {
+        let printed = |arguments: &[&str]| {
+            let output = Command::new(DAGDBG)
+                .args(arguments)
+                .current_dir(&folder)
+                .output()
+                .unwrap();
+            assert!(output.status.success(), "{arguments:?}");
+            output.stdout
+        };
+        printed(&["record", file, "-o", "a.run"]);
+        assert_eq!(printed(&["asm", "a.run"]), printed(&["asm", file]));
+        let run = dagdbg_trace::SavedRun::open(fs::read(folder.path().join("a.run")).unwrap());
+        let places = run.unwrap().trace(0).unwrap().sources.unwrap().places;
+        let mut places = places.iter().flatten();
+        assert!(
+            places.any(|it| it.file.ends_with(file) && it.line == line && it.column > 0),
+            "{file}"
+        );
+    }
+}

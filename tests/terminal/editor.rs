@@ -90,27 +90,25 @@ fn piped_ir_opens_as_a_read_only_copy_with_the_keyboard() {
 }
 
 #[test]
-fn c_shows_progress_while_clang_runs_and_opens_at_the_function() {
+fn c_shows_progress_while_clang_runs_and_opens_without_line_tables_if_those_fail() {
     let folder = workspace();
     let path = |name: &str| folder.path().join(name);
     let mock = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/mock-tool");
     symlink(mock, path("clang")).unwrap();
     fs::write(path("a.c"), "int next(int);\n\nint next(int n) {\n}\n").unwrap();
-    fs::write(path("editor.sh"), "echo \"$1\" > arguments; exit 1").unwrap();
+
     // The mock clang copies this pipe to its output, so it takes as long as the test wants.
     let made = Command::new("mkfifo").arg(path("add-one.ll")).status();
     assert!(made.unwrap().success());
     let mut command = command(DAGDBG, folder.path(), &["a.c"]);
     command.env("PATH", folder.path());
-    command.env("VISUAL", "/bin/sh editor.sh");
     let mut pty = Pty::spawn(command);
     pty.wait_for("reading a.c");
 
     fs::write(path("add-one.ll"), ADD_ONE).unwrap();
     pty.wait_for(FUNCTION);
-    pty.send("e");
-    pty.wait_for("ended with exit status");
-    assert_eq!(note(&folder, "arguments"), "+3\n");
+    pty.send("p");
+    pty.wait_for("there is no source to show");
 }
 
 #[test]

@@ -315,6 +315,7 @@ pub(super) fn request(input: Input) -> Request {
         optimize: true,
         disabled_rules: Vec::new(),
         llvm: Default::default(),
+        wants_lines: true,
     }
 }
 

@@ -73,6 +73,6 @@ fn a_saved_run_is_not_opened_as_if_it_were_ir() {
     let mut ui = Driver::open_with(SEVERAL, |start| {
         start.request.input = producer::Input::File(path);
     });
-    ui.press("e").shows("does not say where its IR is written");
+    ui.press("e").shows("does not say where this is written");
     assert!(ui.edited.is_none());
 }

@@ -39,7 +39,7 @@ fn the_line_of_ir_stays_lit_through_every_stage() {
     while ui.stage() != "asm" {
         ui.press("l");
         assert!(
-            ui.lit_row(Pane::Source).contains("%product = mul"),
+            ui.lit_row(Pane::Ir).contains("%product = mul"),
             "{}",
             ui.screen()
         );
@@ -75,7 +75,7 @@ fn a_phi_has_no_node_but_is_found_in_machine_code() {
         .go_to_stage("emit")
         .is_on("PHI");
     assert!(
-        ui.lit_row(Pane::Source).contains("%total = phi"),
+        ui.lit_row(Pane::Ir).contains("%total = phi"),
         "{}",
         ui.screen()
     );

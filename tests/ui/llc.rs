@@ -36,7 +36,7 @@ fn a_node_is_followed_from_the_source_to_the_assembly() {
         .press("l")
         .is_on("%times");
     ui.press("l").is_on("mul").press("l").is_on("shl");
-    assert_eq!(ui.lit_row(Pane::Source), "%times = mul i32 %n, 8");
+    assert_eq!(ui.lit_row(Pane::Ir), "%times = mul i32 %n, 8");
     ui.lacks("(inferred) ─")
         .go_to_stage("emit")
         .is_on("SLLI")

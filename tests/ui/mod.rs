@@ -1,6 +1,7 @@
 //! Tests that drive the real app on a screen in memory. They are a module of the binary, which
 //! has no public interface to test through.
 
+mod allocation;
 mod breakpoints;
 mod comparing;
 mod driver;
@@ -11,6 +12,7 @@ mod graph;
 mod judging;
 mod llc;
 mod looks;
+mod machine;
 mod makers;
 mod marks;
 mod navigation;
@@ -22,6 +24,7 @@ mod reloading;
 mod running;
 mod saved;
 mod settings;
+mod source;
 mod themes;
 mod values;
 mod why;

@@ -134,7 +134,7 @@ fn the_mouse_picks_stages_rows_and_operands() {
 fn a_failing_function_is_opened_first_and_hides_no_other() {
     let mut ui = Driver::open(UNSUPPORTED);
     ui.shows("`bad` stopped in build").shows("✗ bad");
-    assert!(ui.lit_row(Pane::Source).contains("call void"));
+    assert!(ui.lit_row(Pane::Ir).contains("call void"));
     ui.pick("f", "also")
         .lacks("stopped")
         .go_to_stage("asm")

@@ -137,7 +137,7 @@ fn switching_the_target_keeps_the_stage_and_the_line() {
         .pick("t", "riscv32")
         .shows("[asm]")
         .is_on("sll");
-    assert!(ui.lit_row(Pane::Source).contains("shl i16"));
+    assert!(ui.lit_row(Pane::Ir).contains("shl i16"));
 }
 
 #[test]

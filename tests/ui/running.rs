@@ -77,11 +77,11 @@ fn the_path_is_marked_and_what_does_not_run_is_dim() {
     let mut ui = shift_in("asm");
     let style_of = |ui: &Driver, text| ui.buffer()[ui.find(text)].fg;
     let dim = ui.theme.style(Role::Dim).fg.unwrap();
-    ui.is_on("┃ tst.b").shows("┆││          rla");
+    ui.is_on("┃ tst.b").shows("┆││    rla");
     assert_ne!(style_of(&ui, "rla  "), dim);
 
     give(&mut ui, "%a=3 %n=0");
-    ui.shows("  ││          rla").lacks("r12 ←");
+    ui.shows("  ││    rla").lacks("r12 ←");
     assert_eq!(style_of(&ui, "rla  "), dim);
     ui.press("}")
         .is_on("jeq .LBB0_2 taken")
@@ -165,7 +165,9 @@ fn memory_holds_a_store_from_its_turn_on() {
         ui.go_to_stage("regalloc").press("V"),
         "%a=0x1234 [%place]=40 pause()=2",
     );
-    ui.go_to_row("into %ir.place)").is_on("[%place] ← 42 ");
+    ui.press("T")
+        .go_to_row("into %ir.place)")
+        .is_on("[%place] ← 42 ");
     holds(&ui, "[%place] 0x002a");
     holds(&ui, "[%stack.0] 0x1234");
     assert!(!ui.press("{").pane(Pane::Registers).contains("[%place] "));

@@ -124,10 +124,11 @@ fn each_part_of_a_wide_addition_leads_back_to_its_line() {
 fn every_item_of_every_example_has_an_answer_with_a_history() {
     for example in Example::all() {
         let ui = Driver::open(&example.file().text);
-        let timeline = ui.app.model.explorer.as_ref().unwrap().timeline();
+        let explorer = ui.app.model.explorer.as_ref().unwrap();
+        let timeline = explorer.timeline();
         for stage in 0..timeline.trace().stages.len() {
             for item in timeline.snapshot(stage).items().take(40) {
-                let answer = explain(timeline, Spot { stage, item });
+                let answer = explain(explorer.analysis(), Spot { stage, item });
                 let (_, history) = answer.split_once("History\n").unwrap();
                 assert!(history.contains(" › "), "{}: {answer}", example.name);
             }
@@ -141,7 +142,8 @@ fn a_log_shows_its_failed_matches_and_has_no_rule_to_switch() {
     ui.go_to_stage("build")
         .go_to_row("4096")
         .press("w")
-        .shows("Match failed at index 39404");
+        .says("matches failed, at the indexes")
+        .shows("39404");
     ui.lacks("rule off/on")
         .press("-")
         .shows("cannot be run again without a rule");
@@ -188,4 +190,14 @@ fn a_failure_offers_why_on_a_narrow_screen() {
     let mut ui = Driver::open(SCALE);
     ui.resize(80, 24).go_to_row("%sum").go_to_stage("asm");
     ui.press("-").shows("Cannot select").take_hint("w why");
+}
+
+#[test]
+fn nothing_is_marked_as_different_once_the_rule_is_on_again() {
+    let mut ui = Driver::open(SCALE);
+    ui.go_to_row("%times")
+        .go_to_stage("combine1")
+        .press("-")
+        .shows("≠");
+    ui.press("-").says("is switched on again").lacks("≠");
 }

@@ -161,6 +161,11 @@ impl<'a> Compiler<'a> {
         target.instructions = self.description().instruction_infos.clone();
         target.architecture = Some(self.target.architecture().clone());
         target.zero_registers = Some(self.description().zero_registers());
+        let kept = subtarget.preserved.iter();
+        target.kept_by_calls = Some(
+            kept.map(|it| subtarget.registers[*it].name.clone())
+                .collect(),
+        );
         let name = header
             .name
             .text()

@@ -25,6 +25,7 @@ mod nodes;
 mod options;
 mod pattern;
 mod processor;
+mod register_file;
 mod registers;
 mod relocations;
 mod subtarget;

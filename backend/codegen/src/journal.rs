@@ -1,7 +1,8 @@
 //! Collects a stage's steps and links while it runs.
 
 use dagdbg_trace::{
-    Certainty, Change, DagId, IrLine, Item, Link, Location, Name, Origin, Relation, Stage, Step,
+    Certainty, Change, DagId, Decision, IrLine, Item, Link, Location, Name, Origin, Relation,
+    Stage, Step,
 };
 
 use crate::text::Text;
@@ -11,6 +12,7 @@ pub(crate) struct Why {
     rule: Name,
     reason: Name,
     location: Location,
+    decision: Option<Box<Decision>>,
 }
 
 impl Why {
@@ -26,6 +28,7 @@ impl Why {
             rule: rule.into_name(),
             reason: reason.into_name(),
             location,
+            decision: None,
         }
     }
 
@@ -38,6 +41,14 @@ impl Why {
     pub(crate) fn at(self, location: &Location) -> Self {
         Self {
             location: location.clone(),
+            ..self
+        }
+    }
+
+    /// The same, with what the register allocator decided.
+    pub(crate) fn deciding(self, decision: Decision) -> Self {
+        Self {
+            decision: Some(Box::new(decision)),
             ..self
         }
     }
@@ -88,6 +99,7 @@ impl Journal {
     pub(crate) fn end_step(&mut self, why: Why, dag: Option<DagId>, subject: Option<Item>) {
         let mut step = Step::new(Some(why.rule), why.reason);
         step.location = Some(why.location);
+        step.decision = why.decision;
         step.dag = dag;
         step.subject = subject;
         // The step gets just the room that it needs, and the journal keeps its own.

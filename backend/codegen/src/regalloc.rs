@@ -14,6 +14,7 @@ mod assign;
 mod check;
 mod coalesce;
 mod constants;
+mod explain;
 mod interval;
 mod liveness;
 mod loops;

@@ -1,9 +1,10 @@
-// What is true of LLVM's architectures, as far as running their DAGs needs it. A run of llc takes
-// the entry for its triple. Whatever is not stated here is unknown, and a block that depends on it
-// is not checked.
+// What is true of LLVM's architectures, as far as running their DAGs and following their registers
+// needs it. A run of llc takes the entry for its triple. Whatever is not stated here is unknown, and
+// a block that depends on it is not checked.
 
 include "architectures/Classes.td"
 include "architectures/Fragments.td"
+include "architectures/Registers.td"
 include "architectures/RISCV.td"
 include "architectures/MSP430.td"
 include "architectures/X86.td"
@@ -26,7 +27,8 @@ let StackPointer = "sp", MasksShiftCounts = 1 in {
 def : Architecture<"PPCISD", ["powerpc*le", "ppc*le"]>;
 def : Architecture<"PPCISD", [], ["powerpc*", "ppc*"]>;
 
-def : Architecture<"AMDGPUISD", ["amdgcn", "r600"]>;
+def : Architecture<"AMDGPUISD", ["amdgcn"]> { let Registers = amdgpu_registers; }
+def : Architecture<"AMDGPUISD", ["r600"]>;
 def : Architecture<"BPFISD", ["bpfel"], ["bpfeb"]>;
 def : Architecture<"HexagonISD", ["hexagon"]>;
 def : Architecture<"LanaiISD", [], ["lanai"]>;

@@ -3,6 +3,7 @@
 //! [`Module::parse`] reads the top level and skips function bodies. [`Module::body`] reads and
 //! verifies one body on demand, so whoever holds a [`Body`] may assume that it is well typed and
 //! in SSA form. Debug records are dropped, and so is metadata, but for its [`Promises`].
+//! [`DebugInfo`] reads the source locations by themselves.
 //!
 //! ```
 //! use dagdbg_ir::{BlockId, Module};
@@ -21,6 +22,7 @@ mod attributes;
 mod body;
 mod call;
 mod constant;
+mod debug_info;
 mod error;
 mod global;
 mod instruction;
@@ -41,6 +43,7 @@ pub use attributes::{Attributes, CallingConvention};
 pub use body::{Block, BlockId, Body, Operand, Value, ValueId};
 pub use call::{Argument, Call, Callee, InlineAsm, TailKind};
 pub use constant::{Constant, ConstantExpr, ConstantKind};
+pub use debug_info::{DebugFile, DebugInfo, DebugPlace};
 pub use error::Error;
 pub use global::{
     Function, FunctionId, Global, GlobalId, GlobalKind, Linkage, Parameter, TlsModel, Variable,

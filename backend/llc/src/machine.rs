@@ -4,14 +4,18 @@
 //! keeps its id where the text lines up, and what vanished is linked to what took its place.
 
 mod alignment;
+mod allocator_log;
 mod assembly;
+mod attribution;
 mod causes;
 mod changes;
 mod dataflow;
 mod dump;
 mod emission;
+mod homes;
 mod pass;
 mod passes;
+mod scheduler_log;
 
 pub(crate) use assembly::assembly_stage;
 pub(crate) use causes::{Made, Newcomer, Rewrite};

@@ -161,7 +161,8 @@ pub(crate) fn name_step(step: &mut Step) {
         false => shared.filter(|(name, _)| !name.contains("::runOn")),
     };
     if let Some((name, frame)) = chosen {
-        (step.rule, step.location) = (Some(short(name)), frame.location.clone());
+        step.rule.get_or_insert_with(|| short(name));
+        step.location = frame.location.clone();
     }
 }
 

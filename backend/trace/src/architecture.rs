@@ -1,6 +1,6 @@
 //! What is true of a machine, as far as running its nodes needs it.
 
-use crate::{Name, Term};
+use crate::{Name, RegisterFile, Term};
 
 /// Facts that a target's description states, or that a real llc's run borrows by its triple.
 /// Whatever is absent is unknown, and is not guessed.
@@ -24,6 +24,8 @@ pub struct Architecture {
     pub nodes: Vec<NodeMeaning>,
     /// The target flags that ask for a part of an address. Any other asks for all of it.
     pub relocations: Vec<Relocation>,
+    /// Which of its registers overlap.
+    pub registers: Option<RegisterFile>,
 }
 
 /// Which end of a value is at its lowest address.

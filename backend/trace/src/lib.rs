@@ -10,6 +10,7 @@
 mod architecture;
 mod candidate;
 mod dag;
+mod decision;
 mod format;
 mod lineage;
 mod listing;
@@ -18,8 +19,10 @@ mod maker;
 mod meaning;
 mod processor;
 mod query;
+mod registers;
 mod run;
 mod saved;
+mod source;
 mod stage_name;
 mod step;
 mod value_type;
@@ -31,12 +34,14 @@ pub use dag::{
     Graph, KnownBits, Label, Node, NodeId, OpcodeKind, ResultType, Schedule, Unit, UnitId, Use,
     Value,
 };
+pub use decision::{Decision, Fate, Rival, Weight};
 pub use format::{Document, Format, Selection};
 pub use lineage::{Certainty, Item, Link, Origin, Relation};
 pub use listing::{AssemblyLine, IrLine, Listing};
 pub use machine::{
     Address, BlockHeader, BlockNumber, Declaration, Instruction, InstructionId, MachineBlock,
-    MachineFunction, MachineOperand, Object, Register, RegisterOperand, StackObject, StackOffset,
+    MachineFunction, MachineOperand, MemoryOperand, Object, Register, RegisterOperand, StackObject,
+    StackOffset, kept_registers,
 };
 pub use maker::{Hit, Maker, Stack, StackFrame};
 pub use meaning::{InputKind, InstructionInput, Semantics, Term};
@@ -44,12 +49,14 @@ pub use processor::{
     Conventions, Home, Member, PassedAs, Passing, Processor, Prototype, RegisterId, RegisterInfo,
     Returning, Signature, Slot, Source,
 };
-pub use query::{BlockFilter, Frame, Mark, Moment, Snapshot, Spot, Timeline};
+pub use query::{BlockFilter, Frame, Mark, Moment, Move, Moves, Snapshot, Spot, Timeline};
+pub use registers::{Bank, Footprint, RegisterFile, RegisterPart};
 pub use run::{
     DagBlock, Failure, FailureKind, FunctionTrace, Global, InstructionInfo, Stage, State,
     TargetInfo,
 };
 pub use saved::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
+pub use source::{SourceFile, SourcePlace, Sources};
 pub use stage_name::StageName;
 pub use step::{Change, Direction, Location, Step};
 pub use value_type::{FloatType, Overloaded, Scalar, TypeAction, ValueType};

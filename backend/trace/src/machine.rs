@@ -1,6 +1,7 @@
 //! A function's machine code at one moment.
 
 mod address;
+mod annotations;
 mod declaration;
 mod instruction;
 
@@ -8,6 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use address::{Address, Object};
+pub use annotations::{MemoryOperand, kept_registers};
 pub use declaration::{Declaration, StackObject, StackOffset};
 pub use instruction::{Instruction, InstructionId, MachineOperand, Register, RegisterOperand};
 
@@ -49,22 +51,34 @@ pub struct BlockHeader {
 }
 
 impl MachineFunction {
-    /// The object of the frame that an operand points at.
-    pub fn stack_object(&self, object: &Object) -> Option<&StackObject> {
-        let mut objects = self.preamble.iter().filter_map(|line| match line {
+    /// The objects of the frame whose size is known, by their indices.
+    pub fn stack_objects(&self) -> impl DoubleEndedIterator<Item = &StackObject> {
+        self.preamble.iter().filter_map(|line| match line {
             Declaration::StackObject(object) => Some(object),
             _ => None,
-        });
-        let index = match object {
-            Object::Local(number, _) => i64::from(*number),
-            // The lowest index is on the line after the heading.
-            Object::Fixed(number) => match self.preamble.get(1)? {
-                Declaration::StackObject(lowest) => i64::from(lowest.index) + i64::from(*number),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        objects.find(|it| i64::from(it.index) == index)
+        })
+    }
+
+    /// The frame index of what an operand points at, if that is on the stack.
+    pub fn frame_index(&self, object: &Object) -> Option<i32> {
+        match object {
+            Object::Local(number, _) => i32::try_from(*number).ok(),
+            Object::Fixed(number) => self
+                .stack_objects()
+                .next()?
+                .index
+                .checked_add_unsigned(*number),
+            _ => None,
+        }
+    }
+
+    /// How an operand would name the object with a frame index.
+    pub fn object_at(&self, index: i32) -> Object {
+        let lowest = self.stack_objects().next().map_or(index, |it| it.index);
+        match u32::try_from(index) {
+            Ok(number) => Object::Local(number, Name::default()),
+            Err(_) => Object::Fixed(index.abs_diff(lowest)),
+        }
     }
 
     /// Every instruction with its block, in layout order.

@@ -3,17 +3,19 @@
 mod follow;
 mod frame;
 mod making;
+mod moves;
 mod names;
 mod player;
 mod snapshot;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use follow::Spot;
 pub use frame::{Frame, Mark, Moment};
+pub use moves::{Move, Moves};
 pub use names::BlockFilter;
 pub use snapshot::Snapshot;
 
@@ -38,6 +40,7 @@ struct StageIndex {
     links_to: LinkPositions,
     /// For each item, the step that best explains its fate in the stage.
     causes: FxHashMap<Item, usize>,
+    moves: OnceLock<Arc<Moves>>,
 }
 
 type LinkPositions = FxHashMap<Item, SmallVec<[usize; 2]>>;
@@ -55,6 +58,7 @@ impl Timeline {
                 links_from: link_positions(stage, |link| link.from),
                 links_to: link_positions(stage, |link| link.to),
                 causes: causes(stage),
+                moves: OnceLock::new(),
             });
         }
         Self {
@@ -77,6 +81,20 @@ impl Timeline {
     /// Whether a stage left the function different from how it found it.
     pub fn has_changed(&self, stage: usize) -> bool {
         self.stages[stage].has_changed
+    }
+
+    /// How a stage moved an instruction, if it did.
+    pub fn movement(&self, spot: Spot) -> Option<Move> {
+        match spot.item {
+            Item::Instruction(id) => self.moves(spot.stage).get(id),
+            _ => None,
+        }
+    }
+
+    fn moves(&self, stage: usize) -> &Arc<Moves> {
+        let before = stage.checked_sub(1).map(|it| self.snapshot(it));
+        let compare = || Arc::new(Moves::of(before, self.snapshot(stage)));
+        self.stages[stage].moves.get_or_init(compare)
     }
 
     /// The step of a stage that made, rewrote or removed an item, or else one that touched it.

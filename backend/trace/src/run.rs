@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::{
     Architecture, AssemblyLine, BlockNumber, DagId, DagState, IrLine, Item, Link, Listing,
-    Location, MachineFunction, Name, Semantics, Stack, StageName, Step, TypeAction, ValueType,
+    Location, MachineFunction, Name, Semantics, Sources, Stack, StageName, Step, TypeAction,
+    ValueType,
 };
 
 /// Everything that was recorded about one function.
@@ -17,6 +18,8 @@ pub struct FunctionTrace {
     pub target: TargetInfo,
     /// The variables that its code refers to, if the producer knows them.
     pub globals: Option<Vec<Global>>,
+    /// Where its IR came from, if that has debug information.
+    pub sources: Option<Sources>,
     /// The blocks that got a DAG, in the order in which they were built.
     pub dags: Vec<DagBlock>,
     /// The stages that ran, in order. After a failure, the last one is the one that failed, as
@@ -100,6 +103,8 @@ pub struct TargetInfo {
     pub instructions: Arc<[InstructionInfo]>,
     /// The registers that always read as zero, without their `$`, if the producer knows them.
     pub zero_registers: Option<Vec<Name>>,
+    /// The registers that a call keeps if its mask lists none, if the producer knows them.
+    pub kept_by_calls: Option<Vec<Name>>,
     /// What is true of the machine.
     pub architecture: Option<Arc<Architecture>>,
     /// Whether the function's attributes or the options allow fast-math for nodes without flags.
@@ -168,6 +173,7 @@ impl FunctionTrace {
             name,
             target,
             globals: None,
+            sources: None,
             dags: Vec::new(),
             stages: Vec::new(),
             failure: None,

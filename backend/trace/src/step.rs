@@ -5,8 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::{
-    BlockHeader, BlockNumber, Candidate, DagId, Declaration, Graph, Instruction, InstructionId,
-    Item, MachineBlock, MachineFunction, Maker, Name, Node, Value,
+    BlockHeader, BlockNumber, Candidate, DagId, Decision, Declaration, Graph, Instruction,
+    InstructionId, Item, MachineBlock, MachineFunction, Maker, Name, Node, Value,
 };
 
 /// One decision of the compiler, with all that it changed.
@@ -30,6 +30,8 @@ pub struct Step {
     pub candidates: Vec<Candidate>,
     /// For a real compiler, the calls that made its items, the earliest first.
     pub makers: Vec<Maker>,
+    /// For a register allocator, what it decided.
+    pub decision: Option<Box<Decision>>,
 }
 
 /// A line of a file.
@@ -127,6 +129,7 @@ impl Step {
             notes: Vec::new(),
             candidates: Vec::new(),
             makers: Vec::new(),
+            decision: None,
         }
     }
 }

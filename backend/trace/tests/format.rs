@@ -118,7 +118,11 @@ fn a_fixed_stack_object_is_counted_from_the_lowest_index() {
         preamble: lines.map(Declaration::parse).into(),
         blocks: Vec::new(),
     };
-    let offset = |object| code.stack_object(&object)?.offset;
+    let offset = |object| {
+        let index = code.frame_index(&object)?;
+        assert_eq!(code.object_at(index), object);
+        code.stack_objects().find(|it| it.index == index)?.offset
+    };
     assert_eq!(offset(Object::Fixed(0)), Some(StackOffset::Call(4)));
     assert_eq!(offset(Object::Fixed(1)), Some(StackOffset::Call(0)));
     assert_eq!(offset(Object::Local(0, "".into())), None);

@@ -79,6 +79,7 @@ pub(super) fn climb(target: &TargetFile, may_debug: bool) -> Result<Outcome, Pro
         optimize: true,
         disabled_rules: Vec::new(),
         llvm: LlvmRequest::default(),
+        wants_lines: false,
     };
     let misses = parallel::map("testing", RUNGS, |rung| try_rung(&request(rung), rung.1))?;
     console::print(&table(&misses))?;

@@ -24,6 +24,7 @@ fn load(text: &str, target: &'static str, optimize: bool) -> Builtin {
         optimize,
         disabled_rules: Vec::new(),
         llvm: Default::default(),
+        wants_lines: false,
     };
     Builtin::load(Code::Ir(file), &request, &Interest::default(), &mut |_| {}).unwrap()
 }

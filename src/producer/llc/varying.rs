@@ -8,6 +8,7 @@ use super::what_if::Variants;
 use super::{Driven, RunLines};
 use crate::problem::Problem;
 use crate::producer::compiler::{join_features, split_features};
+use crate::producer::sources::Locator;
 use crate::producer::{Compiler, Interest, Overview, Program, llvm};
 use crate::text::TextFile;
 
@@ -62,6 +63,7 @@ impl Compiler for Driven {
                 functions: job.module().functions(),
                 note: None,
             },
+            locator: Locator::new(Arc::default(), None),
             file: TextFile {
                 name: self.file.name.clone(),
                 text: module.into(),

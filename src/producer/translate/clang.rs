@@ -32,6 +32,9 @@ const OPTIONS: [&str; 11] = [
     "-fno-color-diagnostics",
 ];
 
+/// Only this version of DWARF has a checksum of each file. It comes first, as it implies all of `-g`.
+const LINE_TABLES: [&str; 2] = ["-gdwarf-5", "-gline-tables-only"];
+
 /// Where distributions put the headers of a C library that suits any machine.
 const BARE_METAL_HEADERS: [&str; 2] = [
     "/usr/lib/picolibc/riscv64-unknown-elf/include",
@@ -94,6 +97,12 @@ impl Translator<'_> {
     ) -> Result<Vec<OsString>, Problem> {
         let mut arguments = Vec::from(OPTIONS.map(OsString::from));
         arguments.push(if self.optimize { "-O2" } else { "-O0" }.into());
+        arguments.extend(
+            LINE_TABLES
+                .map(OsString::from)
+                .into_iter()
+                .filter(|_| self.wants_lines),
+        );
         let own = env::var(VARIABLE).unwrap_or_default();
         if let Some(machine) = machine {
             arguments.push(format!("--target={}", machine.triple).into());

@@ -58,6 +58,10 @@ impl Translator<'_> {
             "--crate-type=lib".to_owned(),
             format!("-Copt-level={level}"),
         ]);
+        arguments.extend(
+            self.wants_lines
+                .then(|| "-Cdebuginfo=line-tables-only".to_owned()),
+        );
         let target = self.target_for(machine, &rustc, elsewhere.path())?;
         let is_for_host = target.is_none();
         arguments.extend(target);

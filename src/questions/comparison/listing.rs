@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::line::{self, Line};
 use super::{Strictness, noise, order};
+use crate::questions::notation::says_nothing;
 
 type Blocks<'a> = FxHashMap<&'a str, Option<BlockNumber>>;
 
@@ -34,7 +35,7 @@ pub(super) fn stage(timeline: &Timeline, stage: usize, strictness: Strictness) -
                 .preamble
                 .iter()
                 .map(ToString::to_string)
-                .filter(|it| !noise::says_nothing(it));
+                .filter(|it| !says_nothing(it));
             let preamble = preamble.map(|text| Line::of_text(&text, None));
             let blocks = code.blocks.iter().flat_map(|it| block(it, strictness));
             preamble.chain(blocks).collect()
@@ -143,10 +144,12 @@ impl Scope<'_> {
         let line = line.with_words(&node.opcode);
         let line = match (node.opcode.as_str(), &node.detail) {
             (_, Detail::Block { number, .. }) => line.with_words(&number.to_string()),
-            ("BasicBlock", Detail::Verbatim(text)) => match self.block_named_in(text) {
-                Some(number) => line.with_words(&number.to_string()),
-                None => line.with_symbol(text),
-            },
+            ("BasicBlock", Detail::Verbatim(text) | Detail::BlockAt { text, .. }) => {
+                match self.block_named_in(text) {
+                    Some(number) => line.with_words(&number.to_string()),
+                    None => line.with_symbol(text),
+                }
+            }
             // llc prints these as addresses, which change from run to run.
             ("SrcValue" | "MDNode", Detail::Verbatim(text)) => line.with_symbol(text),
             // Newer LLVMs give it a glue result, which would always be the first difference.

@@ -22,11 +22,6 @@ const WITH_TABLE_NUMBERS: [&str; 7] = [
 /// How llc starts a comment on each target. The spaces tell it from an immediate such as `#4`.
 const COMMENTS: [&str; 6] = [" # ", " ## ", " // ", " ; ", " @ ", " ! "];
 
-/// Only some versions print these lines before the code.
-pub(super) fn says_nothing(text: &str) -> bool {
-    text.ends_with("points are empty") || text == "save/restore points:"
-}
-
 /// Whether an operand only numbers something that has a name elsewhere.
 pub(super) fn is_table_number(graph: &Graph, node: &Node, position: usize) -> bool {
     let is_constant = |position: usize| {

@@ -3,6 +3,7 @@
 use dagdbg_trace::{AssemblyLine, FunctionTrace, IrLine, Item, Listing};
 
 use super::{Row, Subject};
+use crate::questions::syntax;
 
 pub(super) fn ir_rows(trace: &FunctionTrace, listing: &Listing) -> Vec<Row> {
     let mut blocks = vec![None; trace.ir().map_or(0, |last| last.lines.len())];
@@ -17,14 +18,19 @@ pub(super) fn ir_rows(trace: &FunctionTrace, listing: &Listing) -> Vec<Row> {
         let block = listing
             .counterpart(line)
             .and_then(|last| *blocks.get(last.0 as usize)?);
-        Row::new(Subject::Item(Item::IrLine(IrLine(line))), 0, block)
+
+        Row {
+            is_minor: syntax::is_minor_ir(&listing.lines[line as usize]),
+            ..Row::new(Subject::Item(Item::IrLine(IrLine(line))), 0, block)
+        }
     };
     (0..listing.lines.len() as u32).map(row).collect()
 }
 
 pub(super) fn assembly_rows(lines: &[AssemblyLine]) -> Vec<Row> {
-    let numbered = lines.iter().zip(0..);
-    numbered
-        .map(|(line, index)| Row::new(Subject::Item(Item::AssemblyLine(index)), 0, line.block))
-        .collect()
+    let row = |(line, index): (&AssemblyLine, u32)| Row {
+        is_minor: syntax::is_minor_assembly(&line.text),
+        ..Row::new(Subject::Item(Item::AssemblyLine(index)), 0, line.block)
+    };
+    lines.iter().zip(0..).map(row).collect()
 }

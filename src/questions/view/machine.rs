@@ -3,24 +3,21 @@
 use std::sync::Arc;
 
 use dagdbg_trace::{
-    BlockNumber, Frame, Instruction, InstructionId, Item, MachineBlock, MachineFunction, Mark,
-    Spot, State, Timeline,
+    BlockNumber, Declaration, Frame, Instruction, Item, MachineBlock, MachineFunction, Mark,
+    Snapshot, Spot, Timeline,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Row, Subject};
+use crate::questions::notation::says_nothing;
 
 pub(super) fn rows(timeline: &Timeline, frame: &Frame, code: &MachineFunction) -> Vec<Row> {
-    let before = frame.before().and_then(|before| match before.state() {
-        State::Machine(code) => Some(code),
-        _ => None,
-    });
+    let before = frame.before().and_then(Snapshot::code);
     let old_blocks = before.map_or(&[][..], |code| &code.blocks);
     let old_by_number: FxHashMap<_, _> = old_blocks.iter().map(|old| (number(old), old)).collect();
 
     let mut rows = Vec::with_capacity(code.blocks.iter().map(|it| it.instructions.len() + 1).sum());
-    let preamble = (0..code.preamble.len()).map(Subject::Preamble);
-    rows.extend(preamble.map(|subject| Row::new(subject, 0, None)));
+    rows.extend(code.preamble.iter().enumerate().map(declaration));
     for block in &code.blocks {
         let old = old_by_number.get(&number(block));
         let is_new = before.is_some() && old.is_none();
@@ -36,7 +33,7 @@ pub(super) fn rows(timeline: &Timeline, frame: &Frame, code: &MachineFunction) -
         let instructions = old
             .instructions
             .iter()
-            .map(|instruction| row(frame, old, instruction.id));
+            .map(|instruction| row(frame, old, instruction));
         rows.extend(instructions.filter(|row| row.mark == Some(Mark::Removed)));
     }
     rows
@@ -61,15 +58,15 @@ fn push_instructions(
     };
     let mut removed = removed.into_iter().peekable();
     for (position, instruction) in new.iter().enumerate() {
-        while let Some((_, id)) = removed.next_if(|&(above, _)| above == position) {
-            rows.push(row(frame, block, id));
+        while let Some((_, gone)) = removed.next_if(|&(above, _)| above == position) {
+            rows.push(row(frame, block, gone));
         }
         rows.push(match (start..new.len() - end).contains(&position) {
-            true => row(frame, block, instruction.id),
-            false => unmarked_row(block, instruction.id),
+            true => row(frame, block, instruction),
+            false => unmarked_row(block, instruction),
         });
     }
-    rows.extend(removed.map(|(_, id)| row(frame, block, id)));
+    rows.extend(removed.map(|(_, gone)| row(frame, block, gone)));
 }
 
 fn count_shared<'a>(
@@ -91,25 +88,46 @@ fn heading(block: &MachineBlock, mark: Option<Mark>) -> Row {
     }
 }
 
-fn row(frame: &Frame, block: &MachineBlock, id: InstructionId) -> Row {
+/// The objects of the frame fold under their heading.
+fn declaration((line, declaration): (usize, &Declaration)) -> Row {
+    let (depth, is_minor) = match declaration {
+        Declaration::StackObject(_) => (1, false),
+        Declaration::Verbatim(text) => (text.starts_with(' ').into(), says_nothing(text)),
+        Declaration::JumpTable(..) => (0, false),
+    };
     Row {
-        mark: frame.mark(Item::Instruction(id)),
-        ..unmarked_row(block, id)
+        is_minor,
+        ..Row::new(Subject::Preamble(line), depth, None)
     }
 }
 
-fn unmarked_row(block: &MachineBlock, id: InstructionId) -> Row {
-    Row::of_item(Item::Instruction(id), 1, Some(number(block)), None)
+fn row(frame: &Frame, block: &MachineBlock, instruction: &Instruction) -> Row {
+    Row {
+        mark: frame.mark(Item::Instruction(instruction.id)),
+        ..unmarked_row(block, instruction)
+    }
+}
+
+fn unmarked_row(block: &MachineBlock, instruction: &Instruction) -> Row {
+    Row {
+        is_minor: instruction.is_debug() || instruction.opcode == "CFI_INSTRUCTION",
+        ..Row::of_item(
+            Item::Instruction(instruction.id),
+            1,
+            Some(number(block)),
+            None,
+        )
+    }
 }
 
 /// The instructions that a block lost, in order, each with the position in the new block above
 /// which it is shown: that of its first replacement, or else the one after its predecessor's.
-fn removed_above(
+fn removed_above<'a>(
     timeline: &Timeline,
     frame: &Frame,
-    old: &[Arc<Instruction>],
+    old: &'a [Arc<Instruction>],
     new: &[Arc<Instruction>],
-) -> Vec<(usize, InstructionId)> {
+) -> Vec<(usize, &'a Instruction)> {
     let items = new.iter().map(|it| Item::Instruction(it.id));
     let positions: FxHashMap<_, _> = items.zip(0..).collect();
     let stage = frame.moment().stage;
@@ -126,7 +144,7 @@ fn removed_above(
                 .filter(|&position| position >= next)
                 .min()
                 .unwrap_or(next);
-            removed.push((next, instruction.id));
+            removed.push((next, &**instruction));
         }
     }
     removed.sort_by_key(|&(above, _)| above);

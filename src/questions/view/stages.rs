@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock, Weak};
 use dagdbg_trace::{Moment, State, Timeline};
 
 use super::{Options, View};
+use crate::questions::analysis::Analysis;
 
 /// A worker makes them all while the user reads the first, so that no key waits for one.
 pub(crate) struct StageViews {
-    timeline: Arc<Timeline>,
+    pub(crate) analysis: Analysis,
     views: Vec<OnceLock<View>>,
 }
 
@@ -17,7 +18,7 @@ impl StageViews {
         let stages = timeline.trace().stages.iter();
         Self {
             views: stages.map(|_| OnceLock::new()).collect(),
-            timeline,
+            analysis: Analysis::new(timeline),
         }
     }
 
@@ -28,10 +29,16 @@ impl StageViews {
             views.plain(stage);
             stage += 1;
         }
+        if let Some(views) = views.upgrade() {
+            views.analysis.allocation();
+        }
     }
 
     pub(crate) fn get(&self, stage: usize, options: &Options) -> View {
-        let has_dags = matches!(self.timeline.snapshot(stage).state(), State::Dags(_));
+        let has_dags = matches!(
+            self.analysis.timeline.snapshot(stage).state(),
+            State::Dags(_)
+        );
         if has_dags && options.filter.is_some() {
             return self.make(stage, options);
         }
@@ -43,7 +50,7 @@ impl StageViews {
     }
 
     fn make(&self, stage: usize, options: &Options) -> View {
-        let frame = self.timeline.frame(Moment::after(stage), None);
-        View::new(&self.timeline, frame, options)
+        let frame = self.analysis.timeline.frame(Moment::after(stage), None);
+        View::new(&self.analysis.timeline, frame, options)
     }
 }

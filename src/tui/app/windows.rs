@@ -11,7 +11,9 @@ use crate::tui::scroll::Scroll;
 pub(in crate::tui) struct Windows {
     pub(in crate::tui) code: Scroll,
     pub(in crate::tui) inspector: Scroll,
+    pub(in crate::tui) frame: Scroll,
     pub(in crate::tui) source: Scroll,
+    pub(in crate::tui) ir: Scroll,
     pub(in crate::tui) registers: Scroll,
     pub(in crate::tui) comparison: Scroll,
     pub(in crate::tui) popup: Scroll,
@@ -27,7 +29,9 @@ impl App {
         Windows {
             code: explorer.map(|it| it.scroll).unwrap_or_default(),
             inspector: self.panes.inspector.scroll,
-            source: self.panes.source,
+            frame: self.panes.frame.scroll,
+            source: self.panes.source.scroll,
+            ir: self.panes.ir,
             registers: self.panes.registers,
             comparison: self.comparing.scroll,
             popup: popup.copied().unwrap_or_default(),
@@ -45,7 +49,9 @@ impl App {
             *scroll = windows.popup;
         }
         self.panes.inspector.scroll = windows.inspector;
-        self.panes.source = windows.source;
+        self.panes.frame.scroll = windows.frame;
+        self.panes.source.scroll = windows.source;
+        self.panes.ir = windows.ir;
         self.panes.registers = windows.registers;
         self.comparing.scroll = windows.comparison;
         self.panes.board = windows.board;

@@ -32,7 +32,10 @@ impl Explorer {
     /// stage. If this trace stops before that stage, the bookmark is kept for the next.
     pub(in crate::tui) fn restore(&mut self, bookmark: Bookmark) {
         let (old, new) = (&bookmark.timeline, &self.timeline.clone());
-        self.options.hides_removed = bookmark.options.hides_removed;
+        self.options = Options {
+            filter: None,
+            ..bookmark.options
+        };
         let stage = same_stage(old, bookmark.moment.stage, new);
         if old.trace().name != new.trace().name {
             if let Some(stage) = stage.filter(|_| new.trace().failure.is_none()) {

@@ -77,7 +77,12 @@ impl Explorer {
             let is_line = matches!(item, Item::IrLine(_));
             is_line && self.timeline.history(self.spot_of(item)).len() > 1
         };
-        let first = |test: &dyn Fn(&Row) -> bool| self.view.rows.iter().position(test);
+        let first = |test: &dyn Fn(&Row) -> bool| {
+            self.view
+                .rows
+                .iter()
+                .position(|it| !it.is_minor && test(it))
+        };
         first(&|row| row.block.is_some() && row.item().is_some_and(has_future))
             .or_else(|| first(&|row| row.item().is_some()))
             .unwrap_or(0)

@@ -2,7 +2,7 @@
 
 use dagdbg_trace::{Direction, Item, Moment, Relation, Spot, Step};
 
-use super::{Explorer, Visit};
+use super::{Explorer, Lead, Visit};
 use crate::questions::view::Row;
 
 impl Explorer {
@@ -46,11 +46,7 @@ impl Explorer {
 
     /// Goes to an item, in a way that [`go_back`](Self::go_back) undoes.
     pub(in crate::tui) fn jump(&mut self, to: Spot) {
-        self.trail.push(Visit {
-            moment: self.moment(),
-            row: self.row().and_then(Row::item),
-            item: self.item,
-        });
+        self.leave_trail();
         self.anchor = Some(to);
         self.wanted = None;
         if to.stage == self.moment().stage && self.place_cursor(to.item) {
@@ -62,6 +58,25 @@ impl Explorer {
             self.options.filter = None;
         }
         self.show(Moment::after(to.stage));
+    }
+
+    /// The same, for an item or a step.
+    pub(in crate::tui) fn follow(&mut self, lead: Lead) {
+        match lead {
+            Lead::Item(spot) => self.jump(spot),
+            Lead::Step(moment) => {
+                self.leave_trail();
+                self.go_to_step(moment);
+            }
+        }
+    }
+
+    fn leave_trail(&mut self) {
+        self.trail.push(Visit {
+            moment: self.moment(),
+            row: self.row().and_then(Row::item),
+            item: self.item,
+        });
     }
 
     pub(in crate::tui) fn go_back(&mut self) {

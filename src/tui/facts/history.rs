@@ -5,13 +5,13 @@ use dagdbg_trace::{Spot, Timeline};
 use super::{Fact, Section};
 use crate::phrase::{Phrase, Role};
 use crate::questions::notation;
-use crate::questions::why::doubt;
+use crate::questions::why::{doubt, movement};
 
-/// Longer names of stages are cut, to leave room for the item.
-const STAGE_WIDTH: usize = 9;
+/// A longer name of a stage pushes its item along, and so costs the others no room.
+const STAGE_WIDTH: usize = 10;
 
 pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact<'static>> {
-    let history = timeline.history(here);
+    let history = with_moves(timeline, timeline.history(here));
     let current = history
         .iter()
         .rposition(|spot| spot.item == here.item && spot.stage <= here.stage);
@@ -28,6 +28,7 @@ pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact<'static>> {
             spot.item,
         ));
         text.append(doubt(timeline, spot));
+        text.append(movement(timeline, spot));
         facts.push(Section::History.link(text, Some(spot)));
     }
     if let Some(&last) = history.last()
@@ -45,7 +46,20 @@ pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact<'static>> {
     facts
 }
 
+/// Adds a spot for each stage that moved one of the forms.
+fn with_moves(timeline: &Timeline, forms: Vec<Spot>) -> Vec<Spot> {
+    let ends = forms.iter().skip(1).map(|it| it.stage);
+    let ends = ends.chain([timeline.trace().stages.len()]);
+    let with_later = |(&form, end): (&Spot, usize)| {
+        let later = (form.stage + 1..end).map(move |stage| Spot { stage, ..form });
+        [form]
+            .into_iter()
+            .chain(later.filter(|it| timeline.movement(*it).is_some()))
+    };
+    forms.iter().zip(ends).flat_map(with_later).collect()
+}
+
 fn stage_column(timeline: &Timeline, stage: usize, role: Role) -> Phrase {
-    let name = Phrase::of(role, &timeline.trace().stages[stage].name);
-    name.in_column(STAGE_WIDTH).with(Role::Text, ' ')
+    let name = timeline.trace().stages[stage].name.as_str();
+    Phrase::of(role, format_args!("{name:STAGE_WIDTH$} "))
 }

@@ -1,51 +1,35 @@
-//! Facts about a machine instruction.
-//!
-//! Only virtual registers are followed: a trace does not say which physical ones overlap, nor
-//! which a call clobbers.
+//! Facts about a machine instruction, or about the line of assembly that it is printed as.
 
-use dagdbg_trace::{
-    FunctionTrace, Instruction, InstructionId, Item, MachineFunction, MachineOperand, Mark, Object,
-    Register, State,
-};
+use dagdbg_trace::{FunctionTrace, Instruction, Item, MachineOperand, Object};
 
-use super::{Fact, Section, definition, numbered};
+use super::{Fact, Section, allocation, definition, edges};
 use crate::phrase::{Phrase, Role};
-use crate::questions::notation;
-use crate::tui::explorer::Explorer;
+use crate::questions::frame;
+use crate::questions::notation::{self, Length};
+use crate::tui::explorer::{Explorer, Machine};
 
-pub(super) fn facts(explorer: &Explorer, id: InstructionId) -> Option<Vec<Fact<'_>>> {
-    let frame = &explorer.view().frame;
-    let item = Item::Instruction(id);
-    let snapshot = frame.holding(item);
-    let State::Machine(code) = snapshot.state() else {
-        return None;
-    };
-    let instruction = snapshot.instruction(id)?;
-    let spot = |other: &Instruction| explorer.spot_of(Item::Instruction(other.id));
+pub(super) fn facts(explorer: &Explorer, item: Item) -> Option<Vec<Fact<'_>>> {
+    let (trace, frame) = (explorer.timeline().trace(), &explorer.view().frame);
+    let (machine, id) = explorer.machine_with(item)?;
+    let instruction = machine.snapshot.instruction(id)?;
 
     let mut facts = Vec::from_iter(instruction.operands.iter().filter_map(generic_result));
-    for (index, operand) in instruction.operands.iter().enumerate() {
-        let mut text = numbered(index).then(notation::machine_operand(operand));
-        let source = source(code, id, operand);
-        if let (Some(source), MachineOperand::Register(_)) = (source, operand) {
-            text = text
-                .with(Role::Dim, " from ")
-                .then(notation::instruction_name(source));
-        }
-        facts.push(Section::Operands.link(text, source.map(spot)));
-        if let MachineOperand::Address(address) = operand {
-            facts.extend(pointee(explorer.timeline().trace(), code, &address.object));
-        }
+    facts.extend(edges::operands(explorer, machine, instruction));
+    facts.extend(edges::uses(explorer, machine, id));
+    facts.extend(allocation::facts(explorer, machine, instruction));
+    facts.extend(globals(trace, instruction));
+    facts.extend(stack_object(explorer, machine, instruction));
+    if let Some(movement) = frame.movement(item) {
+        let text = Phrase::of(Role::Changed, format_args!("moved {movement}"));
+        facts.push(Section::Results.fact(text));
     }
-    for user in users(code, instruction) {
-        facts.push(Section::Uses.lazy_link(|| notation::instruction(user), spot(user)));
+    let old = frame.before().and_then(|it| it.instruction(id));
+    if let Some(old) = old.filter(|old| *old != instruction) {
+        facts.push(Section::Before.fact(notation::instruction(old, Length::Full)));
     }
-    if frame.mark(item) == Some(Mark::Changed) {
-        let old = frame.before()?.instruction(id)?;
-        facts.push(Section::Before.fact(notation::instruction(old)));
-    }
-    facts.extend(definition(explorer.timeline().trace(), &instruction.opcode));
-    facts.push(Section::Text.fact(notation::instruction(instruction).recast(Role::Dim)));
+    facts.extend(definition(trace, &instruction.opcode));
+    let text = notation::instruction(instruction, Length::Full);
+    facts.push(Section::Text.fact(text.recast(Role::Dim)));
     Some(facts)
 }
 
@@ -64,86 +48,45 @@ fn generic_result(operand: &MachineOperand) -> Option<Fact<'static>> {
     }))
 }
 
-/// The size and the place of what an operand points at.
-fn pointee(
-    trace: &FunctionTrace,
-    code: &MachineFunction,
-    object: &Object,
+/// The size of each variable that an operand points at.
+fn globals(trace: &FunctionTrace, instruction: &Instruction) -> Vec<Fact<'static>> {
+    let fact = |operand: &MachineOperand| {
+        let MachineOperand::Address(address) = operand else {
+            return None;
+        };
+        let mut globals = trace.globals.iter().flatten();
+        let global = globals
+            .find(|it| matches!(&address.object, Object::Global(name) if *name == it.name))?;
+        let kind = if global.is_constant {
+            "constant"
+        } else {
+            "variable"
+        };
+        let (size, align, line) = (global.size, global.align, global.line);
+        Some(pointee(
+            &address.object,
+            format!("size={size}, align={align}, a {kind} from line {line}"),
+        ))
+    };
+    instruction.operands.iter().filter_map(fact).collect()
+}
+
+/// The size and the place of the object of the frame that it touches.
+fn stack_object(
+    explorer: &Explorer,
+    machine: Machine<'_>,
+    instruction: &Instruction,
 ) -> Option<Fact<'static>> {
-    let text = match object {
-        Object::Global(name) => {
-            let global = trace.globals.iter().flatten().find(|it| it.name == *name)?;
-            let kind = if global.is_constant {
-                "constant"
-            } else {
-                "variable"
-            };
-            format!(
-                "size={}, align={}, a {kind} from line {}",
-                global.size, global.align, global.line
-            )
-        }
-        _ => code.stack_object(object)?.to_string(),
-    };
+    let (access, index) = machine.flow.slot_access(instruction.id)?;
+    let object = machine.code.stack_objects().find(|it| it.index == index)?;
+    let object = frame::as_known(explorer.analysis(), machine.stage, object);
+    Some(pointee(
+        machine.flow.place(access.place).object.as_ref()?,
+        object.to_string(),
+    ))
+}
+
+fn pointee(object: &Object, text: String) -> Fact<'static> {
     let name = Phrase::of(Role::Symbol, object).with(Role::Dim, ": ");
-    Some(Section::Memory.fact(name.with(Role::Text, text)))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Access {
-    Read,
-    Write,
-}
-
-fn registers(instruction: &Instruction, access: Access) -> impl Iterator<Item = u32> {
-    let operands = instruction.operands.iter();
-    operands.filter_map(move |operand| virtual_register(operand, access))
-}
-
-fn virtual_register(operand: &MachineOperand, access: Access) -> Option<u32> {
-    let MachineOperand::Register(operand) = operand else {
-        return None;
-    };
-    match operand.register {
-        Register::Virtual(number) if operand.is_definition == (access == Access::Write) => {
-            Some(number)
-        }
-        _ => None,
-    }
-}
-
-fn users<'a>(code: &'a MachineFunction, instruction: &Instruction) -> Vec<&'a Instruction> {
-    let results: Vec<_> = registers(instruction, Access::Write).collect();
-    if results.is_empty() {
-        return Vec::new();
-    }
-    let reads = |user: &&Instruction| registers(user, Access::Read).any(|it| results.contains(&it));
-    let all = code.instructions().map(|(_, instruction)| &**instruction);
-    all.filter(reads).collect()
-}
-
-/// The instruction that an operand leads to: the start of a block, or a register's definition.
-/// Of several definitions, it is the last one above the user, or else the first.
-fn source<'a>(
-    code: &'a MachineFunction,
-    user: InstructionId,
-    operand: &MachineOperand,
-) -> Option<&'a Instruction> {
-    if let MachineOperand::Block(number) = operand {
-        let block = code
-            .blocks
-            .iter()
-            .find(|block| block.header.number == *number)?;
-        return block.instructions.first().map(AsRef::as_ref);
-    }
-    let register = virtual_register(operand, Access::Read)?;
-    let instructions = code.blocks.iter().flat_map(|block| &block.instructions);
-    let all = instructions.map(AsRef::as_ref);
-    let defines = |other: &&Instruction| registers(other, Access::Write).any(|it| it == register);
-    let mut above = all
-        .clone()
-        .rev()
-        .skip_while(|other| other.id != user)
-        .skip(1);
-    above.find(defines).or_else(|| all.clone().find(defines))
+    Section::Memory.fact(name.with(Role::Text, text))
 }

@@ -22,6 +22,11 @@ pub(super) fn facts(explorer: &Explorer, dag: DagId, id: NodeId) -> Option<Vec<F
 
     let results = node.types.iter().map(|ty| result(&trace.target, ty));
     let mut facts: Vec<_> = results.map(|text| Section::Results.fact(text)).collect();
+    if node.is_divergent {
+        let text = Phrase::of(Role::Warning, "divergent")
+            .with(Role::Dim, ": each thread has its own value");
+        facts.push(Section::Results.fact(text));
+    }
     // They are recorded at the end of a stage, and need not hold on the way there.
     if explorer.step().is_none() {
         facts.extend(bits::facts(state, node));

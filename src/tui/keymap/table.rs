@@ -90,7 +90,9 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
         bind!("go", "follow the entry", "follow" ["Enter"] => Follow),
         bind!("back", "go back", "back" ["Backspace"] => Back),
     ]),
-    ("Graph", &[
+    ("Views", &[
+        bind!("ranges", "live ranges and frame", "toggle-ranges" ["R"] => ToggleRanges),
+        bind!("source", "to the source and back", "toggle-source" ["p"] => ToggleSource),
         bind!("view", "tree, graph, both, chain", "next-view" ["v"] => NextView),
         bind!("box", "previous, next box",
             "previous-box" ["["] => MoveSideways(Backwards),
@@ -108,6 +110,7 @@ pub(in crate::tui) const GROUPS: &[(&str, &[Binding])] = &[
             "previous-pane" ["⇧Tab"] => NextPane(Backwards)),
         bind!("zoom", "hide, show side panes", "zoom" ["z"] => Zoom),
         bind!("removed", "hide, show removed rows", "toggle-removed" ["d"] => ToggleRemoved),
+        bind!("full text", "full or brief rows", "toggle-full-text" ["T"] => ToggleFullText),
         bind!("leave", "leave popup, pane, step", "leave" ["Esc"] => Escape),
         bind!("help", "this help", "help" ["?"] => Help),
         bind!("suspend", "suspend", "suspend" ["Ctrl-z"] => Suspend),

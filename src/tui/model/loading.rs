@@ -274,8 +274,13 @@ impl Model {
             if let Some(bookmark) = bookmark {
                 explorer.restore(bookmark);
             }
-            let job = run.job(Interest::default(), Task::LayOut(explorer.stage_views()));
-            self.effects.push(Effect::Work(job));
+            let input = self.request.input.name().into_owned().into();
+            let tasks = [
+                Task::ReadSources(explorer.timeline().clone(), input),
+                Task::LayOut(explorer.stage_views()),
+            ];
+            self.effects
+                .extend(tasks.map(|it| Effect::Work(run.job(Interest::default(), it))));
             if let Err(problem) = self.loading.wishes.grant(explorer) {
                 match problem.summary() {
                     (message, Some(help)) => self.say(format!("{message}; {help}")),

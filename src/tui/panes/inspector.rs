@@ -1,8 +1,6 @@
 //! The inspector's cursor, and where its facts lead.
 
-use dagdbg_trace::Spot;
-
-use crate::tui::explorer::Explorer;
+use crate::tui::explorer::{Explorer, Lead};
 use crate::tui::facts::{self, Fact, Section};
 use crate::tui::scroll::{Motion, Scroll};
 
@@ -38,16 +36,17 @@ impl Inspector {
     }
 
     /// Where the fact under the cursor leads.
-    pub(super) fn link(&self, explorer: &Explorer) -> Option<Spot> {
+    pub(super) fn link(&self, explorer: &Explorer) -> Option<Lead> {
         let facts = facts::gather(explorer);
         facts.get(self.cursor(&facts))?.link
     }
 }
 
 /// Where an operand leads, or what to tell the user.
-pub(super) fn operand(explorer: &Explorer, index: usize) -> Result<Spot, String> {
+pub(super) fn operand(explorer: &Explorer, index: usize) -> Result<Lead, String> {
     let facts = facts::gather(explorer).into_iter();
-    let mut operands = facts.filter(|fact| fact.section == Section::Operands);
+    let mut operands =
+        facts.filter(|fact| fact.section == Section::Operands && !fact.is_continuation);
     let operand = operands.nth(index);
     let operand = operand.ok_or_else(|| format!("there is no operand {index}"))?;
     operand

@@ -1,6 +1,7 @@
 //! The main pane: the function at the current stage or step.
 
 mod graph;
+mod lanes;
 mod picture;
 mod wires;
 
@@ -9,20 +10,16 @@ use ratatui::layout::Constraint::{Fill, Percentage};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{gutter, part};
-use super::{Canvas, WIDE, marks, row};
+use super::{Canvas, marks, row};
+use crate::blocks;
 use crate::phrase::{Phrase, Role};
-use crate::questions::notation;
+use crate::questions::notation::{self, Length};
 use crate::questions::view::Tally;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::Mode;
 use crate::tui::panes::Pane;
-
-/// With fewer rows than this, a graph can't spare any for the panes under it.
-const TALL: u16 = 40;
-/// From this width, the inspector fits beside both the tree and the graph.
-const ROOM_FOR_THREE: u16 = 180;
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     let title = app.model.explorer.as_ref().map(title).unwrap_or_default();
@@ -41,22 +38,6 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     }
 }
 
-/// A graph needs more room than a tree, so the side panes give way until they have the focus.
-pub(super) fn arrange_for_graph(body: Rect, app: &App) -> Option<Vec<(Pane, Rect)>> {
-    match (app.mode(), app.panes.focus) {
-        (Mode::Tree, _) => None,
-        (Mode::SideBySide, Pane::Code) if body.width < ROOM_FOR_THREE => {
-            Some(vec![(Pane::Code, body)])
-        }
-        (_, Pane::Code | Pane::Inspector) if body.width >= WIDE => {
-            let [code, inspector] = Layout::horizontal([Fill(1), Percentage(27)]).areas(body);
-            Some(vec![(Pane::Code, code), (Pane::Inspector, inspector)])
-        }
-        (_, Pane::Code) if body.height < TALL => Some(vec![(Pane::Code, body)]),
-        _ => None,
-    }
-}
-
 fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &App) {
     let has_focus = app.panes.focus == Pane::Code;
     let inner = canvas.pane(area, title, has_focus);
@@ -67,11 +48,22 @@ fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &App) 
     let length = explorer.view().unfolded().len();
     let position = explorer.view().position(explorer.cursor());
     let scroll = &mut canvas.windows.code;
-    let window = scroll.window(position, length, inner.height.into());
+    let height = inner.height.saturating_sub(explorer.shows_ranges().into());
+    let window = scroll.window(position, length, height.into());
     canvas.scrollbar(inner, &window, length);
 
     let view = explorer.view();
     let rows = view.unfolded()[window].to_vec();
+    let full_width = inner.width;
+    let beside_lanes = explorer
+        .shows_ranges()
+        .then(|| lanes::draw(canvas, inner, explorer, &rows));
+    let inner = beside_lanes.flatten().unwrap_or(inner);
+    let source_line = app
+        .panes
+        .source
+        .line(&app.model)
+        .filter(|_| app.panes.focus == Pane::Source);
     for (&index, line) in rows.iter().zip(inner.rows()) {
         let is_cursor = index == explorer.cursor();
         let text = row::text(explorer, index, inner.width.saturating_sub(2).into());
@@ -81,8 +73,19 @@ fn draw_tree(canvas: &mut Canvas<'_, '_>, area: Rect, title: Phrase, app: &App) 
             text
         };
         canvas.write(line, gutter(is_cursor).then(text));
-        if is_cursor {
-            canvas.highlight(line, has_focus);
+        let item = view.rows[index].item();
+        if is_cursor
+            || item
+                .zip(source_line.as_ref())
+                .is_some_and(|(item, line)| explorer.is_from(item, line))
+        {
+            canvas.highlight(
+                Rect {
+                    width: full_width,
+                    ..line
+                },
+                has_focus,
+            );
         }
         canvas.on_click(line, [Action::SelectRow(index)]);
         if view.has_children(index) {
@@ -98,9 +101,10 @@ fn title(explorer: &Explorer) -> Phrase {
     let trace = explorer.timeline().trace();
     let mut title = notation::function_title(trace);
     if let Some(block) = explorer.row().and_then(|row| row.block) {
-        title = title
-            .with(Role::Dim, " › ")
-            .with(Role::Label, row::block_name(explorer, block));
+        title = title.with(Role::Dim, " › ").with(
+            Role::Label,
+            blocks::shown(&row::block_name(explorer, block)),
+        );
     }
     if let Some(filter) = explorer.filter() {
         title = title
@@ -129,6 +133,7 @@ fn title(explorer: &Explorer) -> Phrase {
     title
         .then(place_in_cycle(explorer).unwrap_or_default())
         .then(tally(explorer.view().tally))
+        .then(folded(explorer))
 }
 
 /// ` · cycle 1/2`, on a step of a loop's turn.
@@ -142,10 +147,18 @@ fn place_in_cycle(explorer: &Explorer) -> Option<Phrase> {
     Some(Phrase::of(Role::Dim, " · ").with(Role::Error, place))
 }
 
+fn folded(explorer: &Explorer) -> Phrase {
+    match (explorer.view().tally.minor, explorer.length()) {
+        (0, _) | (_, Length::Full) => Phrase::default(),
+        (count, Length::Brief) => Phrase::of(Role::Dim, format_args!(" · {count} folded")),
+    }
+}
+
 fn tally(tally: Tally) -> Phrase {
     let counts = [
         (Mark::Added, tally.added),
         (Mark::Changed, tally.changed),
+        (Mark::Moved, tally.moved),
         (Mark::Removed, tally.removed),
     ];
     let mut phrase = Phrase::default();

@@ -97,15 +97,19 @@ fn legend() -> Vec<Phrase> {
             .with(Role::Text, format_args!(" {kind}   "));
     }
     let marks = notation::sign(Mark::Added)
-        .with(Role::Text, " added  ")
+        .with(Role::Text, " added ")
         .then(notation::sign(Mark::Changed))
-        .with(Role::Text, " changed  ")
+        .with(Role::Text, " changed ")
+        .then(notation::sign(Mark::Moved))
+        .with(Role::Text, " moved ")
         .then(notation::sign(Mark::Removed))
         .with(Role::Text, " removed");
     let origin = Phrase::of(Role::Dim, '◂').with(Role::Text, " what it was before this stage");
     let own = Phrase::of(Role::Error, '●')
         .with(Role::Text, " breakpoint  ")
         .with(Role::Warning, '•')
-        .with(Role::Text, " match");
+        .with(Role::Text, " match  ")
+        .with(Role::Warning, notation::DIVERGENT)
+        .with(Role::Text, " divergent");
     vec![Phrase::of(Role::Title, "Signs"), edges, marks, origin, own]
 }

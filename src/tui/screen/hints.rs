@@ -8,6 +8,7 @@ use super::Canvas;
 use super::canvas::part;
 use crate::phrase::{Phrase, Role};
 use crate::problem::Problem;
+use crate::questions::spill::{Spill, SpillSlots};
 use crate::tui::action::{Action, Choice};
 use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
@@ -30,7 +31,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
         Some(Popup::Picker(_) | Popup::Search(..) | Popup::Inputs(_)) => &Keymap::default(),
         _ => &app.model.keymap,
     };
-    let hint = |action| hint(keymap, action);
+    let hint = |action| hint(keymap, action, app);
     let last = match app.popup {
         Some(_) => vec![Action::Escape],
         None => vec![Action::Help, Action::Quit],
@@ -56,13 +57,40 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
     canvas.write(area, bar);
 }
 
-fn hint(keymap: &Keymap, action: Action) -> Option<(Phrase, Action)> {
+fn hint(keymap: &Keymap, action: Action, app: &App) -> Option<(Phrase, Action)> {
     let binding = keymap::binding(&action)?;
     let key = Phrase::of(Role::Key, format_args!(" {}", keymap.short_label(binding)?));
     Some((
-        key.with(Role::Text, format_args!(" {} ", binding.hint)),
+        key.with(
+            Role::Text,
+            format_args!(" {} ", word(&action, app).unwrap_or(binding.hint)),
+        ),
         action,
     ))
+}
+
+/// What a key does just now, where that can be said more exactly than its usual word does.
+fn word(action: &Action, app: &App) -> Option<&'static str> {
+    let explorer = app
+        .model
+        .explorer
+        .as_ref()
+        .filter(|_| app.popup.is_none())?;
+    match (action, app.panes.focus) {
+        (Action::Follow, Pane::Source) => Some("assembly"),
+        (Action::MoveSideways(_), Pane::Source) => Some("inlining"),
+        (Action::ToggleRanges, _) if !explorer.has_machine() => Some("spills"),
+        (Action::Inspect(Section::Uses), _)
+            if spill(explorer).is_some_and(|it| !it.is_reload()) =>
+        {
+            Some("reloads")
+        }
+        _ => None,
+    }
+}
+
+fn spill(explorer: &Explorer) -> Option<Spill<'_>> {
+    Spill::at(explorer.analysis(), explorer.spot()?)
 }
 
 /// Most useful first.
@@ -76,6 +104,17 @@ fn useful(app: &App) -> Vec<Action> {
         (None, None) if has_error(app) => vec![Action::Edit, Action::Reload],
         (None, None) => vec![Action::Reload, Action::Pick(Choice::Target)],
         (None, Some(explorer)) if app.panes.focus == Pane::Code => useful_in_code(app, explorer),
+        (None, Some(_)) if app.panes.focus == Pane::Source => {
+            let is_inlined = app
+                .panes
+                .source
+                .position(&app.model)
+                .is_some_and(|it| it.places.len() > 1);
+            let mut actions = vec![DOWN, Action::Follow, Action::Edit];
+            actions.extend(is_inlined.then_some(Action::MoveSideways(Forwards)));
+            actions.extend([Action::NextStage(Forwards), Action::Escape]);
+            actions
+        }
         (None, Some(_)) => vec![
             DOWN,
             Action::Follow,
@@ -105,7 +144,10 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
     let has_functions = run.is_some_and(|run| run.overview().functions.len() > 1);
     let has_blocks = explorer.timeline().trace().dags.len() > 1;
     let item = explorer.spot().map(|spot| spot.item);
-    let has_edges = matches!(item, Some(Item::Node(..) | Item::Instruction(_)));
+    let is_instruction = item.is_some_and(|it| explorer.instruction_of(it).is_some());
+    let has_edges = is_instruction || matches!(item, Some(Item::Node(..)));
+    let is_spill = spill(explorer).is_some();
+    let has_spills = SpillSlots::of(explorer.timeline()).is_some();
     let has_failed = explorer.failure().is_some();
     let lacks_rules = !app.model.request.disabled_rules.is_empty();
     let run_lines = run.and_then(|run| run.program.run_lines());
@@ -139,6 +181,8 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (fails_check, Action::GoToFault),
         (can_reduce && (has_failed || is_at_fault), Action::Reproduce),
         (runs_code, Action::NextTurn(Forwards)),
+        (is_spill, Action::Why),
+        (is_spill, Action::Inspect(Section::Uses)),
         (true, Action::NextStage(Forwards)),
         (runs_code, Action::GiveInputs),
         (runs_code, Action::OtherInputs(Forwards)),
@@ -153,6 +197,10 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_values, Action::OtherInputs(Forwards)),
         (has_values, Action::ToggleValues),
         (item.is_some(), Action::Why),
+        (has_spills || explorer.shows_ranges(), Action::ToggleRanges),
+        (Pane::Source.exists(&app.model), Action::ToggleSource),
+        (is_instruction && !is_stepping, Action::Operand(0)),
+        (is_instruction && explorer.can_go_back(), Action::Back),
         (can_debug, Action::Debug),
         (is_machine_code, Action::ToggleValues),
         (lacks_rules, Action::PickRule),
@@ -168,7 +216,10 @@ fn useful_in_code(app: &App, explorer: &Explorer) -> Vec<Action> {
         (has_picture, Action::Pan(Pan::Right)),
         (has_edges, Action::Operand(0)),
         (has_edges, Action::Inspect(Section::Uses)),
+        (is_instruction, Action::Inspect(Section::History)),
+        (explorer.has_machine(), Action::ToggleRanges),
         (true, Action::Search),
+        (explorer.has_machine(), Action::ToggleFullText),
         (can_run, Action::ToggleValues),
         (can_run, Action::Check),
         (explorer.view().tally.removed > CROWD, Action::ToggleRemoved),

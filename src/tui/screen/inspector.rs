@@ -70,8 +70,9 @@ fn lines(facts: &[Fact<'_>], area: Rect) -> Vec<Line> {
             }
             lines.push(line(None, Some(Phrase::of(Role::Heading, section.title()))));
         }
-        // What can be followed stays on one line, so that the lists are easy to scan.
-        if fact.link.is_some() {
+        // What can be followed stays on one line, so that the lists are easy to scan. A history is
+        // there to be read as well.
+        if fact.link.is_some() && section != Section::History {
             lines.push(line(Some(position), None));
         } else {
             let wrapped = fact

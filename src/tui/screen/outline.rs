@@ -9,6 +9,7 @@ use tui_tree_widget::{Tree, TreeItem};
 use super::Canvas;
 use super::canvas::cursor_role;
 use super::comparison::MARK;
+use crate::blocks;
 use crate::phrase::{Phrase, Role};
 use crate::producer::FunctionIndex;
 use crate::tui::app::App;
@@ -115,7 +116,7 @@ fn block_items(explorer: &Explorer, theme: &Theme) -> Items {
     blocks
         .map(|block| {
             let number = Phrase::of(Role::Dim, format_args!("bb.{} ", block.number.0));
-            let text = number.with(Role::Label, trace.label(block));
+            let text = number.with(Role::Label, blocks::shown(trace.label(block)));
             TreeItem::new_leaf(OutlineEntry::Block(block.number), theme.line(text))
         })
         .collect()

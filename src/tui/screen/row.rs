@@ -1,12 +1,15 @@
 //! The text of one row of the main pane: a margin, the item, and a note at the right edge.
 
 use dagdbg_trace::{
-    BlockHeader, BlockNumber, DagId, Item, Mark, NodeId, Relation, Snapshot, State,
+    BlockHeader, BlockNumber, DagId, Instruction, Item, MachineFunction, Mark, NodeId, Relation,
+    Snapshot, State,
 };
 
 use super::turns;
 use crate::blocks;
 use crate::phrase::{Phrase, Role};
+use crate::questions::notation::Length;
+use crate::questions::spill::Spill;
 use crate::questions::view::{Row, Subject, View};
 use crate::questions::{notation, syntax};
 use crate::tui::explorer::{Explorer, Progress};
@@ -16,6 +19,8 @@ use crate::workspace::valuation::Reading;
 #[derive(Default)]
 struct Parts {
     body: Phrase,
+    /// Follows the body, if all the rest has its room.
+    tail: Phrase,
     /// Shown only if the body needs none of its room.
     aside: Phrase,
     /// Always shown, at the right edge.
@@ -27,6 +32,7 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
     let row = &view.rows[index];
     let Parts {
         mut body,
+        tail,
         mut aside,
         mut note,
     } = match row.subject {
@@ -67,6 +73,9 @@ pub(super) fn text(explorer: &Explorer, index: usize, width: usize) -> Phrase {
     note = note.fitted(room.max(width.saturating_sub(left.width() + 1)));
     if left.width() + aside.width() + note.width() < width {
         note = aside.then(note);
+    }
+    if left.width() + tail.width() + note.width() < width && playback.is_none() {
+        left.append(tail);
     }
     left.beside(note, width)
 }
@@ -113,18 +122,47 @@ fn item_parts(explorer: &Explorer, row: &Row, item: Item) -> Option<Parts> {
                 .to_string()
                 .len();
             let number = format!("{:>digits$} ", listing.first_line + line.0);
-            let text = syntax::ir(listing.lines.get(line.0 as usize)?);
+            let text = listing.lines.get(line.0 as usize)?;
+            let text = match explorer.length() {
+                Length::Full => syntax::ir(text),
+                Length::Brief => syntax::ir(&syntax::without_location(text)),
+            };
             return Some(Phrase::of(Role::Dim, number).then(text).into());
         }
         (Item::Node(dag, id), _) => return node_parts(explorer, row, dag, id),
-        (Item::Instruction(id), _) => notation::instruction(snapshot.instruction(id)?),
+        (Item::Instruction(id), _) => {
+            return Some(instruction_parts(explorer, snapshot.instruction(id)?));
+        }
         (Item::AssemblyLine(line), State::Assembly(lines)) => {
-            syntax::assembly(&lines.get(line as usize)?.text)
+            let text = &lines.get(line as usize)?.text;
+            match explorer.length() {
+                Length::Full => syntax::assembly(text),
+                Length::Brief => syntax::assembly(&syntax::narrowed(text)),
+            }
         }
         _ => return None,
     };
     let provenance = provenance(explorer, item).unwrap_or_default();
     Some(Parts { body, ..provenance })
+}
+
+fn instruction_parts(explorer: &Explorer, instruction: &Instruction) -> Parts {
+    let (frame, length) = (&explorer.view().frame, explorer.length());
+    let item = Item::Instruction(instruction.id);
+    let mut parts = Parts {
+        body: notation::instruction(instruction, length),
+        ..provenance(explorer, item).unwrap_or_default()
+    };
+    if length == Length::Brief && frame.after().contains(item) {
+        parts.tail = notation::implicit_registers(instruction);
+    }
+    if let Some(movement) = frame.movement(item) {
+        parts.note = Phrase::of(Role::Changed, movement);
+    } else if let Some(spill) = Spill::at(explorer.analysis(), explorer.spot_of(item)) {
+        let word = if spill.is_reload() { "reload" } else { "spill" };
+        (parts.aside, parts.note) = (Phrase::of(Role::Warning, word), Phrase::default());
+    }
+    parts
 }
 
 fn node_parts(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<Parts> {
@@ -149,6 +187,7 @@ fn node_parts(explorer: &Explorer, row: &Row, dag: DagId, id: NodeId) -> Option<
         body: text,
         aside: was.unwrap_or_default(),
         note: notation::types(node),
+        ..Parts::default()
     })
 }
 
@@ -211,10 +250,8 @@ fn heading(explorer: &Explorer, number: BlockNumber) -> Parts {
     };
     let mut text = Phrase::of(Role::Label, format_args!("{}:", header.label()));
     for (index, register) in header.live_ins.iter().enumerate() {
-        text.push(
-            Role::Dim,
-            format_args!("{} {register}", if index == 0 { " liveins" } else { "," }),
-        );
+        text.push(Role::Dim, if index == 0 { " liveins " } else { ", " });
+        text.append(notation::short_register(register).recast(Role::Dim));
     }
     let mut successors = Phrase::default();
     for (index, next) in header.successors.iter().enumerate() {
@@ -241,17 +278,15 @@ fn machine_header(explorer: &Explorer, number: BlockNumber) -> Option<&BlockHead
     [Some(frame.after()), frame.before()]
         .into_iter()
         .find_map(|snapshot| {
-            let State::Machine(code) = snapshot?.state() else {
-                return None;
-            };
-            let mut headers = code.blocks.iter().map(|block| &*block.header);
+            let mut headers = snapshot?.code()?.blocks.iter().map(|block| &*block.header);
             headers.find(|header| header.number == number)
         })
 }
 
 fn preamble(snapshot: &Snapshot, line: usize) -> Phrase {
-    match snapshot.state() {
-        State::Machine(code) => Phrase::of(Role::Comment, &code.preamble[line]),
-        _ => Phrase::default(),
-    }
+    let text = |code: &MachineFunction| code.preamble[line].to_string();
+    Phrase::of(
+        Role::Comment,
+        snapshot.code().map(text).unwrap_or_default().trim_start(),
+    )
 }

@@ -1,122 +1,105 @@
-//! The pane beside the code. It shows the IR, with the cursor's line lit. When the code is itself
-//! IR, it shows the other end: the assembly, lit where it came from the cursor's line.
+//! The pane of C, C++ or Rust, with the cursor's line lit.
 
-use dagdbg_trace::{AssemblyLine, Certainty, IrLine, Listing, State};
+use dagdbg_trace::SourcePlace;
 use ratatui::layout::Rect;
 
 use super::Canvas;
-use super::canvas::gutter;
+use super::canvas::{gutter, line, part};
 use crate::phrase::{Phrase, Role};
-use crate::questions::syntax;
-use crate::questions::view::Row;
+use crate::questions::source::SourceLine;
+use crate::questions::{notation, syntax};
 use crate::tui::action::Action;
 use crate::tui::app::App;
-use crate::tui::explorer::Explorer;
 use crate::tui::panes::Pane;
-
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Ir(&'a Listing),
-    Assembly(&'a [AssemblyLine]),
-}
+use crate::workspace::sources::SourceText;
 
 /// The lit line is shown whole, up to this many rows.
 const MAX_LIT_ROWS: usize = 3;
+/// A tab takes little room, since the pane is narrow.
+const TAB: &str = "  ";
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {
-    let has_focus = app.panes.focus == Pane::Source;
-    let explorer = app.model.explorer.as_ref();
-    let source = explorer.and_then(Source::beside);
-    let title = if matches!(source, Some(Source::Assembly(_))) {
-        "Assembly"
-    } else {
-        "IR"
-    };
-    let mut title = Phrase::of(Role::Title, title);
-    if explorer.is_some_and(is_lit_line_inferred) {
-        title.push(Role::Warning, " (inferred)");
-    }
-    let inner = canvas.pane(area, title, has_focus);
-    let (Some(source), Some(explorer)) = (source, explorer) else {
+    let (model, has_focus) = (&app.model, app.panes.focus == Pane::Source);
+    let position = app.panes.source.position(model);
+    let last = app.panes.source.line(model);
+    let text = last
+        .and_then(|it| model.sources.get(&it.file))
+        .or(model.sources.first());
+    let mut inner = canvas.pane(area, text.map(title).unwrap_or_default(), has_focus);
+    let Some(text) = text else {
         return;
     };
-    let lit = explorer.ir_line();
-    let is_lit = |line| lit.is_some() && source.ir_line(line) == lit;
-    let first_lit = (0..source.len()).find(|&line| is_lit(line));
-    let width = usize::from(inner.width.saturating_sub(1));
-    let rows = |line| {
-        let height = if Some(line) == first_lit {
-            MAX_LIT_ROWS
-        } else {
-            1
+    if let Some(caller) = position
+        .as_ref()
+        .and_then(|it| it.places.get(it.depth + 1))
+        .filter(|_| inner.height > 2)
+    {
+        inner.height -= 1;
+        let foot = Rect {
+            y: inner.bottom(),
+            height: 1,
+            ..inner
         };
-        source.text(line).wrapped(width, 4, height)
-    };
+        canvas.write(
+            part(foot, 1, foot.width.into()),
+            notation::source_place(caller, 1),
+        );
+    }
 
-    let extra = first_lit.map_or(0, |line| rows(line).len() - 1);
-    let height = usize::from(inner.height).saturating_sub(extra).max(1);
-    let window = match first_lit {
-        Some(line) => canvas.windows.source.window(line, source.len(), height),
-        None => canvas.windows.source.unmoved_window(source.len(), height),
+    let lit = position.as_ref().map(|it| it.place());
+    let lit_index = lit
+        .map(|it| it.line as usize - 1)
+        .filter(|it| *it < text.lines.len());
+    let digits = text.lines.len().to_string().len();
+    let rows = |index: usize| {
+        let own = lit.filter(|_| Some(index) == lit_index);
+        let number = Phrase::of(Role::Dim, format_args!("{:>digits$} ", index + 1));
+        let height = if own.is_some() { MAX_LIT_ROWS } else { 1 };
+        let width = usize::from(inner.width.saturating_sub(1));
+        number
+            .then(code(&text.lines[index], own))
+            .wrapped(width, digits + 3, height)
     };
-    canvas.scrollbar(inner, &window, source.len());
-    let texts = window.flat_map(|line| rows(line).into_iter().map(move |text| (line, text)));
-    for ((line, text), row) in texts.zip(inner.rows()) {
-        canvas.write(row, gutter(is_lit(line)).then(text));
-        if is_lit(line) {
-            canvas.highlight(row, has_focus);
+    let extra = lit_index.map_or(0, |it| rows(it).len() - 1);
+    let (length, height) = (
+        text.lines.len(),
+        usize::from(inner.height).saturating_sub(extra).max(1),
+    );
+    let window = match lit_index {
+        Some(index) => canvas.windows.source.window(index, length, height),
+        None => canvas.windows.source.unmoved_window(length, height),
+    };
+    canvas.scrollbar(inner, &window, length);
+    let texts = window.flat_map(|index| rows(index).into_iter().map(move |it| (index, it)));
+    for (offset, (index, row)) in texts.enumerate() {
+        let (area, is_lit) = (line(inner, offset), Some(index) == lit_index);
+        canvas.write(area, gutter(is_lit).then(row));
+        if is_lit {
+            canvas.highlight(area, has_focus);
         }
-        canvas.on_click(row, source.ir_line(line).map(Action::SelectIrLine));
+        let line = SourceLine {
+            file: text.name.clone(),
+            line: index as u32 + 1,
+        };
+        canvas.on_click(area, [Action::SelectSourceLine(line)]);
     }
 }
 
-fn is_lit_line_inferred(explorer: &Explorer) -> bool {
-    let item = explorer.row().and_then(Row::item);
-    let origin = item.and_then(|item| explorer.view().frame.holding(item).origin(item));
-    origin.is_some_and(|origin| origin.certainty == Certainty::Inferred)
-}
-
-impl<'a> Source<'a> {
-    fn beside(explorer: &'a Explorer) -> Option<Self> {
-        let trace = explorer.timeline().trace();
-        match (
-            explorer.view().frame.after().state(),
-            &trace.stages.last()?.state,
-        ) {
-            (State::Ir(_), State::Assembly(lines)) => Some(Self::Assembly(lines)),
-            _ => trace.ir().map(Self::Ir),
-        }
-    }
-
-    fn len(self) -> usize {
-        match self {
-            Self::Ir(listing) => listing.lines.len(),
-            Self::Assembly(lines) => lines.len(),
-        }
-    }
-
-    fn ir_line(self, line: usize) -> Option<IrLine> {
-        match self {
-            Self::Ir(_) => Some(IrLine(line as u32)),
-            Self::Assembly(lines) => Some(lines[line].origin?.line),
-        }
-    }
-
-    fn text(self, line: usize) -> Phrase {
-        match self {
-            Self::Ir(listing) => syntax::ir(&compacted(&listing.lines[line])),
-            Self::Assembly(lines) => syntax::assembly(&compacted(&lines[line].text)),
-        }
+fn title(text: &SourceText) -> Phrase {
+    let title = Phrase::of(Role::Title, notation::file_name(&text.name));
+    match text.has_changed {
+        true => title.with(Role::Warning, " (changed since)"),
+        false => title,
     }
 }
 
-/// Aligned columns would take half of this narrow pane.
-fn compacted(line: &str) -> String {
-    let indent = if line.starts_with(char::is_whitespace) {
-        "  "
-    } else {
-        ""
+/// The token at the place's column stands out.
+fn code(line: &str, place: Option<&SourcePlace>) -> Phrase {
+    let plain = |text: &str| syntax::source(&text.replace('\t', TAB));
+    let column = place.and_then(|it| it.column.checked_sub(1));
+    let Some((before, rest)) = column.and_then(|it| line.split_at_checked(it as usize)) else {
+        return plain(line);
     };
-    let words: Vec<_> = line.split_whitespace().collect();
-    format!("{indent}{}", words.join(" "))
+    let (token, after) = syntax::first_token(rest);
+    plain(before).with(Role::Heading, token).then(plain(after))
 }

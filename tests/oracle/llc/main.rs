@@ -5,6 +5,7 @@ mod check;
 mod emulators;
 #[path = "../../../backend/llc/tests/suite/invariants.rs"]
 mod invariants;
+mod machine_code;
 mod makers;
 mod miscompiles;
 mod printed_text;

@@ -8,7 +8,7 @@ use dagdbg_trace::{
 };
 
 use super::fields::{Def, Loaded};
-use super::{Description, PhysReg, builtin_file, meaning};
+use super::{Description, PhysReg, builtin_file, meaning, register_file};
 use crate::opcode::Opcode;
 
 /// One `Architecture` of the file.
@@ -81,6 +81,10 @@ impl Entry {
             absolute_base: def.string("AbsoluteBase").ok().map(Name::from),
             masks_shift_counts: def.flag("MasksShiftCounts"),
             saturates_shift_counts: def.flag("SaturatesShiftCounts"),
+            registers: def
+                .optional_def("Registers")
+                .map(register_file::read)
+                .transpose()?,
             ..Architecture::default()
         };
         for part in def.defs("Relocations")? {
@@ -146,6 +150,7 @@ impl Description {
             }),
             nodes,
             relocations: self.relocations.parts().map(|(_, it)| it).collect(),
+            registers: Some(self.register_file()),
             ..Architecture::default()
         })
     }

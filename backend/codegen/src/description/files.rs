@@ -34,6 +34,7 @@ const FILES: &[(&str, &str)] = files![
     "Architectures.td",
     "architectures/Classes.td",
     "architectures/Fragments.td",
+    "architectures/Registers.td",
     "architectures/RISCV.td",
     "architectures/MSP430.td",
     "architectures/X86.td",

@@ -9,7 +9,6 @@ use super::spill::Spilled;
 use crate::description::{PhysReg, Registers};
 use crate::journal::Why;
 use crate::machine::{MachineFunction, Reg, VirtReg};
-use crate::text::text;
 
 pub(super) struct Allocator<'f, 'a> {
     pub(super) function: &'f mut MachineFunction<'a>,
@@ -104,9 +103,8 @@ impl<'f, 'a> Allocator<'f, 'a> {
         reason: &str,
     ) {
         self.settle(register, home);
-        let name = &self.registers[home].name;
-        self.commit(register, || {
-            Why::new(rule, text!("{register} gets ${name}, {reason}"))
+        self.commit(register, |it| {
+            it.explain_assignment(register, home, rule, reason)
         });
     }
 
@@ -119,9 +117,12 @@ impl<'f, 'a> Allocator<'f, 'a> {
     }
 
     /// Ends a step about a register.
-    pub(super) fn commit(&mut self, register: VirtReg, why: impl FnOnce() -> Why) {
-        self.function
-            .commit(self.interval(register).users[0], |_| why());
+    pub(super) fn commit(&mut self, register: VirtReg, why: impl FnOnce(&Self) -> Why) {
+        if self.function.context.recording {
+            let why = why(self);
+            self.function
+                .commit(self.interval(register).users[0], |_| why);
+        }
     }
 }
 
@@ -138,6 +139,12 @@ impl Hints {
             .0
             .iter()
             .for_each(|&(whole, frequency)| self.add(whole, frequency));
+    }
+
+    /// The whole register that would save the most copies.
+    pub(super) fn best(&self) -> Option<PhysReg> {
+        let best = self.0.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        best.map(|(whole, _)| *whole)
     }
 
     /// How often a copy would be saved by having this whole register.

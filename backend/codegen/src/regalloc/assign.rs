@@ -10,9 +10,8 @@ use super::allocator::Allocator;
 use super::interval::{SLOTS_PER_INSTRUCTION, Slot};
 use crate::description::PhysReg;
 use crate::fault::{Fault, Result};
-use crate::journal::Why;
+
 use crate::machine::{Reg, VirtReg};
-use crate::text::text;
 
 /// The intervals that wait for a register. Long ones are the hardest to place, so they go first.
 type Queue = BinaryHeap<(Slot, Reverse<VirtReg>)>;
@@ -34,11 +33,11 @@ struct Standing {
 }
 
 #[derive(Clone, Copy)]
-struct Cost {
+pub(super) struct Cost {
     /// How often the reloads and spills would run.
     total: f32,
     /// The same, for each slot that it would free.
-    weight: f32,
+    pub(super) weight: f32,
 }
 
 impl Allocator<'_, '_> {
@@ -143,7 +142,7 @@ impl Allocator<'_, '_> {
         })
     }
 
-    fn cost(&self, register: VirtReg) -> Cost {
+    pub(super) fn cost(&self, register: VirtReg) -> Cost {
         let interval = self.interval(register);
         let frequency = |user: &InstructionId| self.liveness.frequency(*user);
         let accesses: f32 = interval.users.iter().map(frequency).sum();
@@ -212,10 +211,6 @@ impl Allocator<'_, '_> {
 
     fn evict(&mut self, victim: VirtReg, home: PhysReg, register: VirtReg) {
         self.unsettle(victim);
-        let name = &self.registers[home].name;
-        self.commit(victim, || {
-            let reason = text!("{victim} leaves ${name} to {register}, which costs more to spill");
-            Why::new("evict", reason)
-        });
+        self.commit(victim, |it| it.explain_eviction(victim, home, register));
     }
 }

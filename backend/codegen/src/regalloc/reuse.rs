@@ -85,15 +85,20 @@ impl Allocator<'_, '_> {
         self.settle(kept, home);
 
         let (name, register) = (&self.registers[home].name, spilled.register);
-        self.commit(kept, || match piece.entrances.is_empty() {
-            true => Why::new(
-                "split",
-                text!("${name} is free between uses of {register}, so {kept} keeps it there"),
-            ),
-            false => Why::new(
-                "split-loop",
-                text!("${name} is free in a loop that uses {register}, so {kept} gets it first"),
-            ),
+        self.commit(kept, |allocator| {
+            let why = match piece.entrances.is_empty() {
+                true => Why::new(
+                    "split",
+                    text!("${name} is free between uses of {register}, so {kept} keeps it there"),
+                ),
+                false => Why::new(
+                    "split-loop",
+                    text!(
+                        "${name} is free in a loop that uses {register}, so {kept} gets it first"
+                    ),
+                ),
+            };
+            why.deciding(allocator.assignment(kept, home))
         });
     }
 

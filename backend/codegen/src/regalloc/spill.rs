@@ -1,6 +1,6 @@
 //! Keeps a value out of registers: in a stack slot, or nowhere if it can be computed again.
 
-use dagdbg_trace::{InstructionId, Name};
+use dagdbg_trace::{Decision, Fate, InstructionId, Name};
 
 use super::allocator::Allocator;
 use super::constants;
@@ -39,6 +39,28 @@ pub(super) struct Access {
 }
 
 impl Source {
+    fn fate(&self) -> Fate {
+        match self {
+            Self::Slot(slot) => Fate::Spilled(slot.number()),
+            Self::Recipe(_) => Fate::Rematerialized,
+        }
+    }
+
+    fn explain(&self, function: &MachineFunction<'_>, decision: Decision) -> Why {
+        let Decision {
+            register, weight, ..
+        } = decision;
+        let cause = format!("no register is free all through %{register} (weight {weight})");
+        let why = match self {
+            Self::Slot(slot) => {
+                let slot = function.frame.name(*slot);
+                Why::new("spill", text!("{cause}, so it lives in {slot}"))
+            }
+            Self::Recipe(_) => Why::new("rematerialize", text!("{cause}, so each use computes it")),
+        };
+        why.deciding(decision)
+    }
+
     /// The instruction that brings the value into `register`.
     pub(super) fn fetch(&self, function: &MachineFunction<'_>, register: VirtReg) -> Instruction {
         match self {
@@ -58,9 +80,17 @@ fn slot_access(
     register: VirtReg,
     slot: FrameIndex,
 ) -> Instruction {
-    slot_accesses(function, access, register.into(), slot)
+    let mut instruction = slot_accesses(function, access, register.into(), slot)
         .next()
-        .expect("the request itself is a way")
+        .expect("the request itself is a way");
+    if function.context.recording {
+        let (bits, name) = (8 * function.frame.size(slot), function.frame.name(slot));
+        instruction.memory = match access {
+            Request::Reload => text!(" :: (load (s{bits}) from {name})"),
+            _ => text!(" :: (store (s{bits}) into {name})"),
+        };
+    }
+    instruction
 }
 
 impl Allocator<'_, '_> {
@@ -81,6 +111,8 @@ impl Allocator<'_, '_> {
             Some(writer) => Source::Recipe(self.function[writer].clone()),
             None => Source::Slot(self.new_slot(register)),
         };
+        let is_recorded = self.function.context.recording;
+        let decision = is_recorded.then(|| self.homeless(register, source.fate()));
         let users = std::mem::take(&mut self.liveness.intervals[register.index()]).users;
         let mut accesses = Vec::with_capacity(users.len());
         for &user in &users {
@@ -91,19 +123,13 @@ impl Allocator<'_, '_> {
                 accesses.push(self.go_through_temporary(register, &source, user));
             }
         }
-        self.function
-            .commit(recipe.unwrap_or(users[0]), |function| {
-                let cause = format!("no register is free all through {register}");
-                match source {
-                    Source::Slot(slot) => Why::new(
-                        "spill",
-                        text!("{cause}, so it lives in {}", function.frame.name(slot)),
-                    ),
-                    Source::Recipe(_) => {
-                        Why::new("rematerialize", text!("{cause}, so each use computes it"))
-                    }
-                }
-            });
+        if let Some(mut decision) = decision {
+            decision.offspring = accesses.iter().map(|it| it.temporary.0).collect();
+            self.function
+                .commit(recipe.unwrap_or(users[0]), |function| {
+                    source.explain(function, decision)
+                });
+        }
         self.spilled.push(Spilled {
             register,
             source,

@@ -33,6 +33,7 @@ class ConditionalCompare<string name, dag flags> : Node<name, 5, (select (arm_ho
 class LaneCompare<string name, PatFrag test> : Node<name, 2, (sext (i1 (test $a, $b)))>;
 
 def : Architecture<"AArch64ISD", ["aarch64*", "arm64*"], ["aarch64_be"]> {
+  let Registers = aarch64_registers;
   let StackPointer = "sp";
   let Nodes = conditional_selects # [
     Node<"CSEL", 4, (select (arm_holds $c, $d), $a, $b)>,
@@ -87,6 +88,7 @@ class HalvingWithCarry<SDNode shift, list<string> names> {
 }
 
 def : Architecture<"ARMISD", ["arm*", "thumb*"], ["armeb*", "thumbeb*", "arm*eb", "thumb*eb"]> {
+  let Registers = arm_registers;
   let StackPointer = "sp";
   let SaturatesShiftCounts = 1;
   let Nodes = conditional_selects

@@ -21,6 +21,30 @@ class AddressPart<int flags, int width, bit high> {
   bit IsHigh = high;
 }
 
+// Registers are named as dumps print them, and # stands for any number. A tuple such as d0_d1 is
+// known by its members.
+
+// Whole registers that can take each other's values, and how the names of their classes begin.
+class Bank<string name, list<string> registers, list<string> classes> {
+  string Name = name;
+  list<string> Registers = registers;
+  list<string> Classes = classes;
+}
+
+// A name that means some of a whole register, with a bit for each piece that it covers. A name that
+// spans several whole registers is listed once for each.
+class Part<string name, string whole, int lanes = -1> {
+  string Name = name;
+  string Whole = whole;
+  int Lanes = lanes;
+}
+
+class RegisterFile<list<Bank> banks, list<Part> parts, list<string> constants = []> {
+  list<Bank> Banks = banks;
+  list<Part> Parts = parts;
+  list<string> Constants = constants;
+}
+
 // Triples are listed by their first part or by -march's name, where * stands for any text. The
 // first entry that fits is taken, and within it a big-endian name.
 class Architecture<string namespace, list<string> little, list<string> big = []> {
@@ -28,7 +52,7 @@ class Architecture<string namespace, list<string> little, list<string> big = []>
   list<string> LittleEndian = little;
   list<string> BigEndian = big;
 
-  // Registers are named as dumps print them.
+  RegisterFile Registers = ?;
   string StackPointer = ?;
   string AbsoluteBase = ?;
 

@@ -4,6 +4,7 @@ def msp430_holds : PatFrag<(ops node:$cc),
     (test_flags (numbered_condition $cc, SETEQ, SETNE, SETUGE, SETULT, SETGE, SETLT))>;
 
 def : Architecture<"MSP430ISD", ["msp430"]> {
+  let Registers = msp430_registers;
   let StackPointer = "sp";
   let AbsoluteBase = "sr";
   let Nodes = [

@@ -8,6 +8,7 @@ class WordShift<SDNode shift> { dag Code = (sext (shift (word $a), (and $b, 31))
 class WordDivision<SDNode division> { dag Code = (sext (division (word $a), (word $b))); }
 
 def : Architecture<"RISCVISD", ["riscv32", "riscv64", "myriscvx*"]> {
+  let Registers = riscv_registers;
   let StackPointer = "x2";
   let Relocations = [AddressPart<3, 12, 0>, AddressPart<4, 12, 1>,
                      AddressPart<8, 12, 0>, AddressPart<9, 12, 1>];

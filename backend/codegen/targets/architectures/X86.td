@@ -44,6 +44,7 @@ def x86_extract : PatFrag<(ops node:$value, node:$start, node:$count),
     (select (setult $start, (width_of $value)), (low_bits (srl $value, $start), $count), 0)>;
 
 class X86<list<string> triples, string stack_pointer> : Architecture<"X86ISD", triples> {
+  let Registers = x86_registers;
   let StackPointer = stack_pointer;
   let Nodes = [
     Node<"CMP", 2, (x86_compare $a, $b, (sub $a, $b))>,

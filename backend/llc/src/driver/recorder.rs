@@ -12,9 +12,18 @@ use crate::log::{Ending, Reader, Recording};
 use crate::tracer::{self, Request, Translator};
 use crate::{Error, IselTable};
 
-/// The debug output that holds the DAGs, the rewrites, the selection attempts and the schedule.
+/// The debug output that holds the DAGs, the rewrites, the selection attempts, the schedule and the
+/// allocator's decisions.
 const DEBUG_TYPES: &str = "-debug-only=isel,isel-dump,dagcombine,legalize-types,\
-    legalizevectorops,legalizedag,selectiondag,pre-RA-sched";
+    legalizevectorops,legalizedag,selectiondag,pre-RA-sched,regalloc";
+
+/// The scheduler prints some hundred lines for each instruction, and more in a long block. It is
+/// asked to only for a function of at most so many lines, that is compiled by itself.
+const MAX_LINES_FOR_SCHEDULER: usize = 1000;
+
+/// A call's mask says which registers it overwrites only if all that it keeps are listed. This many
+/// are enough but for targets whose tuples run into thousands.
+const WHOLE_MASKS: &str = "-print-regmask-num-regs=256";
 
 /// llc cannot limit that output to one function, and it is some thousand times the size of the IR.
 /// Among more IR than this, only the DAGs are asked for.
@@ -165,13 +174,17 @@ impl<'a> Recorder<'a> {
         if !label.is_empty() && label.chars().all(|it| it.is_ascii_graphic() && it != ',') {
             options.suggest(&format!("-filter-print-funcs={label}"));
         }
+        options.suggest(WHOLE_MASKS);
         if is_machine_ir {
             return options;
         }
         options.suggest("-print-isel-input");
         options.suggest("-dag-dump-verbose");
         if job.llc.has_assertions && !options.has("debug") {
+            let lines = job.module().source(function).map_or(0, |it| it.lines.len());
+            let fullest = format!("{DEBUG_TYPES},machine-scheduler");
             options.push(match job.llc.major_version() {
+                _ if !cut.has_others && lines <= MAX_LINES_FOR_SCHEDULER => &fullest,
                 _ if !is_too_large_for_rewrites(cut) => DEBUG_TYPES,
                 ..18 => "-debug-only=isel",
                 _ => "-debug-only=isel-dump",

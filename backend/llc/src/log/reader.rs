@@ -219,6 +219,8 @@ impl Reader {
             self.continue_section(line);
         } else if text.starts_with("Total amount of phi nodes") {
             self.recording.end_block();
+        } else {
+            self.recording.add_remark(line);
         }
     }
 

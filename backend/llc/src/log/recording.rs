@@ -1,6 +1,7 @@
 //! What has been read about one function so far.
 
 mod assembling;
+mod block_numbers;
 mod failure;
 
 use std::sync::Arc;
@@ -196,6 +197,11 @@ impl Recording {
 
     pub(crate) fn add_rewrite(&mut self, rewrite: Rewrite, text: String) {
         self.passes.add_rewrite(rewrite, text);
+    }
+
+    /// Takes a line that may be a machine pass's own account of its work.
+    pub(super) fn add_remark(&mut self, line: &str) {
+        self.passes.add_remark(line);
     }
 
     pub(crate) fn add_dag(&mut self, stage: Option<DagStage>, nodes: &[String]) {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dataflow;
 use super::dump::is_annotation;
+use super::homes::Homes;
 use crate::likeness::{common_subsequence, hash};
 
 /// Past this many pairs, a stretch is not an expansion but a different function.
@@ -33,7 +34,7 @@ pub(super) struct Sequence<'a> {
 #[derive(Clone, Copy)]
 struct Line {
     /// One hash for each [`Likeness`].
-    keys: [u64; 3],
+    keys: [u64; 4],
     /// `None` for a label.
     instruction: Option<usize>,
 }
@@ -42,6 +43,8 @@ struct Line {
 #[derive(Clone, Copy, PartialEq)]
 enum Likeness {
     AllOperands,
+    /// All but the virtual registers that only one side has, as after a split.
+    AllButRenamed,
     AllButRegisters,
     Opcode,
 }
@@ -60,27 +63,50 @@ impl<'a> Sequence<'a> {
     ) {
         let (label, name) = (hash((header.number, &header.name)), hash(&header.name));
         self.lines.push(Line {
-            keys: [label, label, name],
+            keys: [label, label, label, name],
             instruction: None,
         });
         for instruction in instructions {
             self.lines.push(Line {
-                keys: keys(instruction),
+                keys: [0; 4],
                 instruction: Some(self.instructions.len()),
             });
             self.instructions.push(instruction);
         }
     }
+
+    fn virtual_registers(&self) -> FxHashSet<u32> {
+        let operands = self.instructions.iter().flat_map(|it| it.registers());
+        let numbers = operands.filter_map(|(_, operand)| match operand.register {
+            Register::Virtual(number) => Some(number),
+            Register::Physical(_) => None,
+        });
+        numbers.collect()
+    }
+
+    /// Its lines, with the keys that they have against the `other` side.
+    fn lines_against(&self, other: &Self) -> Vec<Line> {
+        let shared = other.virtual_registers();
+        let keyed = |line: &Line| Line {
+            keys: line
+                .instruction
+                .map_or(line.keys, |it| keys(self.instructions[it], &shared)),
+            ..*line
+        };
+        self.lines.iter().map(keyed).collect()
+    }
 }
 
-pub(super) fn align(old: &Sequence<'_>, new: &Sequence<'_>) -> Alignment {
-    let mut same = vec![None; new.instructions.len()];
+/// Matches the lines that are alike, and returns the stretches that are left.
+fn match_up(old: &[Line], new: &[Line]) -> (Vec<Option<usize>>, Vec<Gap>) {
+    let mut same = vec![None; new.iter().filter(|it| it.instruction.is_some()).count()];
     let mut gaps = vec![Gap {
-        old: old.lines.clone(),
-        new: new.lines.clone(),
+        old: old.to_vec(),
+        new: new.to_vec(),
     }];
     for likeness in [
         Likeness::AllOperands,
+        Likeness::AllButRenamed,
         Likeness::AllButRegisters,
         Likeness::Opcode,
     ] {
@@ -91,6 +117,25 @@ pub(super) fn align(old: &Sequence<'_>, new: &Sequence<'_>) -> Alignment {
         if likeness == Likeness::AllOperands {
             match_moved(&mut gaps, &mut same);
         }
+    }
+    match_followers(old, new, &mut gaps, &mut same);
+    (same, gaps)
+}
+
+pub(super) fn align(old: &Sequence<'_>, new: &Sequence<'_>) -> Alignment {
+    let (old_lines, new_lines) = (old.lines_against(new), new.lines_against(old));
+    let (mut same, mut gaps) = match_up(&old_lines, &new_lines);
+    // Without their registers all copies look alike, and an allocator removes most of them.
+    let homes = Homes::learn(&old.instructions, &new.instructions, &same);
+    if !homes.is_empty() {
+        let allocated = |line: &Line| {
+            let copy = line
+                .instruction
+                .and_then(|it| homes.apply_to_copy(old.instructions[it]));
+            let keys = copy.map_or(line.keys, |it| [exact_key(&it); 4]);
+            Line { keys, ..*line }
+        };
+        (same, gaps) = match_up(&Vec::from_iter(old_lines.iter().map(allocated)), &new_lines);
     }
     let mut replacements = dataflow::replacements(&old.instructions, &new.instructions, &same);
     let mut seen: FxHashSet<_> = replacements.iter().copied().collect();
@@ -235,13 +280,50 @@ fn match_moved(gaps: &mut [Gap], same: &mut [Option<usize>]) {
     }
 }
 
+/// An instruction that changed while its block moved is in no gap with its old form. But it still has
+/// the same opcode, and follows the same instruction.
+fn match_followers(old: &[Line], new: &[Line], gaps: &mut [Gap], same: &mut [Option<usize>]) {
+    let opcode = |line: &Line| line.keys[Likeness::Opcode as usize];
+    let followers = old
+        .windows(2)
+        .filter_map(|pair| Some((pair[0].instruction?, pair[1])));
+    let followers: FxHashMap<_, _> = followers.collect();
+    let mut taken: FxHashSet<_> = same.iter().flatten().copied().collect();
+    for pair in new.windows(2) {
+        if let (Some(before), Some(own)) = (pair[0].instruction, pair[1].instruction)
+            && let Some(follower) = same[before].and_then(|it| followers.get(&it))
+            && same[own].is_none()
+            && opcode(follower) == opcode(&pair[1])
+        {
+            same[own] = follower.instruction.filter(|it| taken.insert(*it));
+        }
+    }
+    for gap in gaps {
+        gap.old
+            .retain(|it| it.instruction.is_none_or(|it| !taken.contains(&it)));
+        gap.new
+            .retain(|it| it.instruction.is_none_or(|it| same[it].is_none()));
+    }
+}
+
+/// The same for two instructions that have the same opcode and operands.
+pub(super) fn exact_key(instruction: &Instruction) -> u64 {
+    keys(instruction, &FxHashSet::default())[Likeness::AllOperands as usize]
+}
+
 /// Block numbers and the words around registers are left out: many passes change only those.
-fn keys(instruction: &Instruction) -> [u64; 3] {
+/// `shared` are the virtual registers that the other side has.
+fn keys(instruction: &Instruction, shared: &FxHashSet<u32>) -> [u64; 4] {
     let opcode = hash(&instruction.opcode);
-    let (mut all, mut others) = (opcode, opcode);
+    let (mut all, mut lasting, mut others) = (opcode, opcode, opcode);
     for operand in &instruction.operands {
         match operand {
-            MachineOperand::Register(operand) => all = hash((all, &operand.register)),
+            MachineOperand::Register(operand) => {
+                let is_renamed =
+                    matches!(operand.register, Register::Virtual(it) if !shared.contains(&it));
+                all = hash((all, &operand.register));
+                lasting = hash((lasting, (!is_renamed).then_some(&operand.register)));
+            }
             MachineOperand::Immediate(value) => others = hash((others, value)),
             MachineOperand::Address(address) => others = hash((others, address)),
             MachineOperand::RegisterMask(text) | MachineOperand::Verbatim(text) => {
@@ -250,7 +332,7 @@ fn keys(instruction: &Instruction) -> [u64; 3] {
             _ => {}
         }
     }
-    [hash((all, others)), others, opcode]
+    [hash((all, others)), hash((lasting, others)), others, opcode]
 }
 
 fn affinity(old: &Instruction, new: &Instruction) -> u32 {

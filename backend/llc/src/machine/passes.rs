@@ -9,6 +9,7 @@ use dagdbg_trace::{
 use rustc_hash::FxHashMap;
 
 use super::alignment::{self, Sequence};
+use super::attribution::Remarks;
 use super::dump::Dump;
 use super::pass::assigns_registers;
 use super::{Newcomer, Pass, Rewrite, Selected, causes, changes, emission};
@@ -22,6 +23,7 @@ pub(crate) struct Passes {
     next_id: u32,
     /// What the pass that is running has done so far.
     underway: Option<Progress>,
+    remarks: Remarks,
 }
 
 #[derive(Default)]
@@ -81,7 +83,7 @@ impl Passes {
             true => (Vec::new(), first_sources(selected, &dump, &made)),
             false => follow(&old, &dump),
         };
-        let (new, links) = self.settle(dump, &same, &sources);
+        let (new, mut links) = self.settle(dump, &same, &sources);
         let ids = Vec::from_iter(new.instructions().map(|(_, it)| Item::Instruction(it.id)));
         let placed = |it: Newcomer| {
             Some(Maker {
@@ -91,8 +93,46 @@ impl Passes {
         };
         let mut step = Step::new(None, pass.title.clone());
         step.makers = made.into_iter().filter_map(placed).collect();
-        self.add_step(step, &old, new, links);
+        let rest = self.add_told_steps(&old, &new, &mut links, &mut step.makers);
+        self.add_step(step, &rest.unwrap_or(old), new, links);
         self.end(pass);
+    }
+
+    pub(crate) fn add_remark(&mut self, line: &str) {
+        if !self.stages.is_empty() {
+            self.remarks.line(line);
+        }
+    }
+
+    /// Adds the steps that the pass's own log tells of, if there are any, and returns the code after
+    /// them. It takes the links and the calls that are theirs.
+    fn add_told_steps(
+        &mut self,
+        old: &MachineFunction,
+        new: &MachineFunction,
+        links: &mut Vec<Link>,
+        makers: &mut Vec<Maker>,
+    ) -> Option<MachineFunction> {
+        let mut told = std::mem::take(&mut self.remarks).into_steps(old, new);
+        told.steps.first()?;
+        let function = told.share_out(old, new, links);
+        let progress = self.underway.get_or_insert_default();
+        links.retain(|link| {
+            let step = told
+                .owner(link.to)
+                .map(|it| (progress.steps.len() + it) as u32);
+            progress.links.extend(step.map(|_| Link { step, ..*link }));
+            step.is_none()
+        });
+        for maker in std::mem::take(makers) {
+            match maker.item.and_then(|it| told.owner(it)) {
+                Some(owner) => told.steps[owner].makers.push(maker),
+                None => makers.push(maker),
+            }
+        }
+        progress.steps.append(&mut told.steps);
+        progress.function = function.clone();
+        Some(function)
     }
 
     /// Takes the dump after a single step of the pass that is running.
@@ -156,6 +196,12 @@ impl Passes {
 
     /// Ends a pass. One that changed nothing is folded away, unless every backend has its stage.
     pub(crate) fn end(&mut self, pass: Pass) {
+        // An allocator that needs no spill has made its decisions all the same.
+        if self.remarks.has_decisions() {
+            let code = self.current();
+            self.add_told_steps(&code, &code, &mut Vec::new(), &mut Vec::new());
+        }
+        self.remarks = Remarks::default();
         if let Some(progress) = self.underway.take() {
             let mut stage = new_stage(pass, progress.function);
             (stage.steps, stage.links) = (progress.steps, progress.links);

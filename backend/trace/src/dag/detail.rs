@@ -42,6 +42,13 @@ pub enum Detail {
         /// The name of its IR block, which may be empty.
         name: Name,
     },
+    /// A branch target that a log prints by its address in llc's memory.
+    BlockAt {
+        /// As printed: `<loop 0x5555567c610>`.
+        text: Name,
+        /// Its number, as the branch that was emitted for it tells.
+        number: BlockNumber,
+    },
     /// The address of a global.
     Global {
         /// Its pointer type and name: `ptr @table`.
@@ -179,7 +186,7 @@ impl fmt::Display for Detail {
                 None => write!(f, "<{}>", access.text),
                 Some((conversion, ty)) => write!(f, "<{}, {conversion} {ty}>", access.text),
             },
-            Self::Verbatim(text) => f.write_str(text),
+            Self::BlockAt { text, .. } | Self::Verbatim(text) => f.write_str(text),
         }
     }
 }

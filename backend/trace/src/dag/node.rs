@@ -4,7 +4,7 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use crate::{Detail, Flags, Name, Origin, ValueType};
+use crate::{Detail, Flags, Name, Origin, SourcePlace, ValueType};
 
 /// A node's lasting name, `t14`. It is never reused within a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -111,6 +111,11 @@ impl Node {
     /// The node as it appears inside a user: `Constant:i32<1>`.
     pub fn inline(&self) -> impl fmt::Display {
         fmt::from_fn(|f| write!(f, "{}:{}{}", self.opcode, self.type_list(), self.details()))
+    }
+
+    /// Its place in the source, which a dump has at the end of its line.
+    pub fn source_place(&self) -> Option<SourcePlace> {
+        SourcePlace::parse(self.suffix.rsplit_once(", ")?.1)
     }
 
     /// The flags and the detail, which follow the opcode.

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::player::Player;
-use super::{Snapshot, Timeline};
+use super::{Move, Moves, Snapshot, Timeline};
 use crate::Item;
 
 /// A point in a trace.
@@ -22,6 +22,7 @@ pub struct Frame {
     moment: Moment,
     before: Option<Arc<Snapshot>>,
     after: Arc<Snapshot>,
+    moves: Arc<Moves>,
 }
 
 /// What happened to an item in a [`Frame`].
@@ -31,6 +32,8 @@ pub enum Mark {
     Added,
     /// It kept its id, but is different.
     Changed,
+    /// It stands somewhere else, and may be different too.
+    Moved,
     /// It is gone.
     Removed,
 }
@@ -66,11 +69,20 @@ impl Frame {
         }
     }
 
+    /// How an instruction was moved, if it was.
+    pub fn movement(&self, item: Item) -> Option<Move> {
+        match item {
+            Item::Instruction(id) => self.moves.get(id),
+            _ => None,
+        }
+    }
+
     /// What happened to a node or an instruction, if anything.
     pub fn mark(&self, item: Item) -> Option<Mark> {
         let (before, after) = (self.before()?, self.after());
         match item {
             Item::Node(dag, id) => compare(before.node(dag, id), after.node(dag, id)),
+            Item::Instruction(_) if self.movement(item).is_some() => Some(Mark::Moved),
             Item::Instruction(id) => compare(before.instruction(id), after.instruction(id)),
             Item::IrLine(_) | Item::AssemblyLine(_) => None,
         }
@@ -94,6 +106,7 @@ impl Timeline {
                 moment,
                 before: self.comparable_before(moment.stage).cloned(),
                 after: self.stages[moment.stage].snapshot.clone(),
+                moves: self.moves(moment.stage).clone(),
             };
         };
         let steps = &self.trace.stages[moment.stage].steps;
@@ -111,6 +124,7 @@ impl Timeline {
         let [before, after] = player.around(position);
         Frame {
             moment,
+            moves: Arc::new(Moves::of(Some(&before), &after)),
             before: Some(before),
             after,
         }

@@ -37,6 +37,14 @@ impl Snapshot {
         &self.state
     }
 
+    /// The machine code, if that is what it holds.
+    pub fn code(&self) -> Option<&MachineFunction> {
+        match &self.state {
+            State::Machine(code) => Some(code),
+            _ => None,
+        }
+    }
+
     /// One block's DAG.
     pub fn dag(&self, dag: DagId) -> Option<&DagState> {
         let State::Dags(dags) = &self.state else {
@@ -53,11 +61,8 @@ impl Snapshot {
 
     /// An instruction, if it exists here.
     pub fn instruction(&self, id: InstructionId) -> Option<&Arc<Instruction>> {
-        let State::Machine(code) = &self.state else {
-            return None;
-        };
         let &(block, position) = self.places.get(&id)?;
-        Some(&code.blocks[block as usize].instructions[position as usize])
+        Some(&self.code()?.blocks[block as usize].instructions[position as usize])
     }
 
     /// A node's or an instruction's opcode, or the text of a line.

@@ -17,6 +17,11 @@ pub(super) fn positions(trace: &FunctionTrace) -> Result<()> {
     for stage in &trace.stages {
         stage_positions(trace, stage)?;
     }
+    let mut places = trace.sources.iter().flat_map(|it| &it.places).flatten();
+    require(
+        places.all(|it| it.line > 0),
+        "a place in the source has no line",
+    )?;
     let Some(cycle) = trace.failure.as_ref().and_then(|it| it.cycle.as_ref()) else {
         return Ok(());
     };

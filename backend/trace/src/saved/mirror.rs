@@ -14,6 +14,7 @@ use super::tables::{Reader, Writer};
 use super::{Result, damaged};
 use crate::{
     BlockNumber, DagId, Flags, InstructionId, IrLine, Name, NodeId, StageName, UnitId, ValueType,
+    Weight,
 };
 
 /// A JSON string. Most are names, which it shares with the model.
@@ -116,6 +117,8 @@ plain! {
     UnitId => u32, |id: &UnitId| id.0, |id| Ok(UnitId(id));
     InstructionId => u32, |id: &InstructionId| id.0, |id| Ok(InstructionId(id));
     BlockNumber => u32, |number: &BlockNumber| number.0, |number| Ok(BlockNumber(number));
+    // JSON has no infinity, so a weight is stored by its bits.
+    Weight => u32, |it: &Weight| it.0.to_bits(), |bits| Ok(Weight(f32::from_bits(bits)));
     IrLine => u32, |line: &IrLine| line.0, |line| super::check::line(line).map(IrLine);
 }
 

@@ -25,6 +25,10 @@ pub(super) enum Detail {
         number: u32,
         name: Text,
     },
+    BlockAt {
+        text: Text,
+        number: u32,
+    },
     Global {
         global: Text,
         offset: i64,
@@ -56,6 +60,10 @@ impl Mirror<crate::Detail> for Detail {
                 number: number.0,
                 name,
             },
+            Model::BlockAt { text, number } => Self::BlockAt {
+                text,
+                number: number.0,
+            },
             Model::Memory { access, conversion } => Self::Memory {
                 access: access.text.clone(),
                 conversion: Mirror::store(&conversion, writer),
@@ -79,6 +87,10 @@ impl Mirror<crate::Detail> for Detail {
             Self::Block { number, name } => Model::Block {
                 number: number.restore(reader)?,
                 name,
+            },
+            Self::BlockAt { text, number } => Model::BlockAt {
+                text,
+                number: number.restore(reader)?,
             },
             Self::Global {
                 global,

@@ -39,18 +39,23 @@ record! {
         name: Text,
         target: TargetInfo,
         globals: Option<Vec<Global>>,
+        sources: Option<Sources>,
         dags: Vec<DagBlock>,
         stages: Vec<Stage>,
         failure: Option<Failure>,
         notes: Vec<Text>,
     }
     Global { name: Text, size: u64, align: u64, is_constant: bool, line: u32 }
+    Sources { files: Vec<SourceFile>, places: Vec<Vec<SourcePlace>> }
+    SourceFile { name: Text, folder: Text, checksum: Text }
+    SourcePlace { file: Text, line: u32, column: u32, function: Text }
     TargetInfo {
         name: Text,
         features: Vec<Text>,
         type_actions: Vec<(Text, TypeAction)>,
         instructions: Vec<InstructionInfo>,
         zero_registers: Option<Vec<Text>>,
+        kept_by_calls: Option<Vec<Text>>,
         architecture: Option<Architecture>,
         allows_fast_math: Option<bool>,
     }
@@ -118,7 +123,11 @@ record! {
         has_plain_lowering: bool,
         nodes: Vec<NodeMeaning>,
         relocations: Vec<Relocation>,
+        registers: Option<RegisterFile>,
     }
+    RegisterFile { banks: Vec<Bank>, parts: Vec<RegisterPart>, constants: Vec<Text> }
+    Bank { name: Text, registers: Vec<Text>, classes: Vec<Text> }
+    RegisterPart { name: Text, whole: Text, lanes: u64 }
     NodeMeaning { opcode: Text, operands: Option<u32>, meaning: Term }
     Relocation { target_flags: u8, part: AddressPart }
 }
@@ -154,7 +163,11 @@ record! {
         candidates: Vec<Candidate>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         makers: Vec<Maker>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        decision: Option<Box<Decision>>,
     }
+    Decision { register: u32, weight: u32, fate: Fate, offspring: Vec<u32>, rivals: Vec<Rival> }
+    Rival { register: u32, home: Text, weight: u32 }
     Maker { item: Option<Item>, stack: StackAt, route: Vec<Hit>, visit: Option<u32> }
     Stack { frames: Vec<StackFrame> }
     StackFrame { function: Option<Text>, location: Option<Location> }
@@ -186,6 +199,13 @@ choice! {
             before: Option<Box<Declaration>>,
             after: Option<Box<Declaration>>
         },
+    }
+    Fate {
+        Assigned(home: Text),
+        Evicted { home: Text, by: u32 },
+        Split,
+        Spilled(index: i32),
+        Rematerialized,
     }
     Verdict { Chosen, Outranked, Failed(check: Text) }
     Item {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::neighbourhood::{self, MAX_WHOLE};
 use super::{Brief, Card, Kind, Line, Sketch, focus, more};
 use crate::phrase::{Phrase, Role};
-use crate::questions::notation;
+use crate::questions::notation::{self, Length};
 use crate::questions::view::{Subject, View};
 use crate::tui::explorer::Explorer;
 use crate::tui::graph::layout::{Edge, Port, Socket};
@@ -140,7 +140,7 @@ fn instruction(explorer: &Explorer, row: usize) -> Option<Line> {
     let item @ Item::Instruction(id) = view.rows[row].item()? else {
         return None;
     };
-    let text = notation::instruction(view.frame.holding(item).instruction(id)?);
+    let text = notation::instruction(view.frame.holding(item).instruction(id)?, Length::Brief);
     let text = match view.rows[row].mark {
         Some(Mark::Removed) => Phrase::of(Role::Text, "− ")
             .then(text)

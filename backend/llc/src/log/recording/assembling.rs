@@ -9,6 +9,7 @@ use dagdbg_trace::{
 };
 use rustc_hash::FxHashMap;
 
+use super::block_numbers::number_blocks;
 use super::{Block, Ending, Recording};
 use crate::IselTable;
 use crate::dag::{BlockStage, DagStage};
@@ -53,6 +54,7 @@ impl Recording {
         trace.stages.extend(dag_stages);
         trace.notes.extend(explainer.complaint());
         trace.stages.extend(self.passes.stages());
+        number_blocks(&mut trace);
         if !self.assembly.is_empty() && !has_failed {
             trace
                 .stages
