@@ -79,5 +79,6 @@ fn the_readme_has_no_block_that_could_hide_a_command() {
         .split("```")
         .skip(1)
         .step_by(2);
-    assert!(blocks.all(|block| block.starts_with("sh\n")));
+    // The `console` blocks are run by `sessions`.
+    assert!(blocks.all(|block| block.starts_with("sh\n") || block.starts_with("console\n$ ")));
 }

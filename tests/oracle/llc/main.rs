@@ -7,6 +7,7 @@ mod emulators;
 mod invariants;
 mod machine_code;
 mod makers;
+mod manual;
 mod miscompiles;
 mod printed_text;
 mod program;

@@ -1,10 +1,13 @@
-//! Takes the walks of `docs/getting-started.md`. Each is a command, and a table of the keys to
-//! press and of what the screen then shows.
+//! Takes the manual's walks. Each is a command, and a table of the keys to press and of what the
+//! screen then shows.
 
 use crate::pty::Pty;
 use crate::shell::{self, Shell};
 
-const PAGE: &str = include_str!("../../docs/getting-started.md");
+const PAGES: [&str; 2] = [
+    include_str!("../../docs/getting-started.md"),
+    include_str!("../../docs/why.md"),
+];
 
 fn code_spans(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
@@ -34,9 +37,9 @@ fn take_step(pty: &mut Pty, keys: &str, description: &str) {
 #[test]
 fn each_key_shows_what_the_page_says() {
     let shell = Shell::new();
-    let sections = PAGE.split("\n## ");
+    let sections = PAGES.iter().flat_map(|page| page.split("\n## "));
     let walks: Vec<_> = sections.filter(|it| it.contains("| Press |")).collect();
-    assert_eq!(walks.len(), 3);
+    assert_eq!(walks.len(), 4);
     for walk in walks {
         let mut pty = shell.start(shell::commands(walk).next().unwrap());
         pty.wait_for("w why");
