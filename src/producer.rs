@@ -132,6 +132,11 @@ pub(crate) trait Program: Any + Send + Sync {
         Err(LACKS_MODULE.to_owned())
     }
 
+    /// Refuses code that can be looked at, but would not do what its IR means.
+    fn require_runnable(&self) -> Result<(), Problem> {
+        Ok(())
+    }
+
     /// Runs a function's final code, with all that it calls.
     fn run(&self, _call: Call<'_>) -> Result<Ending, Problem> {
         let problem = Problem::new("only the built-in backend's code can be run as a program");

@@ -15,6 +15,7 @@ pub(crate) mod search;
 pub(crate) mod source;
 pub(crate) mod spill;
 pub(crate) mod step;
+pub(crate) mod step_list;
 pub(crate) mod story;
 pub(crate) mod syntax;
 pub(crate) mod view;

@@ -12,6 +12,7 @@ use crate::{console, files};
 pub(super) fn run(arguments: &AsmArgs) -> Result<Outcome, Problem> {
     let output = arguments.output.as_deref().filter(|path| *path != "-");
     let program = arguments.compile.load_for_writing(output, false)?;
+    program.require_runnable()?;
 
     let whole = match arguments.compile.function {
         None => assemble_whole(&*program)?,

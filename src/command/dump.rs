@@ -115,11 +115,16 @@ fn part(
         let names = trace.dags.iter().map(|block| blocks::name(&trace, block));
         return Ok(Part::OtherBlocks(names.collect()));
     }
-    Ok(Part::Printed {
+    let printed = Part::Printed {
         text: Format::from(arguments.format).render(&trace, &selection),
         notes: trace.notes.clone(),
         failure,
-    })
+    };
+    if arguments.compile.function.is_some() {
+        // The process is about to end, and freeing a long trace would add a tenth to its time.
+        std::mem::forget(trace);
+    }
+    Ok(printed)
 }
 
 fn selection(trace: &FunctionTrace, place: &PlaceArgs) -> Result<Selection, Problem> {

@@ -12,6 +12,7 @@ pub(super) fn run(arguments: &RunArgs) -> Result<Outcome, Problem> {
     let program = arguments.compile.load(&mut |_| {})?;
     let overview = program.overview();
     overview.require_functions()?;
+    program.require_runnable()?;
     let function = match (&arguments.compile.function, overview.indices().next()) {
         (Some(name), _) => overview.find(name)?,
         (None, Some(only)) if overview.functions.len() == 1 => only,

@@ -32,6 +32,8 @@ pub(super) struct Builtin {
     overview: Overview,
     file: TextFile,
     is_source: bool,
+    /// Whether the user chose the target, and not the triple.
+    names_target: bool,
     locator: Locator,
     module: Arc<Module>,
     definitions: Vec<FunctionId>,
@@ -87,6 +89,7 @@ impl Builtin {
         let mut program = Self::new(file, module, target.into(), (choice, sources), options);
         (program.overview.note, program.is_source) = (note, ir.is_source);
         program.locator = Locator::new(program.file.text.clone(), ir.twin);
+        program.names_target = request.target.is_some();
         Ok(program)
     }
 
@@ -113,6 +116,7 @@ impl Builtin {
             locator: Locator::new(file.text.clone(), None),
             file,
             is_source: false,
+            names_target: false,
             module: Arc::new(module),
             definitions,
             rules: target.rules(),
@@ -297,6 +301,10 @@ impl Program for Builtin {
     ) -> Result<Execution, String> {
         let id = self.definitions[function.0];
         self.simulate(id, |it| it.execute(id, trace, moment, inputs))?
+    }
+
+    fn require_runnable(&self) -> Result<(), Problem> {
+        width::check_foreign(&self.module, &self.target, self.names_target)
     }
 
     fn run(&self, call: Call<'_>) -> Result<Ending, Problem> {

@@ -95,11 +95,7 @@ pub(super) fn check_stand_in(module: &Module, target: &Target) -> Result<(), Pro
         module.data_layout().unwrap_or_default(),
         module.triple().unwrap_or_default(),
     );
-    let Some(difference) = DataLayout::parse(text)
-        .ok()
-        .filter(|_| !text.is_empty())
-        .and_then(|it| difference(&it, target.layout()))
-    else {
+    let Some(difference) = layout_difference(module, target) else {
         return Ok(());
     };
     let name = target.name();
@@ -110,6 +106,48 @@ pub(super) fn check_stand_in(module: &Module, target: &Target) -> Result<(), Pro
         "give dagdbg IR that was made for {name}, or use that machine's DataLayout, {text:?}"
     );
     Err(Problem::new(message).with_help(help))
+}
+
+/// Code for another machine's IR can be looked at, but must not be run if it would mean something
+/// else. A user who `names_target` has chosen its layout, as with llc's `-mtriple`.
+pub(super) fn check_foreign(
+    module: &Module,
+    target: &Target,
+    names_target: bool,
+) -> Result<(), Problem> {
+    let Some(triple) = module.triple().filter(|triple| !target.suits(triple)) else {
+        return Ok(());
+    };
+    let starts_list = module
+        .functions()
+        .any(|(_, it)| it.name.to_string().contains("llvm.va_start"));
+    let difference = match starts_list && has_own_va_list(triple) {
+        true => Some("how it passes variadic arguments"),
+        false => layout_difference(module, target).filter(|_| !names_target),
+    };
+    let Some(difference) = difference else {
+        return Ok(());
+    };
+    let name = target.name();
+    let message = format!("this IR is for {triple}, which differs from {name} in {difference}");
+    Err(Problem::new(message)
+        .with_help(format!("make the IR for {name}, or name an llc with --llc")))
+}
+
+/// Whether `va_list` is a struct, whose fields clang's IR reads. Elsewhere it is a pointer.
+fn has_own_va_list(triple: &str) -> bool {
+    let is_on = |systems: &[&str]| systems.iter().any(|it| triple.contains(it));
+    match triple.split('-').next().unwrap_or_default() {
+        "x86_64" | "x86_64h" | "amd64" => !is_on(&["windows"]),
+        "aarch64" | "aarch64_be" | "arm64" => !is_on(&["apple", "windows"]),
+        "powerpc" => !is_on(&["aix"]),
+        other => ["s390x", "xtensa"].contains(&other),
+    }
+}
+
+fn layout_difference(module: &Module, target: &Target) -> Option<&'static str> {
+    let text = module.data_layout().filter(|text| !text.is_empty())?;
+    difference(&DataLayout::parse(text).ok()?, target.layout())
 }
 
 fn difference(clangs: &DataLayout, own: &DataLayout) -> Option<&'static str> {

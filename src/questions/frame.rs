@@ -183,11 +183,14 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// An object as far as it is known in a stage. LLVM prints an offset long before it has chosen one.
+/// An object as far as it is known in a stage. LLVM prints an offset long before it has chosen one,
+/// and on another stack it is not in bytes from the stack pointer.
 pub(crate) fn as_known(analysis: &Analysis, stage: usize, object: &StackObject) -> StackObject {
     let is_placed = object.index < 0 || framing(analysis).is_some_and(|it| it <= stage);
     StackObject {
-        offset: object.offset.filter(|_| is_placed),
+        offset: object
+            .offset
+            .filter(|_| is_placed && object.stack.is_none()),
         ..*object
     }
 }

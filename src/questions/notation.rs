@@ -163,14 +163,52 @@ pub(crate) fn instruction(instruction: &Instruction, length: Length) -> Phrase {
         MachineOperand::RegisterMask(_) => length == Length::Full,
         _ => true,
     };
-    for (index, input) in inputs.iter().filter(is_shown).enumerate() {
-        phrase.push(Role::Dim, if index == 0 { " " } else { ", " });
+    let inputs = Vec::from_iter(inputs.iter().filter(is_shown));
+    let mut rest = inputs.as_slice();
+    while let Some((input, others)) = rest.split_first() {
+        phrase.push(
+            Role::Dim,
+            if rest.len() == inputs.len() {
+                " "
+            } else {
+                ", "
+            },
+        );
         phrase.append(machine_operand(input, length));
+        rest = others;
+        if let (Length::Brief, Some((offset, others))) = (length, plain_offset(rest)) {
+            if offset != 0 {
+                phrase.push(Role::Constant, format_args!("{offset:+}"));
+            }
+            rest = others;
+        }
     }
     match length {
         Length::Full => phrase.with(Role::Dim, &instruction.suffix),
         Length::Brief => phrase.then(brief_suffix(instruction)),
     }
+}
+
+/// x86 follows an address's base with a scale, an index, an offset and a segment. If only the offset
+/// says anything, gives that and the operands after them.
+fn plain_offset<'a, 'o>(
+    operands: &'a [&'o MachineOperand],
+) -> Option<(i64, &'a [&'o MachineOperand])> {
+    use MachineOperand::{Immediate, Register};
+    match operands {
+        [
+            Immediate(1),
+            Register(index),
+            Immediate(offset),
+            Register(segment),
+            rest @ ..,
+        ] if is_absent(index) && is_absent(segment) => Some((*offset, rest)),
+        _ => None,
+    }
+}
+
+fn is_absent(operand: &RegisterOperand) -> bool {
+    matches!(&operand.register, Register::Physical(name) if name == "noreg")
 }
 
 /// The slot that an instruction touches, once no operand names it, and the braces of a bundle.
@@ -246,7 +284,7 @@ pub(crate) fn machine_operand(operand: &MachineOperand, length: Length) -> Phras
 
 /// Only a result has its class, and `_` stands for no register.
 fn brief_register(operand: &RegisterOperand) -> Phrase {
-    if matches!(&operand.register, Register::Physical(name) if name == "noreg") {
+    if is_absent(operand) {
         return Phrase::of(Role::Dim, '_');
     }
     let words = ["undef ", "dead "]

@@ -3,7 +3,10 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use dagdbg_trace::{Frame, Graph, Item, Listing, Node, Snapshot, SourcePlace, Spot, Timeline};
+use dagdbg_trace::{
+    Frame, Graph, Item, Listing, Name, Node, Snapshot, SourcePlace, Spot, Timeline,
+};
+use memchr::memchr2_iter;
 
 use super::{maker, source};
 
@@ -11,6 +14,14 @@ use super::{maker, source};
 #[derive(Clone, Default)]
 pub(crate) struct Query {
     words: Vec<String>,
+}
+
+/// What a search reads of an item.
+pub(crate) struct Searched {
+    item: Item,
+    text: Box<str>,
+    /// The name of the IR value that it came from.
+    value: Option<Name>,
 }
 
 impl Query {
@@ -46,39 +57,54 @@ impl Query {
         words.flat_map(|word| places(word, text)).collect()
     }
 
-    /// A test of whether an item has the words in its text, or came from the IR value, the line of source or the C++
-    /// function that they name. It may be put to every row at each key, so it keeps one buffer for
-    /// all their texts.
-    pub(crate) fn matcher(&self, timeline: &Timeline, frame: &Frame) -> impl FnMut(Item) -> bool {
-        let (ir, mut text) = (timeline.trace().ir(), String::new());
-        move |item| {
-            let snapshot = frame.holding(item);
+    /// A test of whether an item has the words in its text, or came from the IR value, the line of
+    /// source or the C++ function that they name.
+    pub(crate) fn matcher(&self, timeline: &Timeline, frame: &Frame) -> impl Fn(&Searched) -> bool {
+        let lines = Vec::from_iter(self.words.iter().map(|word| source_place(word)));
+        move |Searched { item, text, value }| {
             let is_value = |word: &str| {
-                let name = ir.and_then(|ir| ir_name(ir, snapshot, item));
                 let word = word.strip_prefix('%').unwrap_or(word);
-                name.is_some_and(|name| name.eq_ignore_ascii_case(word))
+                value
+                    .as_ref()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(word))
             };
             let is_caller = |word: &str| {
-                let maker = maker::of_item(timeline, item, frame.moment());
+                let maker = maker::of_item(timeline, *item, frame.moment());
                 maker.is_some_and(|it| it.stack.has(word))
             };
-            let is_line = |word: &str| {
+            let is_from = |wanted: &SourcePlace| {
                 let spot = Spot {
                     stage: frame.moment().stage,
-                    item,
+                    item: *item,
                 };
-                source_place(word).is_some_and(|wanted| {
-                    let mut places = source::places(timeline, snapshot, spot).into_iter();
-                    places.any(|it| source::is_meant(&wanted, &it))
-                })
+                let mut places = source::places(timeline, frame.holding(*item), spot).into_iter();
+                places.any(|it| source::is_meant(wanted, &it))
             };
-            text.clear();
-            !self.is_empty()
-                && write_searched_text(&mut text, snapshot, item).is_some()
-                && self.matches_or(&text, |word| {
-                    is_value(word) || is_line(word) || is_caller(word)
-                })
+            let is_found = |(word, line): (&String, &Option<SourcePlace>)| {
+                places(word, text).next().is_some()
+                    || is_value(word)
+                    || line.as_ref().is_some_and(is_from)
+                    || is_caller(word)
+            };
+            !self.is_empty() && self.words.iter().zip(&lines).all(is_found)
         }
+    }
+}
+
+impl Searched {
+    pub(crate) fn of(timeline: &Timeline, frame: &Frame, item: Item) -> Option<Self> {
+        let snapshot = frame.holding(item);
+        let mut text = String::new();
+        write_searched_text(&mut text, snapshot, item)?;
+        let value = timeline
+            .trace()
+            .ir()
+            .and_then(|ir| ir_name(ir, snapshot, item));
+        Some(Self {
+            item,
+            text: text.into(),
+            value: value.map(Name::new),
+        })
     }
 }
 
@@ -134,9 +160,16 @@ fn places(word: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
             && text[..place.start].ends_with(char::is_alphanumeric);
         !joins_left && !text[place.end..].starts_with(char::is_alphanumeric)
     };
-    let windows = text.as_bytes().windows(word.len()).enumerate();
-    windows
-        .filter(|(_, window)| window.eq_ignore_ascii_case(word.as_bytes()))
-        .map(|(start, window)| start..start + window.len())
-        .filter(move |place| !is_numbered || stands_alone(place))
+    let first = word.as_bytes()[0];
+    memchr2_iter(
+        first.to_ascii_lowercase(),
+        first.to_ascii_uppercase(),
+        text.as_bytes(),
+    )
+    .map(|start| start..start + word.len())
+    .filter(|place| {
+        text.get(place.clone())
+            .is_some_and(|it| it.eq_ignore_ascii_case(word))
+    })
+    .filter(move |place| !is_numbered || stands_alone(place))
 }

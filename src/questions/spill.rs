@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dagdbg_trace::{InstructionId, Item, Register, Spot, StageName, Timeline};
+use dagdbg_trace::{InstructionId, Item, Name, Register, Spot, StageName, Timeline};
 
 use super::analysis::Analysis;
 use super::flow::{Access, Flow, Holder, Kind, Source};
@@ -25,6 +25,8 @@ pub(crate) struct Spill<'a> {
     pub(crate) access: &'a Access,
     /// The virtual register that the allocator's own account says it has spilled.
     pub(crate) register: Option<u32>,
+    /// The slot's name where the user is looking, if a later pass has changed it.
+    pub(crate) renamed: Option<&'a Name>,
 }
 
 /// A value as it was before the allocator.
@@ -86,11 +88,20 @@ impl<'a> Spill<'a> {
                 memory.filter_map(|it| snapshot.code()?.frame_index(&it.address?.object));
             indices.any(|it| slots.indices.contains(&it))
         };
-        let (stage, id) = lineage(timeline, spot).filter(touches_slot).last()?;
+        let mut forms = lineage(timeline, spot).filter(touches_slot);
+        let latest = forms.next()?;
+        let (stage, id) = forms.last().unwrap_or(latest);
         let flow = analysis.flow(stage)?;
         let (access, index) = flow.slot_access(id)?;
         let register = analysis.allocation().spilled_to(index);
+        let renamed = analysis.flow(latest.0).and_then(|flow| {
+            let (access, _) = flow
+                .slot_access(latest.1)
+                .filter(|(_, now)| *now != index)?;
+            Some(&flow.place(access.place).name)
+        });
         Some(Self {
+            renamed,
             stage,
             flow,
             access,

@@ -1,8 +1,9 @@
 //! What a step looked at, made and removed.
 
 use std::fmt;
+use std::ops::Range;
 
-use dagdbg_trace::{Change, Item, Moment, Name, Snapshot, Step, Timeline};
+use dagdbg_trace::{BlockFilter, Change, Item, Moment, Name, Snapshot, Step, Timeline};
 
 /// A step, and when it was taken.
 #[derive(Clone, Copy)]
@@ -17,6 +18,31 @@ pub(crate) struct TakenStep<'a> {
 pub(crate) struct Form<'a> {
     pub(crate) item: Item,
     pub(crate) opcode: &'a Name,
+}
+
+/// The steps of some stages that a block filter lets through, in order.
+pub(crate) fn in_stages<'a>(
+    timeline: &'a Timeline,
+    filter: Option<&'a BlockFilter>,
+    stages: Range<usize>,
+) -> impl DoubleEndedIterator<Item = TakenStep<'a>> {
+    let trace = timeline.trace();
+    let of_stage = move |stage: usize| {
+        let steps = trace.stages[stage].steps.iter().enumerate();
+        steps.map(move |(position, step)| TakenStep {
+            timeline,
+            moment: Moment {
+                stage,
+                step: Some(position),
+            },
+            step,
+        })
+    };
+    let is_shown = move |taken: &TakenStep<'_>| match (filter, taken.step.dag) {
+        (Some(filter), Some(dag)) => filter.matches(trace, dag),
+        _ => true,
+    };
+    stages.flat_map(of_stage).filter(is_shown)
 }
 
 impl<'a> Form<'a> {

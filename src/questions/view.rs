@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use stages::StageViews;
 
 use super::flow::Flow;
+use super::search::Searched;
 use arrows::Arrows;
 
 /// A clone shares all but the folds.
@@ -35,6 +36,7 @@ pub(crate) struct View {
     rows_of_items: Arc<RowsOfItems>,
     /// For each [`Side`] of a step. Those of whole stages are kept for longer, elsewhere.
     flows: Arc<[OnceLock<Flow>; 2]>,
+    searched: Arc<OnceLock<Vec<Option<Searched>>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,6 +126,7 @@ impl View {
             shows_minor_rows: false,
             revealed: None,
             flows: Arc::default(),
+            searched: Arc::default(),
             folds: FxHashSet::default(),
             frame,
             rows: Arc::new(rows),
@@ -154,6 +157,13 @@ impl View {
             snapshot,
             self.flows[side as usize].get_or_init(|| Flow::new(timeline, stage, code)),
         ))
+    }
+
+    /// What a search reads of each row.
+    pub(crate) fn searched(&self, timeline: &Timeline) -> &[Option<Searched>] {
+        let of_row = |row: &Row| Searched::of(timeline, &self.frame, row.item()?);
+        self.searched
+            .get_or_init(|| self.rows.iter().map(of_row).collect())
     }
 
     pub(crate) fn unfolded(&self) -> &[usize] {

@@ -1,5 +1,6 @@
 //! Conditions on steps. They stop a continue, and they narrow the list of steps.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use dagdbg_trace::{Item, Name, Spot, Timeline};
 
 use super::explorer::{Explorer, Twin};
 use crate::questions::step::{Form, TakenStep};
+use crate::questions::step_list::StepList;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Breakpoint {
@@ -120,6 +122,22 @@ impl Breakpoint {
                     && taken.forms().any(|form| is_among(forms, form))
             }
         }
+    }
+
+    /// The positions of the steps that it stops at, in order.
+    pub(super) fn stops_in(&self, steps: &StepList) -> Vec<usize> {
+        let mut candidates = match self {
+            Self::Rule(rule) => return steps.by_rule.get(rule).to_vec(),
+            Self::Opcode(opcode) => return steps.by_opcode.get(opcode).to_vec(),
+            // The name may lack the class that the index has it with.
+            Self::Call(_) => Vec::from_iter(0..steps.len()),
+            Self::Node { forms, .. } => {
+                let touching = forms.iter().flat_map(|(item, _)| steps.by_item.get(item));
+                Vec::from_iter(BTreeSet::from_iter(touching.copied()))
+            }
+        };
+        candidates.retain(|&position| self.stops_at(steps.get(position)));
+        candidates
     }
 
     /// Whether an item's row carries its sign.

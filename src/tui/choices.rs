@@ -102,7 +102,9 @@ fn stage_picker(explorer: &Explorer) -> Picker {
         };
         let go = Action::GoToStage(position);
         entries.push(Entry::new(stage.name.as_str(), detail, go.clone()));
-        for pass in &stage.folded {
+        // A pass that runs twice is meant where it did something.
+        let has_own_stage = |pass| timeline.trace().stages.iter().any(|it| it.name == pass);
+        for pass in stage.folded.iter().filter(|&it| !has_own_stage(it.clone())) {
             let detail = format_args!("no change since {}", stage.name);
             entries.push(Entry::new(pass.as_str(), detail, go.clone()));
         }

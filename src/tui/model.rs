@@ -139,8 +139,8 @@ impl Model {
     }
 
     pub(super) fn toggle_ranges(&mut self) {
-        if self.explore_for(Explorer::toggle_ranges) == Some(false) {
-            self.say("this run has no machine code");
+        if let Some(remark) = self.explore_for(Explorer::toggle_ranges).flatten() {
+            self.say(remark);
         }
     }
 

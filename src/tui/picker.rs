@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 use std::fmt::Display;
-use std::sync::Arc;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use dagdbg_trace::Stack;
+
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
 use tui_input::Input;
@@ -21,7 +20,7 @@ pub(super) struct Picker {
     pub(super) title: &'static str,
     /// What to ask for to make it afresh.
     pub(super) choice: Option<Choice>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Box<dyn Entries>,
     pub(super) query: Input,
     /// The entries that match the query, best first.
     pub(super) matches: Vec<usize>,
@@ -34,8 +33,20 @@ pub(super) struct Picker {
     pub(super) subsets: Vec<Subset>,
     /// A position in `subsets`.
     pub(super) subset: usize,
-    /// For each entry, the call stacks whose functions find it too. It may be empty.
-    pub(super) stacks: Vec<Vec<Arc<Stack>>>,
+}
+
+/// What a picker lists, by position.
+pub(super) trait Entries {
+    fn len(&self) -> usize;
+    fn name(&self, position: usize) -> &str;
+    fn entry(&self, position: usize) -> Entry;
+    /// Of the widest name and the widest detail.
+    fn widths(&self) -> (usize, usize);
+
+    /// Whether a word finds an entry although it is not in its name.
+    fn has_alias(&self, _position: usize, _word: &str) -> bool {
+        false
+    }
 }
 
 /// A part of the list that Tab switches to.
@@ -44,6 +55,7 @@ pub(super) struct Subset {
     pub(super) entries: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub(super) name: String,
     pub(super) detail: Phrase,
@@ -60,23 +72,45 @@ impl Entry {
     }
 }
 
+impl Entries for Vec<Entry> {
+    fn len(&self) -> usize {
+        self.as_slice().len()
+    }
+
+    fn name(&self, position: usize) -> &str {
+        &self[position].name
+    }
+
+    fn entry(&self, position: usize) -> Entry {
+        self[position].clone()
+    }
+
+    fn widths(&self) -> (usize, usize) {
+        let widest = |width: fn(&Entry) -> usize| self.iter().map(width).max().unwrap_or(0);
+        (widest(|it| it.name.width()), widest(|it| it.detail.width()))
+    }
+}
+
 impl Picker {
     /// A picker with its cursor on the entry that would change nothing.
     pub(super) fn new(title: &'static str, entries: Vec<Entry>, current: Option<Action>) -> Self {
         let is_current = |entry: &Entry| Some(&entry.action) == current.as_ref();
-        let widest = |width: fn(&Entry) -> usize| entries.iter().map(width).max().unwrap_or(0);
+        let cursor = entries.iter().position(is_current).unwrap_or(0);
+        Self::of(title, entries, cursor)
+    }
+
+    pub(super) fn of(title: &'static str, entries: impl Entries + 'static, cursor: usize) -> Self {
         Self {
             title,
             choice: None,
-            widths: (widest(|it| it.name.width()), widest(|it| it.detail.width())),
+            widths: entries.widths(),
             subsets: Vec::new(),
             subset: 0,
-            stacks: Vec::new(),
             query: Input::default(),
             matches: (0..entries.len()).collect(),
-            cursor: entries.iter().position(is_current).unwrap_or(0),
+            cursor,
             scroll: Scroll::default(),
-            entries,
+            entries: Box::new(entries),
         }
     }
 
@@ -92,11 +126,11 @@ impl Picker {
 
     /// Takes over what the user had typed and where they were in an earlier form of this list.
     pub(super) fn continue_from(&mut self, old: Self) {
-        let chosen = old.matches.get(old.cursor).map(|&it| &old.entries[it].name);
+        let chosen = old.matches.get(old.cursor).map(|&it| old.entries.name(it));
         self.query = old.query.clone();
         self.subset = old.subset.min(self.subsets.len().saturating_sub(1));
         self.narrow();
-        let is_chosen = |&entry: &usize| Some(&self.entries[entry].name) == chosen;
+        let is_chosen = |&entry: &usize| Some(self.entries.name(entry)) == chosen;
         let nearest = old.cursor.min(self.matches.len().saturating_sub(1));
         self.cursor = self.matches.iter().position(is_chosen).unwrap_or(nearest);
         self.scroll = old.scroll;
@@ -107,7 +141,7 @@ impl Picker {
         match (key.code, key.modifiers == KeyModifiers::CONTROL) {
             (KeyCode::Esc, _) => return Some(Action::Escape),
             (KeyCode::Enter, _) => {
-                return Some(self.entries[*self.matches.get(self.cursor)?].action.clone());
+                return Some(self.entries.entry(*self.matches.get(self.cursor)?).action);
             }
             (KeyCode::Tab, _) if self.subsets.len() > 1 => self.skip_subsets(1),
             (KeyCode::BackTab, _) if self.subsets.len() > 1 => {
@@ -146,9 +180,8 @@ impl Picker {
             Some(subset) => {
                 let query = Query::new(query);
                 let matches = |&entry: &usize| {
-                    let stacks = self.stacks.get(entry).map_or(&[][..], Vec::as_slice);
-                    let is_caller = |word: &str| stacks.iter().any(|it| it.has(word));
-                    query.matches_or(&self.entries[entry].name, is_caller)
+                    let is_alias = |word: &str| self.entries.has_alias(entry, word);
+                    query.matches_or(self.entries.name(entry), is_alias)
                 };
                 subset.entries.iter().copied().filter(matches).collect()
             }
@@ -159,11 +192,13 @@ impl Picker {
 
     /// A command is also found by the words that describe it.
     fn by_name_then_detail(&self, query: &str) -> Vec<usize> {
-        let mut matches = ranked(query, self.entries.iter().map(|entry| entry.name.as_str()));
+        let positions = 0..self.entries.len();
+        let mut matches = ranked(query, positions.clone().map(|it| self.entries.name(it)));
         if self.choice == Some(Choice::Command) {
             let words = Query::new(query);
-            for (position, entry) in self.entries.iter().enumerate() {
-                if words.matches(&entry.detail.to_string()) && !matches.contains(&position) {
+            for position in positions {
+                let detail = self.entries.entry(position).detail.to_string();
+                if words.matches(&detail) && !matches.contains(&position) {
                     matches.push(position);
                 }
             }

@@ -1,70 +1,42 @@
 //! The list of steps, and breakpoints.
 
-use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::sync::Arc;
 
-use dagdbg_trace::{Direction, Name, Step};
-use rustc_hash::FxHashMap;
-use unicode_width::UnicodeWidthStr;
+use dagdbg_trace::{Direction, Name};
 
 use super::action::{Action, Choice};
 use super::breakpoint::Breakpoint;
 use super::explorer::Explorer;
 use super::model::{Message, Model};
-use super::picker::{Entry, Picker, Subset};
+use super::picker::{Entries, Entry, Picker, Subset};
 use crate::phrase::{Phrase, Role};
-use crate::questions::maker;
 use crate::questions::step::TakenStep;
+use crate::questions::step_list::{self, StepList};
 use crate::text::counted;
 
-/// Enough for most stages, rules and functions. A longer name pushes its own row's next column aside,
-/// and not everyone's.
-const MAX_COLUMN_WIDTH: usize = 28;
+/// The entries of the list of steps. Only those on the screen are made.
+struct Steps {
+    list: Arc<StepList>,
+    breakpoints: Breakpoints,
+}
 
-/// How many of the functions that worked in a pass are named beside it.
-const MAX_FUNCTIONS: usize = 3;
-
-type Counts<'a> = FxHashMap<&'a Name, usize>;
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Breakpoints {
     pub(super) all: Vec<Breakpoint>,
 }
 
 impl Breakpoints {
     pub(super) fn step_picker(&self, explorer: &Explorer) -> Picker {
-        let stage_width = column_width(explorer.all_steps().map(stage_name));
-        let rule_width = column_width(explorer.all_steps().map(rule_name));
+        let list = explorer.step_list();
         let conditions = [Breakpoint::on_node(explorer), Breakpoint::on_rule(explorer)];
-        let with_subset = |condition: Breakpoint| {
-            let (label, entries) = (format!("{} {condition}", condition.kind()), Vec::new());
-            (condition, Subset { label, entries })
+        let subset = |condition: Breakpoint| Subset {
+            label: format!("{} {condition}", condition.kind()),
+            entries: condition.stops_in(&list),
         };
-        let mut subsets: Vec<_> = conditions.into_iter().flatten().map(with_subset).collect();
-        // Reading what a step changed is the slow part, so all is asked of it in one visit.
-        let mut entries = Vec::new();
-        for taken in explorer.all_steps() {
-            for (condition, subset) in &mut subsets {
-                subset
-                    .entries
-                    .extend(condition.stops_at(taken).then_some(entries.len()));
-            }
-            entries.push(Entry {
-                name: step_name(taken, stage_width, rule_width),
-                detail: sign(self.stops_at(taken)).with(Role::Dim, step_detail(taken.step)),
-                action: Action::GoToStep(taken.moment),
-            });
-        }
-        let current = match explorer.step() {
-            Some(_) => Some(explorer.moment()),
-            None => explorer.find_step(Direction::Forwards, |_| true),
-        };
-        let mut picker = Picker::new("Steps", entries, current.map(Action::GoToStep));
-        let stacks = |taken: TakenStep<'_>| {
-            Vec::from_iter(taken.step.makers.iter().map(|it| it.stack.clone()))
-        };
-        picker.stacks = explorer.all_steps().map(stacks).collect();
-        picker.in_order(subsets.into_iter().map(|(_, subset)| subset))
+        let subsets = Vec::from_iter(conditions.into_iter().flatten().map(subset));
+        let cursor = list.position(explorer.moment()).unwrap_or(0);
+        let breakpoints = self.clone();
+        Picker::of("Steps", Steps { list, breakpoints }, cursor).in_order(subsets)
     }
 
     /// Offers what is under the cursor, then what is set, then all else that a step would stop at.
@@ -74,9 +46,19 @@ impl Breakpoints {
             Breakpoint::on_node(explorer),
             Breakpoint::on_opcode(explorer),
         ];
+        let steps = explorer.step_list();
         let near = at_cursor.iter().flatten().chain(&self.all);
+        let mut offers = Vec::from_iter(near.map(|it| (it.clone(), it.stops_in(&steps).len())));
+        for (index, kind) in [
+            (&steps.by_rule, Breakpoint::Rule as fn(Name) -> Breakpoint),
+            (&steps.by_opcode, Breakpoint::Opcode),
+            (&steps.by_function, Breakpoint::Call),
+        ] {
+            let counts = index.counts().into_iter();
+            offers.extend(counts.map(|(name, stops)| (kind(name.clone()), stops)));
+        }
         let mut entries: Vec<Entry> = Vec::new();
-        for (breakpoint, stops) in count_stops(explorer, near) {
+        for (breakpoint, stops) in offers {
             let entry = self.entry(breakpoint, stops);
             if entries.iter().all(|other| other.action != entry.action) {
                 entries.push(entry);
@@ -130,83 +112,35 @@ impl Breakpoints {
     }
 }
 
-/// Some breakpoints, and then one for each rule, opcode and C++ function, with the number of steps
-/// that each stops at.
-fn count_stops<'a>(
-    explorer: &Explorer,
-    first: impl Iterator<Item = &'a Breakpoint>,
-) -> Vec<(Breakpoint, usize)> {
-    let mut first: Vec<_> = first.map(|breakpoint| (breakpoint.clone(), 0)).collect();
-    let [mut rules, mut opcodes, mut functions]: [Counts<'_>; 3] = Default::default();
-    for taken in explorer.all_steps() {
-        for (breakpoint, stops) in &mut first {
-            *stops += usize::from(breakpoint.stops_at(taken));
-        }
-        if let Some(rule) = &taken.step.rule {
-            *rules.entry(rule).or_default() += 1;
-        }
-        count_once(&mut opcodes, taken.opcodes());
-        let makers = taken.step.makers.iter();
-        count_once(
-            &mut functions,
-            makers.flat_map(|it| maker::functions(&it.stack)),
-        );
+impl Entries for Steps {
+    fn len(&self) -> usize {
+        self.list.len()
     }
-    let by_name = |counts: Counts<'_>, kind: fn(Name) -> Breakpoint| {
-        let sorted = BTreeMap::from_iter(counts).into_iter();
-        Vec::from_iter(sorted.map(|(name, stops)| (kind(name.clone()), stops)))
-    };
-    first.extend(by_name(rules, Breakpoint::Rule));
-    first.extend(by_name(opcodes, Breakpoint::Opcode));
-    first.extend(by_name(functions, Breakpoint::Call));
-    first
-}
 
-fn count_once<'a>(counts: &mut Counts<'a>, names: impl Iterator<Item = &'a Name>) {
-    let mut names = Vec::from_iter(names);
-    names.sort_unstable();
-    names.dedup();
-    for name in names {
-        *counts.entry(name).or_default() += 1;
+    fn name(&self, position: usize) -> &str {
+        self.list.name(position)
     }
-}
 
-/// A whole pass is told with the functions that worked in it.
-fn step_detail(step: &Step) -> String {
-    let makers = step.makers.iter().filter(|_| maker::is_whole_pass(step));
-    let mut names: Vec<&str> = Vec::new();
-    for name in makers.filter_map(|it| maker::functions(&it.stack).next()) {
-        if names.len() < MAX_FUNCTIONS && !names.contains(&name.as_str()) {
-            names.push(name);
+    fn entry(&self, position: usize) -> Entry {
+        let taken = self.list.get(position);
+        let sign = sign(self.breakpoints.stops_at(taken));
+        Entry {
+            name: self.name(position).to_owned(),
+            detail: sign.with(Role::Dim, step_list::detail(taken.step)),
+            action: Action::GoToStep(taken.moment),
         }
     }
-    match names.as_slice() {
-        [] => step.reason.to_string(),
-        names => format!("{}: {}", names.join(", "), step.reason),
+
+    fn widths(&self) -> (usize, usize) {
+        let (name, detail) = self.list.widths;
+        (name, sign(false).width() + detail)
     }
-}
 
-/// `isel  ADDI  t4 add`, in columns.
-fn step_name(taken: TakenStep<'_>, stage_width: usize, rule_width: usize) -> String {
-    let (stage, rule) = (stage_name(taken), rule_name(taken));
-    let topic = fmt::from_fn(|f| taken.topic().map_or(Ok(()), |topic| topic.fmt(f)));
-    format!("{stage:stage_width$}  {rule:rule_width$}  {topic}")
-}
-
-fn stage_name(taken: TakenStep<'_>) -> &str {
-    let stages = &taken.timeline.trace().stages;
-    stages[taken.moment.stage].name.as_str()
-}
-
-fn rule_name(taken: TakenStep<'_>) -> &str {
-    let rule = taken.step.rule.as_deref();
-    rule.filter(|_| !maker::is_whole_pass(taken.step))
-        .unwrap_or_default()
-}
-
-fn column_width<'a>(names: impl Iterator<Item = &'a str>) -> usize {
-    let widths = names.map(|name| name.width().min(MAX_COLUMN_WIDTH));
-    widths.max().unwrap_or(0)
+    /// A step is also found by any C++ function on its stacks.
+    fn has_alias(&self, position: usize, word: &str) -> bool {
+        let makers = || self.list.get(position).step.makers.iter();
+        !self.list.by_function.is_empty() && makers().any(|it| it.stack.has(word))
+    }
 }
 
 fn sign(is_set: bool) -> Phrase {

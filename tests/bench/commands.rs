@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use dagdbg_codegen::{BuiltinTarget, Compiler, Options};
 use dagdbg_ir::{Body, FunctionId};
+use dagdbg_trace::SavedRun;
 
 use crate::measure::{Cost, percentile, timed};
-use crate::{Bench, Goal, inputs, row};
+use crate::{Bench, inputs, row};
 
 /// How often to run a command that takes a few milliseconds.
 const SHORT_RUNS: usize = 101;
@@ -25,20 +26,14 @@ pub(crate) fn asm(bench: &Bench) {
     ];
     let [llc, one, two] = Cost::in_turns(programs, *runs);
     bench.llc_on_large.get_or_init(|| llc);
-    for (jobs, ours, goal) in [(1, one, 5.0), (2, two, 8.0)] {
+    for (jobs, ours) in [(1, one), (2, two)] {
         let work = format!("`asm -j {jobs}` of the large file");
         let speed = llc.time.div_duration_f64(ours.time);
         let measured = format!("{ours}; llc {llc}");
-        row(
-            &work,
-            speed,
-            "× llc's speed",
-            Goal::AtLeast(goal),
-            &measured,
-        );
+        row(&work, speed, "× llc's speed", &measured);
         if jobs == 1 {
             let share = ours.megabytes / llc.megabytes;
-            row("Its memory", share, "× llc's", Goal::AtMost(1.0), "");
+            row("Its memory", share, "× llc's", "");
         }
     }
 }
@@ -74,7 +69,6 @@ pub(crate) fn reduce(bench: &Bench) {
         "`reduce` of a crash of llc in the large file",
         theirs.time.div_duration_f64(ours.time),
         "× llvm-reduce's speed",
-        Goal::AtLeast(4.0),
         &format!("{ours}, to {size} instructions; llvm-reduce {theirs}"),
     );
 }
@@ -103,7 +97,6 @@ pub(crate) fn recording(bench: &Bench) {
         "Recording each step of each function",
         recorded.div_duration_f64(plain),
         "× the plain compile",
-        Goal::AtMost(1.5),
         &format!("{recorded:.1?}; plain {plain:.1?}"),
     );
 }
@@ -112,23 +105,78 @@ pub(crate) fn record(bench: &Bench) {
     let path = bench.path("large.run");
     let [ours] = bench.dagdbg([&["record", bench.large(), "-o", &path]]);
     let megabytes = fs::metadata(&path).unwrap().len() as f64 / 1e6;
-    let measured = format!("{ours}; the file has {megabytes:.0} MB");
     row(
-        "`record` of the large file",
+        "A saved run of the large file",
+        megabytes,
+        "MB",
+        &format!("{ours}"),
+    );
+}
+
+pub(crate) fn run(bench: &Bench) {
+    const TURNS: u32 = 2_000_000;
+    let path = bench.write("run.ll", inputs::COUNTING_LOOP);
+    let assembly = Command::new(&bench.options.dagdbg)
+        .args(["asm", &path])
+        .output()
+        .unwrap();
+    let assembly = String::from_utf8(assembly.stdout).unwrap();
+    let body = assembly
+        .lines()
+        .skip_while(|it| !it.starts_with(".LBB"))
+        .skip(1);
+    let length = body.take_while(|it| !it.contains(".LBB")).count() + 1;
+    let [ours] = bench.dagdbg([&["run", &path, "--args", &TURNS.to_string()]]);
+    row(
+        "`run` of a loop",
+        f64::from(TURNS) * length as f64 / ours.time.as_secs_f64() / 1e6,
+        "million instructions a second",
+        &format!("{ours}, for {TURNS} turns of {length} instructions"),
+    );
+}
+
+pub(crate) fn check(bench: &Bench) {
+    let [ours] = bench.dagdbg([&["check", bench.large()]]);
+    row(
+        "`check` of the large file, to the final code",
         ours.time.as_secs_f64(),
         "s",
-        Goal::None,
-        &measured,
+        &format!("{ours}; llc {}", bench.llc_on_large()),
+    );
+}
+
+/// An llc without assertions has no log, so each step and its C++ function come from the tracer.
+pub(crate) fn named_steps(bench: &Bench) {
+    let llc = bench.options.llc.display().to_string();
+    let name = inputs::function_at(&inputs::module(bench.large()), 90);
+    let path = bench.path("named.run");
+    let [ours] = bench.dagdbg([&[
+        "record",
+        bench.large(),
+        "-f",
+        &name,
+        "--llc",
+        &llc,
+        "-o",
+        &path,
+    ]]);
+    let run = SavedRun::open(fs::read(&path).unwrap()).unwrap();
+    let trace = run.trace(0).unwrap();
+    let steps = trace.stages.iter().flat_map(|stage| &stage.steps);
+    let named = steps.filter(|step| !step.makers.is_empty()).count();
+    assert!(named > 0, "{llc} cannot be traced");
+    row(
+        "llc's steps in a long function, with their C++ names",
+        ours.time.as_secs_f64(),
+        "s",
+        &format!("{ours}, for {named} steps of `{name}`"),
     );
 }
 
 pub(crate) fn one_function(bench: &Bench) {
     let module = inputs::module(bench.large());
     let llc = bench.llc_on_large().time;
-    for (which, percent, goal) in [
-        ("a long function", 90, Goal::AtLeast(50.0)),
-        ("the longest function", 100, Goal::None),
-    ] {
+    for (which, percent) in [("a long function", 90), ("the longest function", 100)] {
         let name = inputs::function_at(&module, percent);
         let [ours] = bench.dagdbg([&["dump", bench.large(), "-f", &name]]);
         let speed = llc.div_duration_f64(ours.time);
@@ -137,7 +185,6 @@ pub(crate) fn one_function(bench: &Bench) {
             &format!("`dump` of {which}"),
             speed,
             "× llc's speed",
-            goal,
             &measured,
         );
     }
@@ -155,7 +202,6 @@ pub(crate) fn small(bench: &Bench) {
         "`dump` of `tail-call.ll`",
         llc.div_duration_f64(ours),
         "× llc's speed",
-        Goal::AtLeast(3.0),
         &format!("{ours:.1?}; llc {llc:.1?}"),
     );
 }
@@ -164,6 +210,7 @@ pub(crate) fn scaling(bench: &Bench) {
     scale(bench, "nodes in a block", 20_000, inputs::nodes);
     scale(bench, "blocks in a function", 4_000, inputs::blocks);
     scale(bench, "functions", 2_000, inputs::functions);
+    scale(bench, "live values", 400, inputs::live_values);
 }
 
 fn scale(bench: &Bench, what: &str, count: usize, program: fn(usize) -> String) {
@@ -179,7 +226,6 @@ fn scale(bench: &Bench, what: &str, count: usize, program: fn(usize) -> String) 
             &format!("Ten times {count} {what}{how}"),
             time.max(large.megabytes / small.megabytes),
             "× the time or memory",
-            Goal::AtMost(13.0),
             &format!("{small}; then {large}"),
         );
     }

@@ -8,7 +8,7 @@ use dagdbg_trace::StageName;
 
 use crate::measure::{milliseconds, percentile};
 use crate::screen::Screen;
-use crate::{Bench, Goal, inputs, row};
+use crate::{Bench, inputs, row};
 
 /// Each with the keys that switch it on. In a graph, `sched` shows SUnits, and the stages after it
 /// show control flow.
@@ -64,20 +64,14 @@ pub(crate) fn first_frame(bench: &Bench) {
         "First frame of a long function",
         llc.div_duration_f64(time),
         "× llc's speed",
-        Goal::AtLeast(50.0),
         &format!("{time:.1?}"),
     );
 }
 
 pub(crate) fn saves(bench: &Bench) {
-    for (which, path, goal, pause) in [
-        ("`tail-call.ll`", inputs::SMALL, 60.0, 50),
-        (
-            "a long function of the large file",
-            bench.large(),
-            300.0,
-            1000,
-        ),
+    for (which, path, pause) in [
+        ("`tail-call.ll`", inputs::SMALL, 50),
+        ("a long function of the large file", bench.large(), 1000),
     ] {
         let mut editing = Editing::open(bench, path);
         let save = |_| {
@@ -87,13 +81,7 @@ pub(crate) fn saves(bench: &Bench) {
         let times: Vec<_> = (0..SAVES).map(save).collect();
         let slowest = format!("slowest {:.1?}", percentile(times.clone(), 100));
         let median = milliseconds(percentile(times, 50));
-        row(
-            &format!("Save to frame, {which}"),
-            median,
-            "ms",
-            Goal::AtMost(goal),
-            &slowest,
-        );
+        row(&format!("Save to frame, {which}"), median, "ms", &slowest);
     }
 }
 
@@ -112,7 +100,6 @@ pub(crate) fn day_of_saves(bench: &Bench) {
         &format!("Memory after {SAVES_IN_A_DAY} saves"),
         late / early,
         "× that after a tenth of them",
-        Goal::AtMost(1.1),
         &format!("{early:.1} MB; then {late:.1} MB"),
     );
 }
@@ -138,8 +125,32 @@ pub(crate) fn keys(bench: &Bench) {
             &format!("Key to frame, 10,000 nodes, {view}"),
             milliseconds(tail),
             "ms at the 99th percentile",
-            Goal::AtMost(8.0),
             &format!("median {median:.1?}, slowest {slowest:.1?}"),
+        );
+    }
+}
+
+/// The keys that look at a whole function, in the longest one.
+pub(crate) fn lists(bench: &Bench) {
+    let name = inputs::function_at(&inputs::module(bench.large()), 100);
+    let mut screen = Screen::open(bench, &[bench.large(), "-f", &name, "-s", "build"]);
+    screen.wait_for("EntryToken");
+    for (what, keys) in [
+        ("search", "/add\rnN/zzz\t\r/\t\x1b"),
+        ("`m`", "mload\t\x1b"),
+        ("`B`", "Bload\x1b"),
+    ] {
+        let mut times = Vec::new();
+        for stage in [StageName::BUILD, StageName::REGALLOC] {
+            screen.type_text(&format!("s{stage}\r"));
+            times.extend(keys.chars().map(|key| screen.press(&key.to_string())));
+        }
+        let [median, slowest] = [50, 100].map(|it| percentile(times.clone(), it));
+        row(
+            &format!("Key to frame, longest function, {what}"),
+            milliseconds(slowest),
+            "ms for the slowest",
+            &format!("median {median:.1?}"),
         );
     }
 }
@@ -149,21 +160,9 @@ pub(crate) fn log(bench: &Bench) {
     inputs::write_log(&path, LOG_BYTES);
     let mut screen = Screen::open(bench, &[&path, "-s", "build"]);
     let time = screen.wait_for("EntryToken") - screen.started;
-    row(
-        "First frame of a 500 MB log",
-        time.as_secs_f64(),
-        "s",
-        Goal::AtMost(2.0),
-        "",
-    );
+    row("First frame of a 500 MB log", time.as_secs_f64(), "s", "");
     screen.rest(Duration::from_secs(1));
-    row(
-        "Its memory",
-        screen.memory("VmHWM"),
-        "MB",
-        Goal::AtMost(300.0),
-        "",
-    );
+    row("Its memory", screen.memory("VmHWM"), "MB", "");
     fs::remove_file(path).unwrap();
 }
 

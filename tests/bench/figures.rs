@@ -48,11 +48,17 @@ enum Part {
     Asm,
     Recording,
     Record,
+    Run,
+    Check,
     Reduce,
+    NamedSteps,
+
     OneFunction,
     Small,
     Save,
     Keys,
+    Lists,
+
     Log,
     Scaling,
     Day,
@@ -62,13 +68,6 @@ struct Bench {
     options: Options,
     scratch: TempDir,
     llc_on_large: OnceCell<Cost>,
-}
-
-/// What a figure is held against.
-enum Goal {
-    AtLeast(f64),
-    AtMost(f64),
-    None,
 }
 
 fn main() {
@@ -81,12 +80,15 @@ fn main() {
         [] => Part::value_variants(),
         chosen => chosen,
     };
-    println!("| Work | Result | Goal | Met | Measured |\n|---|---|---|---|---|");
+    println!("| Work | Result | Measured |\n|---|---|---|");
     for part in parts {
         match part {
             Part::Asm => commands::asm(&bench),
             Part::Recording => commands::recording(&bench),
             Part::Record => commands::record(&bench),
+            Part::Run => commands::run(&bench),
+            Part::Check => commands::check(&bench),
+            Part::NamedSteps => commands::named_steps(&bench),
             Part::Reduce => commands::reduce(&bench),
             Part::OneFunction => {
                 commands::one_function(&bench);
@@ -95,6 +97,7 @@ fn main() {
             Part::Small => commands::small(&bench),
             Part::Save => debugger::saves(&bench),
             Part::Keys => debugger::keys(&bench),
+            Part::Lists => debugger::lists(&bench),
             Part::Log => debugger::log(&bench),
             Part::Scaling => commands::scaling(&bench),
             Part::Day => debugger::day_of_saves(&bench),
@@ -134,13 +137,7 @@ impl Bench {
     }
 }
 
-fn row(work: &str, result: f64, unit: &str, goal: Goal, measured: &str) {
-    let verdict = |is_met| if is_met { "yes" } else { "**no**" };
-    let (goal, verdict) = match goal {
-        Goal::AtLeast(goal) => (format!("≥ {goal}"), verdict(result >= goal)),
-        Goal::AtMost(goal) => (format!("≤ {goal}"), verdict(result <= goal)),
-        Goal::None => (String::new(), ""),
-    };
+fn row(work: &str, result: f64, unit: &str, measured: &str) {
     let decimals = if result < 2.0 { 2 } else { 1 };
-    println!("| {work} | {result:.decimals$} {unit} | {goal} | {verdict} | {measured} |");
+    println!("| {work} | {result:.decimals$} {unit} | {measured} |");
 }

@@ -9,6 +9,23 @@ use crate::measure::percentile;
 
 pub(crate) const SMALL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/tail-call.ll");
 
+/// Its argument is the number of turns.
+pub(crate) const COUNTING_LOOP: &str = "define i32 @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %sum = phi i32 [1, %entry], [%mixed, %loop]
+  %product = mul i32 %sum, %i
+  %mixed = xor i32 %product, %n
+  %next = add i32 %i, 1
+  %is_last = icmp eq i32 %next, %n
+  br i1 %is_last, label %exit, label %loop
+exit:
+  ret i32 %mixed
+}
+";
+
 const LOG: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/backend/llc/tests/logs/scale.log"
@@ -75,6 +92,25 @@ join{next}:
     format!(
         "declare i32 @g(i32)
 define i32 @f(i32 %k, i32 %x0) {{\njoin0:\n{body}  ret i32 %x{steps}\n}}\n"
+    )
+}
+
+/// This many values, each from a block of its own, that all stay live until the last block.
+pub(crate) fn live_values(count: usize) -> String {
+    let blocks = String::from_iter((0..count).map(|block| {
+        let next = block + 1;
+        format!(
+            "b{block}:
+  %v{block} = call i32 @g()
+  %c{block} = icmp eq i32 %v{block}, 0
+  br i1 %c{block}, label %out, label %b{next}\n"
+        )
+    }));
+    let stores =
+        String::from_iter((0..count).map(|it| format!("  store volatile i32 %v{it}, ptr %p\n")));
+    format!(
+        "declare i32 @g()
+define void @f(ptr %p) {{\n{blocks}b{count}:\n{stores}  ret void\nout:\n  ret void\n}}\n"
     )
 }
 

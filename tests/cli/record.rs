@@ -70,7 +70,8 @@ fn a_newer_cut_or_damaged_file_is_named_as_that() {
     let good = fs::read(workspace.path("saved")).unwrap();
     let first_line = b"dagdbg run 2\n".len();
     let mut flipped = good.clone();
-    flipped[good.len() - 100] ^= 1;
+    // A single bit could be one of those that pad a stream.
+    flipped[good.len() - 100] ^= 0xff;
     for (bytes, complaint) in [
         (b"dagdbg run 3\nanything".to_vec(), "is in version 3"),
         (good[..good.len() - 1].to_vec(), "is cut short"),

@@ -168,3 +168,45 @@ fn a_function_that_does_not_compile_is_reported_as_by_any_command() {
     assert_eq!(output.status, Some(3), "{output:?}");
     assert!(output.stderr.contains("Cannot select"), "{output:?}");
 }
+
+/// On i686 the second field is at offset 4, and on riscv32 it would be at 8.
+const FOR_I686: &str = r#"target datalayout = "e-p:32:32-i64:32:64-f64:32:64-n8:16:32-S128"
+target triple = "i686-linux-gnu"
+@pair = global { i32, i64 } { i32 1, i64 7 }
+define i32 @main() {
+  %low = load i32, ptr getelementptr (i8, ptr @pair, i32 4)
+  ret i32 %low
+}
+"#;
+
+const VARIADIC: &str = r#"target triple = "x86_64-linux-gnu"
+declare void @llvm.va_start.p0(ptr)
+define i32 @main(i32 %n, ...) {
+  %list = alloca { i32, i32, ptr, ptr }
+  call void @llvm.va_start.p0(ptr %list)
+  %offset = load i32, ptr %list
+  ret i32 %offset
+}
+"#;
+
+#[test]
+fn ir_that_would_mean_something_else_is_shown_but_gives_no_program() {
+    let workspace = Workspace::new();
+    for (ir, difference) in [
+        (FOR_I686, "the alignment of its numbers"),
+        (VARIADIC, "variadic arguments"),
+    ] {
+        workspace.write("foreign.ll", ir);
+        workspace.refuses("run foreign.ll", &[difference, "--llc"]);
+        workspace.refuses("asm foreign.ll", &[difference]);
+        assert!(
+            workspace
+                .run("dump foreign.ll -s asm")
+                .stdout
+                .contains("main:")
+        );
+    }
+    workspace.refuses("asm foreign.ll -t riscv64", &["variadic arguments"]);
+    workspace.write("foreign.ll", FOR_I686);
+    assert_eq!(workspace.run("asm foreign.ll -t riscv32").status, Some(0));
+}

@@ -9,7 +9,7 @@ use crate::pty::Pty;
 use crate::shell::{Shell, repository};
 use crate::svg::{self, Cell};
 
-/// A screen that has not changed for this long is taken to be finished.
+/// When the pictures are written anew, a screen that has not changed for this long is finished.
 const STILL: Duration = Duration::from_secs(3);
 
 const COLUMNS: u16 = 140;
@@ -102,6 +102,15 @@ impl Scene {
     fn compare(&mut self, name: &str) {
         let path = repository().join("docs").join(name);
         let committed = fs::read_to_string(&path).unwrap_or_default();
+        if env::var_os("UPDATE_PICTURES").is_none() {
+            let what = format!(
+                "the screen of docs/{name}. If this one is right, run \
+                 `UPDATE_PICTURES=1 cargo test --test manual pictures`"
+            );
+            return self
+                .pty
+                .wait_until(&what, |pty| picture(pty.screen()) == committed);
+        }
         let (mut latest, mut since) = (String::new(), Instant::now());
         self.pty.wait_until("a still screen", |pty| {
             let current = picture(pty.screen());
@@ -110,15 +119,7 @@ impl Scene {
             }
             latest == committed || since.elapsed() > STILL
         });
-        if env::var_os("UPDATE_PICTURES").is_some() {
-            return fs::write(path, latest).unwrap();
-        }
-        assert!(
-            latest == committed,
-            "docs/{name} is stale. If this screen is right, run \
-             `UPDATE_PICTURES=1 cargo test --test manual pictures`\n{}",
-            self.pty.text()
-        );
+        fs::write(path, latest).unwrap();
     }
 }
 

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use rustix::process::Signal;
 
+use crate::lifeline::Lifeline;
 use crate::{DAGDBG, Pty, command, workspace};
 
 fn path(name: &str) -> PathBuf {
@@ -38,11 +39,6 @@ fn open(folder: &Path, llc: &Path) -> Pty {
     pty
 }
 
-/// An orphan that has ended stays a zombie where nothing reaps it, as in many containers.
-fn is_alive(pid: &str) -> bool {
-    fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|state| !state.contains(") Z "))
-}
-
 #[test]
 fn no_process_outlives_the_debugger() {
     for signal in [None, Some(Signal::TERM), Some(Signal::KILL)] {
@@ -55,21 +51,20 @@ fn no_process_outlives_the_debugger() {
             "--timeout",
             "600",
             "--",
-            "--pid=pids",
+            "--hold=pipe",
             "--then=hang",
         ];
+        let lifeline = Lifeline::new(&folder.path().join("pipe"));
         let mut pty = start(folder.path(), &arguments);
-        let pids = || fs::read_to_string(folder.path().join("pids")).unwrap_or_default();
         pty.wait_until("llc to start", |pty| {
-            pids().ends_with('\n') && pty.text().contains("cancel")
+            lifeline.has_started() && pty.text().contains("cancel")
         });
-        let pids = pids();
-        assert!(pids.split_whitespace().all(is_alive));
+        assert!(!lifeline.has_ended());
         match signal {
             Some(signal) => pty.signal(signal),
             None => pty.send("q"),
         }
-        pty.wait_until("llc to end", |_| !pids.split_whitespace().any(is_alive));
+        pty.wait_until("llc to end", |_| lifeline.has_ended());
     }
 }
 

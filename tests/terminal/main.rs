@@ -3,6 +3,8 @@
 mod diff;
 mod editor;
 mod lifecycle;
+#[path = "../../backend/llc/tests/suite/lifeline.rs"]
+mod lifeline;
 mod llc;
 mod progress;
 mod pty;

@@ -230,3 +230,23 @@ fn a_branch_target_is_a_block_and_never_an_address() {
     let mut ui = Driver::open(&format!("{text}{emitted}"));
     ui.go_to_stage("isel").go_to_row("JMP").is_on("JMP %bb.3");
 }
+
+#[test]
+fn a_shared_constant_counts_to_the_line_that_needs_it_in_a_register() {
+    let ir = "define i16 @f(ptr %p, ptr %q) {
+      %first = load i16, ptr %p
+      %low = icmp eq i16 %first, 0
+      br i1 %low, label %done, label %more
+    more:
+      store volatile i16 5, ptr %p
+      %result = call i16 @f(ptr %q, ptr inttoptr (i16 5 to ptr))
+      ret i16 %result
+    done:
+      ret i16 %first
+    }";
+    let target = Some(crate::producer::TargetChoice::Builtin("msp430"));
+    let mut ui = Driver::open_with(ir, |it| it.request.target = target);
+    ui.press("R").says("nothing is spilled");
+    ui.go_to_stage("asm").go_to_row("#5, r13");
+    ui.go_to_stage("ir").is_on("%result = call");
+}

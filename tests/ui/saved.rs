@@ -7,7 +7,6 @@ use dagdbg_trace::{
     ModuleAssembly, PackedTrace, SavedFunction, SavedRun, State, Timeline, Verdict,
 };
 use fastrand::Rng;
-use miniz_oxide::{deflate, inflate};
 use serde_json::Value;
 
 use super::driver::{Driver, request};
@@ -136,10 +135,12 @@ fn a_file_of_version_1_opens_whole() {
 
 /// The file with some numbers of its only function changed, and its checksum made right.
 fn with_other_numbers(file: &[u8], random: &mut Rng) -> Vec<u8> {
-    let contents = b"dagdbg run 2\n".len();
-    let length = u64::from_le_bytes(*file[contents..].first_chunk().unwrap());
-    let (head, part) = file.split_at(contents + 8 + length as usize);
-    let json = inflate::decompress_to_vec_zlib(&part[8..]).unwrap();
+    let part_after = |start: usize| {
+        start + 8 + u64::from_le_bytes(*file[start..].first_chunk().unwrap()) as usize
+    };
+    let target = part_after(b"dagdbg run 2\n".len());
+    let (head, part) = file.split_at(part_after(target));
+    let json = dagdbg_trace::unpack_json(&part[8..]).unwrap();
     let mut function: Value = serde_json::from_slice(&json).unwrap();
 
     let (mut numbers, mut stack) = (Vec::new(), vec![&mut function]);
@@ -155,7 +156,7 @@ fn with_other_numbers(file: &[u8], random: &mut Rng) -> Vec<u8> {
         let position = random.usize(..numbers.len());
         *numbers[position] = random.choice([0, 1, 2, 5, 40, u32::MAX]).unwrap().into();
     }
-    let part = deflate::compress_to_vec_zlib(function.to_string().as_bytes(), 1);
+    let part = dagdbg_trace::pack_json(function.to_string().as_bytes()).unwrap();
     [head, &(part.len() as u64).to_le_bytes(), &part].concat()
 }
 

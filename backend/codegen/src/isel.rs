@@ -22,6 +22,7 @@ pub(crate) fn run(dag: &mut Dag<'_>) -> Result<()> {
     for node in dag.topological_order().into_iter().rev() {
         if dag[node].is_alive && needs_selection(dag[node].opcode) {
             dag.context.check_cancelled()?;
+            dag.credit_constant_to_user(node);
             dag.begin(node);
             if !select_without_pattern(dag, node) {
                 select_by_pattern(dag, &mut ranks, node)?;

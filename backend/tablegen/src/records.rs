@@ -3,22 +3,27 @@
 use std::ops::Index;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
 use crate::names::{Names, Side};
 use crate::{Location, Value};
 
 /// Every record of a description.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Records {
     pub(crate) all: Vec<Record>,
     pub(crate) by_name: Names<Arc<str>, RecordId>,
+    /// The records that inherit from each class, in order.
+    pub(crate) by_class: FxHashMap<Arc<str>, Vec<RecordId>>,
 }
 
 /// Identifies a record in its [`Records`]. Ids are ordered as the records were defined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RecordId(pub(crate) usize);
 
 /// What a `def` makes, with every field evaluated.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub(crate) name: Arc<str>,
     pub(crate) is_anonymous: bool,
@@ -40,9 +45,17 @@ impl Records {
 
     /// The records that inherit from `class`, directly or not, in the order of their definition.
     pub fn derived_from(&self, class: &str) -> impl Iterator<Item = RecordId> {
-        (0..self.all.len())
-            .map(RecordId)
-            .filter(move |&id| self[id].is_a(class))
+        self.by_class.get(class).into_iter().flatten().copied()
+    }
+
+    /// A form that is much quicker to read than the description, for this build of the crate only.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("records hold only plain data")
+    }
+
+    /// Reads what [`Self::to_bytes`] made.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::RecordId;
 
 /// The value of a field, a list element or a dag argument.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// `?`, or a `bits<n>` of which no bit is set.
     Unset,
@@ -24,7 +26,7 @@ pub enum Value {
 }
 
 /// `(operator argument, ...)`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dag {
     /// A record, or [`Value::Unset`].
     pub operator: Value,
@@ -35,7 +37,7 @@ pub struct Dag {
 }
 
 /// `value`, `value:$name` or `$name` in a dag.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DagArgument {
     /// [`Value::Unset`] for a bare `$name`.
     pub value: Value,

@@ -55,7 +55,10 @@ pub use run::{
     DagBlock, Failure, FailureKind, FunctionTrace, Global, InstructionInfo, Stage, State,
     TargetInfo,
 };
-pub use saved::{Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError};
+pub use saved::{
+    Contents, ModuleAssembly, PackedTrace, SavedFunction, SavedRun, SavedRunError, pack_json,
+    unpack_json,
+};
 pub use source::{SourceFile, SourcePlace, Sources};
 pub use stage_name::StageName;
 pub use step::{Change, Direction, Location, Step};

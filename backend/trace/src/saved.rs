@@ -1,38 +1,32 @@
 //! A run in a file.
 //!
 //! The file starts with the line `dagdbg run 2`, which ends in the format's version. Parts follow:
-//! the [`Contents`], then one for each function. A part is its length, as eight bytes with the
-//! lowest first, and that many bytes of zlib, which hold the JSON that [`schema`] describes. So a
-//! function can be read without the others, and zlib's checksum tells of any damage to it.
+//! the [`Contents`], then two for each function, with its target and with the rest of its trace.
+//! The target's part is empty if it would repeat the one before. A part is its length, as eight
+//! bytes with the lowest first, and that many bytes that [`part`] packs. So a function can be read
+//! without the others.
+//!
+//! Version 1 has one part for each function, which includes the target.
 
 mod check;
+mod columns;
 mod machine;
 mod mirror;
 mod node;
+mod part;
 mod schema;
 mod tables;
 
-use std::io::{self, BufWriter, Read};
 use std::ops::Range;
-
-use flate2::Compression;
-use flate2::bufread::ZlibDecoder;
-use flate2::write::ZlibEncoder;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::{FunctionTrace, Name};
 use mirror::Mirror;
+use part::{pack, unpack};
+pub use part::{pack_json, unpack_json};
 use tables::{Reader, StoredFunction, Writer};
 
 const SIGNATURE: &str = "dagdbg run ";
 const VERSION: u32 = 2;
-/// Compressing is most of the work of saving, so this favours speed.
-const COMPRESSION: Compression = Compression::new(2);
-/// How much JSON is compressed at a time.
-const CHUNK_BYTES: usize = 1 << 16;
-/// Keeps a small file from filling the memory.
-const MAX_PART_BYTES: u64 = 1 << 30;
 
 /// A saved run, whose functions are unpacked on demand.
 #[derive(Debug)]
@@ -40,7 +34,14 @@ pub struct SavedRun {
     bytes: Vec<u8>,
     version: u32,
     contents: Contents,
-    parts: Vec<Range<usize>>,
+    parts: Vec<Parts>,
+}
+
+/// Where in the file a function is.
+#[derive(Debug)]
+struct Parts {
+    target: Option<Range<usize>>,
+    trace: Range<usize>,
 }
 
 /// What a saved run has besides its traces.
@@ -85,9 +86,12 @@ pub enum ModuleAssembly {
     Refused(String),
 }
 
-/// A function's part of a file.
+/// A function's parts of a file.
 #[derive(Debug)]
-pub struct PackedTrace(Vec<u8>);
+pub struct PackedTrace {
+    target: Vec<u8>,
+    rest: Vec<u8>,
+}
 
 /// Why a run cannot be saved or opened. It displays as the rest of a sentence about the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -118,25 +122,35 @@ impl SavedRun {
     pub fn write(contents: &Contents, traces: &[PackedTrace]) -> Result<Vec<u8>> {
         let contents = pack(&schema::Contents::store(contents, &mut Writer::default()))?;
         let mut bytes = format!("{SIGNATURE}{VERSION}\n").into_bytes();
-        for part in std::iter::once(&contents).chain(traces.iter().map(|trace| &trace.0)) {
+        let mut append = |part: &[u8]| {
             bytes.extend((part.len() as u64).to_le_bytes());
             bytes.extend(part);
+        };
+        append(&contents);
+        let mut last_target = None;
+        for PackedTrace { target, rest } in traces {
+            let is_repeated = last_target.replace(target) == Some(target);
+            append(if is_repeated { &[] } else { target });
+            append(rest);
         }
         Ok(bytes)
     }
 
     /// Reads a file's contents, and sees that all its parts are there.
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
-        let (version, start) = first_line(&bytes)?;
-        let first = part_at(&bytes, start)?;
-        let mut end = first.end;
-        let contents: Contents =
-            unpack::<schema::Contents>(&bytes[first])?.restore(&Reader::default())?;
-        let mut parts = Vec::new();
+        let (version, mut end) = first_line(&bytes)?;
+        let mut next_part = || part_at(&bytes, end).inspect(|part| end = part.end);
+        let contents: schema::Contents = unpack(&bytes[next_part()?], version)?;
+        let contents: Contents = contents.restore(&Reader::default())?;
+        let (mut parts, mut target) = (Vec::new(), None);
         for _ in &contents.functions {
-            let part = part_at(&bytes, end)?;
-            end = part.end;
-            parts.push(part);
+            if version > 1 {
+                target = Some(next_part()?).filter(|it| !it.is_empty()).or(target);
+            }
+            parts.push(Parts {
+                target: target.clone(),
+                trace: next_part()?,
+            });
         }
         if end != bytes.len() {
             return Err(damaged("something follows its last function"));
@@ -156,8 +170,12 @@ impl SavedRun {
 
     /// Unpacks a function. It panics on a position that the contents do not have.
     pub fn trace(&self, function: usize) -> Result<FunctionTrace> {
-        let part = &self.bytes[self.parts[function].clone()];
-        let trace = unpack::<StoredFunction>(part)?.restore(self.version)?;
+        let Parts { target, trace } = &self.parts[function];
+        let mut stored: StoredFunction = unpack(&self.bytes[trace.clone()], self.version)?;
+        if let Some(target) = target {
+            *stored.target() = Some(unpack(&self.bytes[target.clone()], self.version)?);
+        }
+        let trace = stored.restore(self.version)?;
         if trace.name != self.contents.functions[function].name {
             return Err(damaged("a function is not the one that the contents name"));
         }
@@ -169,7 +187,11 @@ impl SavedRun {
 impl PackedTrace {
     /// Packs a trace.
     pub fn new(trace: &FunctionTrace) -> Result<Self> {
-        pack(&StoredFunction::store(trace)).map(Self)
+        let mut stored = StoredFunction::store(trace);
+        Ok(Self {
+            target: pack(&stored.target().take())?,
+            rest: pack(&stored)?,
+        })
     }
 }
 
@@ -206,30 +228,5 @@ fn part_at(bytes: &[u8], position: usize) -> Result<Range<usize>> {
     match usize::try_from(u64::from_le_bytes(*length)) {
         Ok(length) if length <= rest.len() => Ok(start..start + length),
         _ => Err(SavedRunError::Cut),
-    }
-}
-
-fn pack(stored: &impl Serialize) -> Result<Vec<u8>> {
-    let encoder = compress(stored).expect("memory takes any bytes, and the schema has no maps");
-    match encoder.total_in() {
-        ..=MAX_PART_BYTES => Ok(encoder.finish().expect("memory takes any bytes")),
-        _ => Err(SavedRunError::TooLarge),
-    }
-}
-
-fn compress(stored: &impl Serialize) -> io::Result<ZlibEncoder<Vec<u8>>> {
-    let encoder = ZlibEncoder::new(Vec::new(), COMPRESSION);
-    let mut json = BufWriter::with_capacity(CHUNK_BYTES, encoder);
-    serde_json::to_writer(&mut json, stored)?;
-    Ok(json.into_inner()?)
-}
-
-fn unpack<T: DeserializeOwned>(part: &[u8]) -> Result<T> {
-    let mut json = Vec::new();
-    let mut decoder = ZlibDecoder::new(part).take(MAX_PART_BYTES + 1);
-    match decoder.read_to_end(&mut json) {
-        Ok(_) if decoder.limit() == 0 => Err(SavedRunError::TooLarge),
-        Ok(_) => serde_json::from_slice(&json).map_err(damaged),
-        Err(_) => Err(damaged("a part does not match its checksum")),
     }
 }

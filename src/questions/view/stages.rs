@@ -1,16 +1,18 @@
-//! The view of each whole stage, made once.
+//! The view of each whole stage and the list of steps, made once.
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use dagdbg_trace::{Moment, State, Timeline};
+use dagdbg_trace::{BlockFilter, Moment, State, Timeline};
 
 use super::{Options, View};
 use crate::questions::analysis::Analysis;
+use crate::questions::step_list::StepList;
 
 /// A worker makes them all while the user reads the first, so that no key waits for one.
 pub(crate) struct StageViews {
     pub(crate) analysis: Analysis,
     views: Vec<OnceLock<View>>,
+    steps: OnceLock<Arc<StepList>>,
 }
 
 impl StageViews {
@@ -18,19 +20,33 @@ impl StageViews {
         let stages = timeline.trace().stages.iter();
         Self {
             views: stages.map(|_| OnceLock::new()).collect(),
+            steps: OnceLock::new(),
             analysis: Analysis::new(timeline),
         }
     }
 
     /// Makes those that nobody has asked for yet. It stops if their trace is closed.
     pub(crate) fn prepare(views: &Weak<Self>) {
-        let mut stage = 0;
-        while let Some(views) = views.upgrade().filter(|it| stage < it.views.len()) {
+        let count = views.upgrade().map_or(0, |it| it.views.len());
+        let stages = || (0..count).map_while(|stage| Some((views.upgrade()?, stage)));
+        for (views, stage) in stages() {
             views.plain(stage);
-            stage += 1;
         }
         if let Some(views) = views.upgrade() {
             views.analysis.allocation();
+            views.step_list(None);
+        }
+        for (views, stage) in stages() {
+            views.plain(stage).searched(&views.analysis.timeline);
+            views.analysis.flow(stage);
+        }
+    }
+
+    pub(crate) fn step_list(&self, filter: Option<&BlockFilter>) -> Arc<StepList> {
+        let make = || Arc::new(StepList::new(&self.analysis.timeline, filter));
+        match filter {
+            Some(_) => make(),
+            None => self.steps.get_or_init(make).clone(),
         }
     }
 

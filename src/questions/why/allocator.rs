@@ -40,7 +40,8 @@ fn about_spill<'a>(analysis: &'a Analysis, spill: &Spill<'_>) -> Answer<'a> {
     let call = spill.flow.calls_within(spill.access.place).next();
 
     let name = value.map_or("a value".to_owned(), |it| format!("%{}", it.register));
-    let slot = &spill.flow.place(spill.access.place).name;
+    let mut slot = spill.flow.place(spill.access.place).name.to_string();
+    slot.extend(spill.renamed.map(|it| format!(" (now {it})")));
     let deed = match spill.is_reload() {
         true => format!("This reloads {name} from {slot}, where it was spilled"),
         false => format!("This spills {name} to {slot}"),

@@ -1,32 +1,27 @@
 //! Going to the rows that a search matches, and to the steps that meet a condition.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use dagdbg_trace::{Direction, Moment, Spot};
 
 use super::Explorer;
-use crate::questions::step::TakenStep;
+use crate::questions::step::{self, TakenStep};
+use crate::questions::step_list::StepList;
 use crate::questions::view::View;
 use crate::tui::search::{Scope, Search};
 
 impl Explorer {
     /// Every step that the block filter lets through, in order.
-    pub(in crate::tui) fn all_steps(&self) -> impl DoubleEndedIterator<Item = TakenStep<'_>> {
-        self.steps_in(0..self.stage_count())
+    pub(in crate::tui) fn step_list(&self) -> Arc<StepList> {
+        self.stage_views.step_list(self.filter())
     }
 
-    fn steps_in(&self, stages: Range<usize>) -> impl DoubleEndedIterator<Item = TakenStep<'_>> {
-        let timeline = &*self.timeline;
-        stages.flat_map(move |stage| {
-            self.steps(stage).map(move |position| TakenStep {
-                timeline,
-                moment: Moment {
-                    stage,
-                    step: Some(position),
-                },
-                step: &timeline.trace().stages[stage].steps[position],
-            })
-        })
+    pub(super) fn steps_in(
+        &self,
+        stages: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = TakenStep<'_>> {
+        step::in_stages(&self.timeline, self.filter(), stages)
     }
 
     /// The nearest step that way which passes a test. From a whole stage, all its steps lie ahead.
@@ -114,9 +109,10 @@ impl Explorer {
     }
 
     fn matching_rows(&self, view: &View, search: &Search) -> Vec<usize> {
-        let mut matches = search.query.matcher(&self.timeline, &view.frame);
-        let rows = 0..view.rows.len();
-        rows.filter(|&row| view.rows[row].item().is_some_and(&mut matches))
+        let texts = view.searched(&self.timeline).iter().enumerate();
+        let finds = search.query.matcher(&self.timeline, &view.frame);
+        texts
+            .filter_map(|(row, text)| finds(text.as_ref()?).then_some(row))
             .collect()
     }
 }

@@ -90,11 +90,11 @@ impl Explorer {
     }
 
     /// From a stage without machine code, it goes to the first spill, or else to the code that the
-    /// allocator is given. Says whether there is any such code.
-    pub(in crate::tui) fn toggle_ranges(&mut self) -> bool {
+    /// allocator is given. Gives a remark if it finds no spill.
+    pub(in crate::tui) fn toggle_ranges(&mut self) -> Option<&'static str> {
         if self.has_machine() {
             self.options.shows_ranges = !self.options.shows_ranges;
-            return true;
+            return None;
         }
         let stages = &self.timeline.trace().stages;
         let allocator = stages.iter().position(|it| it.name == StageName::REGALLOC);
@@ -104,9 +104,11 @@ impl Explorer {
         match (spill, input) {
             (Some(spill), _) => self.jump(spill),
             (None, Some(stage)) => self.go_to_stage(stage),
-            (None, None) => return false,
+            (None, None) => return Some("this run has no machine code"),
         }
         self.options.shows_ranges = true;
-        true
+        spill
+            .is_none()
+            .then_some("nothing is spilled in this function")
     }
 }

@@ -28,14 +28,8 @@ impl Explorer {
 
     /// The positions of the steps of a stage that the block filter lets through.
     pub(in crate::tui) fn steps(&self, stage: usize) -> impl DoubleEndedIterator<Item = usize> {
-        let trace = self.timeline.trace();
-        let steps = &trace.stages[stage].steps;
-        (0..steps.len()).filter(
-            move |&position| match (self.filter(), steps[position].dag) {
-                (Some(filter), Some(dag)) => filter.matches(trace, dag),
-                _ => true,
-            },
-        )
+        self.steps_in(stage..stage + 1)
+            .filter_map(|taken| taken.moment.step)
     }
 
     /// The step that is shown, unless a whole stage is.

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Fact, Section, numbered};
 use crate::phrase::{Phrase, Role};
+use crate::questions::flow::registers::register_file;
 use crate::questions::flow::{Access, Holder, Kind, Source};
 use crate::questions::notation::{self, Length};
 use crate::tui::explorer::{Explorer, Machine};
@@ -93,6 +94,15 @@ fn sources(
     facts.extend(listed.map(|it| describe(Phrase::of(Role::Dim, "  or "), it).continuing()));
     if let more @ 1.. = others.len().saturating_sub(MAX_SOURCES) {
         let text = Phrase::of(Role::Dim, format_args!("  or from {more} more"));
+        facts.push(Section::Operands.fact(text).continuing());
+    }
+    let is_physical = matches!(flow.place(reads[0].place).holder, Holder::Physical(_));
+    if is_physical
+        && register_file(&explorer.timeline().trace().target)
+            .banks
+            .is_empty()
+    {
+        let text = Phrase::of(Role::Dim, "  or through a register that overlaps it");
         facts.push(Section::Operands.fact(text).continuing());
     }
     facts

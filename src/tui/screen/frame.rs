@@ -107,5 +107,10 @@ fn name(slot: &Slot) -> String {
 }
 
 fn size(slot: &Slot) -> String {
-    format!("{} B", slot.object.size)
+    let unit = if slot.object.is_scalable() {
+        "×vscale"
+    } else {
+        " B"
+    };
+    format!("{}{unit}", slot.object.size)
 }

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use super::Canvas;
 use super::canvas::part;
 use crate::phrase::{Phrase, Role};
-use crate::questions::search::Query;
+use crate::questions::search::{Query, Searched};
 use crate::tui::app::App;
 use crate::workspace::checks::Fault;
 
@@ -31,7 +31,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App, rows: &[u
         };
         let edge = part(line, line.width.saturating_sub(1).into(), 1);
         if let Some(search) = app.searching.lit(&app.popup)
-            && search.query.matcher(explorer.timeline(), &view.frame)(item)
+            && let Some(text) = Searched::of(explorer.timeline(), &view.frame, item)
+            && search.query.matcher(explorer.timeline(), &view.frame)(&text)
         {
             underline(canvas, line, &search.query);
             canvas.write(edge, Phrase::of(Role::Warning, '•'));

@@ -33,16 +33,16 @@ pub(super) fn draw(canvas: &mut Canvas<'_, '_>, screen: Rect, picker: &Picker) {
         .popup
         .window(picker.cursor, picker.matches.len(), height);
     for (position, row) in window.zip(inner.rows().skip(header)) {
-        let entry = &picker.entries[picker.matches[position]];
+        let entry = picker.entries.entry(picker.matches[position]);
         let name = Phrase::of(Role::Text, &entry.name).in_column(name_width);
-        let text = name.then(entry.detail.clone());
+        let text = name.then(entry.detail);
         if position == picker.cursor {
             canvas.write(row, text.undimmed());
             canvas.tint(row.outer(Margin::new(1, 0)), Role::Cursor);
         } else {
             canvas.write(row, text);
         }
-        canvas.on_click(row, [entry.action.clone()]);
+        canvas.on_click(row, [entry.action]);
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use dagdbg_check::{Judgement, Miscompile, Reference, Simulator};
+use dagdbg_check::{Checker, Judgement, Miscompile, Reference, Simulator};
 use dagdbg_codegen::{Compiler, Options, Target};
 use dagdbg_ir::Module;
-use dagdbg_trace::FailureKind;
+use dagdbg_trace::{DagId, FailureKind};
 
 /// Compiles all that can be read of a module. Returns the first code that differs from its IR.
 pub fn compile(module: &Arc<Module>, target: &Target, options: &Options) -> Option<Miscompile> {
@@ -18,6 +18,10 @@ pub fn compile(module: &Arc<Module>, target: &Target, options: &Options) -> Opti
         if let Some(failure) = &trace.failure {
             assert_ne!(failure.kind, FailureKind::Bug, "{}", failure.message);
             return None;
+        }
+        let checker = Checker::new(&trace);
+        for dag in 0..trace.dags.len() as u32 {
+            checker.block(DagId(dag));
         }
         let machine = compiler.machine(id);
         match Simulator::new(reference.as_ref()?, &machine.processor().ok()?, &machine).judge(

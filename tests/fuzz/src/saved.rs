@@ -1,9 +1,8 @@
 //! Changing a saved run inside its packing, whose checksums would refuse any change of bytes.
 
+use dagdbg_trace::{pack_json, unpack_json};
 use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
-use miniz_oxide::deflate::compress_to_vec_zlib;
-use miniz_oxide::inflate::decompress_to_vec_zlib;
 use serde_json::Value;
 
 const FIRST_LINE: &[u8] = b"dagdbg run 2\n";
@@ -31,7 +30,7 @@ fn unpack(file: &[u8]) -> Option<Vec<Value>> {
     let mut parts = Vec::new();
     while let Some((length, after)) = rest.split_first_chunk() {
         let (part, after) = after.split_at_checked(u64::from_le_bytes(*length) as usize)?;
-        parts.push(serde_json::from_slice(&decompress_to_vec_zlib(part).ok()?).ok()?);
+        parts.push(serde_json::from_slice(&unpack_json(part).ok()?).ok()?);
         rest = after;
     }
     Some(parts)
@@ -40,7 +39,7 @@ fn unpack(file: &[u8]) -> Option<Vec<Value>> {
 fn pack(parts: &[Value]) -> Vec<u8> {
     let mut file = FIRST_LINE.to_vec();
     for part in parts {
-        let packed = compress_to_vec_zlib(part.to_string().as_bytes(), 1);
+        let packed = pack_json(part.to_string().as_bytes()).unwrap();
         file.extend((packed.len() as u64).to_le_bytes());
         file.extend(packed);
     }

@@ -2,10 +2,13 @@
 
 #![no_main]
 
-use dagdbg_ir::{DataLayout, Module};
+use dagdbg_ir::{DataLayout, DebugInfo, Module};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 
 fuzz_target!(|text: &str| {
+    if let Some(info) = DebugInfo::read(&text.into()) {
+        text.lines().for_each(|line| drop(info.places(line)));
+    }
     let Ok(module) = Module::parse(text.into()) else {
         return;
     };

@@ -119,3 +119,60 @@ fn each_version_gives_its_schedulers_reasons() {
         );
     }
 }
+
+/// The line of IR that the first instruction with some text comes from.
+fn line_behind<'t>(trace: &'t FunctionTrace, stage: &str, text: &str) -> &'t str {
+    let stage = trace.stages.iter().find(|it| it.name.as_str() == stage);
+    let State::Machine(code) = &stage.unwrap().state else {
+        panic!("{text} is not in machine code");
+    };
+    let mut instructions = code.instructions().map(|(_, it)| it);
+    let found = instructions
+        .find(|it| it.to_string().contains(text))
+        .unwrap();
+    &trace.ir().unwrap().lines[found.origin.unwrap().line.0 as usize]
+}
+
+#[test]
+fn results_that_arrive_in_one_register_keep_their_lines() {
+    let ir = "declare double @f(double)
+    define double @g(double %x) {
+      %s = call double @f(double %x)
+      %t = call double @f(double %s)
+      %sum = fadd double %s, %t
+      ret double %sum
+    }";
+    for llc in [with_assertions(22), "llc-22".into()] {
+        let trace = &record(&llc, ir, &["-mtriple=x86_64"])[0];
+        for (stage, instruction, line) in [
+            ("finalize-isel", "%0:fr64 = COPY", "define "),
+            ("finalize-isel", "%1:fr64 = COPY", "%s ="),
+            ("finalize-isel", "%2:fr64 = COPY", "%t ="),
+            ("prologepilog", "ADDSDrm", "%sum ="),
+        ] {
+            let found = line_behind(trace, stage, instruction);
+            assert!(
+                found.contains(line),
+                "{llc:?}: {instruction} is from {found}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_scalable_slot_is_an_object_of_the_frame() {
+    let ir = "declare void @g()
+    define <vscale x 2 x i32> @f(<vscale x 2 x i32> %v) {
+      call void @g()
+      ret <vscale x 2 x i32> %v
+    }";
+    let options = ["-mtriple=riscv64", "-mattr=+v"];
+    let trace = &record(Path::new("llc-22"), ir, &options)[0];
+    let has_slot = |stage: &Stage| match &stage.state {
+        State::Machine(code) => code
+            .stack_objects()
+            .any(|it| it.is_scalable() && it.size == 8),
+        _ => false,
+    };
+    assert!(trace.stages.iter().any(has_slot));
+}

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Dag, ENTRY, Node, Value, result};
 use crate::journal::Why;
+use crate::opcode::Opcode;
 
 /// Values, each with the one that takes its place.
 pub(crate) type Replacements = SmallVec<[(Value, Value); 2]>;
@@ -30,6 +31,16 @@ impl Dag<'_> {
         self.first_new = self.nodes.len();
         self.touched.clear();
         self.loosened.clear();
+    }
+
+    /// Lines share a constant, and the first to mention it may since have folded it into an
+    /// instruction. The code that puts it in a register is for the first line that still uses it.
+    pub(crate) fn credit_constant_to_user(&mut self, node: NodeId) {
+        if self[node].opcode == Opcode::Constant
+            && let Some(line) = self.users(node).filter_map(|user| self[user].line).min()
+        {
+            self.node_mut(node).line = Some(line);
+        }
     }
 
     /// The nodes that the current step has made.

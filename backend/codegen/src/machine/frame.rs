@@ -165,6 +165,7 @@ impl Frame {
         let object = self.object(FrameIndex(index));
         Declaration::StackObject(StackObject {
             index,
+            stack: None,
             size: object.size,
             align: object.align,
             offset: object.offset.map(match index {

@@ -11,8 +11,10 @@ mod symbolic;
 #[cfg(test)]
 mod tests;
 
+use std::mem;
+
 use dagdbg_trace::{BlockNumber, InstructionId};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fault::{Fault, Result};
 use crate::machine::{ENTRY_BLOCK, Instruction, MachineFunction, Operand, Reg, RegOperand};
@@ -27,7 +29,6 @@ pub(super) struct Original {
 /// That the low `bits` of a value of the original code, and of one of the allocated code, are equal.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Claim {
-    block: BlockNumber,
     wanted: Symbol,
     found: Symbol,
     bits: u32,
@@ -46,8 +47,23 @@ struct Checker<'f, 'a> {
     before: Machine<'f, 'a>,
     after: Machine<'f, 'a>,
     constants: Constants<'f>,
-    /// Those that depend on how their block is entered.
-    open: Vec<(Claim, Read)>,
+    /// The claims that are still to be shown, each with the blocks on entry to which it must hold.
+    open: FxHashMap<Claim, Vec<(BlockNumber, Read)>>,
+    /// All that were ever open. A claim that comes round a loop to itself holds if it does on the
+    /// way in.
+    opened: FxHashSet<(Claim, BlockNumber)>,
+}
+
+/// Which blocks a walk has been to. Counting the walks saves clearing the table for each.
+struct Visits {
+    last_walk: Vec<usize>,
+    walk: usize,
+}
+
+impl Visits {
+    fn is_first(&mut self, block: BlockNumber) -> bool {
+        mem::replace(&mut self.last_walk[block.0 as usize], self.walk) != self.walk
+    }
 }
 
 impl Original {
@@ -77,7 +93,8 @@ impl Original {
             before: Machine::without_spill_slots(function),
             after: Machine::with_spill_slots_other_than(function, own_objects.collect()),
             constants: Constants::default(),
-            open: Vec::new(),
+            open: FxHashMap::default(),
+            opened: FxHashSet::default(),
         };
         for (number, original) in (0..).zip(&self.blocks) {
             checker.run_block(BlockNumber(number), original)?;
@@ -215,15 +232,14 @@ impl<'f> Checker<'f, '_> {
             && may_precede(wanted)
             && may_precede(found)
         {
-            self.open.push((
-                Claim {
-                    block,
-                    wanted,
-                    found,
-                    bits,
-                },
-                read,
-            ));
+            let claim = Claim {
+                wanted,
+                found,
+                bits,
+            };
+            if self.opened.insert((claim, block)) {
+                self.open.entry(claim).or_default().push((block, read));
+            }
             Ok(())
         } else {
             Err(self.wrong_value(read, block))
@@ -232,33 +248,55 @@ impl<'f> Checker<'f, '_> {
 
     fn follow_open_claims(&mut self) -> Result<()> {
         let predecessors = self.function.predecessors();
-        // A claim that comes round a loop to itself holds if it does on the way in.
-        let mut seen = FxHashSet::default();
-        while let Some((claim, read)) = self.open.pop() {
-            if self.holds_on_arrival(claim) || !seen.insert(claim) {
-                continue;
-            }
-            if claim.block == ENTRY_BLOCK {
-                return Err(self.wrong_value(read, ENTRY_BLOCK));
-            }
-            for &predecessor in &predecessors[claim.block.0 as usize] {
-                self.claim(predecessor, claim.wanted, claim.found, claim.bits, read)?;
+        let mut visits = Visits {
+            last_walk: vec![0; self.function.block_count()],
+            walk: 0,
+        };
+        while !self.open.is_empty() {
+            for (claim, blocks) in mem::take(&mut self.open) {
+                visits.walk += 1;
+                for (block, read) in
+                    self.nearest_writers(claim, blocks, &predecessors, &mut visits)?
+                {
+                    self.claim(block, claim.wanted, claim.found, claim.bits, read)?;
+                }
             }
         }
         Ok(())
     }
 
+    /// Takes a claim back from the entries of `blocks` to the ends of those that change one of its
+    /// sides. Nothing is stored for the blocks between, as many values may be live in each.
+    fn nearest_writers(
+        &self,
+        claim: Claim,
+        mut blocks: Vec<(BlockNumber, Read)>,
+        predecessors: &[impl AsRef<[BlockNumber]>],
+        visits: &mut Visits,
+    ) -> Result<Vec<(BlockNumber, Read)>> {
+        let keeps_wanted = self.before.keeps(claim.wanted);
+        let keeps_found = self.after.keeps(claim.found);
+        let mut writers = Vec::new();
+        while let Some((block, read)) = blocks.pop() {
+            if !visits.is_first(block) || self.holds_on_arrival(claim, block) {
+                continue;
+            }
+            if block == ENTRY_BLOCK {
+                return Err(self.wrong_value(read, ENTRY_BLOCK));
+            }
+            for &previous in predecessors[block.0 as usize].as_ref() {
+                match keeps_wanted(previous) && keeps_found(previous) {
+                    true => blocks.push((previous, read)),
+                    false => writers.push((previous, read)),
+                }
+            }
+        }
+        Ok(writers)
+    }
+
     /// The caller and the unwinder put the same in a physical register for both versions, and a
     /// virtual register that nothing has written may be anything.
-    fn holds_on_arrival(
-        &self,
-        Claim {
-            block,
-            wanted,
-            found,
-            ..
-        }: Claim,
-    ) -> bool {
+    fn holds_on_arrival(&self, Claim { wanted, found, .. }: Claim, block: BlockNumber) -> bool {
         let is_live_in = |place| {
             self.function[block]
                 .live_ins

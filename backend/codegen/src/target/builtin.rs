@@ -1,9 +1,9 @@
 //! The targets that come with the backend.
 
-use dagdbg_tablegen::{Error, SourceFile};
+use dagdbg_tablegen::{Error, Records, SourceFile};
 
-use super::Target;
-use crate::description::builtin_file;
+use super::{Target, loading};
+use crate::description::{Description, builtin_file};
 
 /// A target that comes with the backend.
 #[derive(Debug, PartialEq, Eq)]
@@ -14,33 +14,46 @@ pub struct BuiltinTarget {
     pub summary: &'static str,
     /// The first part of its triples.
     architecture: &'static str,
+    /// Its description, as the build script has evaluated it.
+    records: &'static [u8],
 }
 
-const TARGETS: [BuiltinTarget; 5] = [
+macro_rules! records {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
+
+static TARGETS: [BuiltinTarget; 5] = [
     BuiltinTarget {
         name: "riscv32",
         summary: "RISC-V RV32IMFD, as LLVM names it",
         architecture: "riscv32",
+        records: records!("riscv32"),
     },
     BuiltinTarget {
         name: "riscv64",
         summary: "RISC-V RV64IMFD, as LLVM names it",
         architecture: "riscv64",
+        records: records!("riscv64"),
     },
     BuiltinTarget {
         name: "myriscvx",
         summary: "RV32IM for teaching; the one to copy",
         architecture: "myriscvx32",
+        records: records!("myriscvx"),
     },
     BuiltinTarget {
         name: "msp430",
         summary: "16 bits, two-address, shifts by one",
         architecture: "msp430",
+        records: records!("msp430"),
     },
     BuiltinTarget {
         name: "mips32",
         summary: "big-endian, delay slots, HI and LO",
         architecture: "mips",
+        records: records!("mips32"),
     },
 ];
 
@@ -79,9 +92,9 @@ impl BuiltinTarget {
 
     /// Reads its description.
     pub fn load(&self) -> Result<Target, Error> {
-        Target::load(self.file(), &mut |path, _| {
-            Err(format!("{path} is not built in"))
-        })
+        let records = Records::from_bytes(self.records).expect("the same build wrote them");
+        let start = loading::start_of(&self.file());
+        Description::of(&records, start).map(|description| Target { description })
     }
 
     /// Its description in one file, for a user to edit, under another name.

@@ -15,11 +15,7 @@ const HOOKS: [(&str, &str); 4] = [
 ];
 
 pub(super) fn load(mut file: SourceFile, include: Include<'_>) -> Result<Description, Error> {
-    let start = Location {
-        file: file.name.clone(),
-        line: 1,
-        column: 1,
-    };
+    let start = start_of(&file);
     let records = read(file.clone(), include)?;
     let Some((hooks, place)) = borrowed_hooks(&records) else {
         return Description::of(&records, start);
@@ -40,6 +36,14 @@ pub(super) fn load(mut file: SourceFile, include: Include<'_>) -> Result<Descrip
         ),
         false => error,
     })
+}
+
+pub(super) fn start_of(file: &SourceFile) -> Location {
+    Location {
+        file: file.name.clone(),
+        line: 1,
+        column: 1,
+    }
 }
 
 /// A user's file is preferred, but not by a built-in one, which has no folder.

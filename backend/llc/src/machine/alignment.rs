@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use dagdbg_trace::{BlockHeader, Instruction, MachineOperand, Register};
+use dagdbg_trace::{Address, BlockHeader, Instruction, MachineOperand, Object, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dataflow;
@@ -325,6 +325,12 @@ fn keys(instruction: &Instruction, shared: &FxHashSet<u32>) -> [u64; 4] {
                 lasting = hash((lasting, (!is_renamed).then_some(&operand.register)));
             }
             MachineOperand::Immediate(value) => others = hash((others, value)),
+            // A pass may hand out the numbers of the slots anew, so that one takes another's.
+            MachineOperand::Address(Address {
+                object: Object::Local(_, name),
+                offset,
+                ..
+            }) => others = hash((others, name, offset)),
             MachineOperand::Address(address) => others = hash((others, address)),
             MachineOperand::RegisterMask(text) | MachineOperand::Verbatim(text) => {
                 others = hash((others, text))
@@ -348,7 +354,16 @@ fn affinity(old: &Instruction, new: &Instruction) -> u32 {
         _ => u32::from(old == new),
     };
     let best = |old| new.operands.iter().map(|new| shared(old, new)).max();
-    old.operands.iter().filter_map(best).sum()
+    let operands: u32 = old.operands.iter().filter_map(best).sum();
+    operands + SAME_RESULT * u32::from(is_memory_form(&old.opcode, &new.opcode))
+}
+
+/// Whether an opcode is another with memory in place of a register, as `ADD32rm` is of `ADD32rr`.
+fn is_memory_form(old: &str, new: &str) -> bool {
+    let mut differences = old.bytes().zip(new.bytes()).filter(|(a, b)| a != b);
+    old.len() == new.len()
+        && differences.next() == Some((b'r', b'm'))
+        && differences.next().is_none()
 }
 
 fn is_scaffolding(instruction: &Instruction) -> bool {

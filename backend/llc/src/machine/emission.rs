@@ -3,12 +3,18 @@
 use std::collections::VecDeque;
 
 use dagdbg_trace::{
-    BlockNumber, DagState, Detail, Graph, Instruction, Item, MachineOperand, Node, OpcodeKind,
-    Origin, Register,
+    BlockNumber, Certainty, DagState, Detail, Graph, Instruction, IrLine, Item, MachineOperand,
+    Node, OpcodeKind, Origin, Register,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dump::Dump;
+
+/// The line that has a function's arguments.
+const ARGUMENT: Origin = Origin {
+    line: IrLine(0),
+    certainty: Certainty::Inferred,
+};
 
 /// A block's last DAG.
 pub(crate) struct Selected<'a> {
@@ -42,7 +48,11 @@ pub(super) fn find(
             emitted.extend(position.map(|position| Emitted {
                 node: Item::Node(state.dag, node.id),
                 position,
-                origin: own.and_then(|_| origin(node, &state.graph)),
+                origin: match own {
+                    Some(_) => origin(node, &state.graph),
+                    None if code.arrivals.contains(&position) && block.0 == 0 => Some(ARGUMENT),
+                    None => None,
+                },
             }));
         }
     }
@@ -82,6 +92,8 @@ struct Code<'a> {
     /// The instructions of each block that no node has claimed, in order.
     unclaimed: FxHashMap<(BlockNumber, Key<'a>), VecDeque<usize>>,
     definitions: FxHashMap<&'a Register, usize>,
+    /// The copies out of the registers that a block is entered with. LLVM adds them without a node.
+    arrivals: FxHashSet<usize>,
 }
 
 impl<'a> Code<'a> {
@@ -89,11 +101,16 @@ impl<'a> Code<'a> {
         let mut code = Self {
             unclaimed: FxHashMap::default(),
             definitions: FxHashMap::default(),
+            arrivals: FxHashSet::default(),
         };
         let mut positions = 0..;
         for (header, instructions) in &dump.blocks {
+            let mut arriving = FxHashSet::from_iter(&header.live_ins);
             for (instruction, position) in instructions.iter().zip(&mut positions) {
-                if !taken.contains(&position) {
+                if let Some(register) = saves_arrival(instruction, &mut arriving) {
+                    code.definitions.insert(register, position);
+                    code.arrivals.insert(position);
+                } else if !taken.contains(&position) {
                     code.add(header.number, instruction, position);
                 }
             }
@@ -143,6 +160,28 @@ impl<'a> Code<'a> {
     /// A copy of a virtual register needs no instruction; it stands for the register's definition.
     fn definition(&self, register: &Register) -> Option<usize> {
         self.definitions.get(register).copied()
+    }
+}
+
+/// The virtual register that an instruction copies one of the `arriving` registers to. What it copies
+/// or writes is no longer arriving.
+fn saves_arrival<'a>(
+    instruction: &'a Instruction,
+    arriving: &mut FxHashSet<&Register>,
+) -> Option<&'a Register> {
+    let operands = Vec::from_iter(instruction.registers().map(|(_, it)| it));
+    arriving.retain(|it| {
+        !operands
+            .iter()
+            .any(|operand| operand.is_definition && operand.register == **it)
+    });
+    match operands[..] {
+        [to, from]
+            if instruction.opcode == "COPY" && matches!(to.register, Register::Virtual(_)) =>
+        {
+            arriving.remove(&from.register).then_some(&to.register)
+        }
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! What must hold for every trace, whatever log it came from.
 
 use dagdbg_trace::{
-    DagId, Direction, FunctionTrace, Graph, Item, MachineFunction, Stage, State, Timeline,
+    DagId, Direction, FunctionTrace, Graph, Item, MachineFunction, Stage, State, Step, Timeline,
 };
 
 /// Panics unless the steps lead from each stage to the next and back, and all that the trace
@@ -14,11 +14,14 @@ pub(crate) fn check(trace: &FunctionTrace) {
             earlier.iter().all(|other| other.name != stage.name),
             "{place} comes twice"
         );
+        // The allocator and the scheduler tell in their logs what they did. All other names come
+        // from stacks.
+        let is_told =
+            |step: &Step| step.decision.is_some() || step.rule.as_deref() == Some("schedule");
+        let is_founded =
+            |step: &Step| step.rule.is_none() || !step.makers.is_empty() || is_told(step);
         assert!(
-            stage
-                .steps
-                .iter()
-                .all(|step| step.rule.is_none() || !step.makers.is_empty()),
+            stage.steps.iter().all(is_founded),
             "{place} names a rule that no stack has"
         );
         let mut steps_of_links = stage.links.iter().filter_map(|link| link.step);

@@ -4,6 +4,7 @@ mod dags;
 mod damage;
 mod failures;
 mod invariants;
+mod lifeline;
 mod machine_code;
 mod running;
 mod table;

@@ -1,11 +1,12 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use dagdbg_llc::{Assembled, Cancel, Compilation, Error, Job, Llc, Progress};
 use dagdbg_trace::{FailureKind, FunctionTrace, IrLine, State};
 
+use crate::lifeline::Lifeline;
 use crate::{invariants, log_text, path, stage_names};
 
 /// Runs a mock on a function of `fence.ll` or `scale.ll`.
@@ -150,15 +151,14 @@ fn a_failure_that_needs_the_other_functions_is_found() {
 
 #[test]
 fn a_cancelled_run_showed_its_progress_and_leaves_no_process() {
-    let pids = tempfile::NamedTempFile::new().unwrap();
+    const GIVE_UP: Duration = Duration::from_secs(60);
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    let lifeline = Lifeline::new(&pipe);
     let run = Run::new(
         "llc",
         "scale.ll",
-        &[
-            &option("pid", pids.path()),
-            &replay("scale.log"),
-            "--then=hang",
-        ],
+        &[&option("hold", &pipe), &replay("scale.log"), "--then=hang"],
     );
     let mut seen = String::new();
     let result = run.watch(|progress| {
@@ -168,25 +168,11 @@ fn a_cancelled_run_showed_its_progress_and_leaves_no_process() {
         }
     });
     assert!(matches!(result, Err(Error::Cancelled)), "{seen}");
-    let pids = std::fs::read_to_string(pids).unwrap();
-    assert_eq!(pids.split_whitespace().count(), 2);
-    pids.split_whitespace().for_each(wait_for_end);
-}
-
-fn wait_for_end(pid: &str) {
-    // An orphan that has ended stays a zombie where nothing reaps it, as in many containers.
-    let is_alive = |pid: &str| {
-        std::fs::read_to_string(format!("/proc/{pid}/stat"))
-            .is_ok_and(|state| !state.contains(") Z "))
-    };
-    assert!(is_alive("self"), "this test needs /proc");
-    for _ in 0..1000 {
-        if !is_alive(pid) {
-            return;
-        }
+    let began = Instant::now();
+    while !lifeline.has_ended() {
+        assert!(began.elapsed() < GIVE_UP, "llc or its child lives on");
         std::thread::sleep(Duration::from_millis(20));
     }
-    panic!("process {pid} lives on");
 }
 
 #[test]

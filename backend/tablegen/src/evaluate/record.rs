@@ -175,6 +175,9 @@ impl<'a> Evaluator<'a> {
         let classes = &mut self.records.all[id.0].classes;
         if !classes.contains(&class.name) {
             classes.push(class.name.clone());
+            // A record that this one's fields make has a later id, and may be here already.
+            let members = self.records.by_class.entry(class.name.clone()).or_default();
+            members.insert(members.partition_point(|&other| other < id), id);
         }
         if classes.len() > limits::RECORD_WIDTH {
             let message = format!("a record may have at most {} classes", limits::RECORD_WIDTH);

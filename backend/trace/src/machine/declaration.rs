@@ -5,6 +5,9 @@ use std::fmt;
 use super::BlockNumber;
 use crate::Name;
 
+const SCALABLE_VECTORS: u8 = 2;
+const SCALABLE_PREDICATES: u8 = 4;
+
 /// One of the lines that a dump has before the first block.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Declaration {
@@ -21,6 +24,9 @@ pub enum Declaration {
 pub struct StackObject {
     /// Its frame index. Those at a fixed place, such as arguments, are negative.
     pub index: i32,
+    /// LLVM's `TargetStackID`, unless the object is on the ordinary stack.
+    pub stack: Option<u8>,
+
     /// In bytes.
     pub size: u64,
     /// In bytes.
@@ -40,6 +46,13 @@ pub enum StackOffset {
     Call(i64),
 }
 
+impl StackObject {
+    /// Whether its size is a multiple of `vscale`, as that of a vector of RVV or SVE is.
+    pub fn is_scalable(&self) -> bool {
+        matches!(self.stack, Some(SCALABLE_VECTORS | SCALABLE_PREDICATES))
+    }
+}
+
 impl Declaration {
     /// Reads a line of LLVM's dump. Whatever would not print as it was read stays text.
     pub fn parse(line: &str) -> Self {
@@ -56,6 +69,7 @@ fn stack_object(line: &str) -> Option<StackObject> {
     let offset = field("[SP").map(|digits| digits.parse().unwrap_or(0));
     Some(StackObject {
         index: field("fi#")?.parse().ok()?,
+        stack: field("id=").and_then(|it| it.split(' ').next()?.parse().ok()),
         size: field("size=")?.parse().ok()?,
         align: field("align=")?.parse().ok()?,
         offset: offset.map(StackOffset::Call),
@@ -85,6 +99,9 @@ impl fmt::Display for Declaration {
 impl fmt::Display for StackObject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fixed = if self.index < 0 { ", fixed" } else { "" };
+        if let Some(stack) = self.stack {
+            write!(f, "id={stack} ")?;
+        }
         write!(f, "size={}, align={}{fixed}", self.size, self.align)?;
         match self.offset {
             None => Ok(()),

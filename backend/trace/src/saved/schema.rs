@@ -7,11 +7,11 @@
 
 use std::sync::Arc;
 
-use super::Result;
 use super::machine::{Declaration, MachineOperand};
 use super::mirror::{Mirror, Text, choice, record};
 use super::node::Detail;
 use super::tables::{GraphAt, HeaderAt, InstructionAt, NodeAt, Reader, StackAt, Writer};
+use super::{Result, damaged};
 
 // The file.
 record! {
@@ -37,8 +37,8 @@ choice! {
 record! {
     FunctionTrace {
         name: Text,
-        target: TargetInfo,
-        globals: Option<Vec<Global>>,
+        target: Option<TargetInfo>,
+ globals: Option<Vec<Global>>,
         sources: Option<Sources>,
         dags: Vec<DagBlock>,
         stages: Vec<Stage>,
@@ -255,7 +255,13 @@ choice! {
 // Machine code.
 record! {
     MachineFunction { preamble: Vec<Declaration>, blocks: Vec<MachineBlock> }
-    StackObject { index: i32, size: u64, align: u64, offset: Option<StackOffset> }
+    StackObject {
+        index: i32,
+        stack: Option<u8>,
+        size: u64,
+        align: u64,
+        offset: Option<StackOffset>,
+    }
     MachineBlock { header: HeaderAt, instructions: Vec<InstructionAt> }
     BlockHeader { number: u32, name: Text, successors: Vec<u32>, live_ins: Vec<Register> }
     Instruction {
@@ -276,6 +282,11 @@ choice! {
 }
 
 impl FunctionTrace {
+    /// A file keeps it apart, because most functions have the same.
+    pub(super) fn target(&mut self) -> &mut Option<TargetInfo> {
+        &mut self.target
+    }
+
     /// The lines of its last IR stage.
     pub(super) fn ir_lines(&self) -> impl Iterator<Item = &str> {
         let listing = self
@@ -290,6 +301,17 @@ impl FunctionTrace {
             .into_iter()
             .flat_map(|it| &it.lines)
             .map(Text::as_str)
+    }
+}
+
+impl Mirror<crate::TargetInfo> for Option<TargetInfo> {
+    fn store(model: &crate::TargetInfo, writer: &mut Writer) -> Self {
+        Some(Mirror::store(model, writer))
+    }
+
+    fn restore(self, reader: &Reader) -> Result<crate::TargetInfo> {
+        self.ok_or_else(|| damaged("a function has no target"))?
+            .restore(reader)
     }
 }
 

@@ -58,6 +58,10 @@ impl StoredFunction {
         }
     }
 
+    pub(super) fn target(&mut self) -> &mut Option<schema::TargetInfo> {
+        self.trace.target()
+    }
+
     pub(super) fn restore(self, version: u32) -> Result<FunctionTrace> {
         let mut reader = Reader::default();
         let literals = FloatLiterals::of(self.trace.ir_lines());

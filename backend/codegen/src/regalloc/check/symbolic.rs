@@ -1,5 +1,7 @@
 //! Runs machine code on symbols, one block at a time.
 
+use std::ops::Range;
+
 use dagdbg_trace::{BlockNumber, InstructionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,6 +47,8 @@ pub(super) struct Machine<'f, 'a> {
     own_objects: Option<FxHashSet<FrameIndex>>,
     /// What each block has left in each place that it writes, and after how many calls.
     written: FxHashMap<(BlockNumber, Place), (Value, u32)>,
+    /// For each place, a range of block numbers that includes all that write it.
+    writers: FxHashMap<Place, Range<u32>>,
     /// By block: how many calls it has made.
     calls: Vec<u32>,
 }
@@ -61,6 +65,7 @@ impl<'f, 'a> Machine<'f, 'a> {
             function,
             own_objects: None,
             written: FxHashMap::default(),
+            writers: FxHashMap::default(),
             calls: vec![0; function.block_count()],
         }
     }
@@ -131,7 +136,23 @@ impl<'f, 'a> Machine<'f, 'a> {
         }
     }
 
+    /// A test of whether `symbol` stands for the same, in all its bits, before and after a block. It
+    /// is put to every block that a value is live in, so most answers need no lookup.
+    pub(super) fn keeps(&self, symbol: Symbol) -> impl Fn(BlockNumber) -> bool {
+        let suspects = match symbol {
+            Symbol::OnEntry(Place::Register(Reg::Physical(_))) => 0..u32::MAX,
+            Symbol::OnEntry(place) => self.writers.get(&place).cloned().unwrap_or_default(),
+            _ => 0..0,
+        };
+        move |block| {
+            let is_whole = |value: Value| value.symbol == symbol && value.bits == u32::MAX;
+            !suspects.contains(&block.0) || is_whole(self.value(block, symbol))
+        }
+    }
+
     fn write(&mut self, block: BlockNumber, place: Place, value: Value) {
+        let writers = self.writers.entry(place).or_insert(block.0..block.0);
+        *writers = writers.start.min(block.0)..writers.end.max(block.0 + 1);
         self.written
             .insert((block, place), (value, self.calls[block.0 as usize]));
     }

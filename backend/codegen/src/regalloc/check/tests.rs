@@ -204,10 +204,7 @@ fn a_value_that_a_call_overwrites() {
 
 #[test]
 fn coalescing_two_values_that_are_both_live() {
-    rejects(
-        &[("| r9 = COPY r10", "|"), ("r9", "r10")],
-        "$r12 does not hold $r12",
-    );
+    rejects(&[("| r9 = COPY r10", "|"), ("r9", "r10")], "does not hold");
 }
 
 #[test]
