@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for name in TARGETS {
         let root = file(&format!("{name}.td"))?;
         let records = dagdbg_tablegen::read(root, &mut |path, _| file(path))?;
-        fs::write(Path::new(&output).join(name), records.to_bytes())?;
+        fs::write(Path::new(&output).join(name), records.into_bytes())?;
     }
     Ok(())
 }

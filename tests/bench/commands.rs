@@ -147,29 +147,35 @@ pub(crate) fn check(bench: &Bench) {
 
 /// An llc without assertions has no log, so each step and its C++ function come from the tracer.
 pub(crate) fn named_steps(bench: &Bench) {
-    let llc = bench.options.llc.display().to_string();
-    let name = inputs::function_at(&inputs::module(bench.large()), 90);
-    let path = bench.path("named.run");
-    let [ours] = bench.dagdbg([&[
+    let options = &bench.options;
+    let llc = options.llc.display().to_string();
+    let (input, path) = (
+        bench.write("named.ll", &inputs::blocks(200)),
+        bench.path("named.run"),
+    );
+    let ours = [
         "record",
-        bench.large(),
-        "-f",
-        &name,
+        &input,
         "--llc",
         &llc,
         "-o",
         &path,
-    ]]);
+        "--",
+        "-mtriple=riscv32",
+    ];
+    let plain = [&input, "-o", "-", "-mtriple=riscv32"];
+    let programs = [(&*options.dagdbg, &ours[..]), (&*options.llc, &plain[..])];
+    let [ours, plain] = Cost::in_turns(programs, options.runs);
     let run = SavedRun::open(fs::read(&path).unwrap()).unwrap();
     let trace = run.trace(0).unwrap();
     let steps = trace.stages.iter().flat_map(|stage| &stage.steps);
     let named = steps.filter(|step| !step.makers.is_empty()).count();
     assert!(named > 0, "{llc} cannot be traced");
     row(
-        "llc's steps in a long function, with their C++ names",
+        "llc's steps in 200 blocks, with their C++ names",
         ours.time.as_secs_f64(),
         "s",
-        &format!("{ours}, for {named} steps of `{name}`"),
+        &format!("{ours}, for {named} steps; llc alone {plain}"),
     );
 }
 

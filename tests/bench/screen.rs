@@ -16,6 +16,8 @@ const COLUMNS: NonZeroU16 = NonZeroU16::new(140).unwrap();
 const ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
 /// Each frame without a prompt ends by hiding the cursor, even if it has changed nothing.
 const END_OF_FRAME: &[u8] = b"\x1b[?25l";
+/// One with a prompt shows the cursor, and then moves it there.
+const SHOW_CURSOR: &[u8] = b"\x1b[?25h";
 const GIVE_UP: Duration = Duration::from_secs(120);
 
 pub(crate) struct Screen {
@@ -82,7 +84,7 @@ impl Screen {
         self.parser.screen().contents().contains(text)
     }
 
-    /// Types without timing, and so without the need for a frame that ends.
+    /// Types without timing.
     pub(crate) fn type_text(&mut self, text: &str) {
         self.keyboard.write_all(text.as_bytes()).unwrap();
         self.rest(Duration::from_millis(100));
@@ -138,9 +140,15 @@ fn read_frames(mut terminal: impl Read, frames: &Sender<Frame>) {
     let mut buffer = [0; 1 << 16];
     while let Ok(length @ 1..) = terminal.read(&mut buffer) {
         bytes.extend(&buffer[..length]);
-        if bytes.ends_with(END_OF_FRAME) {
+        if is_whole_frame(&bytes) {
             let (bytes, arrived) = (std::mem::take(&mut bytes), Instant::now());
             let _ = frames.send(Frame { bytes, arrived });
         }
     }
+}
+
+fn is_whole_frame(bytes: &[u8]) -> bool {
+    let last_sequence = bytes.iter().rposition(|&byte| byte == 0x1b).unwrap_or(0);
+    let places_cursor = bytes[..last_sequence].ends_with(SHOW_CURSOR) && bytes.ends_with(b"H");
+    bytes.ends_with(END_OF_FRAME) || places_cursor
 }

@@ -22,6 +22,7 @@ mod evaluate;
 mod limits;
 mod names;
 mod operator;
+mod packed;
 mod parse;
 mod preprocess;
 mod records;

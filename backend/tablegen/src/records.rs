@@ -10,7 +10,7 @@ use crate::names::{Names, Side};
 use crate::{Location, Value};
 
 /// Every record of a description.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Records {
     pub(crate) all: Vec<Record>,
     pub(crate) by_name: Names<Arc<str>, RecordId>,
@@ -23,7 +23,7 @@ pub struct Records {
 pub struct RecordId(pub(crate) usize);
 
 /// What a `def` makes, with every field evaluated.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Record {
     pub(crate) name: Arc<str>,
     pub(crate) is_anonymous: bool,
@@ -46,16 +46,6 @@ impl Records {
     /// The records that inherit from `class`, directly or not, in the order of their definition.
     pub fn derived_from(&self, class: &str) -> impl Iterator<Item = RecordId> {
         self.by_class.get(class).into_iter().flatten().copied()
-    }
-
-    /// A form that is much quicker to read than the description, for this build of the crate only.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).expect("records hold only plain data")
-    }
-
-    /// Reads what [`Self::to_bytes`] made.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok()
     }
 }
 

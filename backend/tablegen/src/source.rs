@@ -15,7 +15,7 @@ pub struct SourceFile {
 }
 
 /// A place in a file. It prints as `file:line:column`.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// The [`SourceFile::name`] of the file.
     pub file: Arc<str>,

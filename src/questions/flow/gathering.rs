@@ -296,6 +296,14 @@ impl<'a> Gatherer<'a> {
         };
         let own = slot_operand(self.code, instruction);
         let named = own.or_else(|| earlier().map(|(index, address, _)| (index, address, None)));
+        let access = |place, operand, lanes, kind, tick: Tick| Access {
+            place,
+            kind,
+            operand,
+            lanes,
+            position,
+            time: tick.at(position),
+        };
         let mut is_accessed = false;
         for memory in instruction.memory_operands() {
             let exact = memory
@@ -316,15 +324,9 @@ impl<'a> Gatherer<'a> {
                 (memory.stores, write, Tick::Write),
             ];
             for (_, kind, tick) in kinds.into_iter().filter(|(happens, ..)| *happens) {
-                let time = tick.at(position);
-                self.flow.accesses.push(Access {
-                    place,
-                    kind,
-                    operand,
-                    lanes,
-                    position,
-                    time,
-                });
+                self.flow
+                    .accesses
+                    .push(access(place, operand, lanes, kind, tick));
             }
             is_accessed = true;
         }
@@ -332,15 +334,9 @@ impl<'a> Gatherer<'a> {
         if let Some((index, address, operand)) = named.filter(|_| !is_accessed) {
             let place = self.slot_place(index, address);
             for (kind, tick) in [(Kind::Read, Tick::Read), (Kind::Update, Tick::Write)] {
-                let (lanes, time) = (ALL, tick.at(position));
-                self.flow.accesses.push(Access {
-                    place,
-                    kind,
-                    operand,
-                    lanes,
-                    position,
-                    time,
-                });
+                self.flow
+                    .accesses
+                    .push(access(place, operand, ALL, kind, tick));
             }
         }
     }

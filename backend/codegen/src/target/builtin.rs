@@ -92,7 +92,7 @@ impl BuiltinTarget {
 
     /// Reads its description.
     pub fn load(&self) -> Result<Target, Error> {
-        let records = Records::from_bytes(self.records).expect("the same build wrote them");
+        let records = Records::from_bytes(self.records);
         let start = loading::start_of(&self.file());
         Description::of(&records, start).map(|description| Target { description })
     }
