@@ -16,6 +16,7 @@ mod rules;
 mod saved;
 mod source;
 mod sources;
+mod stand_in;
 mod target;
 mod translate;
 mod width;

@@ -63,8 +63,9 @@ use terminal::{Signal, Terminal};
 /// How long the workers are waited for at the end.
 const FAREWELL: Duration = Duration::from_millis(150);
 
-/// How long a frame waits for the values of machine code. Most come sooner, and then never flicker.
-const GRACE: Duration = Duration::from_millis(20);
+/// How long a frame waits for the values of machine code. Those of a small function come sooner, and
+/// then never flicker. A longer wait would be felt on every key in a large one.
+const GRACE: Duration = Duration::from_millis(4);
 
 /// What the command line asks the debugger to open.
 pub(crate) struct Start {

@@ -22,7 +22,7 @@ use super::target::Sources;
 use super::translate::Translator;
 use super::{
     Call, Consent, Ending, FunctionIndex, Interest, OnRead, Overview, Program, Request,
-    TargetChoice, join_notes, width,
+    TargetChoice, join_notes, stand_in, width,
 };
 use crate::panics;
 use crate::problem::{Position, Problem};
@@ -77,7 +77,7 @@ impl Builtin {
         };
         let (target, sources) = choice.load(on_read)?;
         if is_made_for_target && matches!(request.target, Some(TargetChoice::File(_))) {
-            width::check_stand_in(&module, &target)?;
+            stand_in::check_own_c(&module, &target)?;
         }
         let note = note.or_else(|| foreign_note(&module, &target).filter(|_| !is_made_for_target));
         let options = Options {
@@ -304,7 +304,7 @@ impl Program for Builtin {
     }
 
     fn require_runnable(&self) -> Result<(), Problem> {
-        width::check_foreign(&self.module, &self.target, self.names_target)
+        stand_in::check_foreign(&self.module, &self.target, self.names_target)
     }
 
     fn run(&self, call: Call<'_>) -> Result<Ending, Problem> {
