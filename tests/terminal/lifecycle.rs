@@ -50,8 +50,10 @@ fn ctrl_z_gives_the_terminal_back_until_the_job_goes_on() {
             .unwrap();
         assert!(status.stopped());
         pty.signal(Signal::CONT);
-        pty.wait_for("%sum = add");
-        assert!(pty.is_taken());
+        // The signal makes it set raw mode anew, so there is a moment without it.
+        pty.wait_until("the screen to come back", |pty| {
+            pty.is_taken() && pty.text().contains("%sum = add")
+        });
     }
     pty.send("l");
     pty.wait_for("[build]");
