@@ -85,7 +85,7 @@ impl Builtin {
             optimize: request.optimize,
             disabled_rules: request.disabled_rules.clone(),
         };
-        let note = join_notes([ir.note, note, exceptions_note(&module)]);
+        let note = join_notes([ir.note, note]);
         let mut program = Self::new(file, module, target.into(), (choice, sources), options);
         (program.overview.note, program.is_source) = (note, ir.is_source);
         program.locator = Locator::new(program.file.text.clone(), ir.twin);
@@ -356,13 +356,6 @@ fn parse(file: &TextFile) -> Result<Module, Problem> {
 fn foreign_note(module: &Module, target: &Target) -> Option<String> {
     let triple = module.triple().filter(|triple| !target.suits(triple))?;
     Some(format!("the IR is for {triple}, not for {}", target.name()))
-}
-
-fn exceptions_note(module: &Module) -> Option<String> {
-    let mut functions = module.definitions();
-    let unwinds = functions.any(|(_, function)| function.attribute("personality").is_some());
-    unwinds
-        .then(|| "exception tables are left out, so nothing can be caught or cleaned up".to_owned())
 }
 
 fn bare_name(name: &dagdbg_ir::Name) -> Name {

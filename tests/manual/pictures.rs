@@ -51,7 +51,7 @@ fn spill() {
     let cases = repository().join("tests/cases");
     let script = format!("cp '{}'/spill.* .; dagdbg spill.ll -s asm", cases.display());
     let mut scene = Scene::open(&script, 28);
-    scene.press("/r9, 4(r1)\r", "match 1");
+    scene.press("/r9, 12(r1)\r", "match 1");
     scene.press("R", "u reloads");
     scene.compare("spill.svg");
 }

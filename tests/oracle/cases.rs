@@ -32,6 +32,7 @@ const RANDOM_IR_SEEDS: [(Theme, u64); 3] = [
     (Theme::Vectors, 40),
 ];
 const RANDOM_CALLS_SEEDS: u64 = 12;
+const RANDOM_THROWS_SEEDS: u64 = 12;
 const SIMULATED_SEEDS: u64 = 3;
 
 /// One IR file, and the builds of it to check.
@@ -54,6 +55,8 @@ pub(crate) enum Source {
     RandomIr(Theme, u64),
     /// dagdbg compiles this side of the seed's calls, and clang the other. It must print nothing.
     RandomCalls(u64, Side, Options),
+    /// The C++ program of this seed must print what llc's build of it prints.
+    RandomThrows(u64, Options),
 }
 
 /// The cases whose names contain all the `words`.
@@ -116,6 +119,12 @@ fn generated(machine: Machine) -> Result<Vec<Source>> {
     let clang_22 = CLANG_OPTIONS[2..].iter().cycle();
     for (seed, &options) in (0..asked.unwrap_or(RANDOM_CALLS_SEEDS)).zip(clang_22) {
         sources.extend(Side::BOTH.map(|side| Source::RandomCalls(seed, side, options)));
+    }
+    if machine.linux_triple().is_some() {
+        // At -O0 every variable is in memory, which leaves little to go wrong.
+        let optimized = [CLANG_OPTIONS[1], CLANG_OPTIONS[3]].into_iter().cycle();
+        let seeds = (0..asked.unwrap_or(RANDOM_THROWS_SEEDS)).zip(optimized);
+        sources.extend(seeds.map(|(seed, options)| Source::RandomThrows(seed, options)));
     }
     Ok(sources)
 }
@@ -187,6 +196,7 @@ impl Source {
                 Theme::WideIntegers => format!("random-wide-integers/{seed}"),
                 Theme::Vectors => format!("random-vectors/{seed}"),
             },
+            Self::RandomThrows(seed, options) => format!("random-throws/{seed}/{options}"),
             Self::RandomCalls(seed, side, options) => {
                 format!("random-calls/{seed}/{}-{options}", side.name())
             }
@@ -209,7 +219,9 @@ impl Program {
         }
         let is_in_sample = match self.source {
             Source::C(_, options) => options == CLANG_OPTIONS[3],
-            Source::RandomIr(_, seed) | Source::RandomCalls(seed, ..) => seed < SIMULATED_SEEDS,
+            Source::RandomIr(_, seed)
+            | Source::RandomCalls(seed, ..)
+            | Source::RandomThrows(seed, _) => seed < SIMULATED_SEEDS,
             Source::Ir(_) | Source::Csmith(..) | Source::FloatOperations(_) => true,
         };
         let is_first = build.name() == self.builds[0].name();

@@ -36,6 +36,10 @@ impl fmt::Display for Options {
 pub(crate) fn make_ir(source: &Path, machine: Machine, options: Options, ir: &Path) -> Result<()> {
     let mut clang = command(machine, Processor::Full, options);
     clang.args(["-fno-discard-value-names", "-S", "-emit-llvm"]);
+    if source.extension().is_some_and(|it| it == "cpp") {
+        // It is the last standard with `throw(...)`, which becomes a filter.
+        clang.arg("-std=gnu++14");
+    }
     tool::run(clang.arg(source).arg("-o").arg(ir))?;
     Ok(())
 }

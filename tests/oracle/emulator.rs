@@ -36,6 +36,8 @@ pub(crate) struct Parts<'a> {
     pub assembly: &'a Path,
     /// An object to link it with.
     pub partner: Option<&'a Path>,
+    /// It needs the C++ runtime, and so takes the rest of its library from Linux too.
+    pub is_cpp: bool,
 }
 
 /// How a program ended.
@@ -74,17 +76,18 @@ impl Emulators {
     /// What the program prints. Its `main` must return 0. New files go beside its assembly.
     pub(crate) fn run(&self, parts: &Parts) -> Result<String> {
         let program = parts.assembly.with_extension("elf");
-        let mut link = linker(parts.machine, parts.processor);
-        link.arg(assemble(parts)?).args(parts.partner);
-        tool::run(
-            link.arg(self.runtime(parts.machine))
-                .arg("-o")
-                .arg(&program),
-        )?;
+        let object = assemble(parts)?;
+        let mut link = match parts.is_cpp {
+            true => cpp_linker(parts.machine, &object)?,
+            false => linker(parts.machine, parts.processor),
+        };
+        let runtime = (!parts.is_cpp).then(|| self.runtime(parts.machine));
+        link.arg(object).args(parts.partner).args(runtime);
+        tool::run(link.arg("-o").arg(&program))?;
 
         let Ending { status, output } = match parts.machine {
             Machine::Msp430 => run_on_simulator(&program)?,
-            machine => run_on_qemu(machine, parts.processor, &program)?,
+            _ => run_on_qemu(parts, &program)?,
         };
         ensure!(status == 0, "the program exited with status {status}");
         Ok(String::from_utf8_lossy(&output).into_owned())
@@ -136,14 +139,34 @@ fn linker(machine: Machine, processor: Processor) -> Command {
     gcc
 }
 
+/// It brings GCC's unwinder and its reader of exception tables.
+fn cpp_linker(machine: Machine, object: &Path) -> Result<Command> {
+    let triple = machine
+        .linux_triple()
+        .ok_or_eyre("the machine has no C++ runtime")?;
+    // MIPS's runtime passes floats in other registers, which the linker would refuse. None is passed.
+    tool::run(
+        tool::command("llvm-objcopy-22")
+            .args(["-R", ".MIPS.abiflags"])
+            .arg(object),
+    )?;
+    let mut clang = tool::command("clang++-22");
+    clang.arg(format!("--target={triple}"));
+    clang.args(["-static", "-fuse-ld=lld", "-s", "-Wl,-z,execstack"]);
+    Ok(clang)
+}
+
 /// Debian has no soft-float library for MIPS. Zig's toolchain has musl and the compiler's helpers.
 fn mips_linker() -> PathBuf {
     home().join("../../target/zig/ziglang/zig")
 }
 
-fn run_on_qemu(machine: Machine, processor: Processor, program: &Path) -> Result<Ending> {
+fn run_on_qemu(parts: &Parts, program: &Path) -> Result<Ending> {
+    let (machine, processor) = (parts.machine, parts.processor);
     let cpu = match machine.triple().strip_prefix("riscv") {
         Some(bits) => format!("rv{bits},m={}", processor == Processor::Full),
+        // GNU's library uses the floating-point unit.
+        None if parts.is_cpp => "24Kf".to_owned(),
         None => "24Kc".to_owned(),
     };
     let mut qemu = tool::command(format!("qemu-{}", machine.triple()));

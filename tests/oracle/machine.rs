@@ -80,6 +80,15 @@ impl Machine {
         }
     }
 
+    /// The system for which Debian has the C++ runtime that suits its code.
+    pub(crate) fn linux_triple(self) -> Option<&'static str> {
+        match self {
+            Self::Riscv64Doubles => Some("riscv64-linux-gnu"),
+            Self::Mips32 => Some("mips-linux-gnu"),
+            _ => None,
+        }
+    }
+
     /// What dagdbg, llc and the assembler must be told besides, where the IR does not say.
     pub(crate) fn features(self) -> Option<&'static str> {
         match self {

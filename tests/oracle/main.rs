@@ -8,6 +8,7 @@ mod float_operations;
 mod machine;
 mod random_calls;
 mod random_ir;
+mod random_throws;
 mod simulator;
 mod tool;
 
@@ -75,6 +76,7 @@ struct Subject {
     expected: String,
     /// Whether it needs nothing but C's library, and so runs on the simulator too.
     is_whole: bool,
+    is_cpp: bool,
 }
 
 impl Oracle {
@@ -113,14 +115,17 @@ impl Oracle {
         let (machine, ir) = (program.machine, folder.join("input.ll"));
         let mut partner = None;
         let mut expected = String::new();
+        let is_cpp = matches!(program.source, Source::RandomThrows(..));
+        let output_with_llc = || {
+            self.output_with_llc(machine, &ir, is_cpp)
+                .wrap_err("llc's build")
+        };
         match &program.source {
             Source::C(path, options) => {
                 clang::make_ir(path, machine, *options, &ir)?;
                 expected = match machine {
                     // Some programs look at bytes, and their files were written on a little-endian machine.
-                    Machine::Mips32 => {
-                        self.output_with_llc(machine, &ir).wrap_err("llc's build")?
-                    }
+                    Machine::Mips32 => output_with_llc()?,
                     _ => read(&path.with_extension("expected"))?,
                 };
                 ensure!(!expected.is_empty(), "its .expected file is empty");
@@ -151,14 +156,20 @@ impl Oracle {
                 let object = partner.insert(folder.join("partner.o"));
                 clang::make_object(&theirs, machine, *options, object)?;
             }
+            Source::RandomThrows(seed, options) => {
+                let path = folder.join("input.cpp");
+                fs::write(&path, random_throws::program(*seed, machine))?;
+                clang::make_ir(&path, machine, *options, &ir)?;
+                expected = output_with_llc()?;
+            }
             Source::FloatOperations(batch) => {
                 fs::write(&ir, batch.program(machine.base()))?;
-                expected = self.output_with_llc(machine, &ir).wrap_err("llc's build")?;
+                expected = output_with_llc()?;
             }
             Source::Csmith(seed, options) => {
                 let path = clang::csmith(*seed, machine, folder)?;
                 clang::make_ir(&path, machine, *options, &ir)?;
-                expected = self.output_with_llc(machine, &ir).wrap_err("llc's build")?;
+                expected = output_with_llc()?;
             }
         }
         Ok(Subject {
@@ -166,11 +177,12 @@ impl Oracle {
             ir,
             partner,
             expected,
+            is_cpp,
             is_whole: matches!(program.source, Source::C(..) | Source::Csmith(..)),
         })
     }
 
-    fn output_with_llc(&self, machine: Machine, ir: &Path) -> Result<String> {
+    fn output_with_llc(&self, machine: Machine, ir: &Path, is_cpp: bool) -> Result<String> {
         let assembly = ir.with_file_name("llc.s");
         let mut llc = tool::command("llc-22");
         llc.args(["-mtriple", machine.triple()])
@@ -181,6 +193,7 @@ impl Oracle {
             processor: Processor::Full,
             assembly: &assembly,
             partner: None,
+            is_cpp,
         })?;
         ensure!(!output.is_empty(), "it printed nothing");
         Ok(output)
@@ -202,6 +215,7 @@ impl Oracle {
             processor: build.processor(),
             assembly: &assembly,
             partner: subject.partner.as_deref(),
+            is_cpp: subject.is_cpp,
         })?;
         fs::write(assembly.with_extension("out"), &output)?;
         compare(&subject.expected, &output)

@@ -17,7 +17,7 @@ fn the_hints_lead_to_a_spill_its_reason_and_its_reloads() {
     let mut ui = Driver::open(SPILL);
     ui.resize(80, 24);
     assert!(hints(&ui).contains("R spills"), "{}", hints(&ui));
-    ui.press("R").is_on("MOV16mr %stack.2");
+    ui.press("R").is_on("MOV16mr %stack.6");
     assert_eq!(ui.stage(), "regalloc");
     assert!(
         hints(&ui).starts_with(" w why  u reloads"),
@@ -25,24 +25,24 @@ fn the_hints_lead_to_a_spill_its_reason_and_its_reloads() {
         hints(&ui)
     );
     ui.press("w")
-        .says("This spills %1 to %stack.2, because it is live across the call of g")
+        .says("This spills %1 to %stack.6, because it is live across the call of g")
         .says("%1 is an argument of the function")
         .says("$r10 held")
         .lacks("$r12 held");
-    ui.press("Esc u Enter").is_on("= MOV16rm %stack.2, 0");
-    ui.press("w").says("This reloads %1 from %stack.2");
-    ui.press("Esc 1").is_on("MOV16mr %stack.2");
+    ui.press("Esc u Enter").is_on("= MOV16rm %stack.6, 0");
+    ui.press("w").says("This reloads %1 from %stack.6");
+    ui.press("Esc 1").is_on("MOV16mr %stack.6");
 }
 
 #[test]
 fn a_spill_is_followed_in_the_assembly_and_in_the_frame() {
     let mut ui = Driver::open(SPILL);
-    ui.press("R").go_to_stage("asm").is_on("mov r9, 4(r1)");
+    ui.press("R").go_to_stage("asm").is_on("mov r9, 12(r1)");
     assert!(
         ui.lit_row(Pane::Frame)
-            .contains("+4 ┼ %stack.2 2 B spilled %1")
+            .contains("+12 ┼ %stack.6 2 B spilled %1")
     );
-    ui.press("u Enter").is_on("mov 4(r1), r12");
+    ui.press("u Enter").is_on("mov 12(r1), r12");
     assert_eq!(ui.stage(), "asm");
     ui.press("Tab Tab G Enter").is_on(", 0(r1)");
 }

@@ -1,25 +1,28 @@
 //! Prints a function as assembly for a GNU-style ELF assembler.
 
 pub(crate) mod data;
+mod exceptions;
 mod inline;
 mod sections;
 mod sum;
 mod symbols;
 mod tables;
+mod unwind;
 
 use std::fmt::{self, Display, Write};
 
-use dagdbg_ir::{FunctionId, quote_name};
+use dagdbg_ir::{Function, FunctionId, Global, quote_name};
 use dagdbg_trace::{AssemblyLine, BlockNumber, InstructionId, Item, Relation};
 
 use crate::description::{Piece, Syntax};
 use crate::expansion::passes;
 use crate::fault::{Fault, Result};
 use crate::journal::{Journal, Why, origin};
-use crate::machine::{MachineFunction, Operand};
+use crate::machine::{MachineFunction, Operand, Position};
 use crate::opcode::MachineOpcode;
 use crate::symbol::{Symbol, SymbolName};
 use crate::text::text;
+use exceptions::{ExceptionTable, Mark};
 
 pub(crate) struct Printer<'f, 'a> {
     function: &'f MachineFunction<'a>,
@@ -44,11 +47,36 @@ impl<'f, 'a> Printer<'f, 'a> {
     }
 
     pub(crate) fn print(&mut self) -> Result<()> {
-        let context = self.function.context;
-        let global = context
-            .module
-            .global(context.module.function(self.id).global);
+        let global = self.function.context.module.global(self.header().global);
         let name = symbols::name(global);
+        let table = ExceptionTable::of(self.function)?;
+        let describes_frame = self.needs_frame_description();
+        self.print_heading(global, &name);
+        if describes_frame {
+            self.line("\t.cfi_startproc");
+        }
+        if table.is_some() {
+            self.announce_exception_table()?;
+        }
+        self.print_blocks(describes_frame.then(|| self.end_of_prologue()))?;
+        self.print_taken_labels(None);
+        if table.is_some() {
+            self.print_mark(Mark::End);
+        }
+        if describes_frame {
+            self.line("\t.cfi_endproc");
+        }
+        self.line(format_args!("\t.size\t{name}, .-{name}"));
+        self.print_tables(&name);
+        table.map_or(Ok(()), |table| self.print_exception_table(&table))
+    }
+
+    fn header(&self) -> &'a Function {
+        self.function.context.module.function(self.id)
+    }
+
+    fn print_heading(&mut self, global: &Global, name: &str) {
+        let context = self.function.context;
         self.line(sections::function_directive(
             context.module,
             context.target,
@@ -67,20 +95,17 @@ impl<'f, 'a> Printer<'f, 'a> {
         for directive in &context.target.options.directives {
             self.line(format_args!("\t{directive}"));
         }
-        self.print_blocks()?;
-        self.print_taken_labels(None);
-        self.line(format_args!("\t.size\t{name}, .-{name}"));
-        self.print_tables(&name);
-        Ok(())
     }
 
-    fn print_blocks(&mut self) -> Result<()> {
+    /// `frame_at` is where the frame is described, if it needs to be.
+    fn print_blocks(&mut self, frame_at: Option<Position>) -> Result<()> {
         let function = self.function;
         let mut is_target = vec![false; function.block_count()];
         for target in function
             .all_instructions()
             .flat_map(|id| function[id].targets())
             .chain(function.jump_tables.iter().flatten().copied())
+            .chain(function.handlers.pads.keys().copied())
         {
             is_target[target.0 as usize] = true;
         }
@@ -88,17 +113,36 @@ impl<'f, 'a> Printer<'f, 'a> {
             self.block = Some(block);
             self.print_taken_labels(Some(block));
             self.print_label(block, is_target[block.0 as usize]);
-            function
-                .instructions(block)
-                .try_for_each(|id| self.print_instruction(id))?;
+
+            self.print_code(block, frame_at)?;
         }
         self.block = None;
         Ok(())
     }
 
+    fn print_code(&mut self, block: BlockNumber, frame_at: Option<Position>) -> Result<()> {
+        let invoke = self.start_of_invoke(block)?;
+        for id in self.function.instructions(block) {
+            if frame_at == Some(self.function.before(id)) {
+                self.describe_frame()?;
+            }
+            if invoke == Some(id) {
+                self.print_mark(Mark::BeforeInvoke(block));
+            }
+            self.print_instruction(id)?;
+        }
+        if frame_at == Some(Position::end_of(block)) {
+            self.describe_frame()?;
+        }
+        if invoke.is_some() {
+            self.print_mark(Mark::AfterInvoke(block));
+        }
+        Ok(())
+    }
+
     /// `None` stands for the blocks that nothing reaches, whose labels must exist all the same.
     fn print_taken_labels(&mut self, block: Option<BlockNumber>) {
-        let own = self.function.context.module.function(self.id).global;
+        let own = self.header().global;
         for label in self.function.taken_labels.get(&block).into_iter().flatten() {
             self.line(format_args!("{}:", symbols::taken_label(own, label)));
         }

@@ -203,7 +203,10 @@ impl<'a> Builder<'_, 'a> {
         following: &'a [Instruction],
     ) -> Result<()> {
         let kind = &instruction.kind;
-        // An invoke is both, and its result may be what a PHI needs.
+        if let InstructionKind::Invoke { call, unwind, .. } = kind {
+            self.prepare_invoke(call, *unwind)?;
+        }
+        // An invoke computes a value and also ends its block.
         if !kind.is_terminator() || matches!(kind, InstructionKind::Invoke { .. }) {
             let values = self.compute(instruction, following)?;
             if let Some(id) = instruction.result.filter(|_| !self.has_tail_call) {
@@ -278,7 +281,7 @@ impl<'a> Builder<'_, 'a> {
             Load { access, .. } | Store { access, .. } if access.ordering.is_some() => {
                 self.atomic(instruction)?
             }
-            LandingPad { .. } => self.landing_pad(ty)?,
+            LandingPad { cleanup, clauses } => self.landing_pad(ty, clauses, *cleanup)?,
             Load { pointer, access } => self.load(pointer, access, ty)?,
             Store {
                 value,
@@ -340,8 +343,10 @@ fn why(instruction: &Instruction) -> Why {
         Call(call) if matches!(call.callee, Callee::InlineAsm(_)) => {
             "each operand gets a register, an address or a number, as its constraint says"
         }
-        Invoke { .. } => "an invoke is a call and a jump; no table leads to its landing pad",
-        LandingPad { .. } => "the exception and its type arrive in the registers of results",
+        Invoke { .. } => {
+            "an invoke is a call and a jump; only the exception table leads to its landing pad"
+        }
+        LandingPad { .. } => "the unwinder leaves the exception and its selector in registers",
         Resume { .. } => "the unwinder is called to go on, and does not return",
         VaArg { .. } => "the list is an address, which moves on past the argument that is read",
         IndirectBr { .. } => "a jump to an address may reach any block of its list",

@@ -4,6 +4,7 @@
 //! [`MachineFunction::begin`] and [`MachineFunction::commit`].
 
 mod frame;
+mod handlers;
 mod instruction;
 mod preamble;
 mod record;
@@ -18,17 +19,19 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use frame::{Frame, FrameIndex, FrameLayout};
-
+pub(crate) use handlers::{CLEANUP, Handlers, Selector, leb128_size};
 pub(crate) use instruction::{Instruction, Operand, Reg, RegOperand, VirtReg};
 
 use crate::context::Context;
 use crate::description::{ClassId, PhysReg, Properties};
+use crate::fault::{Fault, Result};
 use crate::opcode::MachineOpcode;
 
 pub(crate) struct MachineFunction<'a> {
     pub(crate) context: Context<'a>,
 
     pub(crate) frame: Frame,
+    pub(crate) handlers: Handlers,
     pub(crate) form: Form,
     /// The IR instruction that new instructions come from, unless they say otherwise.
     pub(crate) line: Option<IrLine>,
@@ -65,6 +68,8 @@ pub(crate) struct Block {
     pub(crate) name: Name,
     pub(crate) successors: Vec<BlockNumber>,
     pub(crate) live_ins: Vec<PhysReg>,
+    /// The successor that its last call may throw to. Whatever follows that call is then skipped.
+    pub(crate) landing_pad: Option<BlockNumber>,
     /// The block after it in the layout, which it can fall through to.
     pub(crate) next: Option<BlockNumber>,
     first: Option<InstructionId>,
@@ -80,7 +85,7 @@ struct Slot {
 }
 
 /// A place between two instructions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Position {
     block: BlockNumber,
     /// `None` is the end of the block.
@@ -106,6 +111,7 @@ impl<'a> MachineFunction<'a> {
         Self {
             context,
             frame: Frame::default(),
+            handlers: Handlers::default(),
             form: Form::Ssa,
             line: None,
             jump_tables: Vec::new(),
@@ -265,6 +271,7 @@ impl<'a> MachineFunction<'a> {
             name,
             successors,
             live_ins,
+            landing_pad: None,
             next,
             first: None,
             last: None,
@@ -289,6 +296,26 @@ impl<'a> MachineFunction<'a> {
         self.record_block(block);
     }
 
+    pub(crate) fn set_landing_pad(&mut self, block: BlockNumber, pad: BlockNumber) {
+        self.block_mut(block).landing_pad = Some(pad);
+    }
+
+    pub(crate) fn is_landing_pad(&self, block: BlockNumber) -> bool {
+        self.handlers.pads.contains_key(&block)
+    }
+
+    /// The calls that come back, last first. An expanded pseudo is still known by its mask.
+    pub(crate) fn calls(&self, block: BlockNumber) -> impl Iterator<Item = InstructionId> {
+        successors(self[block].last, |id| self.previous(*id))
+            .filter(|id| self[*id].operands.contains(&Operand::RegisterMask))
+    }
+
+    /// The call that may throw, in a block that has a landing pad.
+    pub(crate) fn invoke_of(&self, block: BlockNumber) -> Result<InstructionId> {
+        let lost = || Fault::target(format!("the call of an `invoke` must stay in {block}"));
+        self.calls(block).next().ok_or_else(lost)
+    }
+
     /// Moves what follows `id` to the empty block `tail`, which also takes over the successors.
     pub(crate) fn split_after(&mut self, id: InstructionId, tail: BlockNumber) {
         let head = self.block_of(id);
@@ -302,6 +329,7 @@ impl<'a> MachineFunction<'a> {
                 self.update(phi, |phi| phi.retarget(head, tail));
             }
         }
+        self.block_mut(tail).landing_pad = self.block_mut(head).landing_pad.take();
         self.set_successors(tail, &successors);
         self.set_successors(head, &[tail]);
     }

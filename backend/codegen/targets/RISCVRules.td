@@ -87,6 +87,7 @@ def : TargetOptions {
   let FramePointer = PrintedAs<"s0">.Found;
   let ScratchRegister = PrintedAs<"t6">.Found;
   let LinkRegister = PrintedAs<"ra">.Found;
+  let HasUnwindTables = 1;
   let LocalCallee = MO_CALL;
   let OtherCallee = MO_PLT;
 }

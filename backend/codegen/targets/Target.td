@@ -264,6 +264,11 @@ class TargetOptions {
   bit PushesReturnAddress = ?;    // a call does that instead
   Register AbsoluteBase = ?;      // as the base of an address, it stands for zero
 
+  // Functions get `.cfi_` directives and exception tables. Without them, `invoke` is refused.
+  bit HasUnwindTables = ?;
+  // Where a landing pad gets the exception and its selector, if not in the registers of results.
+  list<Register> ExceptionRegs = ?;
+
   // Types that are not legal, and are cheaper to extend with their sign than with zeros.
   list<ValueType> SignExtendedTypes = ?;
 

@@ -309,6 +309,8 @@ def : Target {
   let ReturnCC = RetCC_O32;
   let CalleeSaved = CSR_O32;
   let ReturnsStructPointer = 1;
+  let HasUnwindTables = 1;
+  let ExceptionRegs = [A0, A1];
   let TailCallNode = MipsTailCall;
   let AvoidsTailCalls = 1;
   let MinimumJumpTableEntries = 4;

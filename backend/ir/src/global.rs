@@ -145,6 +145,8 @@ pub struct Function {
     pub return_attributes: Attributes,
     /// The fixed parameters.
     pub parameters: Vec<Parameter>,
+    /// The routine that reads its exception table for the unwinder.
+    pub personality: Option<Constant>,
     pub(crate) attributes: Vec<Arc<AttributeGroup>>,
     pub(crate) source: Span,
     /// The body's opening brace.

@@ -1,4 +1,5 @@
 ; Nothing throws, so each `invoke` is a call and a branch. The landing pads must still compile.
+; Not on msp430
 @type_info = constant i8 0
 
 define i32 @personality(...) {

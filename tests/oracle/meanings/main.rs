@@ -86,6 +86,7 @@ fn check_target(name: &str, machine: Machine) {
             machine: machine.into(),
             processor: Processor::Full,
             assembly: &path,
+            is_cpp: false,
             partner: None,
         };
         if let Err(error) = emulators.run(&parts) {

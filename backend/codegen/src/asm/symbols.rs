@@ -25,7 +25,7 @@ pub(super) fn name(global: &Global) -> String {
 
 /// Blocks, tables and pooled constants are private symbols too, called `BB0_1` and the like.
 fn is_like_own_label(name: &str) -> bool {
-    let mut rests = ["BB", "BA", "JTI", "CPI"]
+    let mut rests = ["BB", "BA", "JTI", "CPI", "EH"]
         .iter()
         .filter_map(|stem| name.strip_prefix(stem));
     rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

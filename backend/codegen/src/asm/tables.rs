@@ -1,6 +1,7 @@
 //! The data that belongs to one function, and follows its code.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use super::{Printer, symbols};
 use crate::machine::Operand;
@@ -45,17 +46,13 @@ impl Printer<'_, '_> {
         label
             .iter()
             .for_each(|label| self.line(format_args!("{label}:")));
-        for word in words {
-            self.line(format_args!(
-                "\t{}\t{word}",
-                self.function
-                    .context
-                    .target
-                    .options
-                    .data_directive(size)
-                    .unwrap_or_default()
-            ));
-        }
+        words.iter().for_each(|word| self.print_number(size, word));
+    }
+
+    pub(super) fn print_number(&mut self, size: u64, value: impl Display) {
+        let options = &self.function.context.target.options;
+        let directive = options.data_directive(size).unwrap_or_default();
+        self.line(format_args!("\t{directive}\t{value}"));
     }
 
     fn pooled_constants(&self) -> BTreeSet<(u32, i64)> {

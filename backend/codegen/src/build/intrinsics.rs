@@ -4,7 +4,7 @@ mod float;
 mod memory;
 mod table;
 
-use dagdbg_ir::{Call, ConstantKind, Operand};
+use dagdbg_ir::{Call, Operand};
 use dagdbg_trace::ValueType;
 use smallvec::smallvec;
 
@@ -107,7 +107,10 @@ impl Builder<'_, '_> {
             }
             (Identity, _) => self.alike(call, 1)?,
             (Hint, _) => Some(types.iter().map(|ty| self.dag.undef(*ty)).collect()),
-            (TypeId, &[ty]) => self.answer(ty, last.map_or(0, type_number)),
+            (TypeId, &[ty]) => last.and_then(Operand::as_constant).and_then(|type_info| {
+                let selector = self.function.handlers.type_selector(type_info);
+                self.answer(ty, selector.into())
+            }),
             (Answer(answer), &[ty]) => self.answer(ty, answer),
             (ObjectSize, &[ty]) => self.answer(ty, if is_true(call, 1) { 0 } else { -1 }),
             _ => None,
@@ -228,12 +231,4 @@ fn is_true(call: &Call, position: usize) -> bool {
         .get(position)
         .and_then(|argument| argument.value.as_constant());
     flag.is_some_and(|flag| flag.as_unsigned() == Some(1))
-}
-
-/// Without exception tables, any numbers that differ will do.
-fn type_number(type_info: &Operand) -> i128 {
-    match type_info.as_constant().map(|constant| &constant.kind) {
-        Some(ConstantKind::Global(id)) => id.index() as i128 + 2,
-        _ => 1,
-    }
 }

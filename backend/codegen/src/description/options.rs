@@ -16,6 +16,9 @@ pub(crate) struct Options {
     pub(crate) link_register: Option<PhysReg>,
     pub(crate) pushes_return_address: bool,
     pub(crate) absolute_base: Option<PhysReg>,
+    pub(crate) has_unwind_tables: bool,
+    /// If it is empty, a landing pad's values arrive as results would.
+    pub(crate) exception_registers: Vec<PhysReg>,
     pub(crate) sign_extended_types: Vec<ValueType>,
     /// The target flags of a callee that the linker can replace, and of one that it cannot.
     pub(crate) callee_flags: [u8; 2],
@@ -67,6 +70,8 @@ impl Options {
                 .filter(|_| !pushes_return_address),
             pushes_return_address,
             absolute_base: set.register("AbsoluteBase")?,
+            has_unwind_tables: set.flag("HasUnwindTables"),
+            exception_registers: set.registers("ExceptionRegs")?,
             sign_extended_types: set
                 .read("SignExtendedTypes", Def::value_types)?
                 .unwrap_or_default(),
@@ -132,6 +137,11 @@ impl<'r> Setters<'_, 'r> {
             .read(field, Def::def)?
             .map(|def| registers.register(def));
         Ok(register.transpose()?.map(|it| registers[it].whole))
+    }
+
+    fn registers(&self, field: &str) -> Loaded<Vec<PhysReg>> {
+        let list = self.of(field).map(|def| self.0.registers.list(def, field));
+        list.unwrap_or(Ok(Vec::new()))
     }
 
     fn scratch(&self) -> Loaded<Option<PhysReg>> {

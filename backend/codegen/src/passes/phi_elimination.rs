@@ -21,7 +21,7 @@ pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
 }
 
 fn eliminate(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()> {
-    let phi = function[id].clone();
+    let (phi, block) = (function[id].clone(), function.block_of(id));
     let result = phi.register(0).and_then(Reg::as_virtual);
     let result =
         result.ok_or_else(|| Fault::bug("a PHI has no virtual result").at_instruction(id))?;
@@ -29,8 +29,11 @@ fn eliminate(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()
     function.begin(id);
     function.replace(id, vec![Instruction::copy(result, carrier)]);
     for (input, predecessor) in phi.registers().skip(1).zip(phi.targets()) {
-        let copy = Instruction::copy(carrier, input.register);
-        function.insert(place_of_copy(function, predecessor, input.register), copy);
+        let place = match function[predecessor].landing_pad == Some(block) {
+            true => before_invoke(function, predecessor)?,
+            false => place_of_copy(function, predecessor, input.register),
+        };
+        function.insert(place, Instruction::copy(carrier, input.register));
     }
     function.commit(id, |_| {
         Why::new(
@@ -39,6 +42,15 @@ fn eliminate(function: &mut MachineFunction<'_>, id: InstructionId) -> Result<()
         )
     });
     Ok(())
+}
+
+/// Before the sequence of the call that may throw, since nothing after that call would run.
+fn before_invoke(function: &MachineFunction<'_>, block: BlockNumber) -> Result<Position> {
+    let call = function.invoke_of(block)?;
+    let setup = function.context.target.abi.call_frame_setup;
+    let mut earlier = std::iter::successors(Some(call), |id| function.previous(*id));
+    let start = earlier.find(|id| function[*id].opcode == setup);
+    Ok(function.before(start.unwrap_or(call)))
 }
 
 /// Just before the block's branches. If the target's copies change the flags that those read, it is

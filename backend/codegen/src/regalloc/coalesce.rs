@@ -25,8 +25,16 @@ pub(super) fn run(function: &mut MachineFunction<'_>, liveness: &mut Liveness) {
         liveness,
         webs: FxHashMap::default(),
     };
-    for copy in copies {
+    for &copy in &copies {
         coalescer.join(copy);
+    }
+    // A copy that was refused may since have become one of a register to itself. If that were left
+    // after an `invoke`, it would pass for the write that the landing pad reads.
+    for copy in copies {
+        let function = &coalescer.function;
+        if function.is_present(copy) && sides(function, copy).is_some_and(|[to, from]| to == from) {
+            coalescer.join(copy);
+        }
     }
     coalescer.finish();
 }

@@ -31,11 +31,12 @@ pub(super) fn run(function: &mut MachineFunction<'_>, flow: &Flow) {
     let mut needless = Vec::new();
     for &block in &flow.order {
         let at_end = |block: &BlockNumber| &at_ends[index(*block) * count..][..count];
-        meet(
-            function,
-            &mut contents,
-            flow.predecessors(block).iter().map(at_end),
-        );
+        // A landing pad is not entered from the ends of its predecessors.
+        let predecessors = match function.is_landing_pad(block) {
+            true => &[],
+            false => flow.predecessors(block),
+        };
+        meet(function, &mut contents, predecessors.iter().map(at_end));
         let mut registers = RegisterFile {
             function,
             contents: &mut contents,

@@ -58,6 +58,7 @@ impl Parser<'_> {
             ty,
             return_attributes,
             parameters,
+            personality: None,
             attributes: Vec::new(),
             source: item.span,
             body_start: None,
@@ -136,7 +137,10 @@ impl Parser<'_> {
                 (_, key @ ("personality" | "prefix" | "prologue")) => {
                     self.advance();
                     let start = self.token.span;
-                    self.typed_constant()?;
+                    let value = self.typed_constant()?;
+                    if key == "personality" {
+                        function.personality = Some(value);
+                    }
                     let text = &self.module.text[self.since(start).range()];
                     own.push((key.into(), text.into()));
                 }

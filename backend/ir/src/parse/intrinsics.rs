@@ -71,6 +71,7 @@ fn add_declaration(module: &mut Module, name: Name, mention: Span) {
         .push(Qualifiers::NONE.global(name.clone(), 1, value_type, pointer_type, kind));
     module.global_ids.insert(name.clone(), id);
     module.functions.push(Function {
+        personality: None,
         global: id,
         name,
         line: 1,

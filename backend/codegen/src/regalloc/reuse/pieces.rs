@@ -162,7 +162,8 @@ impl Finder<'_, '_, '_> {
             } else {
                 let predecessors = liveness.flow.predecessors(block);
                 edges += predecessors.len();
-                if predecessors.is_empty() || edges > FARTHEST {
+                // On the way to a landing pad, a reload at the end of a predecessor would not run.
+                if predecessors.is_empty() || edges > FARTHEST || function.is_landing_pad(block) {
                     return None;
                 }
                 walk.enter(allocator, predecessors);
