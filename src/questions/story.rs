@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use dagdbg_trace::{Failure, Item, Name, Relation, Spot, StageName, Step, Timeline, Verdict};
+use dagdbg_trace::{
+    Certainty, Failure, Item, Link, Name, Relation, Spot, StageName, Step, Timeline, Verdict,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) struct Story<'a> {
@@ -17,6 +19,8 @@ pub(crate) struct Story<'a> {
 pub(crate) struct Chapter<'a> {
     pub(crate) stage: usize,
     pub(crate) steps: Vec<&'a Step>,
+    /// What the item was before this stage.
+    pub(crate) earlier: Option<Item>,
     pub(crate) outcome: Outcome,
     /// Where the item was split, what stands for its other parts after this stage.
     pub(crate) other_parts: Vec<Item>,
@@ -64,6 +68,7 @@ impl<'a> Story<'a> {
                 chapters.push(Chapter {
                     stage,
                     steps,
+                    earlier: old,
                     outcome,
                     other_parts,
                 });
@@ -164,7 +169,8 @@ fn steps(timeline: &Timeline, stage: usize, old: Option<Item>, outcome: Outcome)
     let all = &timeline.trace().stages[stage].steps;
     let on_the_way = match (old, outcome) {
         (Some(old), Outcome::Became(new)) => {
-            steps_between(timeline, Spot { stage, item: old }, new)
+            let way = links_between(timeline, Spot { stage, item: old }, new);
+            Vec::from_iter(way.iter().filter_map(|link| Some(link.step? as usize)))
         }
         _ => Vec::new(),
     };
@@ -192,8 +198,20 @@ fn steps(timeline: &Timeline, stage: usize, old: Option<Item>, outcome: Outcome)
     steps
 }
 
-/// The positions of the steps on the shortest way along a stage's links.
-fn steps_between(timeline: &Timeline, from: Spot, to: Item) -> Vec<usize> {
+/// Whether it is only a guess that `earlier` became what is at `spot`.
+pub(crate) fn is_inferred(timeline: &Timeline, earlier: Option<Item>, spot: Spot) -> bool {
+    let way = |item| links_between(timeline, Spot { item, ..spot }, spot.item);
+    let mut links = earlier.map_or_else(Vec::new, way);
+    if links.is_empty() {
+        links.extend(timeline.links_to(spot).next());
+    }
+    links
+        .iter()
+        .any(|link| link.certainty == Certainty::Inferred)
+}
+
+/// The shortest way along a stage's links, from its end.
+fn links_between(timeline: &Timeline, from: Spot, to: Item) -> Vec<&Link> {
     let mut reached_by = FxHashMap::default();
     let mut queue = VecDeque::from([from.item]);
     while let Some(item) = queue.pop_front().filter(|item| *item != to) {
@@ -205,5 +223,5 @@ fn steps_between(timeline: &Timeline, from: Spot, to: Item) -> Vec<usize> {
         }
     }
     let way = std::iter::successors(reached_by.get(&to), |link| reached_by.get(&link.from));
-    way.filter_map(|link| Some(link.step? as usize)).collect()
+    way.copied().collect()
 }

@@ -3,12 +3,12 @@
 pub(crate) mod allocator;
 
 use dagdbg_trace::{
-    Candidate, Certainty, Failure, Location, Name, Spot, Stack, Stage, StageName, State, Step,
-    Timeline, Verdict,
+    Candidate, Failure, Item, Location, Name, Spot, Stack, Stage, StageName, State, Step, Timeline,
+    Verdict,
 };
 
 use super::analysis::Analysis;
-use super::story::{Chapter, Outcome, Story};
+use super::story::{Chapter, Outcome, Story, is_inferred};
 use crate::phrase::{Phrase, Role};
 use crate::questions::{maker, notation, source, syntax};
 
@@ -366,9 +366,7 @@ fn what_a_fuller_build_adds(story: &Story<'_>) -> Option<Paragraph> {
 fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {
     let stage = chapter.stage;
     let form = match chapter.outcome.item() {
-        Some(item) => {
-            form(timeline, Spot { stage, item }).then(movement(timeline, Spot { stage, item }))
-        }
+        Some(item) => form(timeline, chapter, item).then(movement(timeline, Spot { stage, item })),
         None if chapter.steps.is_empty() => Phrase::of(Role::Dim, "no further trace"),
         None => Phrase::of(Role::Removed, "removed"),
     };
@@ -378,11 +376,11 @@ fn outcome(timeline: &Timeline, chapter: &Chapter<'_>) -> Phrase {
 }
 
 fn other_parts(timeline: &Timeline, chapter: &Chapter<'_>) -> Option<Paragraph> {
-    let (stage, parts) = (chapter.stage, &chapter.other_parts);
+    let parts = &chapter.other_parts;
     let mut text = Phrase::default();
     for (position, &item) in parts.iter().take(MAX_PARTS).enumerate() {
         text.push(Role::Dim, if position == 0 { "and " } else { "; " });
-        text.append(form(timeline, Spot { stage, item }));
+        text.append(form(timeline, chapter, item));
     }
     if parts.len() > MAX_PARTS {
         text.push(
@@ -393,8 +391,10 @@ fn other_parts(timeline: &Timeline, chapter: &Chapter<'_>) -> Option<Paragraph> 
     (!parts.is_empty()).then(|| Paragraph::new(2 * INDENT, text))
 }
 
-fn form(timeline: &Timeline, spot: Spot) -> Phrase {
-    name(timeline, spot).then(doubt(timeline, spot))
+fn form(timeline: &Timeline, chapter: &Chapter<'_>, item: Item) -> Phrase {
+    let stage = chapter.stage;
+    let spot = Spot { stage, item };
+    name(timeline, spot).then(doubt(timeline, chapter.earlier, spot))
 }
 
 pub(crate) fn movement(timeline: &Timeline, spot: Spot) -> Phrase {
@@ -403,10 +403,10 @@ pub(crate) fn movement(timeline: &Timeline, spot: Spot) -> Phrase {
 }
 
 /// The warning for a form that the compiler did not itself link to the one before.
-pub(crate) fn doubt(timeline: &Timeline, spot: Spot) -> Phrase {
-    match timeline.links_to(spot).next().map(|link| link.certainty) {
-        Some(Certainty::Inferred) => Phrase::of(Role::Warning, " (inferred)"),
-        _ => Phrase::default(),
+pub(crate) fn doubt(timeline: &Timeline, earlier: Option<Item>, spot: Spot) -> Phrase {
+    match is_inferred(timeline, earlier, spot) {
+        true => Phrase::of(Role::Warning, " (inferred)"),
+        false => Phrase::default(),
     }
 }
 

@@ -27,7 +27,8 @@ pub(super) fn facts(timeline: &Timeline, here: Spot) -> Vec<Fact<'static>> {
             timeline.snapshot(spot.stage),
             spot.item,
         ));
-        text.append(doubt(timeline, spot));
+        let earlier = history[..position].last().map(|it| it.item);
+        text.append(doubt(timeline, earlier, spot));
         text.append(movement(timeline, spot));
         facts.push(Section::History.link(text, Some(spot)));
     }

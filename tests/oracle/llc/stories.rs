@@ -120,3 +120,38 @@ define i64 @f(i32 %a, i32 %b) "target-features"="+crc" {
         &["1 of 1 function differs"],
     );
 }
+
+fn vector_sum(ty: &str) -> String {
+    format!(
+        "define void @f(ptr %p, ptr %q) {{
+  %a = load {ty}, ptr %p
+  %b = load {ty}, ptr %q
+  %sum = add {ty} %a, %b
+  store {ty} %sum, ptr %p
+  ret void
+}}"
+    )
+}
+
+#[test]
+fn selection_is_told_by_its_result_and_the_peepholes_by_their_own_nodes() {
+    let command = "explain FILE %a --llc ASSERT -- -mtriple=riscv64 -mattr=+v";
+    let told = told(&vector_sum("<vscale x 4 x i32>"), command);
+    let is_id = |word: &&str| {
+        word.strip_prefix('t')
+            .is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let told = Vec::from_iter(told.split(' ').filter(|word| !is_id(word))).join(" ");
+    assert!(told.contains("load became PseudoVLE32_V_M2"), "{told}");
+    let peephole = "doPeepholeNoRegPassThru: PseudoVLE32_V_M2 became PseudoVLE32_V_M2";
+    assert!(told.contains(peephole), "{told}");
+}
+
+#[test]
+fn a_node_that_folds_away_with_its_user_goes_where_that_went() {
+    says(
+        &vector_sum("<8 x i32>"),
+        "explain FILE %a --llc llc-22 -- -mtriple=riscv64 -mattr=+v",
+        &["llvm.riscv.vle (inferred)", "asm › vle32.v"],
+    );
+}

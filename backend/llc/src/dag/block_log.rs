@@ -24,6 +24,8 @@ pub(crate) struct BlockLog {
     pub(super) labels: Labels,
     /// The stage that is running, where more than the events tell.
     announced: Option<DagStage>,
+    /// Whether the selector has visited its last node.
+    pub(crate) has_visited_all: bool,
     detector: Detector,
     /// The call that last made each node, by how many stages had finished by then.
     pub(super) makers: FxHashMap<(usize, NodeId), Maker>,
@@ -150,6 +152,10 @@ impl BlockLog {
             Report::Attempt(attempt) => Event::Attempt(attempt),
             Report::Remark(remark) => Event::Remark(remark.into()),
             Report::Call(maker) => Event::Call(maker),
+            Report::SelectionEnded => {
+                self.has_visited_all = true;
+                Event::SelectionEnded
+            }
             Report::Node(mut role, line) => {
                 let Some(mut node) = self.read_node(line, role == Role::Created) else {
                     return;

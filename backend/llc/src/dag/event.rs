@@ -17,6 +17,8 @@ pub(super) enum Event {
     Call(Maker),
     /// The end of a rewrite, and all that it changed if the tracer has seen the DAG after it.
     Settled(Option<Outcome>),
+    /// The selector has visited its last node. What follows is the target's clean-up.
+    SelectionEnded,
 }
 
 /// How a whole DAG differs from the one that was printed before it.
@@ -34,6 +36,7 @@ pub(crate) enum Report<'a> {
     /// How the legalizer dealt with the current node, in its own words.
     Remark(&'a str),
     Call(Maker),
+    SelectionEnded,
 }
 
 /// Why a line prints a node.
@@ -56,6 +59,8 @@ pub(crate) enum Role {
     ValueReplacement([u32; 2]),
     /// It replaces the next result of that node.
     NextReplacement,
+    /// The pattern matcher made it, as a part of its result or as the whole.
+    Emitted,
     /// Selection changed it in place.
     Morphed,
     /// It got other operands.
@@ -94,6 +99,9 @@ impl<'a> Report<'a> {
         if let Some(remark) = line.strip_prefix("Successfully ") {
             return Some(Self::Remark(remark));
         }
+        if line.starts_with("===== Instruction selection ends") {
+            return Some(Self::SelectionEnded);
+        }
         let (role, node) = parse_role(line)?;
         split_label(node).map(|_| Self::Node(role, node))
     }
@@ -126,7 +134,7 @@ fn parse_role(line: &str) -> Option<(Role, &str)> {
         "... into" | "With" | "with" => Role::Replacement,
         "and" => Role::NextReplacement,
         "Morphed node" => Role::Morphed,
-        "Created node" => Role::Replacement,
+        "Created node" => Role::Emitted,
         _ if words.starts_with("Creating ") => Role::Created,
         _ if is_conversion(words) && words.contains('#') => Role::Blamed,
         _ if is_conversion(words) => Role::Converted(words.into()),

@@ -46,6 +46,8 @@ struct Visit {
     /// The old and the new result, for a node of which only one is replaced.
     results: FxHashMap<NodeId, [u32; 2]>,
     morphed: Option<NodeId>,
+    /// The last node that the pattern matcher made. It is the result unless a node is morphed.
+    emitted: Option<NodeId>,
     /// The DAG after each of its rewrites, which leaves nothing to be worked out.
     outcomes: Vec<Outcome>,
     call: Option<Maker>,
@@ -89,6 +91,7 @@ impl<'a, 'b> Player<'a, 'b> {
             Event::Remark(remark) => self.visit.action = Some(remark.clone()),
             Event::Checkpoint(dump) => drop(self.catch_up(dump)),
             Event::Call(maker) => drop(self.visit.call.get_or_insert_with(|| maker.clone())),
+            Event::SelectionEnded => self.end_visit(),
             Event::Settled(outcome) => {
                 self.visit.outcomes.extend(outcome.clone());
                 if self.visit.worker.is_none() {
@@ -151,6 +154,12 @@ impl<'a, 'b> Player<'a, 'b> {
             }
             Role::Converted(action) => self.visit.action = Some(action.clone()),
             Role::Created | Role::Traced { .. } => self.visit.created.push(id),
+            Role::Emitted => {
+                self.visit.emitted = Some(id);
+                if !self.visit.created.contains(&id) {
+                    self.visit.created.push(id);
+                }
+            }
             Role::Replaced => {
                 self.visit.replaced = Some(id);
                 if self.visit.subject.is_none() {
@@ -197,6 +206,10 @@ impl<'a, 'b> Player<'a, 'b> {
     fn end_visit(&mut self) {
         let mut visit = std::mem::take(&mut self.visit);
         let operands = visit.subject.map_or_else(Vec::new, |id| self.operands(id));
+        if let (Some(subject), Some(emitted), None) = (visit.subject, visit.emitted, visit.morphed)
+        {
+            visit.replacements.push((subject, vec![emitted]));
+        }
         visit.morphed = visit.morphed.or_else(|| self.silent_morph(&visit));
         let results = match visit.outcomes.is_empty() {
             true => self.apply(&visit),

@@ -24,7 +24,7 @@ pub(super) fn infer(
         matcher.pair(old.node, new.node);
     }
     matcher.follow_operands();
-    matcher.match_by_origin();
+    matcher.match_by_origin(linked);
     matcher.pairs
 }
 
@@ -88,8 +88,9 @@ impl Matcher<'_> {
         })
     }
 
-    /// What is left goes to the last new node of its IR instruction, or else into its user.
-    fn match_by_origin(&mut self) {
+    /// What is left goes to the last new node of its IR instruction, or else into what its user
+    /// became.
+    fn match_by_origin(&mut self, linked: &FxHashMap<NodeId, NodeId>) {
         let line = |node: &Node| node.origin.map(|origin| origin.line);
         let added = self
             .new
@@ -99,7 +100,8 @@ impl Matcher<'_> {
         let by_line: FxHashMap<_, _> = added
             .filter_map(|node| Some((line(node)?, node.id)))
             .collect();
-        let mut successors: FxHashMap<_, _> = self.pairs.iter().copied().collect();
+        let mut successors = linked.clone();
+        successors.extend(self.pairs.iter().copied());
         // A dump lists users after their operands.
         for node in self.old.nodes().iter().rev().filter(|node| !node.is_leaf()) {
             let Some(user) = self.old.uses(node.id).first().map(|used| used.user) else {

@@ -106,9 +106,11 @@ impl Translator {
 
     fn in_stage(&mut self, event: Event, block: &mut BlockLog) {
         let is_selecting = self.stage == Some(DagStage::Select);
-        let logs_rewrites = self.logs_rewrites;
+        // A log tells of the nodes that a target makes after selection, but not what they replace.
+        let is_replacing = matches!(event, Event::Replacing { .. });
+        let is_logged = self.logs_rewrites && !(is_replacing && block.has_visited_all);
         let describe = |block: &mut BlockLog, role: Role, node: &str| {
-            if let Some(line) = node_lines(node).first().filter(|_| !logs_rewrites) {
+            if let Some(line) = node_lines(node).first().filter(|_| !is_logged) {
                 block.report(Report::Node(role, line));
             }
         };
