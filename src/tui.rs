@@ -63,8 +63,7 @@ use terminal::{Signal, Terminal};
 /// How long the workers are waited for at the end.
 const FAREWELL: Duration = Duration::from_millis(150);
 
-/// How long a frame waits for the values of machine code. Those of a small function come sooner, and
-/// then never flicker. A longer wait would be felt on every key in a large one.
+/// How long a frame waits for the values of a small function's machine code, so that they do not flicker.
 const GRACE: Duration = Duration::from_millis(4);
 
 /// What the command line asks the debugger to open.
@@ -171,7 +170,7 @@ impl Session {
             let mut waiting = self.events.try_recv().ok();
             if waiting.is_none()
                 && !has_waited
-                && let Some(job) = self.app.job_for_code()
+                && let Some(job) = self.app.job_for_small_code()
             {
                 self.start(job)?;
                 (waiting, has_waited) = (self.events.recv_timeout(GRACE).ok(), true);

@@ -265,15 +265,17 @@ impl App {
     pub(super) fn jobs_after_frame(&mut self) -> Vec<Job> {
         let jobs = [
             self.valuing.job_for_dag(&mut self.model),
-            self.job_for_code(),
+            self.valuing.job_for_code(&self.model),
             self.checking.job_for_open_function(&self.model),
         ];
         jobs.into_iter().flatten().collect()
     }
 
-    /// The job that runs the machine code on the screen, unless it has been started.
-    pub(super) fn job_for_code(&mut self) -> Option<Job> {
-        self.valuing.job_for_code(&self.model)
+    /// The job that runs the machine code on the screen, if that is worth holding a frame back for.
+    pub(super) fn job_for_small_code(&mut self) -> Option<Job> {
+        const MOST_LINES: usize = 200;
+        let ir = self.model.explorer.as_ref()?.timeline().trace().ir()?;
+        (ir.lines.len() <= MOST_LINES).then(|| self.valuing.job_for_code(&self.model))?
     }
 
     /// Whether code is being run that the user has asked for, and may have to wait for.
