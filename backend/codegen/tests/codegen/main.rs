@@ -3,6 +3,7 @@
 mod allocation;
 mod demands;
 mod descriptions;
+mod exceptions;
 mod explanations;
 mod failures;
 mod first_dag;
