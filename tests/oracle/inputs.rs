@@ -62,6 +62,21 @@ fn c_gets_the_pointers_of_its_target() {
 }
 
 #[test]
+fn c_is_refused_for_a_layout_that_clang_does_not_know() {
+    let folder = workspace();
+    says(folder.path(), DAGDBG, "target new own --from mips32", &[]);
+    let path = folder.path().join("own.td");
+    let text = fs::read_to_string(&path).unwrap();
+    fs::write(path, text.replace("-i64:64-", "-i64:32-")).unwrap();
+    says(
+        folder.path(),
+        DAGDBG,
+        "asm a.c -t own.td",
+        &["clang knows no machine like own"],
+    );
+}
+
+#[test]
 fn what_needs_an_operating_system_is_compiled_for_the_host() {
     let folder = workspace();
     says(

@@ -127,3 +127,12 @@ fn a_saved_run_keeps_the_decisions_and_the_lines() {
         .says("$r10 held")
         .says("spill.c:3 in spill");
 }
+
+#[test]
+fn an_empty_frame_leaves_a_small_screen_to_the_ir() {
+    let mut ui =
+        Driver::open("define i32 @f(i32 %a) {\n  %twice = add i32 %a, %a\n  ret i32 %twice\n}");
+    ui.resize(80, 24);
+    ui.go_to_stage("regalloc").press("R");
+    ui.shows("written").shows("╭ IR").lacks("╭ Frame");
+}

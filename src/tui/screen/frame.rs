@@ -12,13 +12,16 @@ use crate::tui::app::App;
 use crate::tui::explorer::Explorer;
 use crate::tui::panes::{FramePane, Pane};
 
+pub(super) fn slot_count(app: &App) -> usize {
+    let machine = app.model.explorer.as_ref().and_then(Explorer::machine);
+    machine.map_or(0, |it| {
+        it.code.stack_objects().filter(|it| it.size > 0).count()
+    })
+}
+
 /// The height that shows all of it.
 pub(super) fn wanted_height(app: &App) -> u16 {
-    let machine = app.model.explorer.as_ref().and_then(Explorer::machine);
-    let slots = machine.map_or(0, |it| {
-        it.code.stack_objects().filter(|it| it.size > 0).count()
-    });
-    u16::try_from(slots.max(1) + 2).unwrap_or(u16::MAX)
+    u16::try_from(slot_count(app).max(1) + 2).unwrap_or(u16::MAX)
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_, '_>, area: Rect, app: &App) {

@@ -55,12 +55,13 @@ fn narrow(body: Rect, app: &App) -> Panes {
     let [code, bottom] = Layout::vertical([Fill(1), Length(height)]).areas(body);
     let [left, inspector] = Layout::horizontal([Fill(1), Fill(1)]).areas(bottom);
     let has_focus = |pane: &Pane| app.panes.focus == *pane;
-    let exists = |pane: &Pane| pane.exists(&app.model);
+    let is_empty = |pane: &Pane| *pane == Pane::Frame && frame::slot_count(app) == 0;
+    let has_content = |pane: &Pane| pane.exists(&app.model) && !is_empty(pane);
     let candidates = [Pane::Frame, Pane::Source, Pane::Ir, Pane::Outline].into_iter();
     let other = candidates
         .clone()
         .find(has_focus)
-        .or(candidates.clone().find(exists));
+        .or(candidates.clone().find(has_content));
     vec![
         (Pane::Code, code),
         (other.unwrap_or(Pane::Ir), left),
