@@ -113,7 +113,6 @@ impl<'f, 'a> Printer<'f, 'a> {
             self.block = Some(block);
             self.print_taken_labels(Some(block));
             self.print_label(block, is_target[block.0 as usize]);
-
             self.print_code(block, frame_at)?;
         }
         self.block = None;

@@ -21,7 +21,7 @@ impl Printer<'_, '_> {
             && function.layout().any(has_calls)
     }
 
-    /// The prologue is what the entry block starts with that comes from no line of IR.
+    /// The prologue comes from no line of IR, which tells it from the rest of the entry block.
     pub(super) fn end_of_prologue(&self) -> Position {
         let function = self.function;
         let is_past = |&id: &InstructionId| {
