@@ -68,6 +68,9 @@ pub(crate) fn matching(words: &[String]) -> Result<Vec<Program>> {
             .chain(generated(machine)?);
         for source in sources.filter(|it| it.is_worth_running_on(machine)) {
             let mut builds = machine.builds();
+            if source.is_old_spelling() {
+                builds.truncate(1);
+            }
             builds.retain(|&build| {
                 let name = source.case_name(build);
                 words.iter().all(|word| name.contains(word))
@@ -181,6 +184,11 @@ impl Source {
             }
             _ => true,
         }
+    }
+
+    /// Such IR differs from clang 22's mostly in how it is written, so one build is enough for it.
+    fn is_old_spelling(&self) -> bool {
+        matches!(self, Self::C(_, options) if *options == CLANG_OPTIONS[0])
     }
 
     /// Such as `crc/clang22-O2`.
