@@ -332,8 +332,9 @@ fn each_turn_of_a_loop_is_seen_on_every_emulator() {
             "{triple}"
         );
         let writes = execution.turns.iter().flat_map(|turn| &turn.writes);
-        let low_halves = writes.filter_map(|it| Some(it.value.to_u128()? as u16));
-        let mut sums = Vec::from_iter(low_halves.filter(|sum| (101..=122).contains(sum)));
+        // The stack pointer is written too, and fewer of its bits could pass for a sum.
+        let low_words = writes.filter_map(|it| Some(it.value.to_u128()? as u32));
+        let mut sums = Vec::from_iter(low_words.filter(|sum| (101..=122).contains(sum)));
         sums.dedup();
         assert_eq!(sums, [112, 118, 121, 122], "{triple}");
         let mut branches = execution.turns.iter().filter_map(|turn| turn.is_taken);
