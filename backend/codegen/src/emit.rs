@@ -157,7 +157,7 @@ impl Emitter<'_, '_, '_> {
         }
         instruction.operands.extend(inputs);
         // A call's results are the physical registers that are copied right after it.
-        if instruction.operands.contains(&Operand::RegisterMask) {
+        if instruction.has_register_mask() {
             let glued = successors(dag.glue_user(node), |user| dag.glue_user(*user));
             for copy in glued.filter(|user| dag[*user].opcode == Opcode::CopyFromReg) {
                 instruction.add_implicit(RegOperand::def(self.register(dag[copy].operands[1])?));

@@ -307,7 +307,7 @@ impl<'a> MachineFunction<'a> {
     /// The calls that come back, last first. An expanded pseudo is still known by its mask.
     pub(crate) fn calls(&self, block: BlockNumber) -> impl Iterator<Item = InstructionId> {
         successors(self[block].last, |id| self.previous(*id))
-            .filter(|id| self[*id].operands.contains(&Operand::RegisterMask))
+            .filter(|id| self[*id].has_register_mask())
     }
 
     /// The call that may throw, in a block that has a landing pad.

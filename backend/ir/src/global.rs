@@ -175,7 +175,7 @@ impl Function {
     }
 
     /// The value of a function attribute such as `"interrupt"="2"`. That of one without a
-    /// value, such as `noreturn` or `optsize`, is empty. `personality`, `prefix` and `prologue`
+    /// value, such as `noreturn` or `optsize`, is empty. `prefix` and `prologue`
     /// count as attributes, with their constant's text as the value.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         let mut attributes = self.attributes.iter().flat_map(|group| group.iter());

@@ -17,7 +17,7 @@ impl Printer<'_, '_> {
         let has = |attribute| self.header().attribute(attribute).is_some();
         let has_calls = |block| function.calls(block).next().is_some();
         function.context.target.options.has_unwind_tables
-            && (!has("nounwind") || has("uwtable") || has("personality"))
+            && (!has("nounwind") || has("uwtable") || self.header().personality.is_some())
             && function.layout().any(has_calls)
     }
 

@@ -157,6 +157,11 @@ impl Instruction {
         self.operands.get(position)?.as_immediate()
     }
 
+    /// Only a call that comes back has one.
+    pub(crate) fn has_register_mask(&self) -> bool {
+        self.operands.contains(&Operand::RegisterMask)
+    }
+
     /// The text of an `INLINEASM`.
     pub(crate) fn inline_text(&self) -> Option<&str> {
         match self.operands.first()? {

@@ -9,7 +9,7 @@ use super::loops::{Flow, index};
 use crate::description::PhysReg;
 use crate::fault::Result;
 use crate::limits;
-use crate::machine::{MachineFunction, Operand, Reg, RegOperand, VirtReg};
+use crate::machine::{MachineFunction, Reg, RegOperand, VirtReg};
 
 pub(super) struct Liveness {
     pub(super) flow: Flow,
@@ -84,11 +84,7 @@ impl Liveness {
             self.slot_count += SLOTS_PER_INSTRUCTION;
             if instruction.as_copy().is_some() {
                 self.copies.push(id);
-            } else if instruction
-                .operands
-                .iter()
-                .any(|operand| matches!(operand, Operand::RegisterMask))
-            {
+            } else if instruction.has_register_mask() {
                 self.calls.push(slot + WRITE);
             }
             let reads = instruction.registers().filter(|operand| !operand.is_def);

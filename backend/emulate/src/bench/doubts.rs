@@ -101,7 +101,7 @@ impl Bench {
             return Err(format!("with `{attribute}`, its code needs a C library"));
         }
         // On 32-bit Windows, a function links its handler into a list that the system starts.
-        let has_handler = function.attribute("personality").is_some();
+        let has_handler = function.personality.is_some();
         if has_handler && self.tools.machine.format == Format::Coff && aspect == Aspect::Ending {
             return Err("its handler of exceptions needs Windows".to_owned());
         }

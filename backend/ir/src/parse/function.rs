@@ -134,13 +134,14 @@ impl Parser<'_> {
                         .attributes
                         .extend(self.module.groups.get(self.spelling(group)).cloned());
                 }
-                (_, key @ ("personality" | "prefix" | "prologue")) => {
+                (_, "personality") => {
+                    self.advance();
+                    function.personality = Some(self.typed_constant()?);
+                }
+                (_, key @ ("prefix" | "prologue")) => {
                     self.advance();
                     let start = self.token.span;
-                    let value = self.typed_constant()?;
-                    if key == "personality" {
-                        function.personality = Some(value);
-                    }
+                    self.typed_constant()?;
                     let text = &self.module.text[self.since(start).range()];
                     own.push((key.into(), text.into()));
                 }

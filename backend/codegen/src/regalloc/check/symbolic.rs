@@ -159,7 +159,7 @@ impl<'f, 'a> Machine<'f, 'a> {
 
     /// Runs an instruction that is no move.
     pub(super) fn run(&mut self, block: BlockNumber, id: InstructionId, instruction: &Instruction) {
-        if instruction.operands.contains(&Operand::RegisterMask) {
+        if instruction.has_register_mask() {
             self.calls[block.0 as usize] += 1;
         }
         for (position, operand) in instruction.registers().enumerate() {
