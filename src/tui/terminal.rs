@@ -16,6 +16,7 @@ use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{execute, terminal};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
+use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
 use signal_hook::consts::{SIGCONT, SIGTSTP};
 
 use super::Event;
@@ -97,7 +98,7 @@ impl Terminal {
             SIGTSTP => self.suspend(),
             // SIGSTOP cannot be caught, and the shell has had the terminal since.
             SIGCONT => {
-                restore();
+                renew_raw_mode()?;
                 self.screen = blank_screen()?;
                 take()
             }
@@ -141,6 +142,14 @@ fn take() -> io::Result<()> {
         clear,
         EnableMouseCapture
     )
+}
+
+/// crossterm takes raw mode to hold until it is turned off, but turning it off for a moment would
+/// echo the keys that are typed in that moment.
+fn renew_raw_mode() -> io::Result<()> {
+    let mut settings = tcgetattr(io::stdout())?;
+    settings.make_raw();
+    Ok(tcsetattr(io::stdout(), OptionalActions::Now, &settings)?)
 }
 
 /// Gives the terminal back, if it was taken. If that fails, the terminal is gone.

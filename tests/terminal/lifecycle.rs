@@ -50,10 +50,8 @@ fn ctrl_z_gives_the_terminal_back_until_the_job_goes_on() {
             .unwrap();
         assert!(status.stopped());
         pty.signal(Signal::CONT);
-        // The signal makes it set raw mode anew, so there is a moment without it.
-        pty.wait_until("the screen to come back", |pty| {
-            pty.is_taken() && pty.text().contains("%sum = add")
-        });
+        pty.wait_for("%sum = add");
+        assert!(pty.is_taken());
     }
     pty.send("l");
     pty.wait_for("[build]");
@@ -70,6 +68,7 @@ fn raw_mode_comes_back_after_a_stop_that_cannot_be_caught() {
     pty.wait_until("raw mode", |pty| pty.is_raw());
     pty.send("l");
     pty.wait_for("[build]");
+    assert!(!pty.has_ever_left_its_screen());
 }
 
 #[test]

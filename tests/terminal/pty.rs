@@ -21,6 +21,7 @@ pub(crate) struct Pty {
     child: Box<dyn Child + Send + Sync>,
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
+    written: Vec<u8>,
     parser: vt100::Parser,
     first_settings: String,
 }
@@ -43,6 +44,7 @@ impl Pty {
             keyboard: pair.master.take_writer().unwrap(),
             child: pair.slave.spawn_command(command).unwrap(),
             parser: vt100::Parser::new(ROWS, COLUMNS, 0),
+            written: Vec::new(),
             output,
             pair,
         }
@@ -89,6 +91,10 @@ impl Pty {
         self.screen().alternate_screen() && settings(&self.pair) != self.first_settings
     }
 
+    pub(crate) fn has_ever_left_its_screen(&self) -> bool {
+        String::from_utf8_lossy(&self.written).contains("\x1b[?1049l")
+    }
+
     #[track_caller]
     pub(crate) fn wait_for(&mut self, text: &str) {
         self.wait_until(text, |pty| pty.text().contains(text));
@@ -122,6 +128,7 @@ impl Pty {
             );
             if let Ok(bytes) = self.output.recv_timeout(LOOK_AGAIN) {
                 self.parser.process(&bytes);
+                self.written.extend(bytes);
             }
         }
     }
