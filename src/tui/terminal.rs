@@ -12,8 +12,10 @@ use std::time::Duration;
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::cursor::Show;
 use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{execute, terminal};
+use crossterm::terminal::{
+    BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
+};
+use crossterm::{execute, queue, terminal};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
 use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
@@ -22,7 +24,7 @@ use signal_hook::consts::{SIGCONT, SIGTSTP};
 use super::Event;
 use input::Reader;
 
-/// A frame that is written in one piece does not flicker.
+/// A frame that is written in one piece does not flicker, even without synchronized updates.
 const BUFFER_SIZE: usize = 1 << 16;
 
 /// Whether the terminal needs restoring. A panic on any thread must be able to ask.
@@ -65,7 +67,10 @@ impl Terminal {
         if !IS_TAKEN.load(Ordering::SeqCst) {
             return Ok(());
         }
-        self.screen.draw(draw).map(drop)
+        // The terminal shows nothing of the frame until it has all of it.
+        queue!(self.screen.backend_mut(), BeginSynchronizedUpdate)?;
+        self.screen.draw(draw)?;
+        execute!(self.screen.backend_mut(), EndSynchronizedUpdate)
     }
 
     /// Asks the terminal to, so that it also works over SSH.
@@ -158,6 +163,7 @@ pub(crate) fn restore() {
         let _ = terminal::disable_raw_mode();
         let _ = execute!(
             io::stdout(),
+            EndSynchronizedUpdate,
             DisableMouseCapture,
             LeaveAlternateScreen,
             Show

@@ -14,10 +14,8 @@ use crate::measure::megabytes;
 
 const COLUMNS: NonZeroU16 = NonZeroU16::new(140).unwrap();
 const ROWS: NonZeroU16 = NonZeroU16::new(40).unwrap();
-/// Each frame without a prompt ends by hiding the cursor, even if it has changed nothing.
-const END_OF_FRAME: &[u8] = b"\x1b[?25l";
-/// One with a prompt shows the cursor, and then moves it there.
-const SHOW_CURSOR: &[u8] = b"\x1b[?25h";
+/// It is there even if the frame has changed nothing.
+const END_OF_FRAME: &[u8] = b"\x1b[?2026l";
 const GIVE_UP: Duration = Duration::from_secs(120);
 
 pub(crate) struct Screen {
@@ -140,15 +138,9 @@ fn read_frames(mut terminal: impl Read, frames: &Sender<Frame>) {
     let mut buffer = [0; 1 << 16];
     while let Ok(length @ 1..) = terminal.read(&mut buffer) {
         bytes.extend(&buffer[..length]);
-        if is_whole_frame(&bytes) {
+        if bytes.ends_with(END_OF_FRAME) {
             let (bytes, arrived) = (std::mem::take(&mut bytes), Instant::now());
             let _ = frames.send(Frame { bytes, arrived });
         }
     }
-}
-
-fn is_whole_frame(bytes: &[u8]) -> bool {
-    let last_sequence = bytes.iter().rposition(|&byte| byte == 0x1b).unwrap_or(0);
-    let places_cursor = bytes[..last_sequence].ends_with(SHOW_CURSOR) && bytes.ends_with(b"H");
-    bytes.ends_with(END_OF_FRAME) || places_cursor
 }

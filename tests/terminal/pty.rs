@@ -16,12 +16,17 @@ const GIVE_UP: Duration = Duration::from_secs(60);
 /// How often to look at what makes no output, such as an exit.
 const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
+const BEGIN_FRAME: &[u8] = b"\x1b[?2026h";
+const END_FRAME: &[u8] = b"\x1b[?2026l";
+
 pub(crate) struct Pty {
     pair: PtyPair,
     child: Box<dyn Child + Send + Sync>,
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     written: Vec<u8>,
+    /// How much of that the screen shows.
+    shown: usize,
     parser: vt100::Parser,
     first_settings: String,
 }
@@ -45,6 +50,7 @@ impl Pty {
             child: pair.slave.spawn_command(command).unwrap(),
             parser: vt100::Parser::new(ROWS, COLUMNS, 0),
             written: Vec::new(),
+            shown: 0,
             output,
             pair,
         }
@@ -127,10 +133,20 @@ impl Pty {
                 self.text()
             );
             if let Ok(bytes) = self.output.recv_timeout(LOOK_AGAIN) {
-                self.parser.process(&bytes);
                 self.written.extend(bytes);
+                self.show_whole_frames();
             }
         }
+    }
+
+    /// Holds back a frame that is still arriving, as a terminal does, so that no test judges it.
+    fn show_whole_frames(&mut self) {
+        let new = &self.written[self.shown..];
+        let last = |mark: &[u8]| new.windows(mark.len()).rposition(|it| it == mark);
+        let unfinished = last(BEGIN_FRAME).filter(|&begin| Some(begin) > last(END_FRAME));
+        let whole = &new[..unfinished.unwrap_or(new.len())];
+        self.parser.process(whole);
+        self.shown += whole.len();
     }
 }
 
