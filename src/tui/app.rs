@@ -104,6 +104,7 @@ impl App {
     fn perform(&mut self, action: Action) {
         self.model.notice = None;
         self.checking.is_awaited = false;
+        self.reducing.is_awaited = false;
         self.comparing.forget_wish();
         self.testing.forget_wish();
         self.comparing.shows_both &= !needs_panes(&action);
@@ -225,6 +226,9 @@ impl App {
         }
         self.deliver_messages();
         self.checking.answer(&mut self.model);
+        if self.reducing.is_awaited {
+            self.route(Action::Reproduce);
+        }
         self.deliver_messages();
     }
 

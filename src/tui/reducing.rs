@@ -13,10 +13,17 @@ pub(super) struct Reducing {
     /// How far the one that is running has got, from its start until its file is reported.
     pub(super) tally: Option<Tally>,
     running: Option<Claim>,
+    /// Whether the last action was to ask for one, which waits for the compiler.
+    pub(super) is_awaited: bool,
 }
 
 impl Reducing {
     pub(super) fn start(&mut self, model: &mut Model, baseline: Option<&Baseline>) {
+        self.is_awaited = model.is_busy();
+        if self.is_awaited {
+            return model.say("reducing as soon as the run is complete…");
+        }
+        model.notice = None;
         match self.work(model, baseline) {
             Ok(work) => {
                 (self.tally, self.running) =

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::thread;
 
 use rustix::process::Signal;
 
@@ -22,7 +23,7 @@ fn start(folder: &Path, arguments: &[&str]) -> Pty {
     Pty::spawn(command)
 }
 
-fn open(folder: &Path, llc: &Path) -> Pty {
+fn open(folder: &Path, llc: &Path, options: &[&str]) -> Pty {
     fs::copy(path("logs/scale.ll"), folder.join("input.ll")).unwrap();
     let replay = format!("--replay={}", path("logs/scale.log").display());
     let arguments = [
@@ -34,7 +35,7 @@ fn open(folder: &Path, llc: &Path) -> Pty {
         "--",
         &replay,
     ];
-    let mut pty = start(folder, &arguments);
+    let mut pty = start(folder, &[&arguments, options].concat());
     pty.wait_for("[combine1]");
     pty
 }
@@ -82,7 +83,7 @@ fn a_rebuilt_llc_is_waited_for_and_run_again() {
         assert!(shell.status().unwrap().success());
     };
     link(r#"cp "$1" "$2""#);
-    let mut pty = open(folder.path(), &llc);
+    let mut pty = open(folder.path(), &llc, &[]);
     pty.wait_for("llc 22.1.0");
 
     link(r#"rm "$2" && head -c 4096 /dev/zero >"$2""#);
@@ -96,7 +97,7 @@ fn a_rebuilt_llc_is_waited_for_and_run_again() {
 fn one_key_writes_the_reproducer_and_never_replaces_a_file() {
     let folder = workspace();
     fs::write(folder.path().join("input.scale.ll"), "mine").unwrap();
-    let mut pty = open(folder.path(), &path("mock/llc"));
+    let mut pty = open(folder.path(), &path("mock/llc"), &[]);
     pty.send("Y");
     pty.wait_for("wrote input.scale-2.ll");
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
@@ -106,4 +107,18 @@ fn one_key_writes_the_reproducer_and_never_replaces_a_file() {
     assert!(run_line.starts_with("; RUN: llc -mtriple="), "{run_line}");
     assert!(run_line.ends_with("scale.log < %s"), "{run_line}");
     assert!(read("input.ll").ends_with(module), "{module}");
+}
+
+/// After its log, the mock writes to a named pipe, so it takes as long as the test wants.
+#[test]
+fn a_reduction_that_is_asked_for_early_waits_for_llc() {
+    let folder = workspace();
+    let pipe = folder.path().join("pipe");
+    let made = Command::new("mkfifo").arg(&pipe).status();
+    assert!(made.unwrap().success());
+    let mut pty = open(folder.path(), &path("mock/llc"), &["--words=pipe"]);
+    pty.send("Y");
+    pty.wait_for("reducing as soon as the run is complete");
+    thread::spawn(move || while fs::read(&pipe).is_ok() {});
+    pty.wait_for("wrote input.scale.ll");
 }
