@@ -135,13 +135,8 @@ fn a_file_of_version_1_opens_whole() {
 
 /// The file with some numbers of its only function changed, and its checksum made right.
 fn with_other_numbers(file: &[u8], random: &mut Rng) -> Vec<u8> {
-    let part_after = |start: usize| {
-        start + 8 + u64::from_le_bytes(*file[start..].first_chunk().unwrap()) as usize
-    };
-    let target = part_after(b"dagdbg run 2\n".len());
-    let (head, part) = file.split_at(part_after(target));
-    let json = dagdbg_trace::unpack_json(&part[8..]).unwrap();
-    let mut function: Value = serde_json::from_slice(&json).unwrap();
+    let mut parts = dagdbg_trace::unpack_json(file.to_vec()).unwrap();
+    let mut function: Value = serde_json::from_slice(&parts.pop().unwrap()).unwrap();
 
     let (mut numbers, mut stack) = (Vec::new(), vec![&mut function]);
     while let Some(value) = stack.pop() {
@@ -156,8 +151,8 @@ fn with_other_numbers(file: &[u8], random: &mut Rng) -> Vec<u8> {
         let position = random.usize(..numbers.len());
         *numbers[position] = random.choice([0, 1, 2, 5, 40, u32::MAX]).unwrap().into();
     }
-    let part = dagdbg_trace::pack_json(function.to_string().as_bytes()).unwrap();
-    [head, &(part.len() as u64).to_le_bytes(), &part].concat()
+    parts.push(function.to_string().into_bytes());
+    dagdbg_trace::pack_json(&parts).unwrap()
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! A run in a file.
 //!
-//! The file starts with the line `dagdbg run 2`, which ends in the format's version. Parts follow:
-//! the [`Contents`], then two for each function, with its target and with the rest of its trace.
-//! The target's part is empty if it would repeat the one before. A part is its length, as eight
-//! bytes with the lowest first, and that many bytes that [`part`] packs. So a function can be read
-//! without the others.
+//! The file starts with the line `dagdbg run 2`, which ends in the format's version. Its
+//! [parts](packing) are the [`Contents`], then two for each function, with its target and with the
+//! rest of its trace. The target's part is empty if it would repeat the one before. So a function
+//! can be read without the others.
 //!
 //! Version 1 has one part for each function, which includes the target.
 
@@ -13,26 +12,26 @@ mod columns;
 mod machine;
 mod mirror;
 mod node;
-mod part;
+mod packing;
 mod schema;
 mod tables;
+mod vocabulary;
 
 use std::ops::Range;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::{FunctionTrace, Name};
 use mirror::Mirror;
-use part::{pack, unpack};
-pub use part::{pack_json, unpack_json};
+use packing::{PackedFile, Part, SIGNATURE, VERSION};
+pub use packing::{pack_json, unpack_json};
 use tables::{Reader, StoredFunction, Writer};
-
-const SIGNATURE: &str = "dagdbg run ";
-const VERSION: u32 = 2;
 
 /// A saved run, whose functions are unpacked on demand.
 #[derive(Debug)]
 pub struct SavedRun {
-    bytes: Vec<u8>,
-    version: u32,
+    file: PackedFile,
     contents: Contents,
     parts: Vec<Parts>,
 }
@@ -89,8 +88,8 @@ pub enum ModuleAssembly {
 /// A function's parts of a file.
 #[derive(Debug)]
 pub struct PackedTrace {
-    target: Vec<u8>,
-    rest: Vec<u8>,
+    target: Part,
+    rest: Part,
 }
 
 /// Why a run cannot be saved or opened. It displays as the rest of a sentence about the file.
@@ -121,43 +120,37 @@ impl SavedRun {
     /// The file for a run, which needs one trace for each function of its contents.
     pub fn write(contents: &Contents, traces: &[PackedTrace]) -> Result<Vec<u8>> {
         let contents = pack(&schema::Contents::store(contents, &mut Writer::default()))?;
-        let mut bytes = format!("{SIGNATURE}{VERSION}\n").into_bytes();
-        let mut append = |part: &[u8]| {
-            bytes.extend((part.len() as u64).to_le_bytes());
-            bytes.extend(part);
-        };
-        append(&contents);
+        let (mut parts, empty) = (vec![&contents], Part::default());
         let mut last_target = None;
         for PackedTrace { target, rest } in traces {
             let is_repeated = last_target.replace(target) == Some(target);
-            append(if is_repeated { &[] } else { target });
-            append(rest);
+            parts.extend([if is_repeated { &empty } else { target }, rest]);
         }
-        Ok(bytes)
+        packing::write(parts)
     }
 
     /// Reads a file's contents, and sees that all its parts are there.
     pub fn open(bytes: Vec<u8>) -> Result<Self> {
-        let (version, mut end) = first_line(&bytes)?;
-        let mut next_part = || part_at(&bytes, end).inspect(|part| end = part.end);
-        let contents: schema::Contents = unpack(&bytes[next_part()?], version)?;
+        let mut file = PackedFile::open(bytes)?;
+        let contents: schema::Contents = unpack(file.next_part()?, &file)?;
         let contents: Contents = contents.restore(&Reader::default())?;
         let (mut parts, mut target) = (Vec::new(), None);
         for _ in &contents.functions {
-            if version > 1 {
-                target = Some(next_part()?).filter(|it| !it.is_empty()).or(target);
+            if file.version > 1 {
+                target = Some(file.next_part()?)
+                    .filter(|it| !it.is_empty())
+                    .or(target);
             }
             parts.push(Parts {
                 target: target.clone(),
-                trace: next_part()?,
+                trace: file.next_part()?,
             });
         }
-        if end != bytes.len() {
+        if file.has_more() {
             return Err(damaged("something follows its last function"));
         }
         Ok(Self {
-            bytes,
-            version,
+            file,
             contents,
             parts,
         })
@@ -171,11 +164,11 @@ impl SavedRun {
     /// Unpacks a function. It panics on a position that the contents do not have.
     pub fn trace(&self, function: usize) -> Result<FunctionTrace> {
         let Parts { target, trace } = &self.parts[function];
-        let mut stored: StoredFunction = unpack(&self.bytes[trace.clone()], self.version)?;
+        let mut stored: StoredFunction = unpack(trace.clone(), &self.file)?;
         if let Some(target) = target {
-            *stored.target() = Some(unpack(&self.bytes[target.clone()], self.version)?);
+            *stored.target() = Some(unpack(target.clone(), &self.file)?);
         }
-        let trace = stored.restore(self.version)?;
+        let trace = stored.restore(self.file.version)?;
         if trace.name != self.contents.functions[function].name {
             return Err(damaged("a function is not the one that the contents name"));
         }
@@ -199,34 +192,10 @@ fn damaged(what: impl ToString) -> SavedRunError {
     SavedRunError::Damaged(what.to_string())
 }
 
-/// The version, and where the parts begin.
-fn first_line(bytes: &[u8]) -> Result<(u32, usize)> {
-    let end = bytes.iter().position(|&byte| byte == b'\n');
-    let line = &bytes[..end.ok_or(SavedRunError::Cut)?];
-    if line.ends_with(b"\r") {
-        return Err(damaged("its line ends were changed, as if it were text"));
-    }
-    let version = || {
-        str::from_utf8(line)
-            .ok()?
-            .strip_prefix(SIGNATURE)?
-            .parse()
-            .ok()
-    };
-    match version() {
-        Some(version @ 1..=VERSION) => Ok((version, line.len() + 1)),
-        Some(version) if version > VERSION => Err(SavedRunError::Newer(version)),
-        _ => Err(damaged("its first line names no version")),
-    }
+fn pack(stored: &impl Serialize) -> Result<Part> {
+    Part::new(&serde_json::to_vec(stored).expect("the schema has no maps"))
 }
 
-fn part_at(bytes: &[u8], position: usize) -> Result<Range<usize>> {
-    let (length, rest) = bytes[position..]
-        .split_first_chunk()
-        .ok_or(SavedRunError::Cut)?;
-    let start = position + length.len();
-    match usize::try_from(u64::from_le_bytes(*length)) {
-        Ok(length) if length <= rest.len() => Ok(start..start + length),
-        _ => Err(SavedRunError::Cut),
-    }
+fn unpack<T: DeserializeOwned>(part: Range<usize>, file: &PackedFile) -> Result<T> {
+    serde_json::from_slice(&file.json(part)?).map_err(damaged)
 }

@@ -5,8 +5,6 @@ use fastrand::Rng;
 use libfuzzer_sys::fuzzer_mutate;
 use serde_json::Value;
 
-const FIRST_LINE: &[u8] = b"dagdbg run 2\n";
-
 /// A mutator for libFuzzer, whose own takes one turn in eight.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let mut random = Rng::with_seed(seed.into());
@@ -26,24 +24,16 @@ pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize
 }
 
 fn unpack(file: &[u8]) -> Option<Vec<Value>> {
-    let mut rest = file.strip_prefix(FIRST_LINE)?;
-    let mut parts = Vec::new();
-    while let Some((length, after)) = rest.split_first_chunk() {
-        let (part, after) = after.split_at_checked(u64::from_le_bytes(*length) as usize)?;
-        parts.push(serde_json::from_slice(&unpack_json(part).ok()?).ok()?);
-        rest = after;
-    }
-    Some(parts)
+    let parts = unpack_json(file.to_vec()).ok()?;
+    parts
+        .iter()
+        .map(|json| serde_json::from_slice(json).ok())
+        .collect()
 }
 
 fn pack(parts: &[Value]) -> Vec<u8> {
-    let mut file = FIRST_LINE.to_vec();
-    for part in parts {
-        let packed = pack_json(part.to_string().as_bytes()).unwrap();
-        file.extend((packed.len() as u64).to_le_bytes());
-        file.extend(packed);
-    }
-    file
+    let parts = parts.iter().map(|part| part.to_string().into_bytes());
+    pack_json(&Vec::from_iter(parts)).unwrap()
 }
 
 /// Walks down at random, and changes what it stops at.

@@ -2,19 +2,22 @@
 //!
 //! A trace's JSON is a few phrases, such as `},{"node":`, between numbers that count upwards. zlib
 //! finds the phrases, but the numbers break every match. So the text is cut at its numbers, and
-//! sorted into streams:
+//! sorted into:
 //!
-//! 1. Each different phrase, ended by a zero byte.
-//! 2. Which phrase comes next: 0 for a new one, or else its position in the first stream, from 1.
+//! 1. Each different phrase, ended by a zero byte. These go to the file's vocabulary.
+//! 2. Which phrase comes next: 0 for a new one, or else its position among those, from 1.
 //! 3. A column of numbers for each different ending of a phrase, which is usually a key. A number
 //!    is stored as its difference from the one before it in its column.
 //!
-//! Each stream starts with its length. Lengths and numbers are in LEB128, differences in zigzag.
+//! The second and each column start with their length. Lengths and numbers are in LEB128,
+//! differences in zigzag.
 
 use std::io::Write;
 
 use rustc_hash::FxHashMap;
 
+/// JSON has no such byte.
+pub(super) const END_OF_PHRASE: u8 = 0;
 /// How many of a phrase's last bytes choose the column of the number after it.
 const ENDING_BYTES: usize = 10;
 /// A longer run of digits is cut, so that the difference of two numbers fits in an `i64`.
@@ -25,13 +28,13 @@ const MAX_DIGITS: usize = 18;
 struct Endings<'a>(FxHashMap<&'a [u8], usize>);
 
 #[derive(Default)]
-struct Column<Bytes> {
-    bytes: Bytes,
+pub(super) struct Column<Bytes> {
+    pub(super) bytes: Bytes,
     last: i64,
 }
 
-/// The streams, each with its length in front.
-pub(super) fn split(mut json: &[u8]) -> Vec<Vec<u8>> {
+/// The phrases, and the streams of their order and of the numbers.
+pub(super) fn split(mut json: &[u8]) -> (Vec<u8>, [Vec<u8>; 2]) {
     let (mut phrases, mut order) = (Vec::new(), Vec::new());
     let mut columns: Vec<Column<Vec<u8>>> = Vec::new();
     let mut known = FxHashMap::<&[u8], (u64, usize)>::default();
@@ -42,7 +45,7 @@ pub(super) fn split(mut json: &[u8]) -> Vec<Vec<u8>> {
         let (code, column) = known.get(phrase).copied().unwrap_or_else(|| {
             let column = endings.column(phrase);
             known.insert(phrase, (known.len() as u64 + 1, column));
-            phrases.extend(phrase.iter().chain(&[0]));
+            phrases.extend(phrase.iter().chain(&[END_OF_PHRASE]));
             columns.resize_with(endings.0.len(), Column::default);
             (0, column)
         });
@@ -58,13 +61,16 @@ pub(super) fn split(mut json: &[u8]) -> Vec<Vec<u8>> {
     for column in &columns {
         numbers.extend(with_length(&column.bytes));
     }
-    vec![with_length(&phrases), with_length(&order), numbers]
+    (phrases, [with_length(&order), numbers])
 }
 
 /// The JSON again. It is `None` if the streams do not fit together, and it stops growing once it
 /// is longer than `limit`.
-pub(super) fn join(mut streams: &[u8], limit: usize) -> Option<Vec<u8>> {
-    let mut phrases = read_stream(&mut streams)?.split(|&byte| byte == 0);
+pub(super) fn join<'a>(
+    mut phrases: impl Iterator<Item = &'a [u8]>,
+    mut streams: &[u8],
+    limit: usize,
+) -> Option<Vec<u8>> {
     let mut order = read_stream(&mut streams)?;
     let (mut known, mut columns) = (Vec::new(), Vec::new());
     let mut endings = Endings::default();
@@ -76,8 +82,7 @@ pub(super) fn join(mut streams: &[u8], limit: usize) -> Option<Vec<u8>> {
                 let phrase = phrases.next()?;
                 let column = endings.column(phrase);
                 if column == columns.len() {
-                    let bytes = read_stream(&mut streams)?;
-                    columns.push(Column { bytes, last: 0 });
+                    columns.push(Column::reading(read_stream(&mut streams)?));
                 }
                 known.push((phrase, column));
                 (phrase, column)
@@ -101,7 +106,7 @@ impl<'a> Endings<'a> {
 }
 
 impl Column<Vec<u8>> {
-    fn push(&mut self, number: i64) {
+    pub(super) fn push(&mut self, number: i64) {
         let difference = number - self.last;
         let zigzag = (difference << 1) ^ (difference >> 63);
         write_number(&mut self.bytes, zigzag.cast_unsigned());
@@ -109,7 +114,14 @@ impl Column<Vec<u8>> {
     }
 }
 
-impl Column<&[u8]> {
+impl<'a> Column<&'a [u8]> {
+    pub(super) fn reading(bytes: &'a [u8]) -> Self {
+        Self { bytes, last: 0 }
+    }
+}
+
+impl Iterator for Column<&[u8]> {
+    type Item = i64;
     fn next(&mut self) -> Option<i64> {
         let zigzag = read_number(&mut self.bytes)?;
         let difference = (zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed();
@@ -149,7 +161,11 @@ fn read_number(bytes: &mut &[u8]) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
-    use super::{join, split};
+    use super::{END_OF_PHRASE, split};
+
+    fn join(phrases: &[u8], streams: &[u8], limit: usize) -> Option<Vec<u8>> {
+        super::join(phrases.split(|&byte| byte == END_OF_PHRASE), streams, limit)
+    }
 
     #[test]
     fn any_text_comes_back_as_it_was() {
@@ -159,17 +175,21 @@ mod tests {
             r#"{"a":[3,1,2],"b":"x007 -0 1.50e-9","a":4}"#,
             "340282366920938463463374607431768211455,1000000000000000000000,0,999999999999999999",
         ] {
-            let streams = split(text.as_bytes()).concat();
-            assert_eq!(join(&streams, 1000).unwrap(), text.as_bytes());
+            let (phrases, streams) = split(text.as_bytes());
+            assert_eq!(
+                join(&phrases, &streams.concat(), 1000).unwrap(),
+                text.as_bytes()
+            );
         }
     }
 
     #[test]
     fn cut_streams_are_refused_and_the_limit_holds() {
-        let streams = split("abc1".repeat(100).as_bytes()).concat();
+        let (phrases, streams) = split("abc1".repeat(100).as_bytes());
+        let streams = streams.concat();
         for length in 0..streams.len() {
-            assert_eq!(join(&streams[..length], 1000), None);
+            assert_eq!(join(&phrases, &streams[..length], 1000), None);
         }
-        assert_eq!(join(&streams, 10).unwrap().len(), 12);
+        assert_eq!(join(&phrases, &streams, 10).unwrap().len(), 12);
     }
 }
