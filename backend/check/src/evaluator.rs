@@ -17,7 +17,7 @@ mod vector;
 use std::sync::Arc;
 
 use dagdbg_trace::{Graph, Name, Node, NodeId, OpcodeKind, Register, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::chain::{Chain, Chains, Effect, Epoch};
@@ -101,7 +101,7 @@ impl<'d> Evaluator<'d> {
             world: World::new(plan, dialect.order()),
             scratch: Vec::new(),
             is_settled: false,
-            nodes: FxHashMap::default(),
+            nodes: FxHashMap::with_capacity_and_hasher(first.nodes().len(), FxBuildHasher),
             walk: 0,
             addresses: FxHashMap::default(),
             symbols: FxHashMap::default(),
@@ -161,14 +161,15 @@ impl<'d> Evaluator<'d> {
         tops: impl IntoIterator<Item = NodeId>,
     ) -> Vec<NodeId> {
         self.walk += 1;
-        let mut order = Vec::new();
+        let size = self.nodes.len();
+        let mut order = Vec::with_capacity(size);
         // A damaged log can describe a cycle, whose nodes then have an unknown operand.
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(size, FxBuildHasher);
         let mut enter = |id| {
             let node = seen.insert(id).then(|| graph.node(id))??;
             Some((node, node.operands.iter()))
         };
-        let mut stack = Vec::new();
+        let mut stack = SmallVec::<[_; 16]>::new();
         for top in tops {
             stack.extend(enter(top));
             while let Some((node, operands)) = stack.last_mut() {

@@ -27,7 +27,7 @@ use stack::Stack;
 pub(crate) type Origin = Option<u16>;
 
 /// A value with its origin.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Traced {
     pub(crate) value: Value,
     pub(crate) origin: Origin,
@@ -240,6 +240,14 @@ impl<'r, 'i> Interpreter<'r, 'i> {
         Ok(word.low_u64())
     }
 
+    /// The same, of a scalar operand.
+    fn decisive_operand(&self, operand: &Operand) -> Result<u64, Stop> {
+        match operand {
+            Operand::Local(id) => self.decisive(&self.frame().values[id.index()].value[0]),
+            Operand::Constant(constant) => self.decisive(&self.image.constant(constant)?[0]),
+        }
+    }
+
     /// Gives the running instruction its result, and goes on after it.
     fn finish(&mut self, mut result: Traced) -> Result<(), Stop> {
         let instruction = self.instruction();
@@ -274,6 +282,19 @@ impl<'r, 'i> Interpreter<'r, 'i> {
             frame.values[id.expect("a PHI has a result").index()] = value;
         }
         Ok(())
+    }
+}
+
+impl Clone for Traced {
+    /// Each use of a value copies it, and a `SmallVec` is slow to copy even one element.
+    #[inline]
+    fn clone(&self) -> Self {
+        let value = match self.value.as_slice() {
+            [scalar] => Value::from_buf([scalar.clone()]),
+            _ => self.value.clone(),
+        };
+        let origin = self.origin;
+        Self { value, origin }
     }
 }
 

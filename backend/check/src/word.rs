@@ -29,7 +29,12 @@ pub(crate) fn ones(width: u32) -> UBig {
     UBig::ones(width as usize)
 }
 
+#[inline]
 pub(crate) fn low_bits(mut bits: UBig, width: u32) -> UBig {
+    // Nearly every number fits a machine's word, for which the general way is slow.
+    if let Ok(small) = u64::try_from(&bits) {
+        return (small & !u64::MAX.unbounded_shl(width)).into();
+    }
     bits.clear_high_bits(width as usize);
     bits
 }
@@ -50,6 +55,7 @@ pub(crate) fn spread_top_bit(bits: &UBig, from: u32, to: u32) -> UBig {
 
 impl Word {
     /// Keeps the low bits.
+    #[inline]
     pub(crate) fn new(width: u32, bits: impl Into<UBig>) -> Self {
         Self {
             width,
@@ -77,6 +83,7 @@ impl Word {
         Self::undef(width, noise).poisoned_if(true)
     }
 
+    #[inline]
     pub(crate) fn with_undefined(mut self, undefined: UBig) -> Self {
         self.undefined = low_bits(undefined, self.width);
         self
@@ -220,6 +227,9 @@ impl Word {
     }
 
     pub(crate) fn slice(&self, start: u32, width: u32) -> Self {
+        if let Some(bits) = self.as_narrow() {
+            return Self::new(width, bits.unbounded_shr(start));
+        }
         Self::new(width, &self.bits >> start as usize)
             .with_undefined(&self.undefined >> start as usize)
             .poisoned_if(self.is_poison)

@@ -32,7 +32,7 @@ impl<'i> Interpreter<'_, 'i> {
             self.keep_promises(&argument.attributes, &mut passed.value)?;
             arguments.push((self.type_of(&argument.value).clone(), passed));
         }
-        let address = self.decisive(&self.value(callee)?[0])?;
+        let address = self.decisive_operand(callee)?;
         match self.intrinsic_at(address) {
             Some(name) => self
                 .intrinsic(name, instruction, call, arguments)
@@ -223,7 +223,8 @@ impl<'i> Interpreter<'_, 'i> {
                 .into(),
         )?;
         let rest = arguments.split_off(function.parameters.len().min(arguments.len()));
-        let mut values = vec![Traced::default(); body.value_count()];
+        let mut values = Vec::new();
+        values.resize_with(body.value_count(), Traced::default);
         for (position, parameter) in function.parameters.iter().enumerate() {
             let passed = arguments
                 .get_mut(position)
@@ -337,7 +338,7 @@ impl<'i> Interpreter<'_, 'i> {
     pub(super) fn next_variadic(&mut self, list: &'i Operand, ty: &Type) -> Result<Traced, Stop> {
         self.variadic()?;
         let (pointer, (size, align)) = (self.type_of(list), self.slot(ty));
-        let list = self.decisive(&self.value(list)?[0])?;
+        let list = self.decisive_operand(list)?;
         let next = self.load(list, pointer)?;
         let next = self.decisive(&next.value[0])?;
         let address = next.checked_next_multiple_of(align).unwrap_or(next);

@@ -18,7 +18,7 @@ impl<'i> Interpreter<'_, 'i> {
                 condition,
                 if_true,
                 if_false,
-            } => match self.decisive(&self.value(condition)?[0])? {
+            } => match self.decisive_operand(condition)? {
                 0 => Flow::Jump(*if_false),
                 _ => Flow::Jump(*if_true),
             },
@@ -232,7 +232,7 @@ impl<'i> Interpreter<'_, 'i> {
     }
 
     fn label(&self, address: &Operand, targets: &[BlockId]) -> Result<BlockId, Stop> {
-        let address = self.decisive(&self.value(address)?[0])?;
+        let address = self.decisive_operand(address)?;
         let block = match self.image.code_at(address) {
             Some(Code::Label(name)) => self.frame().body.find_block(name),
             _ => None,

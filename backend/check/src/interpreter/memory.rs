@@ -26,7 +26,7 @@ impl<'i> Interpreter<'_, 'i> {
         if matches!(ty, Type::Vector { scalable: true, .. } | Type::Target(_)) {
             types.width(ty)?;
         }
-        let count = count.map(|count| self.decisive(&self.value(count)?[0]));
+        let count = count.map(|count| self.decisive_operand(count));
         let size = types.size(ty).saturating_mul(count.unwrap_or(Ok(1))?);
         let start = self.allocate(size, align.unwrap_or_else(|| types.align(ty)))?;
         Ok(types.pointer(start))
@@ -77,7 +77,7 @@ impl<'i> Interpreter<'_, 'i> {
         ty: &Type,
         access: &Access,
     ) -> Result<u64, Stop> {
-        let address = self.decisive(&self.value(pointer)?[0])?;
+        let address = self.decisive_operand(pointer)?;
         let align = access.align.unwrap_or_else(|| self.image.types.align(ty));
         self.require_alignment(address, align)?;
         Ok(address)

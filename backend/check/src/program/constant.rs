@@ -2,7 +2,6 @@
 
 use dagdbg_ir::{Constant, ConstantExpr, ConstantKind, Flags, Type};
 use dashu_int::UBig;
-use smallvec::smallvec;
 
 use super::{Image, Stop, Value};
 use crate::interpreter::compute;
@@ -11,7 +10,7 @@ use crate::word::Word;
 impl Image {
     pub(crate) fn constant(&self, constant: &Constant) -> Result<Value, Stop> {
         let (types, ty) = (&self.types, &constant.ty);
-        let scalar = |bits: UBig| Ok(smallvec![Word::new(types.width(ty)?, bits)]);
+        let scalar = |bits: UBig| Ok(Value::from([Word::new(types.width(ty)?, bits)]));
         match &constant.kind {
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => scalar((*bits).into()),
             ConstantKind::WideInt(words) => {

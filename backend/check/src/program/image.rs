@@ -304,7 +304,7 @@ impl Image {
     }
 
     pub(crate) fn name(&self, id: GlobalId) -> Name {
-        format!("@{}", self.types.module.global(id).name).into()
+        smol_str::format_smolstr!("@{}", self.types.module.global(id).name)
     }
 
     /// A variable's first bytes, after which come zeros. `None` if they are not known.

@@ -91,6 +91,22 @@ impl Chunk {
     }
 }
 
+/// Cuts a range at the ends of chunks. Each part is a chunk's address, and positions in it.
+fn parts(range: Range<u64>) -> impl Iterator<Item = (u64, Range<usize>)> {
+    let numbers = range.start / CHUNK..range.end.div_ceil(CHUNK);
+    let parts = numbers.map(move |number| {
+        let start = number * CHUNK;
+        let position = |address: u64| address.saturating_sub(start).min(CHUNK) as usize;
+        (start, position(range.start)..position(range.end))
+    });
+    parts.filter(|(_, part)| !part.is_empty())
+}
+
+/// A bit for each of some positions in a chunk, of which there is at least one.
+fn flags(part: &Range<usize>) -> u64 {
+    mask(part.len() as u32) << part.start
+}
+
 impl<'i> Ram<'i> {
     pub(crate) fn new(image: &'i Image) -> Self {
         Self {
@@ -149,19 +165,23 @@ impl<'i> Ram<'i> {
     }
 
     pub(crate) fn bytes(&mut self, range: Range<u64>) -> Bytes {
-        let read = |address| match self.byte(address) {
-            byte if byte.is_poison => (byte.value, u8::MAX),
-            byte => (byte.value, byte.undefined),
-        };
-        let (values, undefined) = range.map(read).unzip();
-        Bytes { values, undefined }
+        let mut bytes = Bytes::default();
+        for (start, part) in parts(range) {
+            let (chunk, _) = self.chunk(start);
+            chunk.touched |= flags(&part);
+            bytes.values.extend(&chunk.bytes[part.clone()]);
+            bytes
+                .undefined
+                .extend(part.map(|at| match chunk.poison >> at & 1 {
+                    0 => chunk.undefined[at],
+                    _ => u8::MAX,
+                }));
+        }
+        bytes
     }
 
-    pub(crate) fn is_untouched(&mut self, mut range: Range<u64>) -> bool {
-        range.all(|address| {
-            let (chunk, at) = self.chunk(address);
-            chunk.touched >> at & 1 == 0
-        })
+    pub(crate) fn is_untouched(&mut self, range: Range<u64>) -> bool {
+        parts(range).all(|(start, part)| self.chunk(start).0.touched & flags(&part) == 0)
     }
 
     /// The address of a value's byte, counted from the least significant one.
@@ -173,7 +193,26 @@ impl<'i> Ram<'i> {
         })
     }
 
+    /// A short cut for up to 8 bytes that lie in one chunk and are wholly defined.
+    fn load_narrow(&mut self, address: u64, size: u64) -> Option<u64> {
+        let is_big_endian = self.is_big_endian;
+        let (chunk, at) = self.chunk(address);
+        let part = (1..=8).contains(&size).then(|| at..at + size as usize)?;
+        let bytes = chunk.bytes.get(part.clone())?.iter();
+        let is_defined = chunk.undefined[part.clone()].iter().all(|it| *it == 0);
+        (is_defined && chunk.poison & flags(&part) == 0).then_some(())?;
+        chunk.touched |= flags(&part);
+        let join = |high: u64, low: &u8| high << 8 | u64::from(*low);
+        Some(match is_big_endian {
+            true => bytes.fold(0, join),
+            false => bytes.rev().fold(0, join),
+        })
+    }
+
     pub(crate) fn load(&mut self, address: u64, size: u64) -> Word {
+        if let Some(bits) = self.load_narrow(address, size) {
+            return Word::new(8 * size as u32, bits);
+        }
         let (mut values, mut undefined) =
             (SmallVec::<[u8; 16]>::new(), SmallVec::<[u8; 16]>::new());
         let mut is_poison = false;
@@ -226,14 +265,10 @@ impl<'i> Ram<'i> {
 
     /// Makes bytes undefined. Those of the stack that were never touched are so already.
     pub(crate) fn forget(&mut self, range: Range<u64>) {
-        for number in range.start / CHUNK..range.end.div_ceil(CHUNK) {
-            let Some(chunk) = self.chunks.get_mut(&number) else {
-                continue;
-            };
-            let start = number * CHUNK;
-            for at in range.start.max(start) - start..range.end.min(start + CHUNK) - start {
-                chunk.undefined[at as usize] = u8::MAX;
-                chunk.poison &= !(1 << at);
+        for (start, part) in parts(range) {
+            if let Some(chunk) = self.chunks.get_mut(&(start / CHUNK)) {
+                chunk.poison &= !flags(&part);
+                chunk.undefined[part].fill(u8::MAX);
             }
         }
     }

@@ -89,8 +89,8 @@ impl Types {
     }
 
     /// The type of each scalar of a value.
-    pub(crate) fn scalars<'t>(&'t self, ty: &'t Type) -> Result<Vec<&'t Type>, Stop> {
-        let mut scalars = Vec::new();
+    pub(crate) fn scalars<'t>(&'t self, ty: &'t Type) -> Result<SmallVec<[&'t Type; 2]>, Stop> {
+        let mut scalars = SmallVec::new();
         for field in self.fields(ty)? {
             scalars.extend(std::iter::repeat_n(field.ty.scalar(), field.count));
         }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use dagdbg_ir::{FunctionId, Promises, Type};
 use dagdbg_trace::Name;
 use rustc_hash::FxHashMap;
+use smol_str::{ToSmolStr, format_smolstr};
 
 use super::generator::random_for;
 use crate::inputs::Inputs;
@@ -76,7 +77,7 @@ impl Recorder<'_> {
         let function = image.types.module.function(id);
         let mut passed = Vec::new();
         for parameter in &function.parameters {
-            let (name, ty) = (format!("%{}", parameter.name), &parameter.ty);
+            let (name, ty) = (format_smolstr!("%{}", parameter.name), &parameter.ty);
             passed.push((
                 ty.clone(),
                 self.drawer.value(&name, ty, &parameter.attributes)?,
@@ -177,16 +178,8 @@ impl Recorder<'_> {
 
     fn callee_name(&self, callee: Callee) -> Name {
         match callee {
-            Callee::Declared(id) => self
-                .drawer
-                .image
-                .types
-                .module
-                .global(id)
-                .name
-                .to_string()
-                .into(),
-            Callee::At(address) => self.drawer.address_name(address).into(),
+            Callee::Declared(id) => self.drawer.image.types.module.global(id).name.to_smolstr(),
+            Callee::At(address) => self.drawer.address_name(address).to_smolstr(),
         }
     }
 }
@@ -199,8 +192,8 @@ impl Outside for Recorder<'_> {
         let name = self.callee_name(request.callee);
         let earlier = self.calls.iter().filter(|it| it.callee == request.callee);
         let input = match earlier.count() {
-            0 => format!("{name}()"),
-            count => format!("{name}()#{}", count + 1),
+            0 => format_smolstr!("{name}()"),
+            count => format_smolstr!("{name}()#{}", count + 1),
         };
         let result = match request.returned {
             Some(position) if request.shown.iter().any(|it| it.argument == position) => {

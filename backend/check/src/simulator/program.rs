@@ -194,7 +194,7 @@ impl Simulator<'_> {
             .collect::<Result<_, Stop>>()
             .map_err(|_| "it takes a type that cannot be given")?;
         let (wanted, given) = (
-            scalars.iter().map(Vec::len).sum::<usize>(),
+            scalars.iter().map(|it| it.len()).sum::<usize>(),
             pieces.clone().count(),
         );
         if wanted != given {
@@ -210,14 +210,14 @@ impl Simulator<'_> {
             ));
         }
         let mut pieces = pieces;
-        let mut value = |types: Vec<&Type>| {
+        let mut value = |types: &[&Type]| {
             types
-                .into_iter()
+                .iter()
                 .zip(pieces.by_ref())
                 .map(|(ty, it)| self.scalar(ty, it))
                 .collect()
         };
-        scalars.into_iter().map(&mut value).collect()
+        scalars.iter().map(|it| value(it)).collect()
     }
 
     fn scalar(&self, ty: &Type, text: &str) -> Result<Word, String> {

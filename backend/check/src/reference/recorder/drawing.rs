@@ -1,9 +1,11 @@
 //! Names each input and gives it a value. A pointer gets a slot of the arena to itself.
 
+use std::fmt::{self, Display};
 use std::ops::Range;
 
 use dagdbg_ir::{Attributes, FunctionId, GlobalKind, InstructionKind, Promises, Type};
 use dagdbg_trace::Name;
+use smol_str::format_smolstr;
 
 use crate::inputs::{Input, Inputs};
 use crate::interpreter::{Origin, Traced};
@@ -13,6 +15,7 @@ use crate::word::Word;
 
 /// Memory that is read after so many inputs keeps its initializer, or holds noise.
 const MAX_INPUTS: usize = 400;
+const USUAL_INPUTS: usize = 32;
 /// A chain of pointers ends in null at this length.
 const MAX_DEPTH: u8 = 6;
 
@@ -62,9 +65,9 @@ impl<'d> Drawer<'d> {
         Self {
             image,
             inputs,
-            drawn: Vec::new(),
+            drawn: Vec::with_capacity(USUAL_INPUTS),
             function,
-            placed: Vec::new(),
+            placed: Vec::with_capacity(USUAL_INPUTS),
             owners: Vec::new(),
         }
     }
@@ -86,7 +89,7 @@ impl<'d> Drawer<'d> {
         for (position, scalar) in scalars.into_iter().enumerate() {
             let name = match scalar == ty {
                 true => name.into(),
-                false => format!("{name}[{position}]").into(),
+                false => format_smolstr!("{name}[{position}]"),
             };
             let mut promises = attributes.promises.as_deref().cloned().unwrap_or_default();
             promises.nonnull |= attributes.sret || attributes.byval.is_some();
@@ -117,7 +120,7 @@ impl<'d> Drawer<'d> {
         let width = types.width(ty).ok()? * types.count(ty).ok()? as u32;
         let size = u64::from(width.div_ceil(8));
         ram.is_untouched(address..address + size).then_some(())?;
-        let name = Name::from(format!("[{}]", self.address_name(address)));
+        let name = format_smolstr!("[{}]", self.address_name(address));
         let depth = match self.owner(address) {
             Some(owner) => owner.depth + 1,
             None if self.is_free_to_draw(ram, address, ty, &name) => 1,
@@ -223,25 +226,29 @@ impl<'d> Drawer<'d> {
         let variable =
             || (self.image.variable_at(address)).map(|it| (self.image.name(it.id), it.range.start));
         let (name, start) =
-            (owner.or_else(variable)).unwrap_or_else(|| (format!("{address:#x}").into(), address));
+            (owner.or_else(variable)).unwrap_or_else(|| (format_smolstr!("{address:#x}"), address));
         (name, address.wrapping_sub(start).cast_signed())
     }
 
-    pub(super) fn address_name(&self, address: u64) -> String {
-        match self.place(address) {
-            (name, 0) => name.to_string(),
-            (name, offset) => format!("{name}{offset:+}"),
-        }
+    pub(super) fn address_name(&self, address: u64) -> impl Display {
+        let (name, offset) = self.place(address);
+        fmt::from_fn(move |f| match offset {
+            0 => f.write_str(&name),
+            _ => write!(f, "{name}{offset:+}"),
+        })
     }
 
     /// The parts of a chunk that are the function's to change, with their places.
-    pub(super) fn places_in(&self, chunk: Range<u64>) -> Vec<(Range<u64>, (Name, i64))> {
+    pub(super) fn places_in(
+        &self,
+        chunk: Range<u64>,
+    ) -> impl Iterator<Item = (Range<u64>, (Name, i64))> {
         let variables = self.image.variables_in(chunk.clone());
         let variables = variables.filter(|it| it.is_shared && !it.is_constant);
         let ranges = variables.map(|it| &it.range).chain([&self.image.arena]);
-        let parts = ranges.map(|it| it.start.max(chunk.start)..it.end.min(chunk.end));
+        let parts = ranges.map(move |it| it.start.max(chunk.start)..it.end.min(chunk.end));
         let parts = parts.filter(|it| !it.is_empty());
-        parts.map(|it| (it.clone(), self.place(it.start))).collect()
+        parts.map(|it| (it.clone(), self.place(it.start)))
     }
 
     /// Memory as it was when the function started.
