@@ -23,7 +23,7 @@ pub(super) fn read(module: &Module, definitions: &[Token]) -> Vec<(String, Strin
     let nodes = definitions
         .iter()
         .filter(|it| wanted.contains(spelling(it)));
-    nodes.filter_map(|it| parser(it).flag().ok()).collect()
+    nodes.filter_map(|it| parser(it).flag()).collect()
 }
 
 impl Parser<'_> {
@@ -42,20 +42,22 @@ impl Parser<'_> {
     }
 
     /// `= !{i32 1, !"target-abi", !"lp64d"}`. The first number says how modules are merged.
-    fn flag(&mut self) -> Result<(String, String)> {
-        self.open_node()?;
+    fn flag(&mut self) -> Option<(String, String)> {
+        self.open_node().ok()?;
         self.flag_field()?;
-        self.expect(Kind::Comma)?;
+        self.expect(Kind::Comma).ok()?;
         let name = self.flag_field()?;
-        self.expect(Kind::Comma)?;
-        Ok((name, self.flag_field()?))
+        self.expect(Kind::Comma).ok()?;
+        Some((name, self.flag_field()?))
     }
 
-    fn flag_field(&mut self) -> Result<String> {
+    /// Another node is a usual value. An error for it would count the lines of the whole file.
+    fn flag_field(&mut self) -> Option<String> {
         if self.eat(Kind::Metadata) {
-            return Ok(self.string()?.into_owned());
+            self.at(Kind::String).then_some(())?;
+            return Some(self.string().ok()?.into_owned());
         }
-        self.expect(Kind::Word)?;
-        Ok(self.number::<i128>()?.to_string())
+        self.expect(Kind::Word).ok()?;
+        Some(self.number::<i128>().ok()?.to_string())
     }
 }

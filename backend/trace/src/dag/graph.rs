@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::{EdgeKind, Node, NodeId, Value};
 
@@ -34,7 +35,7 @@ pub struct Use {
 #[derive(Debug)]
 struct Index {
     positions: FxHashMap<NodeId, usize>,
-    uses: Vec<Vec<Use>>,
+    uses: Vec<SmallVec<[Use; 1]>>,
 }
 
 impl Graph {
@@ -103,7 +104,7 @@ impl Graph {
         self.index.get_or_init(|| {
             let ids = self.nodes.iter().map(|node| node.id);
             let positions: FxHashMap<_, _> = ids.zip(0..).collect();
-            let mut uses = vec![Vec::new(); self.nodes.len()];
+            let mut uses = vec![SmallVec::new(); self.nodes.len()];
             for node in &self.nodes {
                 for (value, operand) in node.operands.iter().zip(0..) {
                     if let Some(&position) = positions.get(&value.node) {

@@ -1,35 +1,59 @@
 //! LLVM's dump format.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{Selection, dag_title};
-use crate::{FunctionTrace, Graph, MachineFunction, Schedule, Stage, State};
+use crate::{DagBlock, DagState, FunctionTrace, Graph, MachineFunction, Schedule, Stage, State};
+
+/// The dump of each graph, by its address. Most stages leave most graphs as they were.
+type Dumps = FxHashMap<usize, String>;
 
 pub(super) fn function(trace: &FunctionTrace, selection: &Selection) -> String {
     let stages = Vec::from_iter(selection.stages(trace));
-    let of_stage = |stage| stage_parts(trace, stage, selection);
-    let parts: Vec<String> = stages.into_par_iter().flat_map_iter(of_stage).collect();
+    let dumps = dumps(stages.iter().flat_map(|stage| selection.dags(trace, stage)));
+    let of_stage = |stage| stage_parts(trace, stage, selection, &dumps);
+    let parts: Vec<_> = stages.into_par_iter().flat_map_iter(of_stage).collect();
     parts.join("\n")
 }
 
-fn stage_parts(trace: &FunctionTrace, stage: &Stage, selection: &Selection) -> Vec<String> {
+fn address(graph: &Graph) -> usize {
+    std::ptr::from_ref(graph).addr()
+}
+
+fn dumps<'a>(dags: impl Iterator<Item = (&'a DagBlock, &'a DagState)>) -> Dumps {
+    let unscheduled = dags.filter(|(_, state)| state.schedule.is_none());
+    let graphs = unscheduled.map(|(_, state)| (address(&state.graph), &state.graph));
+    let graphs = FxHashMap::from_iter(graphs).into_par_iter();
+    graphs
+        .map(|(key, graph)| (key, graph.to_string()))
+        .collect()
+}
+
+fn stage_parts<'a>(
+    trace: &FunctionTrace,
+    stage: &Stage,
+    selection: &Selection,
+    dumps: &'a Dumps,
+) -> Vec<Cow<'a, str>> {
     let mut parts = Vec::new();
     if selection.stage.is_none() {
-        parts.push(format!("=== {}: {}\n", trace.name, stage.name));
+        parts.push(format!("=== {}: {}\n", trace.name, stage.name).into());
     }
     match &stage.state {
-        State::Ir(listing) => parts.push(lines(listing.lines.iter())),
-        State::Dags(_) => parts.extend(selection.dags(trace, stage).map(|(block, state)| {
-            let title = dag_title(trace, stage, block);
-            match &state.schedule {
-                Some(order) => format!("{title}\n{}", schedule(order, &state.graph)),
-                None => format!("{title}\n{}", state.graph),
-            }
+        State::Ir(listing) => parts.push(lines(listing.lines.iter()).into()),
+        State::Dags(_) => parts.extend(selection.dags(trace, stage).flat_map(|(block, state)| {
+            let text = match &state.schedule {
+                Some(order) => schedule(order, &state.graph).to_string().into(),
+                None => dumps[&address(&state.graph)].as_str().into(),
+            };
+            [dag_title(trace, stage, block).into(), text]
         })),
-        State::Machine(code) => parts.push(machine_code(trace, stage, code)),
-        State::Assembly(code) => parts.push(lines(code.iter().map(|line| &line.text))),
+        State::Machine(code) => parts.push(machine_code(trace, stage, code).into()),
+        State::Assembly(code) => parts.push(lines(code.iter().map(|line| &line.text)).into()),
     }
     parts
 }
