@@ -20,8 +20,24 @@ pub(crate) struct Query {
 pub(crate) struct Searched {
     item: Item,
     text: Box<str>,
+    letters: Letters,
     /// The name of the IR value that it came from.
     value: Option<Name>,
+}
+
+/// Which characters a text has, in any case. That rules most texts out without reading them.
+#[derive(Clone, Copy)]
+struct Letters(u64);
+
+impl Letters {
+    fn of(text: &str) -> Self {
+        let bit = |byte: u8| 1 << (byte.to_ascii_uppercase() % 64);
+        Self(text.bytes().fold(0, |bits, byte| bits | bit(byte)))
+    }
+
+    fn include(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
 }
 
 impl Query {
@@ -60,8 +76,14 @@ impl Query {
     /// A test of whether an item has the words in its text, or came from the IR value, the line of
     /// source or the C++ function that they name.
     pub(crate) fn matcher(&self, timeline: &Timeline, frame: &Frame) -> impl Fn(&Searched) -> bool {
-        let lines = Vec::from_iter(self.words.iter().map(|word| source_place(word)));
-        move |Searched { item, text, value }| {
+        let words = self.words.iter();
+        let words = Vec::from_iter(words.map(|it| (it, Letters::of(it), source_place(it))));
+        move |Searched {
+                  item,
+                  text,
+                  letters,
+                  value,
+              }| {
             let is_value = |word: &str| {
                 let word = word.strip_prefix('%').unwrap_or(word);
                 value
@@ -80,13 +102,13 @@ impl Query {
                 let mut places = source::places(timeline, frame.holding(*item), spot).into_iter();
                 places.any(|it| source::is_meant(wanted, &it))
             };
-            let is_found = |(word, line): (&String, &Option<SourcePlace>)| {
-                places(word, text).next().is_some()
+            let is_found = |(word, needed, line): &(&String, Letters, Option<SourcePlace>)| {
+                letters.include(*needed) && places(word, text).next().is_some()
                     || is_value(word)
                     || line.as_ref().is_some_and(is_from)
                     || is_caller(word)
             };
-            !self.is_empty() && self.words.iter().zip(&lines).all(is_found)
+            !self.is_empty() && words.iter().all(is_found)
         }
     }
 }
@@ -102,6 +124,7 @@ impl Searched {
             .and_then(|ir| ir_name(ir, snapshot, item));
         Some(Self {
             item,
+            letters: Letters::of(&text),
             text: text.into(),
             value: value.map(Name::new),
         })
