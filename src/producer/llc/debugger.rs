@@ -18,13 +18,17 @@ const IF_MISSING: &str = "gdb is not installed; it is in the package `gdb`";
 /// The constructor of `LLVMContext`. When llc gets there, LLVM is loaded and has compiled nothing.
 const LOADED: &str = "_ZN4llvm11LLVMContextC1Ev";
 
-/// If a script has ended without becoming llc, it is run again with its children watched. That is
-/// slow, and gdb stops whenever one of them ends.
-const AMONG_CHILDREN: [&str; 4] = [
+/// If a script has ended without becoming llc, it is run again with its children watched, which is
+/// slow. Each other child is let go just before it ends: gdb hangs if it hears of that end only
+/// after the script's next `vfork`.
+const AMONG_CHILDREN: [&str; 7] = [
     "set detach-on-fork off",
     "set schedule-multiple on",
+    "break -qualified _exit",
     r#"python if not gdb.selected_thread(): gdb.execute("run")"#,
-    r#"python while not gdb.selected_thread() and gdb.inferiors()[0].pid: gdb.execute("inferior 1"); gdb.execute("continue")"#,
+    r#"python has_ended = lambda: not gdb.selected_thread() or str(gdb.selected_frame().name()).endswith("_exit")"#,
+    r#"python while has_ended() and gdb.inferiors()[0].pid: gdb.selected_thread() and gdb.execute("detach"); gdb.execute("inferior 1"); gdb.execute("continue")"#,
+    "delete $bpnum",
 ];
 
 /// A debugger whose input goes away with it.

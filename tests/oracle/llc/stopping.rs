@@ -76,11 +76,15 @@ fn gdb_stops_in_the_call_that_makes_the_node() {
 fn gdb_finds_the_llc_behind_a_script() {
     let folder = TempDir::new().unwrap();
     let script = folder.path().join("my llc");
-    fs::write(
-        &script,
-        "#!/bin/sh\nhere=$(dirname \"$0\")\nllc-22 \"$@\"\nexit $?\n",
-    )
-    .unwrap();
+    let text = r#"#!/bin/sh
+for turn in 1 2 3; do
+  here=$(dirname "$0")
+  /bin/true
+done
+llc-22 "$@"
+exit $?
+"#;
+    fs::write(&script, text).unwrap();
     fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).unwrap();
     assert_stopped_in_division_by_seven(division(folder.path(), script, &[]));
 }
