@@ -6,6 +6,7 @@
 mod blame;
 mod code;
 mod helpers;
+mod interface;
 mod judge;
 mod libc;
 mod lower;

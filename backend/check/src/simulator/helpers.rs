@@ -6,7 +6,7 @@ use dagdbg_ir::{AtomicOp, FloatKind, Type};
 use dagdbg_trace::Name;
 
 use super::Simulator;
-use super::passing::{Declared, Interface};
+use super::interface::{Declared, Interface};
 use crate::interpreter::compute::{self, plain};
 use crate::interpreter::{Interpreter, library};
 use crate::libcall::Libcall;

@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::Simulator;
 use super::code::{Code, Position, Target};
+use super::interface::Interface;
 use super::lower::{Frame, lower};
 use super::machine::{Event, Machine};
-use super::passing::{Interface, Places, Taken};
+use super::passing::{Places, Taken};
 use crate::interpreter::Outside;
 use crate::narrow::mask;
 use crate::program::{Ram, Stop};

@@ -10,7 +10,8 @@ use crate::interpreter::{Interpreter, Rigour};
 use crate::program::{self, Image, Stop, Value};
 use crate::simulator::code::Target;
 use crate::simulator::helpers::Helper;
-use crate::simulator::passing::{Interface, Places, Taken};
+use crate::simulator::interface::Interface;
+use crate::simulator::passing::{Places, Taken};
 use crate::word::Word;
 
 /// A callee overwrites at least so much below the stack pointer.
