@@ -3,6 +3,7 @@
 //! A case counts only as `check` would report it. That runs no input on which the IR is undefined.
 
 use dagdbg_check::{Difference, Inputs, Judgement};
+use dagdbg_ir::TokenKind;
 use dagdbg_trace::{FunctionTrace, Location, Name, StageName, Timeline};
 
 use super::lit_test::compiler_name;
@@ -24,6 +25,8 @@ struct Blame {
     stage: Option<StageName>,
     rule: Option<Name>,
     location: Option<Location>,
+    /// Without a rule, this tells two faults of one stage apart: the opcode of the IR that is wrong.
+    operation: Option<Name>,
 }
 
 pub(super) fn observe(
@@ -75,15 +78,18 @@ impl Signature {
 
 impl Blame {
     fn of(trace: &FunctionTrace, fault: &Fault) -> Self {
-        let moment = match fault {
-            Fault::Block(finding) => Some(finding.moment),
-            Fault::Function(miscompile, _) => miscompile.moment,
+        let (moment, line) = match fault {
+            Fault::Block(finding) => (Some(finding.moment), finding.line),
+            Fault::Function(miscompile, _) => (miscompile.moment, miscompile.line),
         };
         let step = moment.and_then(|it| trace.stages[it.stage].steps.get(it.step?));
+        let rule = step.and_then(|it| it.rule.clone());
+        let line = line.filter(|_| rule.is_none());
         Self {
             stage: moment.map(|it| trace.stages[it.stage].name.clone()),
-            rule: step.and_then(|it| it.rule.clone()),
+            rule,
             location: step.and_then(|it| it.location.clone()),
+            operation: line.and_then(|it| opcode(trace.ir()?.lines.get(it.0 as usize)?)),
         }
     }
 
@@ -98,6 +104,13 @@ impl Blame {
         ];
         parts.into_iter().flatten().collect()
     }
+}
+
+/// The first word of an instruction of IR, but for a call's wish to be a tail call.
+fn opcode(line: &str) -> Option<Name> {
+    let words = dagdbg_ir::tokens(line).filter(|(kind, _)| *kind == TokenKind::Word);
+    let mut words = words.map(|(_, range)| &line[range]);
+    words.find(|it| !it.ends_with("tail")).map(Name::new)
 }
 
 /// A test is posted, so it has no path of the user's machine.
@@ -138,4 +151,29 @@ fn results(inputs: &Inputs, difference: &Difference, runner: &str) -> [String; 3
         format!("Right: {subject}: {}", difference.before),
         format!("Wrong: {subject}: {}, on {runner}", difference.after),
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use dagdbg_check::Miscompile;
+    use dagdbg_trace::{IrLine, Listing, Moment, Stage, State, TargetInfo};
+
+    use super::*;
+
+    const BODY: &str = "%x = tail call i8 @f(i8 %a)
+        %tail = call i8 @f(i8 %x)
+        store i8 %x, ptr %p";
+
+    #[test]
+    fn without_a_rule_the_wrong_instruction_tells_two_faults_of_a_stage_apart() {
+        let mut trace = FunctionTrace::new("f".into(), TargetInfo::default());
+        let listing = State::Ir(Listing::new(1, BODY));
+        trace.stages.push(Stage::new(StageName::IR, listing));
+        let blame = |line| {
+            let mut wrong = Miscompile::new(Inputs::default(), Difference::new("", 0, 1), "qemu");
+            (wrong.moment, wrong.line) = (Some(Moment::after(0)), Some(IrLine(line)));
+            Blame::of(&trace, &Fault::Function(wrong.into(), Moment::after(0)))
+        };
+        assert!(blame(0) == blame(1) && blame(1) != blame(2));
+    }
 }
