@@ -59,6 +59,7 @@ pub(crate) struct Place {
     pub(crate) name: Name,
     /// Places of the same bank compete for registers.
     pub(crate) bank: Option<Name>,
+    pub(crate) is_stack_pointer: bool,
     /// For an object of the frame, how an operand names it.
     pub(crate) object: Option<Object>,
     /// Positions in [`Flow::accesses`], by time.

@@ -170,7 +170,7 @@ impl<'a> Frame<'a> {
             let reads = accesses.filter(|it| it.kind == Kind::Read);
             let mut registers = reads
                 .map(|it| self.flow.place(it.place))
-                .filter(|it| it.bank.is_some());
+                .filter(|it| matches!(it.holder, Holder::Physical(_)) && !it.is_stack_pointer);
             registers.next().filter(|_| registers.next().is_none())
         });
         match register

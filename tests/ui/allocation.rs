@@ -48,6 +48,20 @@ fn a_spill_is_followed_in_the_assembly_and_in_the_frame() {
 }
 
 #[test]
+fn the_frame_has_a_slot_for_each_saved_register_where_the_code_puts_it() {
+    let mut ui = Driver::open(SPILL);
+    ui.go_to_stage("asm").pick("/", "push r9").press("R");
+    let row = ui.lit_row(Pane::Frame);
+    assert!(row.contains("+28 ┼ %stack.10 2 B saved $r9"), "{row}");
+    ui.press("u Enter").is_on("pop r9");
+
+    let mut ui = Driver::open("declare void @g()\ndefine void @f() {\ncall void @g()\nret void\n}");
+    ui.go_to_stage("asm").pick("/", "sw ra, 12(sp)").press("R");
+    let row = ui.lit_row(Pane::Frame);
+    assert!(row.contains("+12") && row.contains("saved $x1"), "{row}");
+}
+
+#[test]
 fn a_physical_register_leads_to_the_step_that_gave_it_out() {
     let mut ui = Driver::open(SPILL);
     ui.go_to_stage("asm")

@@ -18,7 +18,7 @@ use dagdbg_trace::{BlockNumber, InstructionId, IrLine, Name};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use frame::{Frame, FrameIndex, FrameLayout};
+pub(crate) use frame::{Frame, FrameIndex, FrameLayout, SavedRegister};
 pub(crate) use handlers::{CLEANUP, Handlers, Selector, leb128_size};
 pub(crate) use instruction::{Instruction, Operand, Reg, RegOperand, VirtReg};
 

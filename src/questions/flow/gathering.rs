@@ -218,6 +218,7 @@ impl<'a> Gatherer<'a> {
                 holder: holder.clone(),
                 name: name(),
                 bank: None,
+                is_stack_pointer: false,
                 object: None,
                 accesses: Vec::new(),
             });
@@ -250,9 +251,10 @@ impl<'a> Gatherer<'a> {
         let places = footprint.into_iter().map(|(whole, lanes)| {
             let own = if is_alone { name } else { &whole };
             let id = self.place(Holder::Physical(whole.clone()), || format!("${own}").into());
-            let bank = self.bank_of(&whole);
+            let (bank, is_stack_pointer) = (self.bank_of(&whole), self.is_stack_pointer(&whole));
             let place = &mut self.flow.places[id.0 as usize];
-            place.bank = bank;
+            place.bank = bank.filter(|_| !is_stack_pointer);
+            place.is_stack_pointer = is_stack_pointer;
             if whole == name {
                 place.name = format!("${name}").into();
             }
@@ -264,7 +266,6 @@ impl<'a> Gatherer<'a> {
 
     fn bank_of(&self, whole: &Name) -> Option<Name> {
         match self.registers.bank_of(whole) {
-            _ if self.is_stack_pointer(whole) => None,
             None if self.registers.banks.is_empty() => Some(Name::new_static("physical")),
             bank => bank.map(|it| it.name.clone()),
         }

@@ -8,6 +8,7 @@ use dagdbg_trace::InstructionId;
 use super::Printer;
 use crate::description::{PhysReg, Properties};
 use crate::fault::Result;
+use crate::machine::SavedRegister;
 use crate::machine::{ENTRY_BLOCK, Position};
 
 impl Printer<'_, '_> {
@@ -45,7 +46,10 @@ impl Printer<'_, '_> {
             name(base),
             pushed + depth
         ));
-        for &(register, depth) in &frame.layout.saved {
+        for &SavedRegister {
+            register, depth, ..
+        } in &frame.layout.saved
+        {
             self.line(format_args!(
                 "\t.cfi_offset\t{}, -{}",
                 name(register),

@@ -1,10 +1,12 @@
 //! The usual prologue and epilogue, and their parts.
 
+use dagdbg_trace::Name;
+
 use super::Expansion;
 use super::defaults::add_offset;
 use crate::description::PhysReg;
 use crate::fault::Result;
-use crate::machine::Instruction;
+use crate::machine::{Frame, FrameIndex, Instruction, SavedRegister};
 use crate::opcode::Request::{self, *};
 
 impl Expansion<'_, '_> {
@@ -112,12 +114,38 @@ impl Expansion<'_, '_> {
         stack_pointer: PhysReg,
         top: i64,
     ) -> Result<()> {
-        for &(register, depth) in &self.function.frame.layout.saved {
-            let access = match request {
-                SaveRegisters => Instruction::request(Spill).read(register),
-                _ => Instruction::request(Reload).def(register),
-            };
-            self.ask(access.read(stack_pointer).imm(top - depth))?;
+        for &SavedRegister {
+            register,
+            depth,
+            slot,
+        } in &self.function.frame.layout.saved
+        {
+            let at_slot = |access: Instruction| access.read(stack_pointer).imm(top - depth);
+            match request {
+                SaveRegisters => {
+                    self.save(at_slot(Instruction::request(Spill).read(register)), slot)?
+                }
+                _ => self.restore(at_slot(Instruction::request(Reload).def(register)), slot)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, request: Instruction, slot: FrameIndex) -> Result<()> {
+        self.access(request, |frame| frame.store_into(slot))
+    }
+
+    fn restore(&mut self, request: Instruction, slot: FrameIndex) -> Result<()> {
+        self.access(request, |frame| frame.load_from(slot))
+    }
+
+    /// The last instruction that a request becomes is taken for the one that touches memory.
+    fn access(&mut self, request: Instruction, memory: impl FnOnce(&Frame) -> Name) -> Result<()> {
+        let start = self.code.len();
+        self.ask(request)?;
+        let last = self.code[start..].last_mut();
+        if let Some(last) = last.filter(|_| self.function.context.recording) {
+            last.memory = memory(&self.function.frame);
         }
         Ok(())
     }
@@ -126,15 +154,18 @@ impl Expansion<'_, '_> {
     fn gaps(&self) -> (i64, i64) {
         let frame = &self.function.frame;
         let above = frame.vararg_bytes.cast_signed();
-        let lowest = frame.layout.saved.last().map_or(above, |(_, depth)| *depth);
+        let lowest = frame.layout.saved.last().map_or(above, |it| it.depth);
         (above, frame.layout.saved_bytes.cast_signed() - lowest)
     }
 
     fn pushes(&mut self) -> Result<()> {
         let (above, below) = self.gaps();
         self.ask_all([(GrowStack, above)])?;
-        for &(register, _) in &self.function.frame.layout.saved {
-            self.ask(Instruction::request(PushRegister).read(register))?;
+        for saved in &self.function.frame.layout.saved {
+            self.save(
+                Instruction::request(PushRegister).read(saved.register),
+                saved.slot,
+            )?;
         }
         self.ask_all([(GrowStack, below)])
     }
@@ -142,8 +173,11 @@ impl Expansion<'_, '_> {
     fn pops(&mut self) -> Result<()> {
         let (above, below) = self.gaps();
         self.ask_all([(ShrinkStack, below)])?;
-        for &(register, _) in self.function.frame.layout.saved.iter().rev() {
-            self.ask(Instruction::request(PopRegister).def(register))?;
+        for saved in self.function.frame.layout.saved.iter().rev() {
+            self.restore(
+                Instruction::request(PopRegister).def(saved.register),
+                saved.slot,
+            )?;
         }
         self.ask_all([(ShrinkStack, above)])
     }

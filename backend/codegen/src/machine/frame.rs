@@ -48,14 +48,22 @@ struct Object {
 /// if calls push it, the return address.
 #[derive(Default)]
 pub(crate) struct FrameLayout {
-    /// Each with how far below the top of the frame it is kept.
-    pub(crate) saved: Vec<(PhysReg, i64)>,
-    /// The same for where the frame pointer points.
+    pub(crate) saved: Vec<SavedRegister>,
+    /// How far below the top of the frame the frame pointer points.
     pub(crate) pointer_depth: i64,
     /// The saved registers and variadic arguments, rounded up to keep the stack aligned.
     pub(crate) saved_bytes: u64,
     /// The outgoing arguments and the locals, rounded likewise.
     pub(crate) local_bytes: u64,
+}
+
+/// A register that the prologue saves.
+#[derive(Clone, Copy)]
+pub(crate) struct SavedRegister {
+    pub(crate) register: PhysReg,
+    /// How far below the top of the frame it is kept.
+    pub(crate) depth: i64,
+    pub(crate) slot: FrameIndex,
 }
 
 impl FrameLayout {
@@ -131,6 +139,14 @@ impl Frame {
         })
     }
 
+    /// Takes the layout, which places the slots of the saved registers.
+    pub(crate) fn adopt(&mut self, layout: FrameLayout) {
+        for SavedRegister { depth, slot, .. } in &layout.saved {
+            self.locals[slot.0 as usize].offset = Some(layout.size() - depth);
+        }
+        self.layout = layout;
+    }
+
     /// How far above the stack pointer an object is, once the locals are placed.
     pub(crate) fn offset(&self, index: FrameIndex, first_argument: i64) -> i64 {
         let base = if index.argument().is_some() {
@@ -144,6 +160,24 @@ impl Frame {
     /// As an operand in a dump: `%stack.0.buffer`, `%fixed-stack.1`.
     pub(crate) fn name(&self, index: FrameIndex) -> Name {
         text!("{}", self.describe(index))
+    }
+
+    /// The memory operand of a store to all of a slot.
+    pub(crate) fn store_into(&self, slot: FrameIndex) -> Name {
+        text!(
+            " :: (store (s{}) into {})",
+            8 * self.size(slot),
+            self.describe(slot)
+        )
+    }
+
+    /// That of a load.
+    pub(crate) fn load_from(&self, slot: FrameIndex) -> Name {
+        text!(
+            " :: (load (s{}) from {})",
+            8 * self.size(slot),
+            self.describe(slot)
+        )
     }
 
     pub(super) fn describe(&self, index: FrameIndex) -> trace::Object {

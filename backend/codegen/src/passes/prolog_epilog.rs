@@ -14,7 +14,8 @@ use crate::text::text;
 pub(crate) fn run(function: &mut MachineFunction<'_>) -> Result<()> {
     let live_flags = LiveFlags::default();
     let outgoing = remove_call_frame_markers(function)?;
-    function.frame.layout = layout::lay_out(function, outgoing)?;
+    let layout = layout::lay_out(function, outgoing)?;
+    function.frame.adopt(layout);
     addresses::resolve_all(function, &live_flags)?;
     if function.frame.layout.size() > 0 {
         add_prologue_and_epilogues(function)?;

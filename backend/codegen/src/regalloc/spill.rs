@@ -84,10 +84,9 @@ fn slot_access(
         .next()
         .expect("the request itself is a way");
     if function.context.recording {
-        let (bits, name) = (8 * function.frame.size(slot), function.frame.name(slot));
         instruction.memory = match access {
-            Request::Reload => text!(" :: (load (s{bits}) from {name})"),
-            _ => text!(" :: (store (s{bits}) into {name})"),
+            Request::Reload => function.frame.load_from(slot),
+            _ => function.frame.store_into(slot),
         };
     }
     instruction

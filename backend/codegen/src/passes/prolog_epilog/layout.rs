@@ -1,8 +1,10 @@
 //! Decides what the frame holds, and where.
 
+use dagdbg_trace::Name;
+
 use crate::description::{PhysReg, Properties};
 use crate::fault::{Fault, Result};
-use crate::machine::{FrameLayout, MachineFunction};
+use crate::machine::{FrameLayout, MachineFunction, SavedRegister};
 use crate::types::bits_of;
 
 pub(super) fn lay_out(function: &mut MachineFunction<'_>, outgoing: u64) -> Result<FrameLayout> {
@@ -20,19 +22,22 @@ pub(super) fn lay_out(function: &mut MachineFunction<'_>, outgoing: u64) -> Resu
         .any(|id| function.is(id, Properties::CALL) && !function.is(id, Properties::RETURN));
     let (align, pushed) = (target.stack_align(), target.return_address_size());
     let mut depth = function.frame.vararg_bytes;
-    let mut place = |register| {
+    let registers = registers_to_save(function, has_calls)?;
+    let place = |register| {
         let class = target.registers.class_of(register);
         let size = class.map_or(target.pointer_bytes(), |it| {
             u64::from(bits_of(target.registers[it].ty()) / 8)
         });
         depth = (pushed + depth + size).next_multiple_of(size.min(align)) - pushed;
-        (register, depth.cast_signed())
+        SavedRegister {
+            register,
+            depth: depth.cast_signed(),
+            slot: function
+                .frame
+                .new_local(Name::default(), size, size.min(align)),
+        }
     };
-    let saved = Vec::from_iter(
-        registers_to_save(function, has_calls)?
-            .into_iter()
-            .map(&mut place),
-    );
+    let saved = Vec::from_iter(registers.into_iter().map(place));
     let mut layout = FrameLayout {
         saved,
         pointer_depth: function.frame.vararg_bytes.cast_signed(),
