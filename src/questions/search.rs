@@ -78,12 +78,10 @@ impl Query {
     pub(crate) fn matcher(&self, timeline: &Timeline, frame: &Frame) -> impl Fn(&Searched) -> bool {
         let words = self.words.iter();
         let words = Vec::from_iter(words.map(|it| (it, Letters::of(it), source_place(it))));
-        move |Searched {
-                  item,
-                  text,
-                  letters,
-                  value,
-              }| {
+        move |searched| {
+            let Searched {
+                item, text, value, ..
+            } = searched;
             let is_value = |word: &str| {
                 let word = word.strip_prefix('%').unwrap_or(word);
                 value
@@ -103,7 +101,7 @@ impl Query {
                 places.any(|it| source::is_meant(wanted, &it))
             };
             let is_found = |(word, needed, line): &(&String, Letters, Option<SourcePlace>)| {
-                letters.include(*needed) && places(word, text).next().is_some()
+                (searched.letters.include(*needed) && places(word, text).next().is_some())
                     || is_value(word)
                     || line.as_ref().is_some_and(is_from)
                     || is_caller(word)

@@ -10,6 +10,7 @@ use dagdbg_ir::{
 use dagdbg_trace::Name;
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
+use smol_str::format_smolstr;
 
 use super::{CHUNK, Stop, Types};
 use crate::narrow::mask;
@@ -304,7 +305,7 @@ impl Image {
     }
 
     pub(crate) fn name(&self, id: GlobalId) -> Name {
-        smol_str::format_smolstr!("@{}", self.types.module.global(id).name)
+        format_smolstr!("@{}", self.types.module.global(id).name)
     }
 
     /// A variable's first bytes, after which come zeros. `None` if they are not known.
