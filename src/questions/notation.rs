@@ -30,7 +30,8 @@ pub(crate) fn node(graph: &Graph, node: &Node) -> Phrase {
         phrase.push(Role::Constant, &node.detail);
     }
     if !node.flags.is_empty() {
-        phrase.push(Role::Keyword, format_args!(" {}", node.flags));
+        let flags = brief_flags(&node.flags.to_string());
+        phrase.push(Role::Keyword, format_args!(" {flags}"));
     }
     for (index, &value) in node.operands.iter().enumerate() {
         phrase.push(Role::Dim, if index == 0 { " " } else { ", " });
@@ -41,6 +42,11 @@ pub(crate) fn node(graph: &Graph, node: &Node) -> Phrase {
         "" => phrase,
         detail => phrase.with(Role::Dim, format_args!("  {detail}")),
     }
+}
+
+/// The flags of fast math would fill a row, so all of them together are `fast`, as in IR.
+fn brief_flags(flags: &str) -> String {
+    flags.replace("nnan ninf nsz arcp contract afn reassoc", "fast")
 }
 
 /// `t4 add`, or for a leaf `t3 Constant 1`.
@@ -153,7 +159,11 @@ pub(crate) fn instruction(instruction: &Instruction, length: Length) -> Phrase {
         phrase.append(machine_operand(result, length));
         phrase.push(Role::Dim, if index + 1 == count { " = " } else { ", " });
     }
-    let flags = instruction.flags.split_whitespace();
+    let flags = match length {
+        Length::Full => instruction.flags.to_string(),
+        Length::Brief => brief_flags(&instruction.flags),
+    };
+    let flags = flags.split_whitespace();
     for flag in flags.filter(|it| length == Length::Full || *it != "nofpexcept") {
         phrase.push(Role::Keyword, format_args!("{flag} "));
     }

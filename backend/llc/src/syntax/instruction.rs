@@ -69,7 +69,14 @@ fn is_flag(word: &str) -> bool {
 }
 
 fn split_suffix(line: &str) -> (&str, &str) {
-    const STARTS: [&str; 4] = [", debug-location ", " debug-location ", " :: ", ";"];
+    const STARTS: [&str; 6] = [
+        ", debug-instr-number ",
+        " debug-instr-number ",
+        ", debug-location ",
+        " debug-location ",
+        " :: ",
+        ";",
+    ];
     let mut body = line.strip_suffix(" {").unwrap_or(line);
     for start in STARTS {
         if body.contains(start)
