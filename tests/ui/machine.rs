@@ -68,6 +68,40 @@ fn a_branch_leads_to_what_last_set_its_flags() {
 }
 
 #[test]
+fn the_parts_of_a_virtual_register_are_told_apart_unless_they_may_overlap() {
+    let code = "
+bb.0:
+  undef %1.sub1:vreg_128 = V_MOV_B32_e32 1
+  %1.sub0:vreg_128 = V_NOT_B32_e32 2
+  %1.sub2_sub3:vreg_128 = V_MOV_B64_PSEUDO 3
+  %2:vgpr_32 = V_FFBH_U32_e32 %1.sub1:vreg_128
+  %3:vgpr_32 = V_BFREV_B32_e32 %1.sub3:vreg_128
+  S_ENDPGM 0, implicit %1:vreg_128";
+    let mut ui = open("AMDGPUISD", code);
+    ui.go_to_row("V_FFBH")
+        .shows("from V_MOV_B32")
+        .lacks("or from");
+    ui.go_to_row("V_BFREV")
+        .shows("from V_MOV_B64")
+        .lacks("or from");
+    ui.go_to_row("V_NOT");
+    assert_eq!(section(&ui, "Uses").len(), 1, "only the read of the whole");
+
+    let mut ui = open("AMDGPUISD", &code.replace("%1.sub0", "%1.sub1_lo16"));
+    ui.go_to_row("V_FFBH").shows("or from V_NOT");
+}
+
+#[test]
+fn fast_math_and_numbers_for_debuggers_leave_room_for_the_operands() {
+    let row =
+        "%1:fr32 = nnan ninf nsz arcp contract afn reassoc ADDSSrr %0, %0, debug-instr-number 7";
+    let mut ui = open("X86ISD", &format!("bb.0:\n  {row}"));
+    ui.go_to_row("ADDSSrr").is_on("fast ADDSSrr %0, %0");
+    assert!(!ui.pane(Pane::Code).contains("debug"));
+    ui.resize(240, 40).press("T").is_on(row);
+}
+
+#[test]
 fn a_register_is_followed_through_its_parts_and_across_blocks_and_calls() {
     let mut ui = open("X86ISD", X86);
     ui.go_to_row("MOVZX32rr8")

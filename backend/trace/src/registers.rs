@@ -14,6 +14,8 @@ pub struct RegisterFile {
     pub parts: Vec<RegisterPart>,
     /// The registers that no write changes.
     pub constants: Vec<Name>,
+    /// How the sub-register indices start that cut a register into numbered pieces: `qsub`.
+    pub pieces: Vec<Name>,
 }
 
 /// Whole registers that can take each other's values.
@@ -78,6 +80,18 @@ impl RegisterFile {
         Some(entries(true))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| entries(false))
+    }
+
+    /// How a sub-register index cuts its register, and a lane for each piece that it covers. TableGen
+    /// names an index of several by its members, as in `sub2_sub3`.
+    pub fn pieces_in(&self, index: &str) -> Option<(&Name, u64)> {
+        self.pieces.iter().find_map(|start| {
+            let mut numbers = index.strip_prefix(start.as_str())?.split(start.as_str());
+            let lanes = numbers.try_fold(0, |lanes, number| {
+                Some(lanes | 1u64.checked_shl(number.trim_end_matches('_').parse().ok()?)?)
+            });
+            Some((start, lanes?))
+        })
     }
 
     /// The bank that has a whole register.

@@ -9,7 +9,7 @@ use dagdbg_trace::{
 };
 use rustc_hash::FxHashMap;
 
-use super::registers::{kept_lanes, register_file};
+use super::registers::{Pieces, kept_lanes, register_file};
 use super::{Access, Block, Flow, Holder, Kind, Place, PlaceId, TICKS, Tick, Time};
 
 const ALL: u64 = RegisterFile::ALL_LANES;
@@ -19,6 +19,7 @@ struct Gatherer<'a> {
     code: &'a MachineFunction,
     target: &'a TargetInfo,
     registers: &'a RegisterFile,
+    pieces: Pieces<'a>,
     /// The code before the frame was laid out, whose operands still name its objects.
     unframed: Option<&'a Snapshot>,
     slot_sizes: FxHashMap<i32, u64>,
@@ -44,6 +45,7 @@ impl Flow {
             code,
             target: &trace.target,
             registers: register_file(&trace.target),
+            pieces: Pieces::of(code, register_file(&trace.target)),
             unframed: framing.and_then(|it| Some(timeline.snapshot(it.checked_sub(1)?))),
             slot_sizes: code.stack_objects().map(|it| (it.index, it.size)).collect(),
             block_positions: numbers.zip(0..).collect(),
@@ -178,7 +180,11 @@ impl<'a> Gatherer<'a> {
             match &register.register {
                 Register::Virtual(number) => {
                     let place = self.virtual_place(*number, register);
-                    self.flow.accesses.push(access((place, ALL)));
+                    let whole = access((place, ALL));
+                    let lanes = self.pieces.lanes(*number, register);
+                    self.flow
+                        .accesses
+                        .push(lanes.map_or(whole, |it| narrowed(whole, it)));
                 }
                 Register::Physical(name) if self.is_mere_notation(name, register) => {}
                 Register::Physical(name) => {
@@ -423,6 +429,21 @@ fn kind_of(operand: &RegisterOperand) -> Option<Kind> {
         (false, false) => Some(Kind::Read),
         (true, false) if !operand.sub_register().is_empty() => Some(Kind::Update),
         (true, _) => Some(Kind::Write),
+    }
+}
+
+/// An access to a part of a virtual register, given which lanes those are.
+fn narrowed(access: Access, lanes: u64) -> Access {
+    let kind = match access.kind {
+        // It leaves the other lanes undefined, so nothing earlier reaches them either.
+        Kind::Write => return access,
+        Kind::Update => Kind::Write,
+        other => other,
+    };
+    Access {
+        kind,
+        lanes,
+        ..access
     }
 }
 

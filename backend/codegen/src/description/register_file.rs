@@ -33,6 +33,7 @@ pub(super) fn read(def: Def<'_>) -> Loaded<RegisterFile> {
             .map(part)
             .collect::<Loaded<_>>()?,
         constants: def.strings("Constants")?,
+        pieces: def.strings("Pieces")?,
     })
 }
 
@@ -50,6 +51,7 @@ impl Description {
             banks: self.banks(),
             parts: parts.collect(),
             constants: self.zero_registers(),
+            pieces: Vec::new(),
         }
     }
 

@@ -39,10 +39,14 @@ class Part<string name, string whole, int lanes = -1> {
   int Lanes = lanes;
 }
 
-class RegisterFile<list<Bank> banks, list<Part> parts, list<string> constants = []> {
+// Each of `pieces` starts the names of sub-register indices that go on with a number, and that do
+// not overlap if their numbers differ: "qsub" for qsub0 and qsub1.
+class RegisterFile<list<Bank> banks, list<Part> parts, list<string> constants = [],
+                   list<string> pieces = []> {
   list<Bank> Banks = banks;
   list<Part> Parts = parts;
   list<string> Constants = constants;
+  list<string> Pieces = pieces;
 }
 
 // Triples are listed by their first part or by -march's name, where * stands for any text. The

@@ -29,14 +29,15 @@ def aarch64_registers : RegisterFile<
   [Part<"w#", "x#">, Part<"w29", "fp">, Part<"w30", "lr">, Part<"wsp", "sp">,
    Part<"b#", "z#", 1>, Part<"h#", "z#", 1>, Part<"s#", "z#", 1>, Part<"d#", "z#", 1>,
    Part<"q#", "z#", 3>, Part<"pn#", "p#">],
-  ["wzr", "xzr"]>;
+  ["wzr", "xzr"], ["dsub", "qsub", "zsub"]>;
 
 def arm_registers : RegisterFile<
   [Bank<"general", ["r#", "lr"], ["gpr", "rgpr", "tgpr", "tcgpr", "hgpr"]>,
    Bank<"float", ["d#"], ["hpr", "spr", "dpr", "qpr", "qq", "mq", "dpair"]>],
   !foreach(n, !range(32), Part<"s" # n, "d" # !srl(n, 1), !shl(1, !and(n, 1))>)
   # Spans<"q", "", 16, 1, "d", 2, 2, 3>.Parts # Spans<"qq", "", 8, 1, "d", 4, 4, 3>.Parts
-  # Spans<"qqqq", "", 4, 1, "d", 8, 8, 3>.Parts # [Part<"d#", "d#", 3>]>;
+  # Spans<"qqqq", "", 4, 1, "d", 8, 8, 3>.Parts # [Part<"d#", "d#", 3>],
+  [], ["gsub_", "ssub_", "dsub_", "qsub_"]>;
 
 def riscv_registers : RegisterFile<
   [Bank<"general", ["x#"], ["gpr", "sr07"]>,
@@ -46,7 +47,7 @@ def riscv_registers : RegisterFile<
    Part<"f#_h", "f#_d">, Part<"f#_f", "f#_d">, Part<"f#_q", "f#_d">]
   # Spans<"v", "m2", 16, 2, "v", 1, 2>.Parts # Spans<"v", "m4", 8, 4, "v", 1, 4>.Parts
   # Spans<"v", "m8", 4, 8, "v", 1, 8>.Parts,
-  ["x0"]>;
+  ["x0"], ["sub_vrm1_", "sub_vrm2_", "sub_vrm4_"]>;
 
 def msp430_registers : RegisterFile<
   [Bank<"general", ["r#"], ["gr"]>],
@@ -60,4 +61,4 @@ def amdgpu_registers : RegisterFile<
   [Part<"vgpr#", "vgpr#", 3>, Part<"vgpr#_lo16", "vgpr#", 1>, Part<"vgpr#_hi16", "vgpr#", 2>,
    Part<"vcc", "vcc_lo">, Part<"vcc", "vcc_hi">, Part<"exec", "exec_lo">, Part<"exec", "exec_hi">,
    Part<"flat_scr", "flat_scr_lo">, Part<"flat_scr", "flat_scr_hi">],
-  ["sgpr_null", "sgpr_null64"]>;
+  ["sgpr_null", "sgpr_null64"], ["sub"]>;

@@ -125,7 +125,7 @@ record! {
         relocations: Vec<Relocation>,
         registers: Option<RegisterFile>,
     }
-    RegisterFile { banks: Vec<Bank>, parts: Vec<RegisterPart>, constants: Vec<Text> }
+    RegisterFile { banks: Vec<Bank>, parts: Vec<RegisterPart>, constants: Vec<Text>, pieces: Vec<Text> }
     Bank { name: Text, registers: Vec<Text>, classes: Vec<Text> }
     RegisterPart { name: Text, whole: Text, lanes: u64 }
     NodeMeaning { opcode: Text, operands: Option<u32>, meaning: Term }
