@@ -3,12 +3,11 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
-use std::process::Command;
 
 use rustix::process::{Signal, WaitOptions, waitpid};
 use tempfile::TempDir;
 
-use crate::{ADD_ONE, DAGDBG, Pty, command, workspace};
+use crate::{ADD_ONE, DAGDBG, Pty, command, make_pipe, workspace};
 
 /// Notes its arguments and the file's mode, and then what is typed, up to a line that says `end`.
 const EDITOR: &str = r#"
@@ -98,8 +97,7 @@ fn c_shows_progress_while_clang_runs_and_opens_without_line_tables_if_those_fail
     fs::write(path("a.c"), "int next(int);\n\nint next(int n) {\n}\n").unwrap();
 
     // The mock clang copies this pipe to its output, so it takes as long as the test wants.
-    let made = Command::new("mkfifo").arg(path("add-one.ll")).status();
-    assert!(made.unwrap().success());
+    make_pipe(&path("add-one.ll"));
     let mut command = command(DAGDBG, folder.path(), &["a.c"]);
     command.env("PATH", folder.path());
     let mut pty = Pty::spawn(command);

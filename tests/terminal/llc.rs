@@ -8,7 +8,7 @@ use std::thread;
 use rustix::process::Signal;
 
 use crate::lifeline::Lifeline;
-use crate::{DAGDBG, Pty, command, workspace};
+use crate::{DAGDBG, Pty, command, make_pipe, workspace};
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -114,8 +114,7 @@ fn one_key_writes_the_reproducer_and_never_replaces_a_file() {
 fn a_reduction_that_is_asked_for_early_waits_for_llc() {
     let folder = workspace();
     let pipe = folder.path().join("pipe");
-    let made = Command::new("mkfifo").arg(&pipe).status();
-    assert!(made.unwrap().success());
+    make_pipe(&pipe);
     let mut pty = open(folder.path(), &path("mock/llc"), &["--words=pipe"]);
     pty.send("Y");
     pty.wait_for("reducing as soon as the run is complete");

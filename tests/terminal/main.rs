@@ -45,3 +45,9 @@ fn command(program: &str, folder: &Path, arguments: &[&str]) -> CommandBuilder {
 fn dagdbg(folder: &Path, arguments: &[&str]) -> Pty {
     Pty::spawn(command(DAGDBG, folder, arguments))
 }
+
+/// A mock that opens a named pipe takes as long as the test wants.
+fn make_pipe(path: &Path) {
+    let made = std::process::Command::new("mkfifo").arg(path).status();
+    assert!(made.unwrap().success());
+}

@@ -2,9 +2,8 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use crate::{dagdbg, workspace};
+use crate::{dagdbg, make_pipe, workspace};
 
 /// The mock llc writes to a named pipe, so it takes as long as the test wants.
 #[test]
@@ -16,13 +15,7 @@ fn progress_is_shown_and_leaves_no_trace() {
     ] {
         let folder = workspace();
         let pipe = folder.path().join("pipe");
-        assert!(
-            Command::new("mkfifo")
-                .arg(&pipe)
-                .status()
-                .unwrap()
-                .success()
-        );
+        make_pipe(&pipe);
         let options = [
             "--llc",
             llc.to_str().unwrap(),

@@ -103,7 +103,7 @@ fn a_broken_save_is_shown_and_recovered_from() {
     by_rename(&path, &ADD_ONE.replace("%n, 1", "%m, 1"));
     pty.wait_for("input.ll:5:22");
     pty.wait_for("stale");
-    pty.wait_for("add nsw t2, 1 ");
+    assert!(pty.text().contains("add nsw t2, 1 "));
     by_rename(&path, &adding(2));
     wait_for_sum(&mut pty, 2);
 }

@@ -26,8 +26,15 @@ const AMONG_CHILDREN: [&str; 7] = [
     "set schedule-multiple on",
     "break -qualified _exit",
     r#"python if not gdb.selected_thread(): gdb.execute("run")"#,
-    r#"python has_ended = lambda: not gdb.selected_thread() or str(gdb.selected_frame().name()).endswith("_exit")"#,
-    r#"python while has_ended() and gdb.inferiors()[0].pid: gdb.selected_thread() and gdb.execute("detach"); gdb.execute("inferior 1"); gdb.execute("continue")"#,
+    concat!(
+        "python has_ended = lambda: not gdb.selected_thread() ",
+        r#"or str(gdb.selected_frame().name()).endswith("_exit")"#,
+    ),
+    concat!(
+        "python while has_ended() and gdb.inferiors()[0].pid: ",
+        r#"gdb.selected_thread() and gdb.execute("detach"); "#,
+        r#"gdb.execute("inferior 1"); gdb.execute("continue")"#,
+    ),
     "delete $bpnum",
 ];
 

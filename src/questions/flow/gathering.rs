@@ -384,7 +384,7 @@ impl<'a> Gatherer<'a> {
             let Holder::Physical(whole) = &place.holder else {
                 return None;
             };
-            let counts = is_written[id.0 as usize] && !self.is_stack_pointer(whole);
+            let counts = is_written[id.0 as usize] && !place.is_stack_pointer;
             (counts || is_known && place.bank.is_some() && self.is_argument(id))
                 .then(|| (id, whole.clone()))
         }));

@@ -8,8 +8,7 @@ use dagdbg_trace::InstructionId;
 use super::Printer;
 use crate::description::{PhysReg, Properties};
 use crate::fault::Result;
-use crate::machine::SavedRegister;
-use crate::machine::{ENTRY_BLOCK, Position};
+use crate::machine::{ENTRY_BLOCK, Position, SavedRegister};
 
 impl Printer<'_, '_> {
     /// Whether an unwinder may meet this function's frame.
